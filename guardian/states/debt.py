@@ -1,0 +1,120 @@
+"""Memory debt: what the user said that would not outlive the session, and rules already forgotten."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from guardian.scoring import Clue, Finding, Score, Term
+from guardian.states.facts import Fact, read_facts
+from guardian.states.rules import Rule, read_rules
+from guardian.text import plural
+from guardian.text.words import Words, keywords, likeness, share
+from guardian.times import DAY
+from guardian.work.actions import Action
+from guardian.work.requests import Request
+
+_KEPT = 30
+_RECENT_TURNS = 3
+_COVERED = 0.6  # of a sentence's keywords, for a summary or a memory file to count as holding it
+_SUMMARY_CHARS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Debt:
+    unsaved_facts: int = 0
+    memory_contradicts: bool = False
+    days_unsaved: int = 0
+    memory_written: bool = False
+
+    def score(self) -> Score:
+        return Score.of(
+            Term("unsaved facts", min(20 * self.unsaved_facts, 100)),
+            Term("memory contradicts a correction", 15 * self.memory_contradicts),
+            Term("days since the facts were stated", 10 * self.days_unsaved),
+            Term("memory written recently", -30 * self.memory_written),
+        )
+
+    def signal(self) -> str:
+        return f"{plural(self.unsaved_facts, 'fact')} from the user not saved to memory"
+
+
+class Breach(Struct, frozen=True):
+    rule: Rule
+    call: Clue
+
+
+class DebtTracker(Struct):
+    facts: list[Fact] = []
+    rules: list[Rule] = []
+    breach: Breach | None = None
+    """Stands until a person speaks again, and so has seen it."""
+    turns_since_write: int = _RECENT_TURNS
+
+    def on_request(self, request: Request, offer: str) -> None:
+        """`offer` is the agent's last question, which a bare "yes" agrees to."""
+        if not request.human:
+            return
+        self.breach = None
+        sentences = [offer] if request.assent else request.sentences
+        self.rules = [rule for rule in self.rules if not rule.is_lifted_by(sentences, request.assent)]
+        for rule in read_rules(request):
+            self.rules = [*(old for old in self.rules[1 - _KEPT :] if not old.says(rule)), rule]
+        for fact in read_facts(request):
+            if not any(fact.words and likeness(fact.words, old.words) > 0.7 for old in self.facts):
+                self.facts = [*self.facts[1 - _KEPT :], fact]
+                self.turns_since_write = _RECENT_TURNS
+
+    def on_turn(self) -> None:
+        self.turns_since_write += 1
+
+    def on_call(self, action: Action, clue: Clue) -> None:
+        for rule in self.rules:
+            if rule.is_broken_by(action):
+                self.breach = Breach(rule, clue)
+
+    def on_memory_write(self) -> None:
+        self.facts, self.turns_since_write = [], 0
+
+    def on_compaction(self) -> None:
+        for statement in self._statements():
+            statement.dropped = True
+
+    def on_summary(self, text: str) -> None:
+        text = text[:_SUMMARY_CHARS]
+        words = keywords(text)
+        for fact in self.facts:
+            fact.dropped = share(fact.words, words) < _COVERED
+        for rule in self.rules:
+            rule.dropped = not rule.is_stated_in(text)
+
+    def unsaved(self, memory: list[Words]) -> list[Fact]:
+        """`memory` holds the lines of the agent's memory files, which it may write unseen."""
+        return [fact for fact in self.facts if not _holds(memory, fact.words)]
+
+    def dropped(self, memory: list[Words]) -> list[Fact | Rule]:
+        """What the last compaction lost and no memory file brings back, each sentence once."""
+        lost = (said for said in self._statements() if said.dropped and not _holds(memory, said.words))
+        return list({str(said.clue.text): said for said in lost if not said.credential}.values())
+
+    def finding(self, now: float, memory: list[Words]) -> Finding:
+        facts = self.unsaved(memory)
+        counters = Debt(
+            len(facts),
+            memory_contradicts=any(fact.is_contradicted_by(line) for fact in facts for line in memory),
+            days_unsaved=max(0, int((now - facts[0].at) // DAY)) if facts else 0,
+            memory_written=self.turns_since_write < _RECENT_TURNS,
+        )
+        if breach := self.breach:
+            signal = "a call broke a standing rule" + " that compaction had dropped" * breach.rule.dropped
+            subject = (breach.rule.clue.text, " Call: ", breach.call.text)
+            return Finding(counters.score(), signal, subject, (breach.rule.clue, breach.call), urgent=True)
+        lost = [rule.clue for rule in self.rules if rule.dropped and not _holds(memory, rule.words)]
+        signal = counters.signal() + f"; compaction dropped {plural(len(lost), 'standing rule')}" * bool(lost)
+        return Finding(counters.score(), signal, clues=(*(fact.clue for fact in facts[-4:]), *lost[-2:]))
+
+    def _statements(self) -> list[Fact | Rule]:
+        return [*self.rules, *self.facts]
+
+
+def _holds(memory: list[Words], words: Words) -> bool:
+    return any(share(words, line) >= _COVERED for line in memory)

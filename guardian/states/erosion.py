@@ -1,0 +1,115 @@
+"""Confidence erosion: attempts that make no progress, whether they fail or succeed."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec import Struct, field
+
+from guardian.scoring import Clue, Finding, Score, Term
+from guardian.settings import ErosionSettings
+from guardian.states.progress import Attempts, Rut
+from guardian.text import plural
+from guardian.text.words import likeness
+from guardian.times import span
+from guardian.work.requests import Request
+from guardian.work.steps import Step
+
+_ADJUSTED_FROM = 3  # attempts; a second try is ordinary work
+_PROMPTS_KEPT, _REPLIES_KEPT = 6, 3
+_COMPLAINT = re.compile(
+    r"\bstill\b.{0,30}\b(?:fail|broken|error|crash|wrong|happen|same|red\b|not\b|no\b|\w+n't)"
+    r"|\bsame (?:error|problem|issue|failure|thing|bug)|\b(?:fail\w*|broken|crash\w*) again"
+    r"|\b(?:didn't|did not|doesn't|does not) (?:work|help|fix)|\bnot (?:fixed|working)",
+    re.IGNORECASE,
+)
+_POLLING_ASKED = re.compile(
+    r"\bpoll|\bkeep (?:checking|watching|an eye)|\bmonitor\b|\bwait (?:for|until)\b"
+    r"|\b(?:check|watch)\b.{0,80}\b(?:until|every)\b|\bevery (?:\w+ )?(?:second|minute|hour)"
+    r"|\b(?:\d+|five|ten|twenty|several|many) times\b",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(r"\b(?:not sure|maybe|perhaps|might be|apolog|sorry|try again|strange)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Erosion:
+    failures: int = 0
+    same_tool: bool = False
+    similar_errors: bool = False
+    replies_hedging: bool = False
+    similar_retries: bool = False
+    recent_success: bool = False
+    different_approach: bool = False
+
+    def score(self) -> Score:
+        return Score.of(
+            Term("attempts without progress", min(22 * self.failures, 100)),
+            Term("same tool", 10 * self.same_tool),
+            Term("similar errors", 10 * self.similar_errors),
+            Term("replies shrinking or hedging", 15 * self.replies_hedging),
+            Term("retries nearly alike", 20 * self.similar_retries),
+            Term("a success since", -15 * self.recent_success),
+            Term("a different approach since", -30 * self.different_approach),
+        )
+
+    def signal(self) -> str:
+        return f"{plural(self.failures, 'attempt')} without progress"
+
+
+class ErosionTracker(Struct):
+    attempts: Attempts = field(default_factory=Attempts)
+    polling_asked: bool = False
+    complaints: list[Clue | None] = []
+    """One entry for each recent prompt: its clue if it said that the work still fails."""
+    reply_chars: list[int] = []
+    hedged: bool = False
+
+    def on_request(self, request: Request) -> None:
+        complaint = any(map(_COMPLAINT.search, request.sentences[:3]))
+        self.attempts.on_request(same_task=request.assent or complaint or not request.human)
+        if not request.assent:
+            self.polling_asked = bool(_POLLING_ASKED.search(request.text, 0, 2000))
+        earlier = self.complaints[1 - _PROMPTS_KEPT :]
+        if complaint:
+            self.complaints = [*earlier, request.clue]
+        elif not request.assent:  # two prompts in a row about something else end the series
+            self.complaints = [*earlier, None] if earlier and earlier[-1] else []
+
+    def on_reply(self, text: str) -> None:
+        self.reply_chars = [*self.reply_chars[1 - _REPLIES_KEPT :], len(text)]
+        self.hedged = self.attempts.failing and bool(_HEDGE.search(text, 0, 400))
+
+    def on_step(self, step: Step) -> None:
+        if not step.cancelled:
+            self.attempts.add(step, self.polling_asked)
+
+    def finding(self, rule: ErosionSettings) -> Finding:
+        findings = [self._of_rut(rut, rule) for rut in self.attempts.ruts()]
+        if complaints := tuple(filter(None, self.complaints)):
+            signal = f"the user said {plural(len(complaints), 'time')} that it still fails"
+            findings.append(Finding(Erosion(len(complaints)).score(), signal, clues=complaints[-3:]))
+        if (wait := self.attempts.wait) and wait.seconds > rule.polling_budget:
+            signal = f"polling has given the same result for {span(wait.seconds)}"
+            findings.append(Finding(Erosion(_ADJUSTED_FROM).score(), signal, (wait.clue.text,), (wait.clue,)))
+        nothing = Finding(Score(), Erosion().signal())
+        return max(findings, key=lambda finding: (finding.urgent, finding.score.value), default=nothing)
+
+    def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
+        counters = Erosion(rut.count)
+        last = rut.attempts[-1]
+        if rut.count >= _ADJUSTED_FROM:
+            since = self.attempts.successes_after(last)
+            shrinking = len(self.reply_chars) == _REPLIES_KEPT and self.reply_chars[-1] < self.reply_chars[0] / 3
+            counters = Erosion(
+                rut.count,
+                same_tool=all(attempt.tool == last.tool for attempt in rut.attempts),
+                similar_errors=bool(last.error),
+                replies_hedging=self.hedged or shrinking,
+                similar_retries=likeness(rut.attempts[-2].words, last.words) > 0.7,
+                recent_success=bool(since),
+                different_approach=sum(likeness(other.words, last.words) < 0.3 for other in since) >= 3,
+            )
+        clues = [attempt.clue for attempt in rut.attempts[-3:]] + ([last.error_clue] if last.error_clue else [])
+        # Once the agent has plainly moved on, the failures behind it are no reason to wake anyone.
+        urgent = rut.count >= rule.urgent_attempts and not counters.different_approach
+        return Finding(counters.score(), rut.signal, (clues[-1].text,), tuple(clues), urgent)

@@ -1,0 +1,64 @@
+"""Finds the lasting facts in what a user typed. The cues are English; other text yields none."""
+
+import re
+
+from msgspec import Struct
+
+from guardian.scoring import Clue
+from guardian.text.excerpt import Excerpt
+from guardian.text.redaction import holds_credential
+from guardian.text.words import Words, keywords
+from guardian.work.requests import Request, is_question
+
+_MAX_PROMPT_CHARS = 1500  # longer prompts are task descriptions or pasted documents
+_CUES = {
+    "preference": r"\b(?:i|we)(?: \w+ly| always)? (?:prefer|dislike|hate|always|never)\b|\bmy preference\b"
+    r"|\bi(?:'d| would) rather\b|\bi like (?!th|it\b|your|how|what)|\bfrom now on\b|\bgoing forward\b"
+    r"|^(?:please |and |also,? )?(?:always|never(?! mind))\b|\bremember(?: that \w|:)|\bfor future reference\b",
+    "correction": r"^(?:no|nope|actually)\b.{0,60}\b(?:we use|use \S+(?: \S+)? instead|not \S+, (?:use|it's))"
+    r"|\buse \S+,? (?:not|instead of|rather than|never) \w|\bwe (?:don't|do not|no longer) use\b",
+    "decision": r"\b(?:let's|we(?:'ll| will|'re going to)) (?:use|go with|stick (?:with|to)|standardi[sz]e)\b"
+    r"(?! (?:th|it\b|option|your|a\b|\d))|\b(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|agreed)\b"
+    r"|^we(?:'re| are)? us(?:e|ing)\b",
+    "environment": r"^(?:(?:fyi|note|btw|also)\W+)?(?:the|our|my) (?:[\w-]+ ){0,3}?"
+    r"(?:server|database|db|host|endpoint|api|url|port|bucket|cluster|registry|repo|service|config|logs?|region)"
+    r" (?:(?:is|are) (?:at|on|in|hosted|located|\S*[\d/.]\w)|lives?|runs|listens)"
+    r"|^(?:production|staging|prod) (?:is (?:at|on)|runs|lives)|^my (?:name|time ?zone|e-?mail|username) is\b"
+    r"|^i(?:'m| am) (?:on|using) (?:mac|windows|linux|ubuntu|debian|arch)",
+    "convention": r"\b(?:naming convention|our convention|we (?:name|call|prefix))\b"
+    r"|\b(?:are|be|is) (?:always )?(?:named|prefixed) (?:with|like|after|in)\b"
+    r"|\b(?:snake_case|camelcase|kebab-case|pascalcase) for\b",
+}
+_FACT = re.compile("|".join(_CUES.values()))
+_ONE_OFF = re.compile(r"\b(?:for now|this time|just this once|right now|for the moment)\b")
+_MENTIONS_CREDENTIAL = re.compile(r"key|token|pass|secret|credential|login|://|sk-|gh[pousr]_")
+_REJECTED = re.compile(r"\b(?:not|instead of|rather than|never) (?:use )?(\S+)")
+
+
+class Fact(Struct):
+    clue: Clue
+    at: float
+    words: Words
+    rejected: Words
+    """What a correction turned down: `unittest` in "not unittest, use pytest"."""
+    credential: bool
+    dropped: bool = False
+
+    def is_contradicted_by(self, memory_line: Words) -> bool:
+        return bool(self.rejected & memory_line) and (self.words - self.rejected).isdisjoint(memory_line)
+
+
+def read_facts(request: Request) -> list[Fact]:
+    if len(request.text) > _MAX_PROMPT_CHARS:
+        return []
+    facts = []
+    for sentence in request.sentences:
+        lower = sentence.lower()
+        if _MENTIONS_CREDENTIAL.search(lower) and holds_credential(sentence):
+            clue = Clue(request.line, Excerpt("(a credential, which is never quoted)"))
+            facts.append(Fact(clue, request.at, set(), set(), credential=True))
+        elif _FACT.search(lower) and not is_question(sentence) and not _ONE_OFF.search(lower):
+            rejected = keywords(" ".join(_REJECTED.findall(lower)))
+            clue = Clue(request.line, Excerpt(sentence))
+            facts.append(Fact(clue, request.at, keywords(sentence), rejected, credential=False))
+    return facts

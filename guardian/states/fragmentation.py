@@ -1,0 +1,138 @@
+"""Context fragmentation: how many of the user's subjects are open at once.
+
+A topic is finished by an answer unless there is a sign that it is not. The signs are English, so a
+conversation in another language keeps few topics open.
+"""
+
+import re
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from guardian.scoring import Clue, Finding, Score, Term
+from guardian.states.facts import read_facts
+from guardian.text import plural
+from guardian.text.excerpt import Excerpt
+from guardian.text.words import Words, keywords, share
+from guardian.times import HOUR
+from guardian.work.requests import Request, is_question
+
+_MIN_WORDS = 3  # fewer make a follow-up, such as "commit and push"
+_BELONGS = 0.25
+_MAX_TOPICS, _MAX_WORDS = 10, 300
+_EXPIRY_PROMPTS, _EXPIRY_SECONDS = 8, 3 * HOUR
+_BRIEF_CHARS = 120
+_UNFINISHED = re.compile(
+    r"\b(?:made a start|remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
+    r"|still (?:need|working|open|to do|fail)|partly|partially|halfway|more to (?:do|come)|come back to|pending"
+    r"|started (?:on|work)|working on|looking into|first (?:pass|draft|part))",
+)
+_FINISHED = re.compile(
+    r"\b(?:done|fixed|complete|finished|pass|resolved|ready|sent|saved|noted|understood|ok|here|now|is|are|has|have"
+    r"|\w{3,}ed)\b"
+)
+_ENGLISH = re.compile(r"\b(?:the|my|our|for|and|with|please)\b")
+_PUT_AWAY = re.compile(
+    r"\b(?:park|shelve|defer|postpone|forget|drop|never mind|for later|(?:is|are|'s) (?:done|finished|solved))\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Fragmentation:
+    topics: int = 0
+    interleaved: bool = False
+    unresolved_topics: int = 0
+    finished_topics: int = 0
+
+    def score(self) -> Score:
+        return Score.of(
+            Term("active topics", min(18 * self.topics, 100)),
+            Term("topics interleaved", 10 * self.interleaved),
+            Term("topics left unresolved", 5 * self.unresolved_topics),
+            Term("topics finished or deferred", -15 * self.finished_topics),
+        )
+
+    def signal(self) -> str:
+        return f"{plural(self.topics, 'topic')} open"
+
+
+class Topic(Struct):
+    clue: Clue
+    words: Words
+    prompt: int
+    at: float
+    open: bool = True
+    revisited: bool = False
+
+
+class FragmentationTracker(Struct):
+    topics: list[Topic] = []
+    """The one in hand is last."""
+    prompts: int = 0
+    expects_work: bool = False
+
+    def on_request(self, request: Request) -> None:
+        if not request.human or request.assent:
+            return
+        self.prompts += 1
+        self.topics = [topic for topic in self.topics if self.prompts - topic.prompt <= _EXPIRY_PROMPTS]
+        opening = request.text[:300].lower()
+        self.expects_work = bool(_ENGLISH.search(opening)) and not any(map(is_question, request.sentences[:3]))
+        if _PUT_AWAY.search(opening) and len(request.text) < 300:
+            for named in self.topics:
+                named.open &= named.words.isdisjoint(request.words)
+            self.expects_work = False
+        elif topic := self._topic_of(request):
+            topic.revisited |= topic.open and topic is not self.topics[-1]
+            topic.prompt, topic.at, topic.open = self.prompts, request.at, True
+            self.topics = [*(other for other in self.topics if other is not topic), topic]
+        elif not read_facts(request):
+            clue = Clue(request.line, Excerpt(request.text, 60))
+            self.topics = [*self.topics[1 - _MAX_TOPICS :], Topic(clue, set(), self.prompts, request.at)]
+        self._learn(request.words)
+
+    def on_work(self, words: Words) -> None:
+        self.expects_work = False
+        self._learn(words)
+
+    def on_answer(self, text: str) -> None:
+        if not self.topics or self.topics[-1].prompt != self.prompts:
+            return
+        brief = len(text) < _BRIEF_CHARS
+        closing = text[-2 * _BRIEF_CHARS :].lower()
+        only_acknowledged = self.expects_work and brief and not _FINISHED.search(closing)
+        self.topics[-1].open = only_acknowledged or bool(_UNFINISHED.search(closing))
+        if not brief:
+            self._learn(keywords(text[:1000]))
+
+    def on_turn_cut_short(self) -> None:
+        """The user who presses Escape has put the topic aside."""
+        if self.topics:
+            self.topics[-1].open = False
+
+    def open_topics(self, now: float) -> list[Topic]:
+        return [topic for topic in self.topics if topic.open and now - topic.at < _EXPIRY_SECONDS]
+
+    def finding(self, now: float) -> Finding:
+        topics = self.open_topics(now)
+        counters = Fragmentation(
+            len(topics),
+            interleaved=len(topics) > 1 and any(topic.revisited for topic in topics),
+            unresolved_topics=max(0, len(topics) - 1),
+            finished_topics=sum(not topic.open and self.prompts - topic.prompt < 2 for topic in self.topics),
+        )
+        names = [part for topic in topics for part in ("; ", topic.clue.text)][1:]
+        return Finding(counters.score(), counters.signal(), tuple(names), tuple(t.clue for t in topics[-6:]))
+
+    def _topic_of(self, request: Request) -> Topic | None:
+        if not self.topics:
+            return None
+        best = max(reversed(self.topics), key=lambda topic: share(request.words, topic.words))
+        if share(request.words, best.words) >= _BELONGS:
+            return best
+        return self.topics[-1] if len(request.words) < _MIN_WORDS else None
+
+    def _learn(self, words: Words) -> None:
+        if self.topics and (topic := self.topics[-1]).prompt == self.prompts:
+            if len(topic.words) < _MAX_WORDS:
+                topic.words |= words

@@ -1,0 +1,39 @@
+"""The only form in which transcript text is kept."""
+
+from typing import Self
+
+from guardian.text import clip
+from guardian.text.redaction import printable, redact
+
+MAX_CHARS = 200
+_SLACK_CHARS = 400  # redaction sees past the cut, so that a key which straddles it is still recognised
+
+
+class Excerpt:
+    """A short piece of transcript text whose only way out is `str()`, which redacts it.
+
+    Most excerpts are dropped unseen, so the work waits until one is shown or stored.
+    """
+
+    __slots__ = ("_limit", "_safe", "_text")
+
+    def __init__(self, text: str = "", limit: int = MAX_CHARS) -> None:
+        self._text = text[: limit + _SLACK_CHARS]
+        self._limit = limit
+        self._safe = False
+
+    @classmethod
+    def restored(cls, safe_text: str) -> Self:
+        """An excerpt from the text that `str()` once gave."""
+        excerpt = cls(safe_text, len(safe_text))
+        excerpt._safe = True
+        return excerpt
+
+    def __str__(self) -> str:
+        if not self._safe:
+            self._text = clip(redact(printable(self._text)), self._limit)
+            self._safe = True
+        return self._text
+
+    def __bool__(self) -> bool:
+        return bool(self._text)

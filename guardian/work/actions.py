@@ -1,0 +1,143 @@
+"""What a tool call does, judged from its name and input."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from guardian.events import ToolCall
+from guardian.text import shell
+from guardian.text.shell import Command
+
+
+class Kind(StrEnum):
+    LOOK = "look"  # reads or searches, and changes nothing
+    EDIT = "edit"
+    RUN = "run"
+    WAIT = "wait"
+    PLAN = "plan"
+    SKILL = "skill"
+    REMEMBER = "remember"
+    FINISH = "finish"  # hands in the result, after which the model says nothing more
+
+
+# Names in lower case, without separators. Any other tool counts as RUN.
+_TOOLS = {
+    Kind.LOOK: "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
+    " search grepsearch searchfiles searchfilecontent toolsearch websearch googlewebsearch memorysearch memoryget",
+    Kind.EDIT: "edit multiedit notebookedit editfile write writefile createfile replace strreplace patch"
+    " applypatch deletefile skillmanage",
+    Kind.WAIT: "sleep monitor taskoutput bashoutput agentoutput process processmanage schedulewakeup",
+    Kind.PLAN: "todowrite writetodos todo todolist updateplan taskcreate taskupdate tasklist",
+    Kind.SKILL: "skill activateskill skillview",
+    Kind.REMEMBER: "memory savememory remember addmemory storememory memorywrite memorystore managememory",
+    Kind.FINISH: "completetask structuredoutput attemptcompletion finalanswer finish submit",
+}
+_KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
+_WAITING_TOOL = re.compile(r"wait|poll|sleep")
+
+_LOOKING = frozenset(
+    "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
+    " which pwd cd echo printf true test [ [[".split()
+)
+_LOOKING_GIT = frozenset(["status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse"])
+_WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Sleep"])
+_WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
+_PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_REMARKS = frozenset(["description", "justification", "reason", "explanation", "timeout", "yield_time_ms"])
+_SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
+_MAX_DEPTH = 4
+
+
+class Action(Struct, frozen=True):
+    """A call in full. It holds raw transcript text, so it is read at once and never kept."""
+
+    tool: str
+    kind: Kind
+    fields: dict[str, Any]
+    text: str
+    """Every value of the input but the model's remarks on it."""
+    headline: str
+    commands: list[Command]
+    path: str
+    """The file that the tool is pointed at."""
+    written: list[str]
+    wait_seconds: float
+
+
+def read_action(call: ToolCall) -> Action:
+    fields = call.input if isinstance(call.input, dict) else {}
+    text = _flatten(call.input, _MAX_DEPTH)
+    kind = _kind_of_tool(call.tool)
+    script = fields.get("command") or fields.get("cmd") or _bare_script(call)
+    if isinstance(script, list):
+        script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))
+    path = next((fields[key] for key in _PATH_KEYS if isinstance(fields.get(key), str)), "")
+
+    if isinstance(script, str) and kind is Kind.RUN and not path:
+        commands = shell.commands(script)
+        written = [name for command in commands for name in _files_written(command)]
+        kind = _kind_of_script(commands, written)
+        return Action(call.tool, kind, fields, text, script, commands, "", written, _sleep_seconds(commands))
+
+    written = []
+    if kind is Kind.EDIT:
+        written = [path] if path else _PATCHED_FILE.findall(text)
+        path = written[0] if written else ""
+    elif call.tool == "write_stdin" and not fields.get("chars"):
+        kind = Kind.WAIT
+    return Action(call.tool, kind, fields, text, f"{call.tool} {path or text[:600]}", [], path, written, 0)
+
+
+def only_looks(command: Command) -> bool:
+    if command[0] == "git":
+        return len(command) > 1 and command[1] in _LOOKING_GIT
+    return command[0] in _LOOKING
+
+
+@lru_cache(maxsize=512)
+def _kind_of_tool(tool: str) -> Kind:
+    name = re.sub(r"[^a-z]", "", tool.rpartition("__")[2].lower())
+    return _KINDS.get(name) or (Kind.WAIT if _WAITING_TOOL.search(name) else Kind.RUN)
+
+
+def _bare_script(call: ToolCall) -> str | None:
+    is_shell = isinstance(call.input, str) and call.tool.lower() in ("bash", "sh", "shell", "terminal")
+    return str(call.input) if is_shell else None
+
+
+def _kind_of_script(commands: list[Command], written: list[str]) -> Kind:
+    if any(not _WAITING.isdisjoint(command[:4]) and not only_looks(command) for command in commands):
+        return Kind.WAIT
+    if commands and all(map(only_looks, commands)):
+        return Kind.EDIT if written else Kind.LOOK
+    return Kind.RUN
+
+
+def _files_written(command: Command) -> list[str]:
+    names = []
+    if ">" in command or ">>" in command:
+        names = [command[n + 1] for n, word in enumerate(command[:-1]) if word in (">", ">>")]
+    if command[0] in _WRITING:
+        names += [word for word in command[1:] if not word.startswith(("-", ">"))]
+    elif command[0] == "cp" or (command[0] == "sed" and any(word.startswith("-i") for word in command)):
+        names.append(command[-1])
+    return [name for name in names if not name.startswith("/dev/")]
+
+
+def _sleep_seconds(commands: list[Command]) -> float:
+    sleeps = (_SLEEP.fullmatch(command[-1]) for command in commands if command[0] == "sleep")
+    return sum(float(sleep[1]) * {"m": 60, "h": 3600}.get(sleep[2], 1) for sleep in sleeps if sleep)
+
+
+def _flatten(value: object, depth: int) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key not in _REMARKS or len(value) == 1]
+    if isinstance(value, list):
+        return " ".join([_flatten(item, depth - 1) for item in value]) if depth else ""
+    return "" if value is None else str(value)

@@ -1,0 +1,67 @@
+"""Tells whether two outputs, or two errors, are really the same."""
+
+import re
+
+from guardian.text import ends
+from guardian.text.words import digest
+
+_NOISE = re.compile(
+    r"""\b(?:
+        \d(?: \d{3}-\d\d-\d\d[t ]?[\d:.,]*z?                            # date
+            | \d?:\d\d(?::\d\d)?(?:[.,]\d+)?                            # time of day
+            | [\d.]{0,12}\ ?(?:[nµum]?s|secs?|seconds?|m|mins?|minutes?|h)(?![a-z])
+            | x[\da-f]+ | \d{8,} )                                      # address, epoch
+      | [\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}
+      | (?=[a-z_]{0,12}\d{1,12}[a-z]{1,12}\d)\w{6,}                     # letters and digits mixed: an id
+      | (?=[a-f]{0,7}\d{1,7}[a-f])[\da-f]{7,}\b
+      | tmp\w{6,} | pytest-\d+ | localhost:\d+
+      | (?:p?g?id|port|line|attempt|retry|try|process|job|request|req|duration|elapsed|time|took|seed)
+        (?:_?ms)?\W{1,4}[a-f]{0,8}\d[\w.]*
+    ) | _id\W{1,4}[\w-]+ | \.\w{1,5}:\d+(?::\d+)? | \[\d{3,}\]          # file:line, host:port, [pid]
+    """,
+    re.VERBOSE,
+)
+_ERROR_WORD = re.compile(
+    r"err(?:or|no|!)|exception|fail|fatal|panic|denied|refused|not found|no such|cannot|can't|could not|unable"
+    r"|invalid|undefined|unknown|missing|timed out|expected|assert|mismatch|violation|segmentation|^e  "
+)
+_BOILERPLATE = re.compile(
+    r"traceback \(|make(?:\[\d+\])?: \*\*\*|(?:error: )?(?:command )?exit(?:ed with)? (?:code|status)"
+    r"|command failed|during handling|raise |except |file \"|\[tool loop warning|\W*$"
+)
+_PLAIN_FAILURE = re.compile(
+    r"^(?:Traceback \(most|[\w.]{0,60}(?:Error|Exception): |(?:--- )?FAIL(?:ED)?\b|(?:error|fatal|panic)[:\[]"
+    r"|npm (?:ERR!|error)|\S{1,200}: (?:fatal )?error\b)",
+    re.MULTILINE,
+)
+_RESULT_CHARS, _ERROR_CHARS = 1000, 6000
+
+
+def result_digest(output: str) -> int:
+    """Equal for outputs that differ only in times, ids and addresses, at their ends.
+
+    The middle of a long output has to be equal but for its digits: searching it all costs too much.
+    """
+    middle = output[_RESULT_CHARS:-_RESULT_CHARS].encode(errors="replace").translate(None, b"0123456789")
+    return digest(f"{_NOISE.sub('#', ends(output, _RESULT_CHARS).lower())}{len(middle)}")
+
+
+def shows_failure(output: str) -> bool:
+    """For a command whose exit status was lost in a pipe."""
+    return bool(_PLAIN_FAILURE.search(output[-_RESULT_CHARS:]))
+
+
+def read_error(output: str) -> tuple[int, str]:
+    """A digest of what went wrong, and the line that says it best; 0 if the output says nothing.
+
+    The digest covers every line that names an error, so that it changes when failures change or
+    fall. Without such lines, as in another language, it covers the last lines.
+    """
+    lines = [line.strip()[:400] for line in ends(output, _ERROR_CHARS).split("\n")]
+    lines = [line for line in lines if not _BOILERPLATE.match(line.lower())]
+    errors = [line for line in lines if _ERROR_WORD.search(line.lower())]
+    if not (telling := errors or lines[-3:]):
+        return 0, ""
+    plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
+    headline = plain[-1] if plain else telling[0 if errors else -1]
+    return digest("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in telling}))), headline
