@@ -68,6 +68,9 @@ class ActivityTracker(Struct):
         if len(self.pending) > _MAX_PENDING:
             del self.pending[next(iter(self.pending))]
 
+    def awaits(self, batch: int) -> bool:
+        return any(call.batch == batch for call in self.pending.values())
+
     def on_api_error(self, error: ApiError) -> None:
         self.close_turn()
         text = error.text[:1000]

@@ -62,3 +62,72 @@ class DriftTracker(Struct):
     other_project: bool = False
     exploration_requested: bool = False
     confirmations: int = 0
+
+    def on_request(self, request: Request, offer: str) -> None:
+        """`offer` is the agent's last reply, which a bare "yes" makes part of the goal."""
+        if request.assent and self.goal:
+            self.confirmations += self.turns > 0
+            self.learn(offer)
+            return
+        self.goal, self.goal_words, self.trusted = request.clue, request.words, _TRUSTED_CALLS
+        self.exploration_requested = request.human and bool(_EXPLORATION.search(request.text, 0, 300))
+        self._add(request.words)
+        self._return_to_goal()
+
+    def on_call(self, action: Action, call: Call, cwd: str | None) -> None:
+        words = call.words
+        if self.goal is None or call.kind is Kind.WAIT:
+            return
+        familiar = len(words) - len(words - self.known - self.fading - self.goal_words)
+        if self.trusted or familiar >= _LEARN * len(words):
+            self.trusted = 0 if call.kind is Kind.EDIT else max(0, self.trusted - 1)
+            self.lesson = {*list(self.lesson)[-20:], call.id}
+            self._add(words)
+        if len(words) < 2:
+            return
+        if call.id in self.lesson or familiar >= _ON_GOAL * len(words):
+            self.turns = max(0, self.turns - _CREDIT)
+            if not self.turns:
+                self._return_to_goal()
+            return
+        self.turns += call.batch != self.batch
+        self.batch = call.batch
+        self.strays = [*self.strays[-2:], call.clue]
+        self.todos_changed |= call.kind is Kind.PLAN
+        self.other_project |= bool(cwd and action.written) and _is_outside(action.written[0], cwd or "")
+
+    def on_step(self, step: Step) -> None:
+        if step.call.id in self.lesson:
+            self.lesson.remove(step.call.id)
+            self.learn(ends(step.output, _OUTPUT_CHARS))
+
+    def learn(self, text: str) -> None:
+        self._add(keywords(text))
+
+    def finding(self, rule: DriftSettings) -> Finding:
+        counters = Drift(
+            self.turns,
+            off_goal_calls=self.turns >= 3,
+            todos_changed=self.todos_changed,
+            other_project=self.other_project,
+            exploration_requested=self.exploration_requested and self.turns > 0,
+            confirmations=self.confirmations,
+        )
+        if not (self.goal and self.strays):
+            return Finding(counters.score(), counters.signal())
+        subject = ("goal: ", self.goal.text, " Now: ", self.strays[-1].text)
+        urgent = self.turns >= rule.urgent_turns and not self.exploration_requested and not self.confirmations
+        return Finding(counters.score(), counters.signal(), subject, (self.goal, *self.strays), urgent)
+
+    def _add(self, words: Words) -> None:
+        self.known |= words
+        if len(self.known) > _GENERATION_WORDS:
+            self.known, self.fading = set(), self.known
+
+    def _return_to_goal(self) -> None:
+        self.turns = self.confirmations = 0
+        self.strays, self.todos_changed, self.other_project = [], False, False
+
+
+def _is_outside(path: str, cwd: str) -> bool:
+    return path.startswith("/") and not path.startswith((cwd, "/tmp/", "/var/"))

@@ -1,5 +1,6 @@
 """The only form in which transcript text is kept."""
 
+from functools import lru_cache
 from typing import Self
 
 from guardian.text import clip
@@ -37,3 +38,9 @@ class Excerpt:
 
     def __bool__(self) -> bool:
         return bool(self._text)
+
+
+@lru_cache(maxsize=256)
+def label(name: str | None) -> str:
+    """A name from a transcript, such as a folder or a model, made fit to keep and to show."""
+    return str(Excerpt(name or "", 400))

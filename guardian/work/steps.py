@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from guardian.events import ToolCall, ToolResult
 from guardian.scoring import Clue
-from guardian.text.excerpt import Excerpt
+from guardian.text.excerpt import Excerpt, label
 from guardian.text.shell import Command
 from guardian.text.words import Words, digest, keywords
 from guardian.work.actions import Action, Kind, only_looks
@@ -16,6 +16,7 @@ _INPUT_CHARS = 800
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
+_SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
 _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
@@ -26,6 +27,11 @@ _REFUSAL = re.compile(
     r"|(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)|The user (?:rejected|declined))",
     re.IGNORECASE,
 )
+
+
+class SkillName(Struct, frozen=True):
+    name: str
+    path: str = ""
 
 
 class Call(Struct, frozen=True):
@@ -46,6 +52,8 @@ class Call(Struct, frozen=True):
     saves_memory: bool
     asks: bool
     hides_status: bool
+    skill: SkillName | None
+    """The skill that the call loads."""
 
 
 class Step(Struct, frozen=True):
@@ -82,6 +90,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         saves_memory=action.kind is Kind.REMEMBER or any(map(_MEMORY_FILE.search, action.written)),
         asks=any(map(_asks, commands)),
         hides_status=action.kind is Kind.RUN and len(commands) > 1 and only_looks(commands[-1]),
+        skill=_skill_of(action),
     )
 
 
@@ -99,6 +108,16 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     # A tool's stock refusal is one error per file, and a silent failure is one per command.
     error = digest(f"{error or call.identity or call.tool} {call.target}")
     return Step(call, line, at, output, code, cancelled, failed, seen, error, error_line or f"exit {code or 1}")
+
+
+def _skill_of(action: Action) -> SkillName | None:
+    if action.kind is Kind.SKILL:
+        return SkillName(label(str(action.fields.get("skill") or action.fields.get("name") or action.text)))
+    if action.kind is Kind.LOOK and "SKILL.md" in action.text:
+        paths = [action.path, *(word for command in action.commands for word in command)]
+        if found := next(filter(None, map(_SKILL_FILE.search, paths)), None):
+            return SkillName(label(found[1]), label(found.string))
+    return None
 
 
 def _asks(command: Command) -> bool:
