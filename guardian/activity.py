@@ -38,6 +38,7 @@ class ActivityTracker(Struct):
     turn_open: bool = False
     interrupted: bool = False
     pending: dict[str, Call] = {}
+    busy: bool = False
     refusal: Refusal | None = None
     unread: int = 0
     """Records that meant nothing, since the last one that did."""
@@ -61,6 +62,12 @@ class ActivityTracker(Struct):
     def close_turn(self, interrupted: bool = False) -> None:
         self.turn_open, self.interrupted, self.changed_at = False, interrupted, self.last_at
         self.pending.clear()
+        self.busy = False
+
+    def on_busy(self, running: bool) -> None:
+        self.busy = running
+        if running:
+            self.open_turn()
 
     def on_call(self, call: Call) -> None:
         self.open_turn()
@@ -93,8 +100,8 @@ class ActivityTracker(Struct):
         if not self.turn_open:
             return None
         patience = rules.stalled_after
-        if self.pending:
-            sleep = max(call.wait_seconds for call in self.pending.values())
+        if self.pending or self.busy:
+            sleep = max((call.wait_seconds for call in self.pending.values()), default=0)
             patience = max(TOOL_PATIENCE * patience, sleep + patience)
         return max(self.last_at, alive_at) + patience
 

@@ -97,7 +97,8 @@ class Assessment:
         if finding.urgent:
             return replace(finding, score=finding.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
         claim = self.session.claims.get(state)
-        if claim and claim.severity.floor > finding.score.value:
+        current = claim and self.session.activity.last_at - claim.at <= self.settings.alerts.live_for
+        if claim and current and claim.severity.floor > finding.score.value:
             score = Score.of(Term("the agent's own report", claim.severity.floor))
             signal = f"the agent reported {claim.severity} {state} itself"
             return Finding(score, signal, (claim.clue.text,), (claim.clue,), self_reported=True)

@@ -13,6 +13,7 @@ class Details(Struct, frozen=True):
     model: str | None = None
     window: int | None = None
     parent: str | None = None
+    session: str | None = None
 
 
 class Prompt(Struct, frozen=True):
@@ -51,6 +52,12 @@ class ToolResult(Struct, frozen=True):
     is_error: bool = False
     exit_code: int | None = None
     cancelled: bool = False
+
+
+class Busy(Struct, frozen=True):
+    """Tools are running, or no longer are, but the format will name them only once they end."""
+
+    running: bool = True
 
 
 class Usage(Struct, frozen=True):
@@ -115,6 +122,7 @@ Event = (
     | Reply
     | ToolCall
     | ToolResult
+    | Busy
     | Usage
     | Compaction
     | Summary

@@ -26,6 +26,7 @@ class Claim(Struct, frozen=True):
 
     severity: Severity
     clue: Clue
+    at: float
 
 
 class Session(Struct):
@@ -63,6 +64,11 @@ class Session(Struct):
     files_changed: list[Excerpt] = []
     model_speaking: bool = False
 
+    @property
+    def started(self) -> bool:
+        """A file of bookkeeping alone is not a session."""
+        return self.activity.last_at > 0
+
     def feed(self, event: events.Event, line: int, at: float) -> None:
         match event:
             case events.Details():
@@ -88,6 +94,8 @@ class Session(Struct):
                 self._on_prompt(event, line, at)
             case events.Note(text):
                 self.fatigue.chars += len(text)
+            case events.Busy(running):
+                self.activity.on_busy(running)
             case events.TurnEnd(interrupted):
                 self._on_turn_end(interrupted)
             case events.ApiError():
@@ -105,10 +113,11 @@ class Session(Struct):
             case events.MemoryWrite():
                 self.debt.on_memory_write()
             case events.SelfReport(state, severity, text):
-                self.claims[state] = Claim(severity, Clue(line, Excerpt(text)))
+                self.claims[state] = Claim(severity, Clue(line, Excerpt(text)), at)
                 self.shown.add(state)
 
     def _on_details(self, details: events.Details) -> None:
+        self.id = label(details.session) or self.id
         self.cwd = label(details.cwd) or self.cwd
         self.agent = label(details.agent) or self.agent
         self.model = label(details.model) or self.model

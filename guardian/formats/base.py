@@ -1,0 +1,104 @@
+"""What a format is: a parser from records to events, and a few facts about its agent."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, ClassVar, NamedTuple
+
+from msgspec import Struct
+
+from guardian.events import Event
+from guardian.scoring import State
+from guardian.settings import Patterns
+
+Record = Mapping[str, Any]
+Events = Iterable[Event]
+Query = Callable[..., list[dict[str, Any]]]
+"""Runs a SELECT with its parameters, and returns all the rows."""
+
+
+class Place(NamedTuple):
+    """Where a transcript lies. `beside` reads a file by a relative name, or gives no bytes."""
+
+    path: PurePath
+    beside: Callable[[str], bytes]
+    patterns: Patterns = Patterns()
+
+
+class Parser(Struct):
+    """Its fields are stored between runs, so they must hold no transcript text.
+
+    A record with fields of the wrong type may raise: the reader then skips and counts it.
+    """
+
+    shape: ClassVar[Any] = dict[str, Any]
+    """How a line is decoded. A TypedDict leaves out what is bulky and unused; `str` is plain text."""
+
+    part: str = ""
+    """Where a file holds several sessions: the one that the last record belonged to."""
+    at: float | None = None
+    """The time of the last record, if it has one."""
+
+    def begin(self, place: Place) -> Events:
+        return ()
+
+    def split(self, record: Record) -> list[Record]:
+        """The records in one line, where a line may hold several sessions or moments."""
+        return [record]
+
+    def read(self, record: Record) -> Events:
+        raise NotImplementedError
+
+
+class Rewritten(Exception):  # noqa: N818 (not an error)
+    """The rows that a parser has read are no longer the session's history."""
+
+
+class TableParser(Parser):
+    """Reads one session, `part`, from an agent's database."""
+
+    @staticmethod
+    def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
+        """The sessions written after `mark`, or without one after the time `since`, and the next mark."""
+        raise NotImplementedError
+
+    def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
+        """The numbered records not yet read. Its position must be right at every yield."""
+        raise NotImplementedError
+
+    def unsettled(self) -> bool:
+        """Whether rows already seen may still change in place."""
+        return False
+
+
+class Home(NamedTuple):
+    """Where an agent keeps transcripts: below `default`, unless a variable in `overrides` says otherwise.
+
+    Each override is a variable and what follows its value.
+    """
+
+    default: str
+    overrides: tuple[tuple[str, str], ...]
+    patterns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    parser: type[Parser] | None = None
+    recognises: Callable[[Record], bool] = lambda record: False
+    table_parser: type[TableParser] | None = None
+    tables: frozenset[str] = frozenset()
+    """A database with all of these is of this format."""
+    homes: tuple[Home, ...] = ()
+    is_side_file: Callable[[PurePath], bool] = lambda path: False
+    compacts: bool = False
+    hides: tuple[State, ...] = ()
+    """States that are unobserved until a transcript proves to hold material for them."""
+    memory_files: tuple[str, ...] = ()
+    """Patterns in which {cwd} is the project and {folder} the transcript's folder."""
+    resume: str | None = None
+
+    def resume_command(self, session: str) -> str | None:
+        return self.resume and self.resume.format(shlex.quote(session))

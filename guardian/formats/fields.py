@@ -1,0 +1,71 @@
+"""Reading the loosely typed values that records hold."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from guardian.formats.base import Record
+
+_EXIT = re.compile(r"(?:Error: )?exit(?: code| status|ed with code)?:? (-?\d{1,4})\b", re.IGNORECASE)
+
+
+def text_of(content: object) -> str:
+    """The words in a string, a content block or a list of either."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join(filter(None, (text_of(part) for part in content if not isinstance(part, list))))
+    text = content.get("text") if isinstance(content, dict) else None
+    return text if isinstance(text, str) else ""
+
+
+def output_of(value: object) -> str:
+    """A tool's result as text, also when it is structured data."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else text_of(value) or msgspec.json.encode(value).decode()
+
+
+def name_of(value: object) -> str:
+    return str(value) if isinstance(value, str | int) else ""
+
+
+def code_of(value: object) -> int | None:
+    """A whole number, also when it was written as a float or a string."""
+    number = float(value) if isinstance(value, int | float | str) and value != "" else None
+    return int(number) if number is not None and abs(number) < 1e12 else None
+
+
+def total(record: Record | None, *keys: str) -> int:
+    return sum([code_of(record.get(key)) or 0 for key in keys]) if record else 0
+
+
+def blocks_of(content: object) -> list[dict[str, Any]]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def embedded(value: object) -> Any:
+    """JSON that a record holds as a string. Anything else is returned as it is."""
+    if isinstance(value, str | bytes) and value[:1] in ("{", "[", b"{", b"["):
+        try:
+            return msgspec.json.decode(value)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            pass
+    return value
+
+
+def opening_exit_code(output: str) -> int | None:
+    found = _EXIT.match(output)
+    return int(found[1]) if found else None
+
+
+def remember(recent: list[Any], item: object, limit: int = 200) -> bool:
+    """Note an item among the latest, and say whether it is new."""
+    if item in recent:
+        return False
+    recent.append(item)
+    del recent[:-limit]
+    return True

@@ -1,0 +1,114 @@
+"""Gemini CLI: a file in which a message is written again each time it changes."""
+
+import re
+from pathlib import PurePath
+
+from guardian import events
+from guardian.formats.base import Events, Format, Home, Parser, Place, Record
+from guardian.formats.fields import blocks_of, name_of, output_of, remember, text_of, total
+from guardian.times import parse_time
+
+_HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
+_EXIT = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
+_FRAME = re.compile(
+    r"^(?:</?untrusted_context>|Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)$\n?",
+    re.MULTILINE,
+)
+_SKILL_FOLDER = re.compile(r"^\s*(/\S+?)/?$", re.MULTILINE)
+
+
+class GeminiCli(Parser):
+    subagent: bool = False
+    seen: list[str] = []
+    """The messages, calls and results that have been told, lest a revision tell them again."""
+    echoing: bool = False
+    """After a compaction, the messages that were kept are written once more under new ids."""
+
+    def begin(self, place: Place) -> Events:
+        folder = place.path.parent
+        self.subagent = folder.parent.name == "chats"
+        root = place.beside("../" * (1 + self.subagent) + ".project_root").decode(errors="replace")
+        yield events.Details(root.strip(), parent=folder.name if self.subagent else None)
+
+    def read(self, record: Record) -> Events:
+        self.at = parse_time(record.get("timestamp"))
+        kind = record.get("type")
+        if "sessionId" in record:
+            yield events.Details(session=name_of(record["sessionId"]))
+        elif any(key.startswith("$") for key in record):
+            self.echoing &= "$patch" not in record
+        elif kind == "gemini":
+            self.echoing &= not record.get("tokens")
+            yield from () if self.echoing else self._model(record)
+        elif kind not in ("user", "info", "warning", "error"):
+            yield events.Unread()
+        elif remember(self.seen, name_of(record.get("id"))) and not self.echoing:
+            yield from self._words(kind, record.get("content"))
+
+    def _words(self, kind: str, content: object) -> Events:
+        text = _HOOK_CONTEXT.sub("", text_of(content)).strip()
+        if kind == "error" and text.startswith("[API Error"):
+            yield events.ApiError(text)
+        elif kind == "info" and text.startswith("Request cancelled"):
+            yield events.TurnEnd(interrupted=True)
+        elif kind != "user" or not text or any("functionResponse" in part for part in blocks_of(content)):
+            return
+        elif "<state_snapshot>" in text:
+            self.echoing = True
+            yield events.Compaction()
+            yield events.Summary(text)
+        elif not text.startswith("<session_context>"):
+            yield events.Prompt(text, human=not self.subagent)
+
+    def _model(self, message: Record) -> Events:
+        key, calls = name_of(message.get("id")), message.get("toolCalls") or ()
+        if (tokens := total(message.get("tokens"), "input")) and remember(self.seen, f"{key} usage"):
+            yield events.Usage(tokens, name_of(message.get("model")))
+        if (text := text_of(message.get("content"))) and remember(self.seen, key):
+            yield events.Reply(text, final=not calls)
+        for call in calls:
+            if remember(self.seen, f"{key} call {call['id']}"):
+                yield events.ToolCall(name_of(call["id"]), name_of(call["name"]), call.get("args"))
+        for call in calls:
+            if call.get("status") in ("success", "error", "cancelled"):
+                if remember(self.seen, f"{key} result {call['id']}"):
+                    self.at = max(self.at or 0, parse_time(call.get("timestamp")) or 0) or None
+                    yield from _result(call)
+
+
+def _result(call: Record) -> Events:
+    parts = (part.get("functionResponse", {}).get("response") for part in blocks_of(call.get("result")))
+    response = next(filter(None, parts), {})
+    output, code = output_of(response.get("error") or response.get("output")), None
+    if call["name"] == "run_shell_command":
+        code = next(map(int, reversed(_EXIT.findall(output[-400:]))), None)
+        output = _FRAME.sub("", output.partition("Output: ")[2] or output)
+    status = call["status"]
+    yield events.ToolResult(name_of(call["id"]), output, status == "error", code, status == "cancelled")
+    if call["name"] == "activate_skill" and status == "success":
+        if folder := _SKILL_FOLDER.search(output.partition("<available_resources>")[2][:2000]):
+            yield events.SkillLoaded(name_of(call["args"].get("name")), f"{folder[1]}/SKILL.md")
+    if status == "cancelled":
+        yield events.TurnEnd(interrupted=True)
+
+
+def _is_side_file(path: PurePath) -> bool:
+    return path.name in ("logs.json", "projects.json")
+
+
+FORMAT = Format(
+    "gemini-cli",
+    GeminiCli,
+    lambda record: "sessionId" in record and "projectHash" in record,
+    homes=(
+        Home(
+            "~/.gemini",
+            (("GEMINI_CLI_HOME", "/.gemini"),),
+            ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl"),
+        ),
+    ),
+    is_side_file=_is_side_file,
+    compacts=True,
+    memory_files=("{cwd}/GEMINI.md", "{folder}/../../../GEMINI.md"),
+    resume="gemini --resume {}",
+)

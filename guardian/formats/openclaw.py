@@ -1,0 +1,108 @@
+"""OpenClaw: pi's entries, in SQLite since 2026.8 and in JSON Lines before."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from guardian import events
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.fields import embedded, name_of, total
+from guardian.formats.pi import Pi
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_MAX_EVENT_BYTES = 8 << 20
+_SIDE_MARKS = (".trajectory", ".checkpoint.", ".reset.", ".deleted.")
+
+
+class OpenClawLines(Pi):
+    def begin(self, place: Place) -> Events:
+        index = embedded(place.beside("sessions.json"))
+        for key, entry in index.items() if isinstance(index, dict) else ():
+            if entry.get("sessionId") == place.path.stem:
+                self.unattended = _is_unattended(key)
+                parent = index.get(entry.get("spawnedBy"), {}).get("sessionId")
+                yield events.Details(window=total(entry, "contextTokens"), parent=name_of(parent))
+
+
+class OpenClawTables(TableParser):
+    entries: Pi | None = None
+    seq: int = -1
+    generation: str | None = None
+
+    @staticmethod
+    def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
+        mark = int(since * 1000) if mark is None else mark
+        rows = query(
+            "SELECT session_id, transcript_updated_at AS at FROM session_windows WHERE at >= ? ORDER BY at", mark
+        )
+        return [row["session_id"] for row in rows], rows[-1]["at"] if rows else mark
+
+    def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
+        generation = _generation(query, self.part)
+        if self.seq >= 0 and generation != self.generation:
+            raise Rewritten
+        self.generation = generation
+        for node in query(
+            "SELECT w.session_key, n.entry_json, p.current_session_id AS parent FROM session_windows w"
+            " LEFT JOIN session_nodes n ON n.session_key = w.session_key"
+            " LEFT JOIN session_nodes p ON p.session_key = n.spawned_by WHERE w.session_id = ?",
+            self.part,
+        ):
+            yield 0, node
+        page = "SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT 100"
+        while rows := query(page, self.part, self.seq):
+            for row in rows:
+                self.seq = row["seq"]
+                yield self.seq + 1, row
+
+    def read(self, record: Record) -> Events:
+        self.entries = self.entries or Pi()
+        if "session_key" in record:
+            self.entries.unattended = _is_unattended(record["session_key"])
+            window = total(embedded(record["entry_json"]), "contextTokens")
+            yield events.Details(window=window, parent=name_of(record["parent"]))
+        else:
+            yield from self.entries.read(embedded(record["event_json"] or _inflate(record["event_zstd"])))
+            self.at = self.entries.at
+
+
+def _generation(query: Query, session: str) -> str:
+    if not query("PRAGMA table_info(transcript_rewrite_watermarks)"):
+        return ""
+    rows = query("SELECT generation FROM transcript_rewrite_watermarks WHERE session_id = ?", session)
+    return str(rows[0]["generation"]) if rows else ""
+
+
+def _inflate(frame: bytes) -> bytes:
+    try:
+        return zstd.ZstdDecompressor().decompress(frame, _MAX_EVENT_BYTES)
+    except zstd.ZstdError as error:
+        raise ValueError("damaged zstd frame") from error
+
+
+def _is_unattended(session_key: str) -> bool:
+    return ":subagent:" in session_key or ":cron:" in session_key
+
+
+def _is_side_file(path: PurePath) -> bool:
+    return path.name == "sessions.json" or any(mark in path.name for mark in _SIDE_MARKS)
+
+
+_PATTERNS = ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl")
+FORMAT = Format(
+    "openclaw",
+    OpenClawLines,
+    table_parser=OpenClawTables,
+    tables=frozenset(["transcript_events", "session_windows", "session_nodes"]),
+    homes=(
+        Home("~/.openclaw", (("OPENCLAW_STATE_DIR", ""), ("OPENCLAW_HOME", "/.openclaw")), _PATTERNS),
+        Home("~", (("OPENCLAW_HOME", ""),), tuple(f".openclaw-*/{pattern}" for pattern in _PATTERNS)),
+    ),
+    is_side_file=_is_side_file,
+    compacts=True,
+    memory_files=("{cwd}/MEMORY.md", "{cwd}/USER.md", "{cwd}/AGENTS.md", "{cwd}/memory/*.md"),
+)

@@ -1,0 +1,94 @@
+"""OpenTelemetry GenAI spans in OTLP JSON. A span is written when it ends, so a hung call shows late."""
+
+from typing import Any
+
+from guardian import events
+from guardian.formats.base import Events, Format, Parser, Record
+from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.scoring import STATES
+from guardian.text.words import digest
+from guardian.times import parse_time
+
+_MODEL_CALLS = ("chat", "generate_content", "text_completion")
+_ERROR = (2, "STATUS_CODE_ERROR")
+
+
+class Otel(Parser):
+    announced: list[str] = []
+    """Calls whose arguments a model's answer has shown."""
+    prompts: list[int] = []
+    conversations: dict[str, str] = {}
+    """By trace, since only some spans of a trace name their conversation."""
+
+    def split(self, record: Record) -> list[Record]:
+        spans = [
+            {**span, "resource": _attributes(group.get("resource", {})), "attributes": _attributes(span)}
+            for group in record.get("resourceSpans", ())
+            for scope in group.get("scopeSpans", ())
+            for span in scope.get("spans", ())
+        ]
+        return [*sorted(spans, key=lambda span: int(span["endTimeUnixNano"]))] if "resourceSpans" in record else [record]
+
+    def read(self, record: Record) -> Events:
+        if "spanId" not in record:
+            yield events.Unread()
+            return
+        values, resource = record["attributes"], record["resource"]
+        self.at, trace = parse_time(int(record["endTimeUnixNano"])), name_of(record.get("traceId"))
+        if conversation := name_of(values.get("gen_ai.conversation.id")):
+            self.conversations = {**dict(list(self.conversations.items())[-50:]), trace: conversation}
+        service = name_of(resource.get("service.instance.id") or resource.get("service.name"))
+        self.part = self.conversations.get(trace, service)[:200]
+        status = record.get("status") or {}
+        failure = (text_of(status.get("message")) or "error") if status.get("code") in _ERROR else ""
+        operation = values.get("gen_ai.operation.name")
+        if operation in _MODEL_CALLS:
+            yield events.Details(agent=name_of(resource.get("service.name")))
+            yield from (events.ApiError(failure),) if failure else self._model_call(values)
+        elif operation == "execute_tool":
+            call = name_of(values.get("gen_ai.tool.call.id") or record["spanId"])
+            if call not in self.announced:
+                given = embedded(values.get("gen_ai.tool.call.arguments"))
+                yield events.ToolCall(call, name_of(values.get("gen_ai.tool.name")), given)
+            # Without its output a success must not pass for the same result as the last one.
+            output = failure or output_of(values.get("gen_ai.tool.call.result")) or _unique(record)
+            yield events.ToolResult(call, output, bool(failure))
+        elif operation == "invoke_agent" and not failure:
+            yield events.TurnEnd()
+
+    def _model_call(self, values: Record) -> Events:
+        history = blocks_of(embedded(values.get("gen_ai.input.messages")))
+        if history and history[-1].get("role") == "user" and (text := _words(history[-1])):
+            if remember(self.prompts, digest(f"{self.part} {len(history)} {text}")):
+                yield events.Prompt(text)
+        model = name_of(values.get("gen_ai.response.model") or values.get("gen_ai.request.model"))
+        yield events.Usage(total(values, "gen_ai.usage.input_tokens") or total(values, "gen_ai.usage.prompt_tokens"), model)
+        answer = next(iter(blocks_of(embedded(values.get("gen_ai.output.messages")))), {})
+        calls = [part for part in blocks_of(answer.get("parts")) if part.get("type") == "tool_call"]
+        goes_on = calls or any("tool" in reason for reason in values.get("gen_ai.response.finish_reasons") or ())
+        yield events.Reply(_words(answer), final=not goes_on)
+        for call in calls:
+            remember(self.announced, name_of(call.get("id")))
+            yield events.ToolCall(name_of(call.get("id")), name_of(call.get("name")), embedded(call.get("arguments")))
+
+
+def _attributes(holder: Record) -> dict[str, Any]:
+    return {item["key"]: _value(item.get("value", {})) for item in holder.get("attributes", ())}
+
+
+def _value(tagged: Record) -> object:
+    if "arrayValue" in tagged:
+        return [next(iter(item.values()), None) for item in tagged["arrayValue"].get("values", ())]
+    return code_of(tagged["intValue"]) if "intValue" in tagged else next(iter(tagged.values()), None)
+
+
+def _words(message: Record) -> str:
+    return text_of([part.get("content") for part in blocks_of(message.get("parts")) if part.get("type") == "text"])
+
+
+def _unique(span: Record) -> str:
+    """Letters only, since ids and numbers in an output are not taken for news."""
+    return name_of(span["spanId"]).translate(str.maketrans("0123456789", "ghijklmnop"))
+
+
+FORMAT = Format("otel", Otel, lambda record: "resourceSpans" in record, hides=STATES)

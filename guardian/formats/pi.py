@@ -1,0 +1,105 @@
+"""pi: a JSON Lines file for each session. OpenClaw writes the same entries."""
+
+import re
+
+from guardian import events
+from guardian.formats.base import Events, Format, Home, Parser, Record
+from guardian.formats.fields import blocks_of, code_of, name_of, text_of, total
+from guardian.times import parse_time
+
+_BOOKKEEPING = ("thinking_level_change", "custom", "custom_message", "branch_summary", "label", "session_info")
+_EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
+_INJECTED = ("[OpenClaw ", "[Inter-session message", "[Subagent Context]", "[cron:", "Read HEARTBEAT.md")
+_SLASH_COMMAND = re.compile(r"/[a-z]+(?: .{0,200})?")
+_SKILL = re.compile(r'<skill name="([^"]*)" location="([^"]*)">')
+
+
+class Pi(Parser):
+    unattended: bool = False
+    """A subagent or a timed job, in which no prompt is a person's."""
+
+    def read(self, record: Record) -> Events:
+        self.at = parse_time(record.get("timestamp"))
+        match record.get("type"):
+            case "session":
+                yield events.Details(name_of(record.get("cwd")), session=name_of(record.get("id")))
+            case "model_change":
+                yield events.Details(model=name_of(record.get("modelId")))
+            case "message":
+                yield from self._message(record["message"])
+            case "compaction":
+                yield events.Compaction(total(record, "tokensAfter") or None)
+                yield events.Summary(text_of(record.get("summary")))
+            case "reset":
+                yield events.Compaction(0)
+            case kind if kind not in _BOOKKEEPING:
+                yield events.Unread()
+
+    def _message(self, message: Record) -> Events:
+        match message["role"]:
+            case "user":
+                yield from self._user(text_of(message.get("content")), message.get("provenance") or {})
+            case "assistant":
+                yield from _assistant(message)
+            case "toolResult":
+                yield _result(message)
+
+    def _user(self, text: str, provenance: Record) -> Events:
+        if _SLASH_COMMAND.fullmatch(text.strip()):
+            return
+        if skill := _SKILL.match(text):
+            body, _, text = text[skill.end() :].partition("</skill>")
+            yield events.SkillLoaded(skill[1], skill[2], body)
+        injected = (
+            provenance.get("kind", "external_user") != "external_user"
+            or any(mark in text[:120] for mark in _INJECTED)
+            or "SECURITY NOTICE" in text[:600]
+        )
+        yield events.Prompt(text, human=not (injected or self.unattended))
+
+
+def _assistant(message: Record) -> Events:
+    usage, stop = message.get("usage") or {}, message.get("stopReason")
+    stated = usage.get("contextUsage")
+    if tokens := total(stated, "promptTokens") if stated else total(usage, "input", "cacheRead", "cacheWrite"):
+        yield events.Usage(tokens, name_of(message.get("model")))
+    blocks = blocks_of(message.get("content"))
+    calls = [block for block in blocks if block.get("type") == "toolCall"]
+    if text := text_of(blocks):
+        yield events.Reply(text, final=not calls)
+    for call in calls:
+        tool, given = call.get("name"), call.get("arguments")
+        if tool == "tool_call" and isinstance(given, dict):
+            tool, given = given.get("id"), given.get("args")
+        yield events.ToolCall(name_of(call.get("id")), name_of(tool), given)
+    if stop == "error":
+        yield events.ApiError(text_of(message.get("errorMessage")))
+    elif stop == "aborted" or not calls:
+        yield events.TurnEnd(interrupted=stop == "aborted")
+
+
+def _result(message: Record) -> events.ToolResult:
+    output, details = text_of(message.get("content")), message.get("details")
+    details = details if isinstance(details, dict) else {}
+    code, failed = code_of(details.get("exitCode")), bool(message.get("isError"))
+    if (code or failed) and (stated := _EXIT.search(output, max(0, len(output) - 60))):
+        code, output = int(stated[1]), output[: stated.start()].rstrip("(\n ")
+    cancelled = details.get("status") == "skipped" or (failed and output.endswith("Command aborted"))
+    return events.ToolResult(name_of(message.get("toolCallId")), output, failed, code, cancelled)
+
+
+def recognises(record: Record) -> bool:
+    if record.get("type") == "session":
+        return "id" in record and "cwd" in record
+    return record.get("type") == "message" and "parentId" in record
+
+
+FORMAT = Format(
+    "pi",
+    Pi,
+    recognises,
+    homes=(Home("~/.pi/agent", (("PI_CODING_AGENT_DIR", ""),), ("sessions/*/*.jsonl",)),),
+    compacts=True,
+    memory_files=("{cwd}/AGENTS.md",),
+    resume="pi --session {}",
+)
