@@ -35,10 +35,10 @@ class Incident(Struct):
 Incidents = dict[Condition, Incident]
 
 
-def review(incidents: Incidents, seen: Assessment) -> list[Alert]:
+def review(incidents: Incidents, seen: Assessment, conditions: tuple[Condition, ...] = CONDITIONS) -> list[Alert]:
     """Bring a session's open incidents up to date, and return the alerts that say how they changed."""
     alerts = []
-    for condition in CONDITIONS:
+    for condition in conditions:
         finding, incident = seen.findings.get(condition), incidents.get(condition)
         if incident is None:
             if finding and _opens(condition, finding, seen):

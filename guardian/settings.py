@@ -9,6 +9,10 @@ from guardian.times import DAY, HOUR, MINUTE
 
 # The label says how a value is written in YAML; see config/values.py.
 Seconds = Annotated[float, "duration"]
+Delay = Annotated[float, "delay"]
+"""A duration that may be zero."""
+FilePath = Annotated[str, "path"]
+"""A relative one starts from the configuration file's folder."""
 Bytes = Annotated[int, "size"]
 Count = Annotated[int, "count"]
 Pattern = Annotated[str, "pattern"]
@@ -24,7 +28,7 @@ class Secret:
 
     value: str | None = field(default=None, repr=False)
     env: str | None = None
-    file: str | None = None
+    file: FilePath | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Source:
     """Transcripts to watch. Without a `path`, it adjusts the discovered source of its name."""
 
     name: str
-    path: str | None = None
+    path: FilePath | None = None
     format: str = "auto"
     window: Count | None = None
     enabled: bool = True
@@ -144,9 +148,9 @@ class Alerts:
     min_severity: Severity = Severity.MEDIUM
     live_for: Seconds = HOUR
     stalled_after: Seconds = 10 * MINUTE
-    blocked_after: Seconds = MINUTE
+    blocked_after: Delay = MINUTE
     repeat_after: Seconds = 4 * HOUR
-    group_wait: Seconds = 3
+    group_wait: Delay = 3
     give_up_after: Seconds = DAY
     quiet_hours: DailyHours | None = None
     channels: tuple[Channel, ...] = ()
@@ -180,7 +184,7 @@ class Nudges(Switch):
 @dataclass(frozen=True)
 class Settings:
     enabled: bool = True
-    state_dir: str | None = None
+    state_dir: FilePath | None = None
     discover: bool = True
     sources: tuple[Source, ...] = ()
     watch: Switch = Switch()

@@ -75,7 +75,7 @@ class TableParser(Parser):
 class Home(NamedTuple):
     """Where an agent keeps transcripts: below `default`, unless a variable in `overrides` says otherwise.
 
-    Each override is a variable and what follows its value.
+    Each override is a variable and what follows its value. Wildcards in these stand for several homes.
     """
 
     default: str
@@ -92,7 +92,10 @@ class Format:
     tables: frozenset[str] = frozenset()
     """A database with all of these is of this format."""
     homes: tuple[Home, ...] = ()
-    is_side_file: Callable[[PurePath], bool] = lambda path: False
+    side_files: tuple[str, ...] = ()
+    """Parts of the names of files that lie among the transcripts, and are none."""
+    subagents: str | None = None
+    """Where a session's subagents lie, below the transcript's path without its suffix."""
     compacts: bool = False
     hides: tuple[State, ...] = ()
     """States that are unobserved until a transcript proves to hold material for them."""

@@ -185,6 +185,7 @@ FORMAT = Format(
     homes=(
         Home("~/.claude", (("CLAUDE_CONFIG_DIR", ""),), ("projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl")),
     ),
+    subagents="subagents/**/agent-*.jsonl",
     compacts=True,
     memory_files=("{cwd}/CLAUDE.md", "{cwd}/CLAUDE.local.md", "{folder}/memory/*.md", "{folder}/../../CLAUDE.md"),
     resume="claude --resume {}",

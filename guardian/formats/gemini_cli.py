@@ -1,7 +1,6 @@
 """Gemini CLI: a file in which a message is written again each time it changes."""
 
 import re
-from pathlib import PurePath
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Place, Record
@@ -92,10 +91,6 @@ def _result(call: Record) -> Events:
         yield events.TurnEnd(interrupted=True)
 
 
-def _is_side_file(path: PurePath) -> bool:
-    return path.name in ("logs.json", "projects.json")
-
-
 FORMAT = Format(
     "gemini-cli",
     GeminiCli,
@@ -107,7 +102,6 @@ FORMAT = Format(
             ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl"),
         ),
     ),
-    is_side_file=_is_side_file,
     compacts=True,
     memory_files=("{cwd}/GEMINI.md", "{folder}/../../../GEMINI.md"),
     resume="gemini --resume {}",

@@ -145,7 +145,10 @@ FORMAT = Format(
     "hermes",
     table_parser=Hermes,
     tables=frozenset(["sessions", "messages"]),
-    homes=(Home("~/.hermes", (("HERMES_HOME", ""),), ("state.db", "profiles/*/state.db")),),
+    homes=(
+        Home("~/.hermes", (("HERMES_HOME", ""),), ("state.db",)),
+        Home("~/.hermes/profiles/*", (("HERMES_HOME", "/profiles/*"),), ("state.db",)),
+    ),
     compacts=True,
     memory_files=("{folder}/memories/*.md",),
     resume="hermes --resume {}",

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
@@ -15,7 +14,6 @@ else:
     from backports import zstd
 
 _MAX_EVENT_BYTES = 8 << 20
-_SIDE_MARKS = (".trajectory", ".checkpoint.", ".reset.", ".deleted.")
 
 
 class OpenClawLines(Pi):
@@ -88,10 +86,6 @@ def _is_unattended(session_key: str) -> bool:
     return ":subagent:" in session_key or ":cron:" in session_key
 
 
-def _is_side_file(path: PurePath) -> bool:
-    return path.name == "sessions.json" or any(mark in path.name for mark in _SIDE_MARKS)
-
-
 _PATTERNS = ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl")
 FORMAT = Format(
     "openclaw",
@@ -100,9 +94,9 @@ FORMAT = Format(
     tables=frozenset(["transcript_events", "session_windows", "session_nodes"]),
     homes=(
         Home("~/.openclaw", (("OPENCLAW_STATE_DIR", ""), ("OPENCLAW_HOME", "/.openclaw")), _PATTERNS),
-        Home("~", (("OPENCLAW_HOME", ""),), tuple(f".openclaw-*/{pattern}" for pattern in _PATTERNS)),
+        Home("~/.openclaw-*", (("OPENCLAW_HOME", "/.openclaw-*"),), _PATTERNS),
     ),
-    is_side_file=_is_side_file,
+    side_files=(".trajectory", ".checkpoint.", ".reset.", ".deleted."),
     compacts=True,
     memory_files=("{cwd}/MEMORY.md", "{cwd}/USER.md", "{cwd}/AGENTS.md", "{cwd}/memory/*.md"),
 )

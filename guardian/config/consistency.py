@@ -1,0 +1,88 @@
+"""The rules that hold between settings, and the defaults that depend on other values."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from guardian.config.values import parse_choice
+from guardian.formats import KNOWN
+from guardian.settings import Channel, Check, Digest, Secret, Settings, Source
+
+
+class Mistake(Exception):  # noqa: N818 (the user's, and no error of Guardian's)
+    def __init__(self, key: str, fix: str) -> None:
+        self.key, self.fix = key, fix
+
+
+def completed(settings: Settings) -> Settings:
+    agents = [format.name for format in KNOWN if format.homes]
+    sources = tuple(_source(source, f"sources[{n}]", agents) for n, source in enumerate(settings.sources))
+    names = [*agents, *(source.name for source in sources)]
+    channels = tuple(_channels(settings.alerts.channels, names))
+    checks = tuple(
+        replace(check, sources=_chosen(check.sources, names, f"checks[{n}].sources"))
+        for n, check in enumerate(settings.checks)
+    )
+    digests = tuple(
+        replace(digest, channels=_chosen(digest.channels, [c.name for c in channels], f"digests[{n}].channels"))
+        for n, digest in enumerate(settings.digests)
+    )
+    for key, named in (("sources", sources), ("alerts.channels", channels), ("checks", checks), ("digests", digests)):
+        _require_unique_names(key, named)
+    _require_web_address(settings.heartbeat.url, "heartbeat.url")
+    _require_web_address(settings.nudges.openclaw.url, "nudges.openclaw.url")
+    alerts = replace(settings.alerts, channels=channels)
+    return replace(settings, sources=sources, checks=checks, digests=digests, alerts=alerts)
+
+
+def _source(source: Source, key: str, agents: list[str]) -> Source:
+    (format,) = _chosen([source.format], ["auto", *(format.name for format in KNOWN)], f"{key}.format")
+    if source.path:
+        return replace(source, format=format)
+    try:
+        return replace(source, name=parse_choice(source.name, agents))
+    except ValueError as error:
+        raise Mistake(key, f"it needs a `path`, or the name of an agent that Guardian finds itself; {error}") from None
+
+
+def _channels(channels: Iterable[Channel], sources: list[str]) -> Iterable[Channel]:
+    unnamed: Counter[str] = Counter()
+    for number, channel in enumerate(channels):
+        key = f"alerts.channels[{number}]"
+        needed = {"desktop": None, "command": "command"}.get(channel.type, "url")
+        if needed and not getattr(channel, needed):
+            raise Mistake(key, f"a channel of type {channel.type} needs a `{needed}`")
+        if channel.type in ("webhook", "alertmanager"):
+            _require_web_address(channel.url, f"{key}.url")
+        unnamed[channel.type] += not channel.name
+        name = channel.name or channel.type + f"-{unnamed[channel.type]}" * (unnamed[channel.type] > 1)
+        yield replace(channel, name=name, sources=_chosen(channel.sources, sources, f"{key}.sources"))
+
+
+def _chosen(given: Iterable[str], names: list[str], key: str) -> tuple[str, ...]:
+    chosen = []
+    for name in given:
+        try:
+            chosen.append(name if name in names else parse_choice(name, names))
+        except ValueError as error:
+            raise Mistake(key, f"there is no `{name[:40]}`; {error if names else 'define it first'}") from None
+    return tuple(chosen)
+
+
+def _require_unique_names(key: str, items: Sequence[Source | Channel | Check | Digest]) -> None:
+    for number, item in enumerate(items):
+        if any(other.name == item.name for other in items[:number]):
+            raise Mistake(f"{key}[{number}].name", f"`{item.name}` is taken; give each a name of its own")
+
+
+def _require_web_address(url: Secret | None, key: str) -> None:
+    if url is None or url.value is None:
+        return
+    try:
+        parts = urlsplit(url.value)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound:
+        raise Mistake(key, "write a whole address that starts with http:// or https://")

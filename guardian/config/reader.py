@@ -1,0 +1,172 @@
+"""YAML to Settings, led by the settings' own type hints.
+
+It walks YAML's nodes, not its values: only they keep line numbers and repeated keys, and leave
+`22:30`, `010` and `off` as the user typed them.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import MISSING, fields, is_dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from guardian.config.consistency import Mistake, completed
+from guardian.config.values import KINDS, parse_choice, parse_switch
+from guardian.errors import UserError, reason
+from guardian.settings import Secret, Settings, Switch
+from guardian.text.excerpt import Excerpt
+
+MAX_BYTES = 1_000_000
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)")
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path}: a configuration must be a plain file of at most 1 MB.")
+        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        reader = _Reader(path.parent)
+        try:
+            return completed(reader.value(root, Settings, "")) if root else Settings()
+        except Mistake as mistake:
+            line = reader.line_of(mistake.key)
+            raise UserError(f"{path}:{line}: {mistake.key or 'the file'}: {mistake.fix}") from None
+    except OSError as error:
+        raise UserError(f"{path}: {reason(error)}.") from None
+    except yaml.MarkedYAMLError as error:
+        raise UserError(_syntax_message(path, error)) from None
+    except yaml.YAMLError:
+        raise UserError(f"{path}: it is not UTF-8 text; save it as UTF-8.") from None
+    except RecursionError:
+        raise UserError(f"{path}: it is nested too deeply.") from None
+
+
+def without_none(hint: Any) -> Any:
+    options = get_args(hint)
+    return options[0] if type(None) in options else hint
+
+
+class _Reader:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lines: dict[str, int] = {}
+
+    def line_of(self, key: str) -> int:
+        while key and key not in self._lines:
+            key = key.rpartition(".")[0]
+        return self._lines.get(key, 1)
+
+    def value(self, node: Node, hint: Any, key: str) -> Any:
+        self._lines.setdefault(key, node.start_mark.line + 1)
+        if _is_null(node) and without_none(hint) is not hint:
+            return None
+        hint = without_none(hint)
+        if hint is Secret:
+            return self._secret(node, key)
+        if is_dataclass(hint):
+            return self._section(node, hint, key)
+        if get_origin(hint) is dict:
+            kind = get_args(hint)[1]
+            return {name: self.value(item, kind, f"{key}.{name}") for name, item in self._pairs(node, key)}
+        if get_origin(hint) is tuple:
+            return self._list(node, get_args(hint)[0], key)
+        if not isinstance(node, ScalarNode):
+            raise Mistake(key, "write a single value here, not a list or keys; quote it if it holds [ or {")
+        if _is_null(node):
+            raise Mistake(key, "it has no value; give one, or remove the key")
+        try:
+            return self._scalar(node.value, hint)
+        except ValueError as error:
+            raise Mistake(key, f"`{Excerpt(node.value, 40)}` will not do: {error}") from None
+
+    def _scalar(self, text: str, hint: Any) -> Any:
+        if get_origin(hint) is Annotated:
+            kind = get_args(hint)[1]
+            if kind == "path":
+                return os.path.normpath(self._folder / os.path.expanduser(os.path.expandvars(text.strip())))
+            return KINDS[kind].parse(text if kind == "pattern" else text.strip())
+        if get_origin(hint) is Literal:
+            return parse_choice(text, get_args(hint))
+        if issubclass(hint, Enum):
+            return hint(parse_choice(text, [member.value for member in hint]))
+        return parse_switch(text.strip()) if hint is bool else text
+
+    def _section(self, node: Node, section: Any, key: str) -> Any:
+        if issubclass(section, Switch) and isinstance(node, ScalarNode) and not _is_null(node):
+            return section(enabled=self.value(node, bool, key))
+        hints, given = get_type_hints(section, include_extras=True), {}
+        for typed, item in self._pairs(node, key):
+            try:
+                name = parse_choice(typed, hints)
+            except ValueError as error:
+                raise Mistake(_below(key, typed), f"there is no such key; {error}") from None
+            if name in given:
+                raise Mistake(_below(key, typed), "this key is given twice; keep one")
+            given[name] = self.value(item, hints[name], _below(key, name))
+        for field in fields(section):
+            if field.name not in given and field.default is MISSING and field.default_factory is MISSING:
+                raise Mistake(key, f"it needs a `{field.name}`")
+        return section(**given)
+
+    def _list(self, node: Node, kind: Any, key: str) -> tuple[Any, ...]:
+        if key.endswith(".command") and isinstance(node, ScalarNode) and " " in node.value.strip():
+            raise Mistake(key, "no shell is run, so write a list: [program, argument, ...]")
+        items = node.value if isinstance(node, SequenceNode) else [] if _is_null(node) else [node]
+        return tuple(self.value(item, kind, f"{key}[{number}]") for number, item in enumerate(items))
+
+    def _secret(self, node: Node, key: str) -> Secret:
+        if isinstance(node, ScalarNode):
+            variable = _VARIABLE.fullmatch(text := node.value.strip())
+            return Secret(env=variable[1] or variable[2]) if variable else Secret(text)
+        secret: Secret = self._section(node, Secret, key)
+        if sum(map(bool, (secret.value, secret.env, secret.file))) != 1:
+            raise Mistake(key, "write the value itself, {env: NAME} or {file: PATH}")
+        return secret
+
+    def _pairs(self, node: Node, key: str) -> Iterator[tuple[str, Node]]:
+        if _is_null(node):
+            return
+        if not isinstance(node, MappingNode):
+            raise Mistake(key, "write keys and values here, each as `key: value` with a space after the colon")
+        own: set[str] = set()
+        merged: list[Node] = []
+        for name, item in node.value:
+            if not isinstance(name, ScalarNode):
+                raise Mistake(key, "a key must be a plain word")
+            self._lines[_below(key, name.value)] = name.start_mark.line + 1
+            if name.value == "<<":
+                merged += item.value if isinstance(item, SequenceNode) else [item]
+            elif name.value in own:
+                raise Mistake(_below(key, name.value), "this key is given twice; keep one")
+            else:
+                own.add(name.value)
+                yield name.value, item
+        for other in merged[:10]:
+            for typed, item in self._pairs(other, key):
+                if typed not in own:
+                    own.add(typed)
+                    yield typed, item
+
+
+def _below(key: str, name: str) -> str:
+    name = str(Excerpt(name, 60))
+    return f"{key}.{name}" if key else name
+
+
+def _is_null(node: Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"
+
+
+def _syntax_message(path: Path, error: yaml.MarkedYAMLError) -> str:
+    """Without PyYAML's quotation of the line, which may hold a credential."""
+    problem, mark = f"{error.context or ''} {error.problem}".strip(), error.problem_mark
+    if "'\\t'" in problem:
+        problem = "YAML allows no tab here; use spaces"
+    elif "alias" in problem or "cannot start any token" in problem:
+        problem = "a value that starts with *, @ or ` needs quotes around it"
+    return f"{path}:{mark.line + 1 if mark else 1}: this is not valid YAML: {problem}."

@@ -1,0 +1,78 @@
+"""How each kind of value is written. A parser raises ValueError with the fix."""
+
+import re
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from guardian.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
+from guardian.schedule import parse_schedule
+from guardian.times import DAY
+
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_HOURS = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))? *(?:-|–|to) *(\d\d?)(?:[:.]([0-5]\d))?")
+_ADDRESS = re.compile(r"(?:(\[[\da-f:]+\]|[\w.-]*):)?(\d{1,5})", re.IGNORECASE)
+
+
+class Kind(NamedTuple):
+    parse: Callable[[str], Any]
+    show: Callable[[Any], object]
+
+
+def parse_switch(text: str) -> bool:
+    if text.lower() not in _SWITCHES:
+        raise ValueError("write true or false")
+    return _SWITCHES[text.lower()]
+
+
+def parse_choice(text: str, choices: Iterable[str]) -> str:
+    """Letter case does not matter, nor whether words are joined by a dash or an underscore."""
+    by_spelling = {_spelling(choice): choice for choice in choices}
+    if found := by_spelling.get(_spelling(text)):
+        return found
+    close = get_close_matches(_spelling(text[:100]), by_spelling, n=1)
+    raise ValueError(
+        f"did you mean `{by_spelling[close[0]]}`?" if close else f"choose from {', '.join(by_spelling.values())}"
+    )
+
+
+def _spelling(word: str) -> str:
+    return re.sub(r"[-_ ]", "", word.lower())
+
+
+def _positive_duration(text: str) -> float:
+    if not 0 < (seconds := parse_duration(text)) <= 36_500 * DAY:
+        raise ValueError("it must be longer than zero, and shorter than a century")
+    return seconds
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"it is not a regular expression ({error})") from None
+    return text
+
+
+def _address(text: str) -> tuple[str, int]:
+    if not (found := _ADDRESS.fullmatch(text)) or not 0 < int(found[2]) < 65_536:
+        raise ValueError("write a port, or an address and a port such as 127.0.0.1:9464")
+    return (found[1] or "127.0.0.1").strip("[]"), int(found[2])
+
+
+def _hours(text: str) -> tuple[int, int]:
+    if not (found := _HOURS.fullmatch(text)) or max(int(found[1]), int(found[3])) > 24:
+        raise ValueError("write two local times on the 24-hour clock, such as 22:00-07:00")
+    return (60 * int(found[1]) + int(found[2] or 0)) % 1440, (60 * int(found[3]) + int(found[4] or 0)) % 1440
+
+
+KINDS = {
+    "duration": Kind(_positive_duration, show_duration),
+    "delay": Kind(parse_duration, show_duration),
+    "size": Kind(parse_size, show_size),
+    "count": Kind(parse_count, int),
+    "pattern": Kind(_pattern, str),
+    "schedule": Kind(parse_schedule, str),
+    "address": Kind(_address, lambda at: f"[{at[0]}]:{at[1]}" if ":" in at[0] else f"{at[0]}:{at[1]}"),
+    "hours": Kind(_hours, lambda span: "-".join(f"{minute // 60:02}:{minute % 60:02}" for minute in span)),
+}

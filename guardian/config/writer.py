@@ -1,0 +1,37 @@
+"""Settings as YAML again, with every default filled in and no credential shown."""
+
+from dataclasses import is_dataclass
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+import yaml
+
+from guardian.config.reader import without_none
+from guardian.config.values import KINDS
+from guardian.settings import Secret, Settings
+from guardian.text.redaction import MASK, redact
+
+
+def as_yaml(settings: Settings) -> str:
+    return yaml.safe_dump(_plain(settings, Settings), sort_keys=False, allow_unicode=True)
+
+
+def _plain(value: Any, hint: Any) -> object:
+    hint = without_none(hint)
+    if value is None or hint is bool:
+        return value
+    if isinstance(value, Secret):
+        return {"env": value.env} if value.env else {"file": value.file} if value.file else MASK
+    if get_origin(hint) is Annotated:
+        kind = KINDS.get(get_args(hint)[1])
+        return kind.show(value) if kind else value
+    if is_dataclass(value):
+        hints = get_type_hints(type(value), include_extras=True)
+        plain = {name: _plain(getattr(value, name), kind) for name, kind in hints.items()}
+        if command := getattr(value, "command", ()):  # any argument may be a credential
+            plain["command"] = [redact(command[0]), *[MASK] * (len(command) - 1)]
+        return plain
+    if isinstance(value, dict):
+        return {name: _plain(item, get_args(hint)[1]) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item, get_args(hint)[0]) for item in value]
+    return str(value)

@@ -1,0 +1,1 @@
+"""Finding transcripts, and reading what is new in them."""

@@ -1,0 +1,93 @@
+"""How far a transcript has been read, and what reading on gives."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import PurePath
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from guardian.events import Event
+from guardian.follow.discovery import Transcript
+from guardian.formats.base import Parser, Place
+
+_MAX_SIDE_FILE_BYTES = 6 << 20
+P = TypeVar("P", bound=Parser)
+
+
+class Signature(NamedTuple):
+    """What `stat` says. A database's commits show only in its write-ahead log, so that is added in."""
+
+    modified: float
+    size: int
+
+    @classmethod
+    def of(cls, path: str) -> "Signature":
+        stat = os.stat(path)
+        if not path.endswith((".jsonl", ".json", ".log")) and os.path.exists(path + "-wal"):
+            log = os.stat(path + "-wal")
+            return cls(max(stat.st_mtime, log.st_mtime if log.st_size else 0), stat.st_size + log.st_size)
+        return cls(stat.st_mtime, stat.st_size)
+
+
+class Entry(NamedTuple):
+    """The events of one record. `history` marks one that was written before Guardian was looking."""
+
+    part: str
+    line: int
+    at: float
+    events: list[Event]
+    history: bool
+
+
+class Restart(NamedTuple):
+    """What was read of one session, or of all, no longer stands, and follows again from its start."""
+
+    part: str | None = None
+
+
+Reading = Iterator[Entry | Restart]
+
+
+class Cursor(Struct):
+    """It is right after each entry, so a reading may be dropped at any point and taken up again."""
+
+    format: str = ""
+    layout: str = ""
+    parsers: dict[str, Any] = {}
+    """By session in a database; a file has one, under the empty name."""
+    line: int = 0
+    at: float = 0
+    history: Signature = Signature(0, 0)
+
+    offset: int = 0
+    fingerprint: int = 0
+    in_long_line: bool = False
+
+    mark: int | None = None
+    queue: list[str] = []
+
+    def parser(self, part: str, kind: type[P]) -> P | None:
+        if isinstance(stored := self.parsers.get(part), dict):
+            self.parsers[part] = msgspec.convert(stored, kind)
+        return self.parsers.get(part)
+
+    def time_of(self, parser: Parser, written: float, history: bool) -> float:
+        """A record with no time of its own is as old as the one before it, or as the last write."""
+        self.at = parser.at or self.at
+        return parser.at or (history and self.at) or written
+
+
+def place_of(transcript: Transcript) -> Place:
+    @cache
+    def beside(name: str) -> bytes:
+        path = os.path.normpath(os.path.join(os.path.dirname(transcript.path), name))
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _MAX_SIDE_FILE_BYTES))
+            return file.read(_MAX_SIDE_FILE_BYTES)
+
+    return Place(PurePath(transcript.path), beside, transcript.source.patterns)

@@ -1,0 +1,62 @@
+"""From bytes to records, and from records to events, so that no bad one stops the rest."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from guardian.events import Event, Unread
+from guardian.formats.base import Parser, Record
+
+MAX_RECORD_BYTES = 16 << 20
+MAX_DOCUMENT_BYTES = 64 << 20
+BAD_RECORD = (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError, OverflowError)
+_SURROGATE_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
+
+def decode(data: bytes, shape: Any = Any) -> Any:
+    """Raises one of BAD_RECORD."""
+    if shape is str:
+        return {"line": data.decode("utf-8-sig", "replace").rstrip()}
+    try:
+        return _decoder(shape)(data)
+    except (msgspec.DecodeError, UnicodeError):
+        # msgspec refuses a whole record for a BOM, a NaN, a stray byte or half an emoji.
+        text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+        return json.loads(_SURROGATE_ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], text))
+
+
+def parse(parser: Parser, record: Record) -> list[Event]:
+    parser.at = None
+    try:
+        return list(parser.read(record))
+    except BAD_RECORD:
+        return [Unread(damaged=True)]
+
+
+def parse_line(parser: Parser, line: bytes) -> Iterator[list[Event]]:
+    try:
+        records = parser.split(decode(line, parser.shape))
+    except BAD_RECORD:
+        parser.at = None
+        yield [Unread(damaged=True)]
+        return
+    for record in records:
+        yield parse(parser, record)
+
+
+def records_of(document: object) -> list[Record]:
+    """A list of records, or an object with a list of `messages`, whose other fields come first."""
+    if isinstance(document, dict) and isinstance(messages := document.get("messages"), list):
+        header = {key: value for key, value in document.items() if key != "messages"}
+        return [header, *messages] if header else messages
+    return document if isinstance(document, list) else [document]
+
+
+@cache
+def _decoder(shape: Any) -> Callable[[bytes], Any]:
+    return msgspec.json.Decoder(shape).decode

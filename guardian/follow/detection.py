@@ -1,0 +1,89 @@
+"""Which format a file has, and how it is laid out."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import BinaryIO, Literal
+
+from guardian.errors import UserError
+from guardian.follow.database import opened
+from guardian.follow.decoding import BAD_RECORD, MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, decode, records_of
+from guardian.formats import FORMATS, KNOWN, UNKNOWN
+from guardian.formats.base import Format
+
+Layout = Literal["lines", "document", "database"]
+
+_SQLITE = b"SQLite format 3\0"
+_SAMPLE_RECORDS = 50
+_DOCUMENT_START = re.compile(rb"\s*(?:\[\s*(?:\{|\]|$)|\{[ \t\r]*\n)")
+_TEXT_NAME = re.compile(r"\.(?:log|txt|out)(?:\.\d+)?$", re.IGNORECASE)
+
+
+def unknown_format() -> UserError:
+    names = ", ".join(format.name for format in KNOWN)
+    return UserError(
+        f"its format is not one that Guardian recognises ({names}). "
+        "Name one with --input-format, or with `format` under its source"
+    )
+
+
+def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:
+    """None while the file holds too little to tell. `wanted` is a format's name, or `auto`."""
+    with open(path, "rb") as file:
+        head = file.read(4096).removeprefix(codecs.BOM_UTF8)
+        if head.startswith(_SQLITE):
+            return _database_format(path, wanted)
+        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise UserError("it is encoded as UTF-16; save it as UTF-8")
+        if not head.strip() and len(head) < 4096:
+            return None
+        file.seek(0)
+        named = FORMATS.get(wanted)
+        if named and not named.parser:
+            raise UserError(f"it is not a SQLite database, as the format {wanted} requires")
+        if wanted != "text" and _is_document(path, head, file):
+            return named or _first_to_recognise(_document_sample(file)) or UNKNOWN, "document"
+        file.seek(0)
+        format = named or _first_to_recognise(_line_sample(file))
+        if not format and head.startswith(b"{") and b"\n" not in head and not head.rstrip().endswith(b"}"):
+            return None  # the first record is still being written
+        return format or (FORMATS["text"] if _TEXT_NAME.search(path) else UNKNOWN), "lines"
+
+
+def _database_format(path: str, wanted: str) -> tuple[Format, Layout] | None:
+    with opened(path) as query:
+        tables = {row["name"] for row in query("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    for format in KNOWN:
+        if format.table_parser and format.tables <= tables and wanted in ("auto", format.name):
+            return format, "database"
+    if tables:
+        raise UserError("it is a database, but without the transcript tables of an agent that Guardian knows")
+    return None
+
+
+def _is_document(path: str, head: bytes, file: BinaryIO) -> bool:
+    if _DOCUMENT_START.match(head):
+        return True
+    if not (path.lower().endswith(".json") and head.lstrip().startswith(b"{")):
+        return False
+    first = file.readline(MAX_DOCUMENT_BYTES)
+    return not (first.rstrip().endswith(b"}") and (file.read(4096).strip() or b'"messages"' not in first))
+
+
+def _document_sample(file: BinaryIO) -> Iterator[object]:
+    file.seek(0)
+    with suppress(*BAD_RECORD):
+        yield from records_of(decode(file.read(MAX_DOCUMENT_BYTES)))[:_SAMPLE_RECORDS]
+
+
+def _line_sample(file: BinaryIO) -> Iterator[object]:
+    for line in islice(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), _SAMPLE_RECORDS):
+        with suppress(*BAD_RECORD):
+            yield decode(line)
+
+
+def _first_to_recognise(sample: Iterable[object]) -> Format | None:
+    records = (record for record in sample if isinstance(record, dict))
+    return next((format for record in records for format in KNOWN if format.recognises(record)), None)
