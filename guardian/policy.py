@@ -79,10 +79,14 @@ def resolution(incident: Incident, now: float, finding: Finding | None = None, e
         event="resolved",
         severity=Severity.of(score),
         score=None if last.state in OUTAGES else score,
-        signal=f"{'the session fell silent' if expired else 'cleared'}; it was: {last.signal}",
+        signal=f"{'the session ended with this open' if expired else 'over'} - {last.signal}",
         evidence=(),
         expired=expired,
     )
+
+
+def incident_id(*origin: object) -> str:
+    return blake2b(ascii(origin).encode(), digest_size=8).hexdigest()
 
 
 def _opens(condition: Condition, finding: Finding, seen: Assessment) -> bool:
@@ -115,14 +119,15 @@ def _news(incident: Incident, finding: Finding, seen: Assessment) -> Change | No
 
 def _alert(change: Change, state: Condition, finding: Finding, seen: Assessment, of: Incident | None) -> Alert:
     session, excerpts = seen.session, seen.settings.privacy.excerpts
-    origin = f"{session.path} {session.id} {state} {session.activity.last_line} {seen.now}"
-    incident = of.alert.incident if of else blake2b(origin.encode(errors="replace"), digest_size=8).hexdigest()
+    origin = (session.path, session.id, state, session.activity.last_line, seen.now)
+    incident = of.alert.incident if of else incident_id(*origin)
     score = None if state in OUTAGES else finding.score.value
     return Alert(
         id=f"{incident}-{of.count + 1 if of else 1}",
         incident=incident,
         ts=stamp(seen.now),
         event=change,
+        since=stamp(session.activity.last_at) if state in ("stalled", "blocked") else None,
         state=state,
         severity=Severity.HIGH if score is None else Severity.of(score),
         score=score,

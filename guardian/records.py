@@ -11,6 +11,7 @@ from guardian.scoring import Condition, Finding, Severity, State, Term, load_ban
 
 SCHEMA = 1
 Change = Literal["firing", "worse", "reminder", "resolved"]
+NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted"]
 
 
 class Evidence(Struct, frozen=True):
@@ -101,6 +102,8 @@ class Alert(Struct, kw_only=True):
     """Shared by all the alerts about one incident, from firing to resolved."""
     ts: str
     event: Change
+    since: str | None = None
+    """For `stalled` and `blocked`: when the work stopped."""
     state: Condition
     severity: Severity
     score: int | None
@@ -119,6 +122,23 @@ class Alert(Struct, kw_only=True):
     self_reported: bool = False
     expired: bool = False
     """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
+
+    def without_text(self) -> "Alert":
+        """For an alert that was raised before excerpts were switched off."""
+        evidence = tuple(Evidence(item.line, "") for item in self.evidence)
+        return msgspec.structs.replace(self, signal=self.signal.partition(": ")[0], evidence=evidence)
+
+
+class Nudge(Struct, kw_only=True):
+    schema: int = SCHEMA
+    ts: str
+    event: NudgeEvent
+    state: State | Literal["compaction"]
+    session: str
+    agent: str
+    project: str | None = None
+    incident: str | None = None
+    text: str = ""
 
 
 def signal_of(finding: Finding, excerpts: bool) -> str:

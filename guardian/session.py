@@ -44,6 +44,7 @@ class Session(Struct):
     failed_tool_calls: int = 0
     human_messages: int = 0
     compactions: int = 0
+    summaries: int = 0
     skipped_records: int = 0
 
     activity: ActivityTracker = field(default_factory=ActivityTracker)
@@ -106,6 +107,7 @@ class Session(Struct):
                 self.erosion.attempts.on_compaction()
                 self.debt.on_compaction()
             case events.Summary(text):
+                self.summaries += 1
                 self.fatigue.chars += len(text)
                 self.debt.on_summary(text)
             case events.SkillLoaded():

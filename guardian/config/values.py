@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from guardian.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
 from guardian.schedule import parse_schedule
-from guardian.times import DAY
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _HOURS = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))? *(?:-|–|to) *(\d\d?)(?:[:.]([0-5]\d))?")
@@ -40,10 +39,8 @@ def _spelling(word: str) -> str:
     return re.sub(r"[-_ ]", "", word.lower())
 
 
-def _positive_duration(text: str) -> float:
-    if not 0 < (seconds := parse_duration(text)) <= 36_500 * DAY:
-        raise ValueError("it must be longer than zero, and shorter than a century")
-    return seconds
+def _delay(text: str) -> float:
+    return 0 if re.fullmatch(r"0 *[a-z]*", text) else parse_duration(text)
 
 
 def _pattern(text: str) -> str:
@@ -67,8 +64,8 @@ def _hours(text: str) -> tuple[int, int]:
 
 
 KINDS = {
-    "duration": Kind(_positive_duration, show_duration),
-    "delay": Kind(parse_duration, show_duration),
+    "duration": Kind(parse_duration, show_duration),
+    "delay": Kind(_delay, show_duration),
     "size": Kind(parse_size, show_size),
     "count": Kind(parse_count, int),
     "pattern": Kind(_pattern, str),

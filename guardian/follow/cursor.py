@@ -1,6 +1,8 @@
 """How far a transcript has been read, and what reading on gives."""
 
+import errno
 import os
+from stat import S_ISREG
 from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePath
@@ -26,6 +28,8 @@ class Signature(NamedTuple):
     @classmethod
     def of(cls, path: str) -> "Signature":
         stat = os.stat(path)
+        if not S_ISREG(stat.st_mode):  # opening a FIFO would wait for ever
+            raise OSError(errno.EINVAL, "it is not a regular file")
         if not path.endswith((".jsonl", ".json", ".log")) and os.path.exists(path + "-wal"):
             log = os.stat(path + "-wal")
             return cls(max(stat.st_mtime, log.st_mtime if log.st_size else 0), stat.st_size + log.st_size)
@@ -40,6 +44,8 @@ class Entry(NamedTuple):
     at: float
     events: list[Event]
     history: bool
+    resumable: bool = True
+    """Whether a reading that is dropped after this entry can be taken up again."""
 
 
 class Restart(NamedTuple):
@@ -52,8 +58,6 @@ Reading = Iterator[Entry | Restart]
 
 
 class Cursor(Struct):
-    """It is right after each entry, so a reading may be dropped at any point and taken up again."""
-
     format: str = ""
     layout: str = ""
     parsers: dict[str, Any] = {}

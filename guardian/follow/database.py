@@ -44,7 +44,6 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
                 del cursor.parsers[part]
                 continue
             del cursor.queue[0]
-    cursor.history = Signature(written, 0)
 
 
 def _session(query: Query, place: Place, cursor: Cursor, kind: type[TableParser], part: str, written: float) -> Reading:

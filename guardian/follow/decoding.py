@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -36,17 +36,6 @@ def parse(parser: Parser, record: Record) -> list[Event]:
         return list(parser.read(record))
     except BAD_RECORD:
         return [Unread(damaged=True)]
-
-
-def parse_line(parser: Parser, line: bytes) -> Iterator[list[Event]]:
-    try:
-        records = parser.split(decode(line, parser.shape))
-    except BAD_RECORD:
-        parser.at = None
-        yield [Unread(damaged=True)]
-        return
-    for record in records:
-        yield parse(parser, record)
 
 
 def records_of(document: object) -> list[Record]:

@@ -14,7 +14,6 @@ from guardian.follow.decoding import (
     MAX_RECORD_BYTES,
     decode,
     parse,
-    parse_line,
     records_of,
 )
 from guardian.follow.discovery import Transcript
@@ -76,17 +75,25 @@ def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser], fi
     known = cursor.line if written > cursor.history.modified and cursor.line else len(records)
     parser, cursor.line, cursor.at = kind(), len(records), 0
     yield Restart()
-    yield Entry("", 0, written, _begin(parser, transcript), history=True)
+    yield Entry("", 0, written, _begin(parser, transcript), history=True, resumable=False)
     for number, record in enumerate(records, start=1):
         with suppress(*BAD_RECORD):
             for piece in parser.split(record):
                 events = parse(parser, piece)
-                yield Entry(parser.part, number, cursor.time_of(parser, written, True), events, number <= known)
+                at = cursor.time_of(parser, written, history=True)
+                yield Entry(parser.part, number, at, events, history=number <= known, resumable=False)
 
 
 def _entries(parser: Parser, line: bytes, cursor: Cursor, written: float, history: bool) -> Reading:
-    for events in parse_line(parser, line):
-        yield Entry(parser.part, cursor.line, cursor.time_of(parser, written, history), events, history)
+    try:
+        records = parser.split(decode(line, parser.shape))
+    except BAD_RECORD:
+        yield Entry(parser.part, cursor.line, (history and cursor.at) or written, [Unread(damaged=True)], history)
+        return
+    for record in records:
+        events = parse(parser, record)
+        at = cursor.time_of(parser, written, history)
+        yield Entry(parser.part, cursor.line, at, events, history, resumable=record is records[-1])
 
 
 def _begin(parser: Parser, transcript: Transcript) -> list[Event]:

@@ -5,6 +5,8 @@ from collections.abc import Generator, Iterator
 from pathlib import PurePath
 
 from guardian.errors import UserError
+from guardian.events import Unread
+from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.cursor import Cursor, Entry, Restart, Signature
 from guardian.follow.database import read_tables
 from guardian.follow.detection import detect, unknown_format
@@ -21,6 +23,8 @@ def read(
     transcript: Transcript, cursor: Cursor, since: float = 0, final: bool = False
 ) -> Generator[Entry | Restart, None, None]:
     """Raises one of UNREADABLE. A `final` reading is the only one: it cannot wait for more."""
+    if transcript.path != transcript.path.encode(errors="replace").decode():
+        raise UserError("its name is not UTF-8; rename it")
     if cursor.layout == "lines" and was_replaced(transcript.path, cursor):
         if cursor.format == "text":  # a rotated log goes on where the old one ended
             cursor.offset, cursor.line, cursor.history = 0, 0, Signature(0, 0)
@@ -51,7 +55,10 @@ def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:
 
 def feed(session: Session, entry: Entry) -> None:
     for event in entry.events:
-        session.feed(event, entry.line, entry.at)
+        try:
+            session.feed(event, entry.line, entry.at)
+        except BAD_RECORD:  # a value of a type that its format let through
+            session.feed(Unread(damaged=True), entry.line, entry.at)
 
 
 def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, Entry | None]]:

@@ -1,0 +1,51 @@
+"""How other threads and signals reach the worker. They only leave marks, so a burst cannot pile up."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from threading import Lock
+
+from guardian.settings import Check, Digest
+
+
+@dataclass
+class Pulse:
+    """What only the worker knows, for other threads to read."""
+
+    stepped_at: float = 0
+    alerts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By state and event."""
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self._bell: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
+        self._lock = Lock()
+        self._paths: set[str] = set()
+        self._jobs: list[Check | Digest] = []
+        self.rescan = self.reload = self.stop = False
+
+    def ring(self) -> None:
+        if self._bell.empty():
+            self._bell.put(None)
+
+    def wait(self, seconds: float) -> None:
+        with suppress(Empty):
+            self._bell.get(timeout=max(0, seconds))
+
+    def mark(self, path: str) -> None:
+        with self._lock:
+            self._paths.add(path)
+        self.ring()
+
+    def ask(self, job: Check | Digest) -> None:
+        with self._lock:
+            if job not in self._jobs:
+                self._jobs.append(job)
+        self.ring()
+
+    def take(self) -> tuple[set[str], list[Check | Digest]]:
+        with self._lock:
+            taken, self._paths, self._jobs = (self._paths, self._jobs), set(), []
+        return taken

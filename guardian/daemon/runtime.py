@@ -1,0 +1,173 @@
+"""Everything that runs under one set of settings. A reload closes it and opens another."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import structlog
+
+from guardian.daemon.delivery import Dispatcher
+from guardian.daemon.inbox import Inbox, Pulse
+from guardian.daemon.pings import Pings
+from guardian.daemon.schedules import Schedules
+from guardian.daemon.watcher import Watcher
+from guardian.digest import Digest
+from guardian.errors import reason
+from guardian.follow.discovery import locations, nothing_found
+from guardian.monitor import Monitor
+from guardian.places import state_folder
+from guardian.records import Alert
+from guardian.render.digests import digest_message
+from guardian.settings import Check, Digest as DigestJob, Settings
+from guardian.store import Store, outbox
+from guardian.store.health import Health
+from guardian.text.excerpt import label
+from guardian.times import HOUR
+
+POLL_SECONDS = 1
+_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 2, 120, 10
+_COMMIT_SECONDS = 0.15
+"""A database's last file event may come before its commit can be seen."""
+_MAX_PROBLEMS = 20
+log = structlog.get_logger()
+
+
+class _Every:
+    """A timer on the monotonic clock, which is first due at once."""
+
+    def __init__(self) -> None:
+        self._last = -float("inf")
+
+    def is_due(self, seconds: float) -> bool:
+        if due := time.monotonic() - self._last >= seconds:
+            self._last = time.monotonic()
+        return due
+
+
+class Runtime(ExitStack):
+    def __init__(
+        self, settings: Settings, inbox: Inbox, pulse: Pulse, on_alert: Callable[[Alert], None], awake_at: float = 0
+    ) -> None:
+        super().__init__()
+        self.settings, self._inbox, self._pulse = settings, inbox, pulse
+        self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled), ""
+        self._problems: dict[str, str] = {}
+        self._arming, self._scanning, self._upkeep, self._beating = _Every(), _Every(), _Every(), _Every()
+        self._databases: dict[str, float] = {}
+        self._watcher: Watcher | None = None
+        self._schedules: Schedules | None = None
+        self._reading = False
+        with ExitStack() as undo:
+            self._store = undo.enter_context(Store(state_folder(settings)))
+            self._pings = Pings(settings)
+            self._monitor = Monitor(settings, self._store, on_alert, self._pings.wake, awake_at)
+            self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring)
+            self.push(undo.pop_all())
+
+    def run_once(self) -> None:
+        if self.settings.enabled:
+            self._start_reading(time.time())
+            for check in self.settings.checks:
+                if check.enabled:
+                    self._monitor.request(check, time.time())
+            while self._monitor.step(time.time()):
+                pass
+            self._report_problems()
+            self._dispatcher.drain()
+            self._pings.heartbeat()
+            self._pings.settle()
+        self._monitor.keep_limits(time.time())
+
+    def start(self) -> None:
+        if address := self.settings.metrics.listen:
+            self._serve_metrics(address)
+        if not self.settings.enabled:
+            log.info("disabled", hint="set `enabled: true` to resume")
+            return
+        self.callback(self._dispatcher.settle, 2)
+        self._schedules = Schedules([*self.settings.checks, *self.settings.digests], self._inbox)
+        self.callback(self._schedules.stop)
+        if self.settings.watch.enabled:
+            self._watcher = Watcher(self._inbox)
+            self.callback(self._watcher.stop)
+            self._watcher.arm(self._monitor.listing.locations)
+            self._start_reading(time.time())
+
+    def step(self, now: float) -> float:
+        """Returns how long the worker may sleep."""
+        paths, jobs = self._inbox.take()
+        if self._upkeep.is_due(min(HOUR, self.settings.retention.max_age / 10)):
+            self._monitor.keep_limits(now)
+        moments: list[float | None] = [now + POLL_SECONDS]
+        if self.settings.enabled:
+            self._look(paths, now)
+            for job in jobs:
+                self._run(job, now)
+            behind = self._reading and self._monitor.step(now)
+            moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now), *self._databases.values()]
+            if self._beating.is_due(self.settings.heartbeat.every):
+                self._pings.heartbeat()
+        self._publish()
+        return min(filter(None, moments)) - time.time()
+
+    def _start_reading(self, now: float) -> None:
+        self._monitor.start(now)
+        self._reading = self._scanning.is_due(0)
+        listing = self._monitor.listing
+        if len(listing):
+            log.info("watching", transcripts=len(listing), sources=",".join(sorted(listing.last_written)))
+        else:
+            log.warning(nothing_found(listing.locations))
+
+    def _look(self, paths: set[str], now: float) -> None:
+        if not self._watcher:
+            return
+        listing = self._monitor.listing
+        if self._arming.is_due(_ARM_SECONDS):
+            rearmed = self._watcher.arm(locations(self.settings))
+            pause = 0 if rearmed or self._inbox.rescan else _UNWATCHED_SCAN_SECONDS if self._watcher.problems else _SCAN_SECONDS
+            if self._scanning.is_due(pause):
+                self._inbox.rescan = False
+                listing.scan(now)
+        for path in [path for path, at in self._databases.items() if at <= now]:
+            del self._databases[path]
+            listing.notice(path, now)
+        for path in paths:
+            listing.notice(database := path.removesuffix("-wal"), now)
+            if database != path:
+                self._databases[database] = now + _COMMIT_SECONDS
+
+    def _run(self, job: Check | DigestJob, now: float) -> None:
+        if isinstance(job, Check):
+            if not self._reading:
+                self._start_reading(now)
+            self._monitor.request(job, now)
+            return
+        item = outbox.Item(digest=digest_message(job.name, Digest.from_logs(self.settings, now - job.since, now)))
+        for channel in self.settings.alerts.channels:
+            if channel.enabled and (channel.name in job.channels if job.channels else channel.type != "alertmanager"):
+                outbox.add(self._store, channel.name, item, now)
+
+    def _serve_metrics(self, address: tuple[str, int]) -> None:
+        from guardian.daemon.metrics import Metrics  # heavy, and off by default
+
+        try:
+            self.callback(Metrics(self.settings, address, self._pulse).stop)
+        except OSError as error:
+            self._problems["metrics.listen"] = f"{reason(error)}; choose another address"
+
+    def _report_problems(self) -> None:
+        unreadable = self._monitor.listing.problems()[:_MAX_PROBLEMS]
+        problems = {label(pending.transcript.path): pending.problem or "" for pending in unreadable}
+        problems |= self._problems | self._pings.problems | (self._watcher.problems if self._watcher else {})
+        for what, why in problems.items() - self.health.problems.items():
+            log.warning("problem", what=what, why=why)
+        self.health.problems = problems
+
+    def _publish(self) -> None:
+        self._report_problems()
+        self.health.next_check = self._schedules.next_check() if self._schedules else None
+        if repr(self.health) != self._saved_health:
+            self.health.save(self._store)
+            self._saved_health = repr(self.health)

@@ -1,0 +1,183 @@
+"""What is kept of each transcript and session.
+
+Cursors and checkpoints are a cache, valid for one recipe: when that changes they are dropped and
+the transcript is read again. Reports and incidents outlive them.
+"""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from guardian import __version__
+from guardian.follow.cursor import Cursor, Signature
+from guardian.nudging import Nudging
+from guardian.policy import Incident, Incidents
+from guardian.records import Report
+from guardian.session import Session
+from guardian.settings import Source
+from guardian.store import Store
+from guardian.text.excerpt import Excerpt
+from guardian.text.words import digest
+
+_SESSIONS = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, text: Excerpt.restored(text))
+_SHAPE = repr(msgspec.inspect.type_info(Session))
+"""Changes with any tracker's fields, so that no release can misread another's checkpoints."""
+
+
+@dataclass
+class Case:
+    """A session as the daemon keeps it."""
+
+    part: str
+    session: Session
+    written_at: float = 0
+    report: Report | None = None
+    nudging: Nudging = field(default_factory=Nudging)
+    due_at: float | None = 0
+
+
+class Cases:
+    def __init__(self, store: Store, excerpts: bool) -> None:
+        self._store, self._excerpts = store, excerpts
+        self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
+
+    def recipe(self, source: Source) -> int:
+        return digest(f"{__version__} {digest(_SHAPE)} {self._excerpts} {source.name} {source.format} {source.patterns}")
+
+    def streams(self) -> dict[str, tuple[int, Signature]]:
+        """The recipe of each transcript, and its signature when it was last read to its end."""
+        rows = self._store.sql("SELECT path, recipe, modified, size FROM streams")
+        return {path: (recipe, Signature(modified, size)) for path, recipe, modified, size in rows}
+
+    def cursor(self, path: str) -> Cursor:
+        rows = self._store.sql("SELECT cursor FROM streams WHERE path = ?", path)
+        return self._store.decode(rows[0][0], Cursor) if rows else Cursor()
+
+    def save_cursor(self, path: str, source: Source, cursor: Cursor, read: Signature) -> None:
+        row = (path, self.recipe(source), *read, msgspec.json.encode(cursor))
+        self._store.sql("REPLACE INTO streams VALUES (?, ?, ?, ?, ?)", *row)
+
+    def restart(self, path: str, part: str | None = None) -> None:
+        """A session that the new reading does not bring back falls due without a checkpoint, and ends."""
+        self._store.sql(
+            "UPDATE sessions SET checkpoint = NULL, due_at = 0 WHERE path = ?1 AND coalesce(part = ?2, 1)", path, part
+        )
+
+    def forget(self, path: str) -> None:
+        self._store.sql("DELETE FROM streams WHERE path = ?", path)
+        self.restart(path)
+
+    def open(self, blank: Session, part: str) -> Case:
+        return self.load(blank.path, part, blank) or Case(part, blank)
+
+    def load(self, path: str, part: str, blank: Session | None = None) -> Case | None:
+        """`blank` stands in for a session that has no checkpoint."""
+        rows = self._store.sql(
+            "SELECT checkpoint, written_at, report, nudging FROM sessions WHERE path = ? AND part = ?", path, part
+        )
+        checkpoint, written_at, report, nudging = rows[0] if rows else (None, 0, None, b"{}")
+        with self._store.errors():
+            session = _SESSIONS.decode(checkpoint) if checkpoint else blank
+        last = self._store.decode(report, Report) if report else None
+        return session and Case(part, session, written_at, last, self._store.decode(nudging, Nudging))
+
+    def save(self, case: Case) -> None:
+        session, activity = case.session, case.session.activity
+        self._store.sql(
+            "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(session.path, case.part, session.id, session.parent, session.source),
+            *(activity.last_at, case.written_at, activity.changed_at if activity.interrupted else None, case.due_at),
+            case.report and msgspec.json.encode(case.report),
+            msgspec.json.encode(case.nudging),
+            self._encode(session),
+        )
+
+    def delete(self, path: str, part: str) -> None:
+        self._store.sql("DELETE FROM sessions WHERE path = ? AND part = ?", path, part)
+
+    def due(self, now: float) -> list[tuple[str, str]]:
+        return self._store.sql("SELECT path, part FROM sessions WHERE due_at <= ?", now)
+
+    def next_due(self, now: float) -> float | None:
+        moment: float | None = self._store.sql("SELECT min(due_at) FROM sessions WHERE due_at > ?", now)[0][0]
+        return moment
+
+    def hasten(self, session: str | None = None) -> None:
+        """Make one session fall due now, or all that wait for anything."""
+        self._store.sql("UPDATE sessions SET due_at = 0 WHERE coalesce(id = ?, due_at IS NOT NULL)", session)
+
+    def live(self, since: float) -> list[tuple[str, str, str]]:
+        """Path, part and source of the sessions written since then, or with an incident open."""
+        return self._store.sql(f"SELECT path, part, source FROM sessions WHERE {_LIVE}", since)
+
+    def live_reports(self, since: float) -> list[Report]:
+        rows = self._store.sql(f"SELECT report FROM sessions WHERE report IS NOT NULL AND ({_LIVE})", since)
+        return [self._store.decode(report, Report) for (report,) in rows]
+
+    def subagents_alive_at(self, session: str) -> float:
+        return float(self._store.sql("SELECT max(last_at) FROM sessions WHERE parent = ?", session)[0][0] or 0)
+
+    def interrupted_at(self, session: str) -> float:
+        return float(self._store.sql("SELECT max(interrupted_at) FROM sessions WHERE id = ?", session)[0][0] or 0)
+
+    def incidents(self, path: str, session: str) -> Incidents:
+        rows = self._store.sql("SELECT state, body FROM incidents WHERE path = ? AND session = ?", path, session)
+        return {state: self._decoded(body) for state, body in rows}
+
+    def save_incidents(self, path: str, session: str, incidents: Incidents) -> None:
+        self._store.sql("DELETE FROM incidents WHERE path = ? AND session = ?", path, session)
+        for state, incident in incidents.items():
+            row = (path, session, state, msgspec.json.encode(incident))
+            self._store.sql("INSERT INTO incidents VALUES (?, ?, ?, ?)", *row)
+
+    def open_incidents(self) -> list[Incident]:
+        return [self._decoded(body) for (body,) in self._store.sql("SELECT body FROM incidents")]
+
+    def sessions_with_incidents(self, path: str, state: str | None = None) -> list[str]:
+        rows = self._store.sql("SELECT session FROM incidents WHERE path = ? AND coalesce(state = ?, 1)", path, state)
+        return [session for (session,) in rows]
+
+    def is_stalled(self, session: str) -> bool:
+        return bool(self._store.sql("SELECT 1 FROM incidents WHERE session = ? AND state = 'stalled'", session))
+
+    def orphans(self) -> list[tuple[str, str]]:
+        """Path and id of the sessions that are gone, but whose incidents are open."""
+        return self._store.sql(
+            "SELECT DISTINCT path, session FROM incidents i"
+            " WHERE path != '' AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.id = i.session AND s.path = i.path)"
+        )
+
+    def scrub(self) -> None:
+        """Take the transcript text out of what outlives checkpoints."""
+        self._store.sql("UPDATE sessions SET report = NULL WHERE checkpoint IS NULL")
+        for path, session in self._store.sql("SELECT DISTINCT path, session FROM incidents"):
+            self.save_incidents(path, session, self.incidents(path, session))
+
+    def prune(self, before: float, live_since: float, max_bytes: int) -> None:
+        """Forget what is too old, then the oldest of the rest until the store fits. Live sessions stay."""
+        spare = self._store.sql(
+            "SELECT path, modified FROM streams WHERE modified < ?"
+            " AND path NOT IN (SELECT path FROM incidents) ORDER BY modified",
+            max(before, live_since),
+        )
+        for path, modified in spare:
+            if modified >= before and self._store.bytes_used() <= max_bytes:
+                break
+            self._store.sql("DELETE FROM streams WHERE path = ?", path)
+            self._store.sql("DELETE FROM sessions WHERE path = ?", path)
+        # One file or database may stay in use for ever, while the sessions in it come and go.
+        crowded = self._store.bytes_used() > max_bytes
+        limit = live_since if crowded else min(before, live_since)
+        self._store.sql(f"DELETE FROM sessions WHERE part != '' AND NOT ({_LIVE})", limit)
+
+    def _decoded(self, body: bytes) -> Incident:
+        incident = self._store.decode(body, Incident)
+        if not self._excerpts:
+            incident.alert = incident.alert.without_text()
+        return incident
+
+
+_LIVE = (
+    "max(last_at, written_at) >= ?"
+    " OR EXISTS (SELECT 1 FROM incidents i WHERE i.path = sessions.path AND i.session = sessions.id)"
+)
