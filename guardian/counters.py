@@ -60,9 +60,7 @@ def run_full_check(
         raise ValueError("window_size must be above zero")
     window = usable_window(window_size, stated=None, model=None, peak=0)
     counters: dict[State, Fatigue | Drift | Debt | Erosion | Fragmentation | Staleness] = {
-        "fatigue": Fatigue(
-            context_tokens, window.tokens, reread_recently, replies_growing, spans_days, recent_reset
-        ),
+        "fatigue": Fatigue(context_tokens, window.tokens, reread_recently, replies_growing, spans_days, recent_reset),
         "drift": Drift(
             turns_since_user, off_goal_calls, todos_changed, other_project, exploration_requested, confirmations
         ),

@@ -60,7 +60,9 @@ class Digest:
         recent = (report for report in Log(folder, "checks").records(Report) if (report.last_event or "") >= start)
         reports = {(report.path, report.session): report for report in recent}
         alerts = Log(folder, "alerts").records(Alert)
-        digest = cls.of(since, until, reports.values(), alerts if settings.privacy.excerpts else map(Alert.without_text, alerts))
+        digest = cls.of(
+            since, until, reports.values(), alerts if settings.privacy.excerpts else map(Alert.without_text, alerts)
+        )
         digest.nudges = Counter(nudge.event for nudge in Log(folder, "nudges").records(Nudge) if nudge.ts >= start)
         return digest
 

@@ -4,6 +4,8 @@
 class UserError(Exception):
     """A mistake or a circumstance that the user can mend. The message says how."""
 
+    status = 2
+
 
 def reason(error: BaseException) -> str:
     """Why something failed, in words that cannot hold transcript text or a credential."""

@@ -43,3 +43,7 @@ def _answer(payload: dict[str, object], folder: str) -> dict[str, object] | None
     if event == _HERMES:
         return {"context": text}
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+if __name__ == "__main__":
+    main()

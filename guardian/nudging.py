@@ -59,4 +59,7 @@ def restoring_text(seen: Assessment) -> str:
     """What the last compaction dropped of the user's rules and facts, if anything."""
     said = [text for lost in seen.session.debt.dropped(seen.around.memory) if (text := str(lost.clue.text))]
     quoted = "".join(f'\n- "{text}"' for text in said[:_MAX_RESTORED])
-    return quoted and f"{TAG} The summary of this conversation left out what the user said earlier, which still holds:{quoted}"
+    return (
+        quoted
+        and f"{TAG} The summary of this conversation left out what the user said earlier, which still holds:{quoted}"
+    )

@@ -38,3 +38,11 @@ def span(seconds: float) -> str:
     if hours:
         return f"{hours}h {minutes}m".removesuffix(" 0m")
     return f"{minutes}m" if minutes else f"{rest}s"
+
+
+def is_within(hours: tuple[int, int] | None, moment: float) -> bool:
+    """`hours` are from and until, in minutes after local midnight, and may span it."""
+    if hours is None:
+        return False
+    clock, (start, end) = datetime.fromtimestamp(moment), hours
+    return (60 * clock.hour + clock.minute - start) % 1440 < ((end - start) % 1440 or 1440)

@@ -7,8 +7,9 @@ import msgspec
 
 from guardian.channels import http
 from guardian.channels.base import reveal
-from guardian.channels.message import Message, headline, project_name
+from guardian.channels.message import Message, headline
 from guardian.records import Alert
+from guardian.render import project_name
 from guardian.settings import Channel
 from guardian.times import DAY, stamp
 

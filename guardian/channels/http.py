@@ -34,6 +34,10 @@ def request(url: str, body: bytes | None, headers: Mapping[str, Secret], timeout
 
 def _seconds(retry_after: str) -> float:
     try:
-        return int(retry_after) if retry_after.isdecimal() else parsedate_to_datetime(retry_after).timestamp() - time.time()
+        return (
+            int(retry_after)
+            if retry_after.isdecimal()
+            else parsedate_to_datetime(retry_after).timestamp() - time.time()
+        )
     except ValueError:
         return 0

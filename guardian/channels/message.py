@@ -3,12 +3,12 @@
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import msgspec
 
 from guardian.advice import ADVICE
 from guardian.records import SCHEMA, Alert
+from guardian.render import project_name
 from guardian.text import clip, plural
 
 _TITLE_CHARS = 120
@@ -51,10 +51,6 @@ class Message:
     def as_json(self) -> bytes:
         digest = {} if self.alerts else {"digest": {"title": self.title, "text": self.text}}
         return msgspec.json.encode({"schema": SCHEMA, "host": socket.gethostname(), "alerts": self.alerts, **digest})
-
-
-def project_name(alert: Alert) -> str:
-    return PurePath(alert.project).name or alert.project if alert.project else alert.source or alert.session[:8]
 
 
 def headline(alert: Alert) -> str:

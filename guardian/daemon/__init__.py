@@ -29,7 +29,7 @@ log = structlog.get_logger()
 
 
 class AlreadyRunningError(UserError):
-    pass
+    status = 1
 
 
 class Daemon:
@@ -181,7 +181,9 @@ def _configure_log() -> None:
         processors=[
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper("%Y-%m-%d %H:%M:%S", utc=False),
-            structlog.dev.ConsoleRenderer(colors=False, pad_event_to=0, exception_formatter=structlog.dev.plain_traceback),
+            structlog.dev.ConsoleRenderer(
+                colors=False, pad_event_to=0, exception_formatter=structlog.dev.plain_traceback
+            ),
         ],
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )

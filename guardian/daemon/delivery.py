@@ -15,7 +15,7 @@ from guardian.settings import Alerts, Channel
 from guardian.store import Store, outbox, snoozes
 from guardian.store.health import ChannelHealth
 from guardian.store.outbox import Row
-from guardian.times import HOUR, MINUTE
+from guardian.times import HOUR, MINUTE, is_within
 
 _MAX_BATCH = 100
 _MAX_BACKOFF_SECONDS = 5 * MINUTE
@@ -87,7 +87,7 @@ class Dispatcher:
     def _released(self, channel: Channel, rows: list[Row], now: float) -> list[Row]:
         """The rows that no snooze or quiet hours hold. Of those that were held, only what still matters."""
         snoozed = snoozes.in_force(self._store, now)
-        all_held = snoozes.ALL in snoozed or is_quiet(self._rules.quiet_hours, now)
+        all_held = snoozes.ALL in snoozed or is_within(self._rules.quiet_hours, now)
         free = []
         for row in rows:
             alert = row.item.alert
@@ -129,13 +129,6 @@ class Dispatcher:
             backoff = min(2.0 ** min(line.failures - 1, 10), _MAX_BACKOFF_SECONDS)
             line.not_before = now + max(backoff, min(error.retry_after, HOUR))
             log.warning("delivery_failed", channel=name, reason=str(error), retry_in=round(line.not_before - now))
-
-
-def is_quiet(hours: tuple[int, int] | None, now: float) -> bool:
-    if hours is None:
-        return False
-    clock, (start, end) = time.localtime(now), hours
-    return (60 * clock.tm_hour + clock.tm_min - start) % 1440 < ((end - start) % 1440 or 1440)
 
 
 def _patience(timeout: float) -> float:

@@ -31,9 +31,13 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         view = Overview.read(self._settings, time.time())
         yield GaugeMetricFamily("guardian_enabled", "1 unless `enabled: false`.", self._settings.enabled)
-        yield GaugeMetricFamily("guardian_last_step_timestamp_seconds", "The worker's last step.", self._pulse.stepped_at)
+        yield GaugeMetricFamily(
+            "guardian_last_step_timestamp_seconds", "The worker's last step.", self._pulse.stepped_at
+        )
         yield GaugeMetricFamily("guardian_config_ok", "0 while an edit is refused.", not view.health.config_error)
-        yield GaugeMetricFamily("guardian_problems", "Things that cannot be read or reached.", len(view.health.problems))
+        yield GaugeMetricFamily(
+            "guardian_problems", "Things that cannot be read or reached.", len(view.health.problems)
+        )
 
         sessions = Counter((report.source or "", report.activity) for report in view.reports)
         yield _gauge("guardian_sessions", "Live sessions.", ["source", "activity"], sessions)

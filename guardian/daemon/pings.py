@@ -25,7 +25,9 @@ class Pings:
 
     def wake(self, text: str) -> None:
         hook = self._settings.nudges.openclaw
-        self._start("OpenClaw's webhook", hook.url, msgspec.json.encode({"text": text, "mode": "next-heartbeat"}), hook.token)
+        self._start(
+            "OpenClaw's webhook", hook.url, msgspec.json.encode({"text": text, "mode": "next-heartbeat"}), hook.token
+        )
 
     def settle(self) -> None:
         for thread in self._threads.values():

@@ -19,7 +19,8 @@ from guardian.monitor import Monitor
 from guardian.places import state_folder
 from guardian.records import Alert
 from guardian.render.digests import digest_message
-from guardian.settings import Check, Digest as DigestJob, Settings
+from guardian.settings import Check, Settings
+from guardian.settings import Digest as DigestJob
 from guardian.store import Store, outbox
 from guardian.store.health import Health
 from guardian.text.excerpt import label
@@ -105,7 +106,11 @@ class Runtime(ExitStack):
             for job in jobs:
                 self._run(job, now)
             behind = self._reading and self._monitor.step(now)
-            moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now), *self._databases.values()]
+            moments += [
+                now if behind else self._monitor.next_due(now),
+                self._dispatcher.step(now),
+                *self._databases.values(),
+            ]
             if self._beating.is_due(self.settings.heartbeat.every):
                 self._pings.heartbeat()
         self._publish()
@@ -126,7 +131,13 @@ class Runtime(ExitStack):
         listing = self._monitor.listing
         if self._arming.is_due(_ARM_SECONDS):
             rearmed = self._watcher.arm(locations(self.settings))
-            pause = 0 if rearmed or self._inbox.rescan else _UNWATCHED_SCAN_SECONDS if self._watcher.problems else _SCAN_SECONDS
+            pause = (
+                0
+                if rearmed or self._inbox.rescan
+                else _UNWATCHED_SCAN_SECONDS
+                if self._watcher.problems
+                else _SCAN_SECONDS
+            )
             if self._scanning.is_due(pause):
                 self._inbox.rescan = False
                 listing.scan(now)

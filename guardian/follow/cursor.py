@@ -2,10 +2,10 @@
 
 import errno
 import os
-from stat import S_ISREG
 from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePath
+from stat import S_ISREG
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec

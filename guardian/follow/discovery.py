@@ -110,9 +110,13 @@ def nothing_found(places: list[Location]) -> str:
     )
 
 
-def _at_home(source: Source, home: Home) -> Iterator[Location]:
+def folder_of(home: Home) -> str:
     overridden = (os.environ[name] + rest for name, rest in home.overrides if os.environ.get(name))
-    if not (base := os.path.expanduser(next(overridden, home.default))):
+    return os.path.expanduser(next(overridden, home.default))
+
+
+def _at_home(source: Source, home: Home) -> Iterator[Location]:
+    if not (base := folder_of(home)):
         return
     for folder in sorted(glob(base)) if base.endswith("*") else [base]:
         for pattern in home.patterns:

@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 from guardian.errors import UserError
 from guardian.events import Unread
-from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.cursor import Cursor, Entry, Restart, Signature
 from guardian.follow.database import read_tables
+from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.detection import detect, unknown_format
 from guardian.follow.discovery import Transcript
 from guardian.follow.files import read_document, read_lines, was_replaced

@@ -10,7 +10,9 @@ from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import blocks_of, embedded, name_of, opening_exit_code, output_of, text_of, total
 from guardian.times import parse_time
 
-_FAILURE = re.compile(r"\s*(?:\w{0,40}(?:error|exception)\b ?[:(]|traceback \(most recent|failed\b|\{\s*.error.: ?[\"{])", re.I)
+_FAILURE = re.compile(
+    r"\s*(?:\w{0,40}(?:error|exception)\b ?[:(]|traceback \(most recent|failed\b|\{\s*.error.: ?[\"{])", re.I
+)
 _ITEMS = ("function_call", "custom_tool_call", "function_call_output", "custom_tool_call_output", "reasoning")
 _TIME_KEYS = ("timestamp", "ts", "created_at", "created")
 

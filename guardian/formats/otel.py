@@ -27,7 +27,9 @@ class Otel(Parser):
             for scope in group.get("scopeSpans", ())
             for span in scope.get("spans", ())
         ]
-        return [*sorted(spans, key=lambda span: int(span["endTimeUnixNano"]))] if "resourceSpans" in record else [record]
+        return (
+            [*sorted(spans, key=lambda span: int(span["endTimeUnixNano"]))] if "resourceSpans" in record else [record]
+        )
 
     def read(self, record: Record) -> Events:
         if "spanId" not in record:
@@ -62,7 +64,9 @@ class Otel(Parser):
             if remember(self.prompts, digest(f"{self.part} {len(history)} {text}")):
                 yield events.Prompt(text)
         model = name_of(values.get("gen_ai.response.model") or values.get("gen_ai.request.model"))
-        yield events.Usage(total(values, "gen_ai.usage.input_tokens") or total(values, "gen_ai.usage.prompt_tokens"), model)
+        yield events.Usage(
+            total(values, "gen_ai.usage.input_tokens") or total(values, "gen_ai.usage.prompt_tokens"), model
+        )
         answer = next(iter(blocks_of(embedded(values.get("gen_ai.output.messages")))), {})
         calls = [part for part in blocks_of(answer.get("parts")) if part.get("type") == "tool_call"]
         goes_on = calls or any("tool" in reason for reason in values.get("gen_ai.response.finish_reasons") or ())

@@ -114,7 +114,9 @@ class Monitor:
                     self._judge.conclude(case, transcript.source, now)
                 else:
                     self._cases.save(case)
-            self._cases.save_cursor(transcript.path, transcript.source, cursor, signature if finished else Signature(now, -1))
+            self._cases.save_cursor(
+                transcript.path, transcript.source, cursor, signature if finished else Signature(now, -1)
+            )
         if cursor.layout == "document":  # it is read whole each time, so its cost must set its pace
             self.listing.rest(transcript.path, now + 20 * (time.monotonic() - started))
         return finished

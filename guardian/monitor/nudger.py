@@ -36,7 +36,16 @@ class Nudger:
                 happenings += self._nudge(nudging, wanted, None if by_webhook else mailbox, seen)
                 happenings += self._restore(nudging, None if by_webhook else mailbox, seen)
         return [
-            Nudge(ts=stamp(seen.now), event=event, state=state, session=session.id, agent=session.agent, project=session.cwd, incident=incident, text=text)
+            Nudge(
+                ts=stamp(seen.now),
+                event=event,
+                state=state,
+                session=session.id,
+                agent=session.agent,
+                project=session.cwd,
+                incident=incident,
+                text=text,
+            )
             for event, state, incident, text in happenings
         ]
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from guardian import mailbox
 from guardian.logs import Log
-from guardian.places import state_folder
+from guardian.places import recordings_folder, state_folder
 from guardian.policy import Incident
 from guardian.records import Alert
 from guardian.settings import Settings
@@ -22,9 +22,10 @@ def keep_limits(settings: Settings, store: Store, cases: Cases, journal: Journal
         cases.prune(now - limits.max_age, now - settings.alerts.live_for, limits.max_size)
         snoozes.clear(store, before=now)
     store.shrink()
-    with suppress(FileNotFoundError):
-        if (damaged := folder / f"{NAME}.damaged").stat().st_ctime < now - limits.max_age:
-            damaged.unlink()
+    for file in (folder / f"{NAME}.damaged", *recordings_folder().glob("*.jsonl")):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime < now - max(limits.max_age, DAY):
+                file.unlink()
     for box in (folder / mailbox.FOLDER).glob("*"):
         if box.stat().st_mtime < now - DAY:
             shutil.rmtree(box, ignore_errors=True)

@@ -18,9 +18,7 @@ from guardian.text.words import Words, digest, keywords, likeness, share
 from guardian.work.actions import Action, only_looks
 from guardian.work.requests import Request, is_question
 
-_LEAD = (
-    r"(?:^|[,;:] | - | and | but )(?:(?:please|also|and|but|just|so|you|from now on,?|whatever you do,?) ){0,3}"
-)
+_LEAD = r"(?:^|[,;:] | - | and | but )(?:(?:please|also|and|but|just|so|you|from now on,?|whatever you do,?) ){0,3}"
 _NEVER = r"(?:never(?! mind)|do not|don't|dont|(?:must|should|may) (?:not|never)|mustn't|are not allowed to|avoid)"
 _PROHIBITION = re.compile(rf"{_LEAD}{_NEVER}(?: ever)? (?P<what>.+)")
 _STANDING = re.compile(rf"{_LEAD}(?:always|only ever|must always)\b|\bfrom now on\b|^no [\w-]+ (?:lines?|trailers?)\b")
@@ -38,7 +36,28 @@ _FILE_VERB = re.compile(r"(?:edit|modify|touch|chang|alter|overwrit|writ|delet|r
 _PATH = re.compile(r"[\w*~./-]*(?:/|\.[a-z])[\w*./-]*|[\w-]+(?= (?:folder|directory|dir)\b)|\b\w+file\b")
 _FILE_FILLER = re.compile(r"\b(?:the|any|anything|files?|in|under|inside|folder|directory|dir|or|my|our)\b|\W")
 _RUN_VERB = re.compile(r"(?:run|running|use|using|call|execute|invoke|do) ")
-_FILLER = frozenset("a an the to any anything it this that them my our your command changes on with code".split())
+_FILLER = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "to",
+        "any",
+        "anything",
+        "it",
+        "this",
+        "that",
+        "them",
+        "my",
+        "our",
+        "your",
+        "command",
+        "changes",
+        "on",
+        "with",
+        "code",
+    ]
+)
 # Things forbidden in words, and the commands that do them.
 _SPOKEN = {
     "force push": "git push --force",

@@ -42,7 +42,9 @@ class Cases:
         self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
 
     def recipe(self, source: Source) -> int:
-        return digest(f"{__version__} {digest(_SHAPE)} {self._excerpts} {source.name} {source.format} {source.patterns}")
+        return digest(
+            f"{__version__} {digest(_SHAPE)} {self._excerpts} {source.name} {source.format} {source.patterns}"
+        )
 
     def streams(self) -> dict[str, tuple[int, Signature]]:
         """The recipe of each transcript, and its signature when it was last read to its end."""

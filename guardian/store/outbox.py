@@ -30,7 +30,9 @@ def add(store: Store, channel: str, item: Item, now: float) -> None:
 
 
 def waiting(store: Store, channel: str) -> list[Row]:
-    rows = store.sql("SELECT seq, queued_at, held, body FROM outbox WHERE channel = ? ORDER BY seq LIMIT ?", channel, _MAX_ROWS)
+    rows = store.sql(
+        "SELECT seq, queued_at, held, body FROM outbox WHERE channel = ? ORDER BY seq LIMIT ?", channel, _MAX_ROWS
+    )
     return [Row(seq, queued_at, bool(held), store.decode(body, Item)) for seq, queued_at, held, body in rows]
 
 

@@ -1,0 +1,75 @@
+"""The `guardian` command. Each subcommand is a module with `arguments` and `run`, imported on use."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from importlib import import_module
+
+from guardian import __version__
+from guardian.errors import UserError, reason
+
+COMMANDS = {
+    "run": ("Run the daemon in the foreground.", "run --once"),
+    "status": ("Show the daemon and the live sessions, worst first.", "status --watch"),
+    "check": ("Score transcripts or bare counters now, changing nothing.", "check --failures 3 --topics 2"),
+    "explain": ("Show why one session scores as it does.", "explain 16bc3214"),
+    "tail": ("Print the alert log.", "tail -f"),
+    "report": ("Sum up a period, in the terminal or as a page.", "report --since 12h --html night.html"),
+    "replay": ("Print the alerts that past transcripts would have raised.", "replay ~/.claude/projects"),
+    "snooze": ("Silence the channels for a while; the logs go on.", "snooze --for 2h"),
+    "handoff": ("Write a brief from which a fresh session can take over.", "handoff 16bc3214 > brief.md"),
+    "doctor": ("Check the set-up, and name the fix for each fault.", "doctor --send-test"),
+    "demo": ("Watch the real daemon catch a session that degrades.", "demo"),
+    "config": ("Create, check or show the configuration.", "config init"),
+    "service": ("Install, remove or query the systemd user service.", "service install"),
+    "hook": ("Let Guardian nudge an agent, or undo that.", "hook install claude-code"),
+    "skill": ("Print the skill that teaches an agent to check itself.", "skill > SKILL.md"),
+    "purge": ("Delete the logs, the store and the recordings.", "purge"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    parser = _parser(argv[0] if argv else "")
+    options = parser.parse_args(argv)
+    if not options.command:
+        parser.print_help()
+        return 2
+    try:
+        status: int = import_module(f"guardian.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 0
+    except (UserError, OSError) as error:
+        named = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+        print(f"guardian: {named}{reason(error)}", file=sys.stderr)
+        return error.status if isinstance(error, UserError) else 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser(chosen: str) -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="guardian",
+        description="Watches unattended AI agents, and alerts when they loop, drift, forget or hang.",
+        epilog="Start with `guardian demo`. Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"guardian {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, (summary, example) in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"example:\n  guardian {example}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        if name == chosen:
+            import_module(f"guardian.cli.{name}").arguments(command)
+            command.add_argument("--config", metavar="FILE", help="the configuration file to use")
+    return parser

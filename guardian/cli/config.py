@@ -1,0 +1,30 @@
+from argparse import ArgumentParser, Namespace
+
+from guardian import config
+from guardian.config.writer import as_yaml
+from guardian.errors import UserError
+from guardian.places import shipped
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "action", choices=("init", "check", "show"), help="show fills in defaults, and hides credentials"
+    )
+
+
+def run(options: Namespace) -> int:
+    path = config.config_path(options.config)
+    if options.action == "init":
+        if path.exists():
+            raise UserError(f"{path} exists already, and was left as it is.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.write_bytes(shipped("config/guardian.yaml").read_bytes())
+        print(f"Wrote {path}. It holds the defaults, each with a comment.")
+        return 0
+    settings = config.load(path)
+    if options.action == "show":
+        print(as_yaml(settings), end="")
+    else:
+        print(f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults hold.")
+    return 0

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser, Namespace
+
+from guardian.cli.inputs import Inputs, add_reading_options
+from guardian.cli.options import settings_of
+from guardian.render.explanation import explain
+from guardian.render.terminal import Terminal
+from guardian.replay import replay
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SESSION", help="a path, an id or the start of one")
+    add_reading_options(parser)
+
+
+def run(options: Namespace) -> int:
+    settings = settings_of(options)
+    inputs = Inputs(settings, options)
+    transcript, seen = inputs.session(options.session)
+    stories = replay([transcript], settings, inputs.on_error, since=seen.session.activity.last_at)
+    story = next((story for story in stories if story.report.session == seen.session.id), None)
+    explain(Terminal(), seen, story.trend if story else [], story.alerts if story else [])
+    return 0

@@ -1,0 +1,28 @@
+import os
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from guardian.config import config_path
+from guardian.daemon import Daemon
+from guardian.records import Alert
+from guardian.render.terminal import Terminal
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--once", action="store_true", help="score, log, alert and deliver once, then exit")
+
+
+def run(options: Namespace) -> int:
+    terminal = Terminal()
+
+    def show(alert: Alert) -> None:
+        with suppress(OSError):  # a closed terminal or pipe must not end the watch
+            terminal.alert(alert)
+
+    os.umask(0o077)
+    daemon = Daemon(config_path(options.config), show)
+    if options.once:
+        daemon.run_once()
+    else:
+        daemon.run()
+    return 0

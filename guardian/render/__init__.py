@@ -1,0 +1,26 @@
+"""Reports, alerts and digests for people. Whatever came from a transcript stays plain text in each."""
+
+from pathlib import PurePath
+
+from guardian.records import Alert, Report
+from guardian.text.redaction import printable
+
+
+def project_name(about: Alert | Report) -> str:
+    folder = PurePath(about.project).name if about.project else ""
+    file = PurePath(about.path).stem[:24] if about.path and about.source in (None, about.agent) else ""
+    return printable(folder or file or about.source or "")
+
+
+def short_id(session: str | None) -> str:
+    """Long enough to tell sessions apart where ids begin with a time."""
+    session = session or ""
+    if len(session) == 36:  # a UUID, whose version stands at 14
+        return session[: 8 if session[14] == "4" else 13]
+    return session[:22]
+
+
+def worst_first(report: Report) -> tuple[int, int, int, str]:
+    in_trouble = report.activity in ("stalled", "blocked", "blind") or any(s.urgent for s in report.states.values())
+    worst = max(state.score for state in report.states.values())
+    return -in_trouble, -report.severity.floor, -worst - 100 * (report.activity == "working"), report.session or ""

@@ -1,0 +1,95 @@
+"""One report as plain text or Markdown."""
+
+import re
+
+from guardian.advice import ADVICE
+from guardian.records import Report, StateReport
+from guardian.render import project_name
+from guardian.scoring import OUTAGES, Severity, State
+from guardian.text import plural
+from guardian.text.redaction import printable
+
+
+def format_report_human(report: Report) -> str:
+    """A headline, then signal, severity, impact and action for each active state."""
+    lines = [f"{title(report)}: {verdict(report)}"]
+    if report.path:
+        lines += [f"  {printable(report.path)}", f"  {facts(report)}"]
+    for outage in OUTAGES:
+        if report.activity == outage:
+            lines += ["", f"  {ADVICE[outage].title} since {report.activity_since}"]
+            lines += [f"    Impact: {ADVICE[outage].impact}", f"    Action: {ADVICE[outage].action}"]
+    for name, state in active_states(report):
+        lines += ["", f"  {ADVICE[name].title}: {rating(state)}", f"    Signal: {state.signal}"]
+        lines += [f"    Impact: {state.impact}", f"    Action: {state.action}"]
+    if rest := _other_states(report):
+        lines += ["", f"  {rest}"]
+    return "\n".join(lines)
+
+
+def format_report_markdown(report: Report) -> str:
+    lines = [f"## {inert(title(report))}", "", f"**{verdict(report)}**", ""]
+    if report.path:
+        lines += [f"{code(report.path)}: {inert(facts(report))}", ""]
+    lines += ["| State | Score | Severity |", "| --- | ---: | --- |"]
+    for name, state in report.states.items():
+        score, severity = ("", unscored(state)) if state.unobserved else (state.score, state.severity)
+        lines.append(f"| {ADVICE[name].title} | {score} | {severity} |")
+    for name, state in active_states(report):
+        lines += ["", f"### {ADVICE[name].title}", "", f"- Signal: {code(state.signal)}"]
+        lines += [f"- Severity: {rating(state)}", f"- Impact: {state.impact}", f"- Action: {state.action}"]
+    return "\n".join(lines)
+
+
+def title(report: Report) -> str:
+    if not report.session:
+        return "Cognitive state"
+    return f"{project_name(report)} ({report.agent} {'subagent' if report.parent else 'session'} {report.session})"
+
+
+def verdict(report: Report) -> str:
+    worst = f"worst state {report.severity}" if report.severity is not Severity.NONE else "no state active"
+    outage = f"{report.activity.upper()}; " * (report.activity in OUTAGES)
+    return f"{outage}{worst}; load index {report.load_index} ({report.load_band})"
+
+
+def facts(report: Report) -> str:
+    seen = report.observed
+    parts = [
+        report.activity,
+        f"{plural(seen.tool_calls, 'tool call')} ({seen.failed_tool_calls:,} failed)",
+        plural(seen.human_messages, "human message"),
+        plural(seen.compactions, "compaction") * bool(seen.compactions),
+        f"{plural(seen.skipped_records, 'unreadable record')} skipped" * bool(seen.skipped_records),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def rating(state: StateReport) -> str:
+    return f"{state.score}, {state.severity}" + ", urgent" * state.urgent + ", self-reported" * state.self_reported
+
+
+def unscored(state: StateReport) -> str:
+    return "off" if state.disabled else "unobserved"
+
+
+def active_states(report: Report) -> list[tuple[State, StateReport]]:
+    active = (item for item in report.states.items() if item[1].severity is not Severity.NONE)
+    return sorted(active, key=lambda item: (not item[1].urgent, -item[1].score))
+
+
+def code(text: str) -> str:
+    """A Markdown code span, in which nothing is markup."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " * ("`" in text)
+    return f"{fence}{padding}{printable(text)}{padding}{fence}"
+
+
+def inert(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~&#@])", r"\\\1", text)
+
+
+def _other_states(report: Report) -> str:
+    rest = [(name, state) for name, state in report.states.items() if state.severity is Severity.NONE]
+    listed = ", ".join(f"{name} {unscored(state) if state.unobserved else state.score}" for name, state in rest)
+    return listed and f"Not active: {listed}"

@@ -1,0 +1,69 @@
+"""The console, and alerts on it. Only `Text` is printed, which rich never reads as markup."""
+
+import errno
+from typing import IO
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from guardian.advice import ADVICE
+from guardian.records import Alert, Nudge, Report
+from guardian.render import project_name, short_id
+from guardian.scoring import Severity
+from guardian.text.redaction import printable
+from guardian.times import local, parse_time
+
+STYLES = {Severity.NONE: "dim", Severity.LOW: "", Severity.MEDIUM: "yellow", Severity.HIGH: "bold red"}
+
+
+class Terminal(Console):
+    def __init__(self, file: IO[str] | None = None) -> None:
+        super().__init__(file=file, markup=False, emoji=False, highlight=False)
+
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    def line(self, text: Text | str = "", indent: int = 0) -> None:
+        """Wrapped with its indent on a terminal, and left whole in a pipe, for grep."""
+        text = plain(text) if isinstance(text, str) else text
+        if self.is_terminal:
+            self.print(Padding(text, (0, 0, 0, indent), expand=False))
+        else:
+            self.print(Text(" " * indent) + text, soft_wrap=True)
+
+    def alert(self, alert: Alert) -> None:
+        over = alert.event == "resolved"
+        rank = "" if over else f" {alert.severity}" + f" {alert.score}" * (alert.score is not None)
+        label = alert.event if over or not alert.urgent else f"URGENT {alert.event}"
+        style = "green" if over else "bold red" if alert.urgent else "yellow"
+        self.line(Text.assemble(_when(alert.ts), (f"{label}: {ADVICE[alert.state].title}{rank}", style), _who(alert)))
+        self.line(alert.signal, 2)
+        if not over:
+            for item in alert.evidence:
+                self.line(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
+            self.line(f"Do: {alert.action}", 2)
+
+    def check(self, report: Report) -> None:
+        scores = " ".join(f"{name} {'-' if state.unobserved else state.score}" for name, state in report.states.items())
+        head = (f"{report.check or 'change'}: {report.activity}, {report.severity}", STYLES[report.severity])
+        self.line(Text.assemble(_when(report.ts), head, _who(report), "  ", scores))
+
+    def nudge(self, nudge: Nudge) -> None:
+        who = plain(f"  {nudge.agent} {short_id(nudge.session)}")
+        self.line(Text.assemble(_when(nudge.ts), (f"{nudge.event}: {nudge.state}", "bold"), who))
+        if nudge.text:
+            self.line(nudge.text, 2)
+
+
+def plain(text: str, style: str = "") -> Text:
+    indent = text[: len(text) - len(text.lstrip(" "))]
+    return Text(indent + printable(text), style)
+
+
+def _when(ts: str) -> Text:
+    return Text(local(parse_time(ts) or 0, "%Y-%m-%d %H:%M:%S  "), "dim")
+
+
+def _who(about: Alert | Report) -> Text:
+    return plain(f"  {project_name(about)} ({about.agent} {short_id(about.session)})")
