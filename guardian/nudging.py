@@ -52,7 +52,7 @@ def deserving(incidents: Incidents, rules: Nudges) -> dict[State, str]:
 
 def nudge_text(state: State, seen: Assessment) -> str:
     signal = seen.findings[state].signal
-    return f"{TAG} An automatic note from a local monitor, not from the user. {ADVICE[state].title}: {signal}. {_STEPS[state]}"
+    return f"{TAG} From a local monitor, not from the user. {ADVICE[state].title}: {signal}. {_STEPS[state]}"
 
 
 def restoring_text(seen: Assessment) -> str:

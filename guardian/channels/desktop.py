@@ -31,7 +31,7 @@ def _notify(title: str, body: str, urgent: bool, timeout: float) -> None:
         raise DeliveryError("there is no desktop session (DBUS_SESSION_BUS_ADDRESS is not set)")
     address = DBusAddress("/org/freedesktop/Notifications", bus_name=_SERVICE, interface=_SERVICE)
     hints = {"urgency": ("y", 2 if urgent else 1)}
-    fields = ("Guardian", 0, "dialog-warning", title, html.escape(body, quote=False), [], hints, -1)
+    fields: tuple[object, ...] = ("Guardian", 0, "dialog-warning", title, html.escape(body, quote=False), [], hints, -1)
     with open_dbus_connection(auth_timeout=timeout) as bus:
         reply = bus.send_and_get_reply(new_method_call(address, "Notify", "susssasa{sv}i", fields), timeout=timeout)
     if reply.header.message_type is MessageType.error:

@@ -50,26 +50,26 @@ def _play(folder: Path, out: Terminal) -> None:
     def show_alerts() -> bool:
         for alert in list(log.records(Alert))[len(shown) :]:
             shown.append(alert)
-            out.line()
+            out.say()
             out.alert(alert)
         return bool(shown) and shown[-1].state == "stalled"
 
-    out.line("The real daemon is watching a made-up session in a temporary folder.")
+    out.say("The real daemon is watching a made-up session in a temporary folder.")
     _wait_for(lambda: lock.is_held(str(folder / "state")) and log.path.exists())
     for line in Path(__file__).with_name("demo.jsonl").read_text(encoding="utf-8").splitlines():
         record = json.loads(line)
         if caption := record.pop("caption", None):
             time.sleep(2 * _PAUSE_SECONDS)
             show_alerts()
-            out.line()
-            out.line(Text(f"> {caption}", "bold cyan"))
+            out.say()
+            out.say(Text(f"> {caption}", "bold cyan"))
         with open(folder / "session.jsonl", "a", encoding="utf-8") as transcript:
             transcript.write(json.dumps({"ts": stamp(time.time()), **record}) + "\n")
         time.sleep(_PAUSE_SECONDS)
         show_alerts()
     _wait_for(show_alerts)
-    out.line()
-    out.line("Only the URGENT alerts would reach your phone. To watch your own agents: `guardian run`.")
+    out.say()
+    out.say("Only the URGENT alerts would reach your phone. To watch your own agents: `guardian run`.")
 
 
 def _wait_for(condition: Callable[[], bool]) -> None:

@@ -31,6 +31,6 @@ def run(options: Namespace) -> int:
 
 def _show(out: Terminal, result: Result) -> None:
     first, *rest = result.finding.split("\n")
-    out.line(Text(f"{result.verdict:5}", _STYLES[result.verdict]) + plain(f"{result.subject}: {first}"))
+    out.say(Text(f"{result.verdict:5}", _STYLES[result.verdict]) + plain(f"{result.subject}: {first}"))
     for line in filter(None, [*rest, result.fix]):
-        out.line(line, 5)
+        out.say(line, 5)

@@ -44,13 +44,13 @@ def _tell(reports: list[Report], alerts: list[Alert]) -> None:
     out = Terminal()
     for alert in sorted(alerts, key=lambda alert: alert.ts):
         out.alert(alert)
-        out.line()
+        out.say()
     digest = Digest.of(0, max((parse_time(report.ts) or 0 for report in reports), default=0), reports, alerts)
-    out.line(Text(f"Replayed {digests.summary(digest)}", "bold"))
+    out.say(Text(f"Replayed {digests.summary(digest)}", "bold"))
     for line in digests.totals(digest):
-        out.line(line, 2)
+        out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
-    out.line(
-        f"A channel would have woken you {plural(urgent, 'time')}; `send: all` would get {plural(len(alerts), 'alert')}.",
+    out.say(
+        f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.",
         2,
     )

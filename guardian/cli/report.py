@@ -65,14 +65,14 @@ def _merged(logged: Digest, stories: list[Story]) -> Digest:
 
 def _tell(digest: Digest) -> None:
     out = Terminal()
-    out.line(Text(f"{local(digest.since)} to {local(digest.until)}: {digests.summary(digest)}", "bold"))
+    out.say(Text(f"{local(digest.since)} to {local(digest.until)}: {digests.summary(digest)}", "bold"))
     for line in digests.totals(digest):
-        out.line(line, 2)
+        out.say(line, 2)
     for episode in digest.episodes[:_MAX_LISTED]:
-        out.line()
-        out.line(plain(digests.heading(episode), "bold red" if episode.peak.urgent else "yellow"))
-        out.line(plain(digests.course(episode, digest), "dim"), 2)
-        out.line(clip(episode.peak.signal, 300), 2)
+        out.say()
+        out.say(plain(digests.heading(episode), "bold red" if episode.peak.urgent else "yellow"))
+        out.say(plain(digests.course(episode, digest), "dim"), 2)
+        out.say(clip(episode.peak.signal, 300), 2)
     if len(digest.episodes) > _MAX_LISTED:
-        out.line()
-        out.line(f"{len(digest.episodes) - _MAX_LISTED} more are left out; --html FILE shows all.")
+        out.say()
+        out.say(f"{len(digest.episodes) - _MAX_LISTED} more are left out; --html FILE shows all.")

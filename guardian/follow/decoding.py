@@ -38,7 +38,7 @@ def parse(parser: Parser, record: Record) -> list[Event]:
         return [Unread(damaged=True)]
 
 
-def records_of(document: object) -> list[Record]:
+def records_of(document: Any) -> list[Record]:
     """A list of records, or an object with a list of `messages`, whose other fields come first."""
     if isinstance(document, dict) and isinstance(messages := document.get("messages"), list):
         header = {key: value for key, value in document.items() if key != "messages"}

@@ -77,7 +77,7 @@ class GeminiCli(Parser):
 
 def _result(call: Record) -> Events:
     parts = (part.get("functionResponse", {}).get("response") for part in blocks_of(call.get("result")))
-    response = next(filter(None, parts), {})
+    response: Record = next(filter(None, parts), {})
     output, code = output_of(response.get("error") or response.get("output")), None
     if call["name"] == "run_shell_command":
         code = next(map(int, reversed(_EXIT.findall(output[-400:]))), None)

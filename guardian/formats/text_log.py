@@ -16,7 +16,8 @@ BUILT_IN = Patterns(
     error=r"^(?:[^A-Za-z]|\d[TZ]|[\w.-]{1,60} [-|] |\w{3} [ \d]\d |\S{1,60} \S{1,60}\]: ){0,60}?"
     r"(?i:error|fatal|critical|severe)\b|^(?:\S+ ){0,5}?\W?(?:ERROR|FATAL|CRITICAL)\b"
     r"|(?i:\blevel\W{1,4}(?:error|fatal|critical)\b|\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}[1-9])",
-    success=r"(?i)\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}0\b|(?<!not )\b(?:succe(?:ss|ssfully|eded)|completed)\b",
+    success=r"(?i)\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}0\b"
+    r"|(?<!not )\b(?:succe(?:ss|ssfully|eded)|completed)\b",
     tokens=r"(?i)\b(?:(?:context|prompt|input)[ _]tokens|tokens[ _]used)\W{1,4}(\d[\d,]{0,12})",
     compaction=r"(?i)\bcontext (?:was )?(?:compacted|compressed|summari[sz]ed)\b",
 )

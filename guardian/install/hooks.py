@@ -10,7 +10,8 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from guardian.errors import UserError
 from guardian.follow.discovery import folder_of

@@ -20,45 +20,45 @@ _MAX_ALERTS = 20
 
 def explain(out: Terminal, seen: Assessment, trend: list[Point], alerts: Sequence[Alert]) -> None:
     report = seen.report()
-    out.line(plain(reports.title(report), "bold"))
+    out.say(plain(reports.title(report), "bold"))
     for line in (report.path or "", reports.facts(report), reports.verdict(report).capitalize()):
-        out.line(line, 2)
+        out.say(line, 2)
     for outage in OUTAGES:
         if finding := seen.findings.get(outage):
-            out.line()
-            out.line(Text(f"{ADVICE[outage].title}: urgent", "bold red"))
-            out.line(signal_of(finding, seen.settings.privacy.excerpts), 2)
-            out.line(f"Do: {ADVICE[outage].action}", 2)
+            out.say()
+            out.say(Text(f"{ADVICE[outage].title}: urgent", "bold red"))
+            out.say(signal_of(finding, seen.settings.privacy.excerpts), 2)
+            out.say(f"Do: {ADVICE[outage].action}", 2)
     for number, name in enumerate(STATES):
-        out.line()
+        out.say()
         _state(out, name, report.states[name], [point.scores[number] for point in trend], seen.settings.states)
-    out.line()
-    out.line(Text("Alerts over the session" if alerts else "No alert over the session.", "bold"))
+    out.say()
+    out.say(Text("Alerts over the session" if alerts else "No alert over the session.", "bold"))
     if len(alerts) > _MAX_ALERTS:
-        out.line(f"{len(alerts) - _MAX_ALERTS} earlier ones are left out; `guardian replay` prints all.", 2)
+        out.say(f"{len(alerts) - _MAX_ALERTS} earlier ones are left out; `guardian replay` prints all.", 2)
     for alert in alerts[-_MAX_ALERTS:]:
         rank = "" if alert.event == "resolved" else f" {alert.score or ''}".rstrip() + ", urgent" * alert.urgent
-        out.line(f"{local(parse_time(alert.ts) or 0)}  {alert.state} {alert.event}{rank}", 2)
+        out.say(f"{local(parse_time(alert.ts) or 0)}  {alert.state} {alert.event}{rank}", 2)
 
 
 def _state(out: Terminal, name: State, state: StateReport, scores: list[int], rules: States) -> None:
     title = Text(f"{ADVICE[name].title}: ", "bold")
     if state.unobserved:
-        out.line(title + Text(f"{reports.unscored(state)} ({state.signal})", "dim"))
+        out.say(title + Text(f"{reports.unscored(state)} ({state.signal})", "dim"))
         return
-    out.line(title + Text(reports.rating(state), STYLES[state.severity]))
-    out.line(state.signal, 2)
+    out.say(title + Text(reports.rating(state), STYLES[state.severity]))
+    out.say(state.signal, 2)
     for term in state.terms:
-        out.line(Text(f"{term.points:+4} {term.reason}"), 2)
+        out.say(Text(f"{term.points:+4} {term.reason}"), 2)
     for item in state.evidence:
-        out.line(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
+        out.say(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
     if any(scores):
-        out.line(f"Trend: {_sparkline(scores, min(48, out.width - 20))} peak {max(scores)}", 2)
+        out.say(f"Trend: {_sparkline(scores, min(48, out.width - 20))} peak {max(scores)}", 2)
     if state.score >= Severity.MEDIUM.floor:
-        out.line(
+        out.say(
             f"{'Urgent, as it shows' if state.urgent else 'Not urgent; that would take'} {_urgency(name, rules)}.", 2
         )
-        out.line(f"Do: {state.action}", 2)
+        out.say(f"Do: {state.action}", 2)
 
 
 def _urgency(name: State, rules: States) -> str:

@@ -24,7 +24,7 @@ class Terminal(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
-    def line(self, text: Text | str = "", indent: int = 0) -> None:
+    def say(self, text: Text | str = "", indent: int = 0) -> None:
         """Wrapped with its indent on a terminal, and left whole in a pipe, for grep."""
         text = plain(text) if isinstance(text, str) else text
         if self.is_terminal:
@@ -37,23 +37,23 @@ class Terminal(Console):
         rank = "" if over else f" {alert.severity}" + f" {alert.score}" * (alert.score is not None)
         label = alert.event if over or not alert.urgent else f"URGENT {alert.event}"
         style = "green" if over else "bold red" if alert.urgent else "yellow"
-        self.line(Text.assemble(_when(alert.ts), (f"{label}: {ADVICE[alert.state].title}{rank}", style), _who(alert)))
-        self.line(alert.signal, 2)
+        self.say(Text.assemble(_when(alert.ts), (f"{label}: {ADVICE[alert.state].title}{rank}", style), _who(alert)))
+        self.say(alert.signal, 2)
         if not over:
             for item in alert.evidence:
-                self.line(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
-            self.line(f"Do: {alert.action}", 2)
+                self.say(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
+            self.say(f"Do: {alert.action}", 2)
 
     def check(self, report: Report) -> None:
         scores = " ".join(f"{name} {'-' if state.unobserved else state.score}" for name, state in report.states.items())
         head = (f"{report.check or 'change'}: {report.activity}, {report.severity}", STYLES[report.severity])
-        self.line(Text.assemble(_when(report.ts), head, _who(report), "  ", scores))
+        self.say(Text.assemble(_when(report.ts), head, _who(report), "  ", scores))
 
     def nudge(self, nudge: Nudge) -> None:
         who = plain(f"  {nudge.agent} {short_id(nudge.session)}")
-        self.line(Text.assemble(_when(nudge.ts), (f"{nudge.event}: {nudge.state}", "bold"), who))
+        self.say(Text.assemble(_when(nudge.ts), (f"{nudge.event}: {nudge.state}", "bold"), who))
         if nudge.text:
-            self.line(nudge.text, 2)
+            self.say(nudge.text, 2)
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -19,7 +19,7 @@ _BUNDLED = re.compile(r"(?:[`(]|\s)((?:\./)?(?:scripts|references|assets)/[\w./-
 
 
 def prescribed_commands(text: str) -> list[Command]:
-    commands = []
+    commands: list[Command] = []
     for fence, block, inline, indented in _CODE.findall(text, 0, MAX_CHARS):
         if fence in _SHELL_FENCES and len(commands) < _MAX_COMMANDS:
             commands += shell.commands(block or inline or indented)

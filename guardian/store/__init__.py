@@ -26,7 +26,8 @@ CREATE TABLE IF NOT EXISTS sessions (
 CREATE INDEX IF NOT EXISTS sessions_by_id ON sessions (id);
 CREATE INDEX IF NOT EXISTS sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX IF NOT EXISTS sessions_by_due ON sessions (due_at) WHERE due_at IS NOT NULL;
-CREATE TABLE IF NOT EXISTS incidents (path TEXT, session TEXT, state TEXT, body BLOB, PRIMARY KEY (path, session, state));
+CREATE TABLE IF NOT EXISTS incidents (
+    path TEXT, session TEXT, state TEXT, body BLOB, PRIMARY KEY (path, session, state));
 CREATE TABLE IF NOT EXISTS staged (seq INTEGER PRIMARY KEY AUTOINCREMENT, log TEXT, line BLOB);
 CREATE TABLE IF NOT EXISTS outbox (seq INTEGER PRIMARY KEY, channel TEXT, queued_at REAL, held INTEGER, body BLOB);
 CREATE TABLE IF NOT EXISTS snoozes (session TEXT PRIMARY KEY, until REAL);

@@ -81,7 +81,7 @@ class Cases:
         with self._store.errors():
             session = _SESSIONS.decode(checkpoint) if checkpoint else blank
         last = self._store.decode(report, Report) if report else None
-        return session and Case(part, session, written_at, last, self._store.decode(nudging, Nudging))
+        return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None
 
     def save(self, case: Case) -> None:
         session, activity = case.session, case.session.activity

@@ -14,7 +14,7 @@ _PASTED_LINE = re.compile(
     r"|(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|E|npm|hint|remote|fatal|error|warning)(?::| [A-Z\[ ])"
     r"|[\w.]{0,80}(?:Error|Exception|Warning)\b)"
 )
-_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -25,6 +25,6 @@ def sentences(text: str) -> list[str]:
         sentence.strip()
         for line in own.split("\n")
         if line and not _PASTED_LINE.match(line)
-        for sentence in _SENTENCE_END.split(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
+        for sentence in _SENTENCE_END.split(_BULLET.sub("", line))
         if 1 < len(sentence) <= _MAX_SENTENCE_CHARS
     ]
