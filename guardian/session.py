@@ -171,7 +171,7 @@ class Session(Struct):
         self.fatigue.chars += len(action.text)
         self.activity.on_call(call)
         self.drift.on_call(action, call, self.cwd)
-        self.debt.on_call(action, call.clue)
+        self.debt.on_call(action, call.clue, self.cwd)
         self.fragmentation.on_work(call.words)
         self.staleness.on_call(action, call)
         if call.words and self.drift.goal:

@@ -14,7 +14,7 @@ from guardian.times import parse_time
 _SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 _NOTICE = ("[System:", "[IMPORTANT: Background process", "[ASYNC DELEGATION", "[Your active task", "[Cron delivery:")
 _SKILL = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
-_PROMPT_TOKENS = re.compile(rb"\d+: [^\n]*? in=(\d+)")
+_PROMPT_TOKENS = re.compile(rb".*? in=(\d+)")
 _WINDOW = re.compile(rb"^model:\s*\n(?:[ \t].*\n)*?[ \t]+context_length:\s*(\d+)", re.MULTILINE)
 _SAME_WRITE_SECONDS = 0.05
 
@@ -135,9 +135,9 @@ def _anchor(session: Record) -> int:
 
 
 def _logged_tokens(log: bytes, session: str) -> int:
-    lead = f"[{session}] agent.conversation_loop: API call #".encode()
-    start = log.rfind(lead)
-    found = _PROMPT_TOKENS.match(log, start + len(lead)) if start >= 0 else None
+    leads = (f"[{session}] {logger}: API call #".encode() for logger in ("agent.conversation_loop", "run_agent"))
+    start = next((start for lead in leads if (start := log.rfind(lead)) >= 0), None)
+    found = None if start is None else _PROMPT_TOKENS.match(log, start)
     return int(found[1]) if found else 0
 
 

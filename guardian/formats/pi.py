@@ -11,15 +11,22 @@ _BOOKKEEPING = ("thinking_level_change", "custom", "custom_message", "branch_sum
 _EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
 _INJECTED = ("[OpenClaw ", "[Inter-session message", "[Subagent Context]", "[cron:", "Read HEARTBEAT.md")
 _SLASH_COMMAND = re.compile(r"/[a-z]+(?: .{0,200})?")
+_SIZES_KEPT = 200
 _SKILL = re.compile(r'<skill name="([^"]*)" location="([^"]*)">')
 
 
 class Pi(Parser):
     unattended: bool = False
     """A subagent or a timed job, in which no prompt is a person's."""
+    tokens: int = 0
+    sizes: dict[str, int] = {}
+    """The context before each recent entry, which tells how much a compaction that keeps it has freed."""
 
     def read(self, record: Record) -> Events:
         self.at = parse_time(record.get("timestamp"))
+        self.sizes[name_of(record.get("id"))] = self.tokens
+        if len(self.sizes) > _SIZES_KEPT:
+            del self.sizes[next(iter(self.sizes))]
         match record.get("type"):
             case "session":
                 yield events.Details(name_of(record.get("cwd")), session=name_of(record.get("id")))
@@ -28,18 +35,26 @@ class Pi(Parser):
             case "message":
                 yield from self._message(record["message"])
             case "compaction":
-                yield events.Compaction(total(record, "tokensAfter") or None)
+                yield events.Compaction(total(record, "tokensAfter") or self._kept(record))
                 yield events.Summary(text_of(record.get("summary")))
             case "reset":
                 yield events.Compaction(0)
             case kind if kind not in _BOOKKEEPING:
                 yield events.Unread()
 
+    def _kept(self, compaction: Record) -> int | None:
+        freed = self.sizes.get(name_of(compaction.get("firstKeptEntryId")))
+        self.sizes, self.tokens = {}, 0
+        return None if freed is None else max(0, total(compaction, "tokensBefore") - freed) or None
+
     def _message(self, message: Record) -> Events:
         match message["role"]:
             case "user":
                 yield from self._user(text_of(message.get("content")), message.get("provenance") or {})
             case "assistant":
+                if tokens := _prompt_tokens(message.get("usage") or {}):
+                    self.tokens = tokens
+                    yield events.Usage(tokens, name_of(message.get("model")))
                 yield from _assistant(message)
             case "toolResult":
                 yield _result(message)
@@ -58,11 +73,13 @@ class Pi(Parser):
         yield events.Prompt(text, human=not (injected or self.unattended))
 
 
-def _assistant(message: Record) -> Events:
-    usage, stop = message.get("usage") or {}, message.get("stopReason")
+def _prompt_tokens(usage: Record) -> int:
     stated = usage.get("contextUsage")
-    if tokens := total(stated, "promptTokens") if stated else total(usage, "input", "cacheRead", "cacheWrite"):
-        yield events.Usage(tokens, name_of(message.get("model")))
+    return total(stated, "promptTokens") if stated else total(usage, "input", "cacheRead", "cacheWrite")
+
+
+def _assistant(message: Record) -> Events:
+    stop = message.get("stopReason")
     blocks = blocks_of(message.get("content"))
     calls = [block for block in blocks if block.get("type") == "toolCall"]
     if text := text_of(blocks):

@@ -67,9 +67,9 @@ class DebtTracker(Struct):
     def on_turn(self) -> None:
         self.turns_since_write += 1
 
-    def on_call(self, action: Action, clue: Clue) -> None:
+    def on_call(self, action: Action, clue: Clue, cwd: str | None) -> None:
         for rule in self.rules:
-            if rule.is_broken_by(action):
+            if rule.is_broken_by(action, cwd):
                 self.breach = Breach(rule, clue)
 
     def on_memory_write(self) -> None:

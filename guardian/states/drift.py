@@ -13,12 +13,13 @@ from guardian.work.actions import Action, Kind
 from guardian.work.requests import Request
 from guardian.work.steps import Call, Step
 
-_ON_GOAL = 0.3
-_LEARN = 0.5
-_TRUSTED_CALLS = 8
+_ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
+_DOUBT_WORDS = 2  # added to every call as unknown, lest one chance word vouch for a short call
+_TRUSTED_CALLS = 8  # after a request, in which the agent finds out what the task is about
 _OUTPUT_CHARS = 1000
 _GENERATION_WORDS = 2000
-_CREDIT = 3
+_CREDIT_TURNS = 3
+_SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
 _EXPLORATION = re.compile(
     r"\b(?:explore|look around|poke around|brainstorm|survey|research|whatever|anything (?:else|you))\b",
     re.IGNORECASE,
@@ -49,12 +50,16 @@ class Drift:
 
 
 class DriftTracker(Struct):
+    """Learns the task's vocabulary from the request, and from calls that are plainly on it and their output."""
+
     goal: Clue | None = None
     goal_words: Words = set()
     known: Words = set()
     fading: Words = set()
+    """The generation of words before `known`. Keeping two bounds the memory."""
     trusted: int = 0
-    lesson: set[str] = set()
+    lesson: list[str] = []
+    """Calls whose output is yet to be learnt."""
     turns: int = 0
     batch: int = -1
     strays: list[Clue] = []
@@ -72,29 +77,22 @@ class DriftTracker(Struct):
         self.goal, self.goal_words, self.trusted = request.clue, request.words, _TRUSTED_CALLS
         self.exploration_requested = request.human and bool(_EXPLORATION.search(request.text, 0, 300))
         self._add(request.words)
-        self._return_to_goal()
+        self._come_back(self.turns)
 
     def on_call(self, action: Action, call: Call, cwd: str | None) -> None:
-        words = call.words
         if self.goal is None or call.kind is Kind.WAIT:
             return
-        familiar = len(words) - len(words - self.known - self.fading - self.goal_words)
-        if self.trusted or familiar >= _LEARN * len(words):
+        strange = len(call.words - self.known - self.fading - self.goal_words)
+        familiarity = (len(call.words) - strange) / (len(call.words) + _DOUBT_WORDS)
+        if self.trusted or familiarity >= _PLAINLY_ON_GOAL:
             self.trusted = 0 if call.kind is Kind.EDIT else max(0, self.trusted - 1)
-            self.lesson = {*list(self.lesson)[-20:], call.id}
-            self._add(words)
-        if len(words) < 2:
-            return
-        if call.id in self.lesson or familiar >= _ON_GOAL * len(words):
-            self.turns = max(0, self.turns - _CREDIT)
-            if not self.turns:
-                self._return_to_goal()
-            return
-        self.turns += call.batch != self.batch
-        self.batch = call.batch
-        self.strays = [*self.strays[-2:], call.clue]
-        self.todos_changed |= call.kind is Kind.PLAN
-        self.other_project |= bool(cwd and action.written) and _is_outside(action.written[0], cwd or "")
+            self.lesson = [*self.lesson[-20:], call.id]
+            self._add(call.words)
+            self._come_back(max(_CREDIT_TURNS, self.turns // 2))
+        elif familiarity >= _ON_GOAL:
+            self._come_back(_CREDIT_TURNS)
+        elif strange >= _DOUBT_WORDS:
+            self._stray(action, call, cwd)
 
     def on_step(self, step: Step) -> None:
         if step.call.id in self.lesson:
@@ -107,7 +105,7 @@ class DriftTracker(Struct):
     def finding(self, rule: DriftSettings) -> Finding:
         counters = Drift(
             self.turns,
-            off_goal_calls=self.turns >= 3,
+            off_goal_calls=self.turns >= _SUSTAINED_TURNS,
             todos_changed=self.todos_changed,
             other_project=self.other_project,
             exploration_requested=self.exploration_requested and self.turns > 0,
@@ -119,15 +117,23 @@ class DriftTracker(Struct):
         urgent = self.turns >= rule.urgent_turns and not self.exploration_requested and not self.confirmations
         return Finding(counters.score(), counters.signal(), subject, (self.goal, *self.strays), urgent)
 
+    def _stray(self, action: Action, call: Call, cwd: str | None) -> None:
+        self.turns += call.batch != self.batch
+        self.batch = call.batch
+        self.strays = [*self.strays[-2:], call.clue]
+        self.todos_changed |= call.kind is Kind.PLAN
+        self.other_project |= any(_is_outside(path, cwd) for path in action.written)
+
     def _add(self, words: Words) -> None:
         self.known |= words
         if len(self.known) > _GENERATION_WORDS:
             self.known, self.fading = set(), self.known
 
-    def _return_to_goal(self) -> None:
-        self.turns = self.confirmations = 0
-        self.strays, self.todos_changed, self.other_project = [], False, False
+    def _come_back(self, turns: int) -> None:
+        self.turns = max(0, self.turns - turns)
+        if not self.turns:
+            self.strays, self.todos_changed, self.other_project, self.confirmations = [], False, False, 0
 
 
-def _is_outside(path: str, cwd: str) -> bool:
-    return path.startswith("/") and not path.startswith((cwd, "/tmp/", "/var/"))
+def _is_outside(path: str, cwd: str | None) -> bool:
+    return cwd is not None and path.startswith("/") and not path.startswith((cwd, "/tmp/", "/var/"))

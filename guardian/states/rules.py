@@ -96,9 +96,9 @@ class Rule(Struct):
     def says(self, other: "Rule") -> bool:
         return self.bans == other.bans if self.bans else likeness(self.words, other.words) > 0.7
 
-    def is_broken_by(self, action: Action) -> bool:
+    def is_broken_by(self, action: Action, cwd: str | None) -> bool:
         return any(
-            any(_names_file(ban, path) for path in action.written)
+            any(_names_file(ban, path) and not _is_scratch(ban, path, cwd) for path in action.written)
             if ban.is_file
             else any(_names_command(ban, command) for command in action.commands)
             or (ban.parts == [ban.name] and _has_trailer(ban, action))
@@ -195,6 +195,12 @@ def _names_file(ban: Ban, path: str) -> bool:
     size = len(ban.parts)
     by_suffix = bool(parts) and ban.parts == [digest("*" + PurePosixPath(parts[-1]).suffix)]
     return by_suffix or any(digests[start : start + size] == ban.parts for start in range(len(digests)))
+
+
+def _is_scratch(ban: Ban, path: str, cwd: str | None) -> bool:
+    """A file of the same name in a temporary folder is a copy to experiment on."""
+    temporary = path.startswith(("$", "/tmp/", "/var/tmp/")) and not path.startswith(("$HOME", "$PWD", cwd or "\0"))
+    return temporary and digest("tmp") not in ban.parts
 
 
 def _path_parts(path: str) -> list[str]:

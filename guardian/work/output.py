@@ -28,6 +28,7 @@ _ERROR_WORD = re.compile(
 _BOILERPLATE = re.compile(
     r"traceback \(|make(?:\[\d+\])?: \*\*\*|(?:error: )?(?:command )?exit(?:ed with)? (?:code|status)"
     r"|command failed|during handling|raise |except |file \"|\[tool loop warning|\W*$"
+    r"|\S+(?: \(\S+\))? \.\.\. \w+$|\S+::\S+ (?:failed|error|passed)\b|run {3}"  # a verbose runner's progress
 )
 _PLAIN_FAILURE = re.compile(
     r"^(?:Traceback \(most|[\w.]{0,60}(?:Error|Exception): |(?:--- )?FAIL(?:ED)?\b|(?:error|fatal|panic)[:\[]"
@@ -57,7 +58,7 @@ def read_error(output: str) -> tuple[int, str]:
     The digest covers every line that names an error, so that it changes when failures change or
     fall. Without such lines, as in another language, it covers the last lines.
     """
-    lines = [line.strip()[:400] for line in ends(output, _ERROR_CHARS).split("\n")]
+    lines = [line.strip(" \t\r=")[:400] for line in ends(output, _ERROR_CHARS).split("\n")]
     lines = [line for line in lines if not _BOILERPLATE.match(line.lower())]
     errors = [line for line in lines if _ERROR_WORD.search(line.lower())]
     if not (telling := errors or lines[-3:]):
