@@ -21,7 +21,7 @@ _GENERATION_WORDS = 2000
 _CREDIT_TURNS = 3
 _SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
 _EXPLORATION = re.compile(
-    r"\b(?:explore|look around|poke around|brainstorm|survey|research|whatever|anything (?:else|you))\b",
+    r"\b(?:explore|look around|poke around|brainstorm|survey|research|(?:whatever|anything)(?: else)? you)\b",
     re.IGNORECASE,
 )
 
@@ -89,7 +89,7 @@ class DriftTracker(Struct):
             self.lesson = [*self.lesson[-20:], call.id]
             self._add(call.words)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
-        elif familiarity >= _ON_GOAL:
+        elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
             self._come_back(_CREDIT_TURNS)
         elif strange >= _DOUBT_WORDS:
             self._stray(action, call, cwd)
@@ -113,7 +113,7 @@ class DriftTracker(Struct):
         )
         if not (self.goal and self.strays):
             return Finding(counters.score(), counters.signal())
-        subject = ("goal: ", self.goal.text, " Now: ", self.strays[-1].text)
+        subject = ("now ", self.strays[-1].text, "; asked: ", self.goal.text)
         urgent = self.turns >= rule.urgent_turns and not self.exploration_requested and not self.confirmations
         return Finding(counters.score(), counters.signal(), subject, (self.goal, *self.strays), urgent)
 

@@ -69,6 +69,7 @@ class FragmentationTracker(Struct):
     topics: list[Topic] = []
     """The one in hand is last."""
     prompts: int = 0
+    answered: int = 0
     expects_work: bool = False
 
     def on_request(self, request: Request) -> None:
@@ -96,6 +97,7 @@ class FragmentationTracker(Struct):
         self._learn(words)
 
     def on_answer(self, text: str) -> None:
+        asked, self.answered = [topic for topic in self.topics if topic.prompt > self.answered], self.prompts
         if not self.topics or self.topics[-1].prompt != self.prompts:
             return
         brief = len(text) < _BRIEF_CHARS
@@ -103,6 +105,8 @@ class FragmentationTracker(Struct):
         only_acknowledged = self.expects_work and brief and not _FINISHED.search(closing)
         self.topics[-1].open = only_acknowledged or bool(_UNFINISHED.search(closing))
         if not brief:
+            for topic in asked:  # prompts typed while the agent worked share one answer
+                topic.open = self.topics[-1].open
             self._learn(keywords(text[:1000]))
 
     def on_turn_cut_short(self) -> None:
