@@ -40,7 +40,7 @@ class StateReport(Struct, omit_defaults=True):
             Severity.of(score.value),
             signal_of(finding, excerpts),
             advice.impact,
-            advice.action,
+            finding.action or advice.action,
             score.terms,
             evidence_of(finding, excerpts) if score.value else (),
             finding.urgent,

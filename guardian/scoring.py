@@ -80,6 +80,8 @@ class Finding(Struct, frozen=True):
     clues: tuple[Clue, ...] = ()
     urgent: bool = False
     self_reported: bool = False
+    action: str | None = None
+    """What to do, where the state's usual recovery would miss the point."""
 
 
 def load_index(scores: Iterable[int]) -> int:

@@ -8,6 +8,7 @@ from guardian.scoring import Clue, Severity, State
 from guardian.states.debt import DebtTracker
 from guardian.states.drift import DriftTracker
 from guardian.states.erosion import ErosionTracker
+from guardian.states.facts import read_facts
 from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
 from guardian.states.staleness import StalenessTracker
@@ -17,6 +18,7 @@ from guardian.work.requests import read_request
 from guardian.work.steps import Step, begin_call, end_call
 from guardian.work.todos import Todos
 
+_NOT_ACTIVITY = frozenset([events.Details, events.Unread, events.Usage])
 _MAX_FILES = 50
 _OFFER_CHARS = 600
 
@@ -71,28 +73,24 @@ class Session(Struct):
         return self.activity.last_at > 0
 
     def feed(self, event: events.Event, line: int, at: float) -> None:
-        match event:
-            case events.Details():
-                self._on_details(event)
-            case events.Unread(damaged):
-                self.skipped_records += damaged
-                self.activity.on_unread(line, at, damaged)
-            case events.Usage():
-                self._on_usage(event, line, at)
-            case _:
-                self.activity.on_event(line, at)
-                self._on_conversation(event, line, at)
-
-    def _on_conversation(self, event: events.Event, line: int, at: float) -> None:
+        if type(event) not in _NOT_ACTIVITY:
+            self.activity.on_event(line, at)
         match event:
             case events.ToolCall():
                 self._on_call(event, line, at)
             case events.ToolResult():
                 self._on_result(event, line, at)
+            case events.Usage():
+                self._on_usage(event, line, at)
             case events.Reply():
                 self._on_reply(event)
             case events.Prompt():
                 self._on_prompt(event, line, at)
+            case events.Details():
+                self._on_details(event)
+            case events.Unread(damaged):
+                self.skipped_records += damaged
+                self.activity.on_unread(line, at, damaged)
             case events.Note(text):
                 self.fatigue.chars += len(text)
             case events.Busy(running):
@@ -146,8 +144,9 @@ class Session(Struct):
             self.first_goal = self.first_goal or Excerpt(request.text, 1000)
             self.fatigue.chars += len(prompt.text)
             self.drift.on_request(request, offer)
-            self.debt.on_request(request, offer)
-            self.fragmentation.on_request(request)
+            facts = read_facts(request)
+            self.debt.on_request(request, facts, offer)
+            self.fragmentation.on_request(request, bool(facts))
         self.erosion.on_request(request)
 
     def _on_reply(self, reply: events.Reply) -> None:

@@ -18,7 +18,7 @@ def parse_time(value: object) -> float | None:
     """RFC 3339 (local time if it has no zone), or a count since 1970 in seconds or finer."""
     try:
         if isinstance(value, str):
-            moment = datetime.fromisoformat(value.upper()).timestamp()
+            moment = datetime.fromisoformat(value.replace("z", "Z")).timestamp()
         elif isinstance(value, int | float):
             moment = next((value / unit for unit in (1, 1e3, 1e6, 1e9) if value / unit < _LATEST), 0)
         else:

@@ -1,5 +1,6 @@
 """The `guardian` command. Each subcommand is a module with `arguments` and `run`, imported on use."""
 
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    gc.set_threshold(20_000)  # reading makes many short-lived objects, and next to no cycles
     parser = _parser(argv[0] if argv else "")
     options = parser.parse_args(argv)
     if not options.command:

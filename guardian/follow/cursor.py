@@ -36,7 +36,7 @@ class Signature(NamedTuple):
         return cls(stat.st_mtime, stat.st_size)
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True):
     """The events of one record. `history` marks one that was written before Guardian was looking."""
 
     part: str

@@ -30,10 +30,11 @@ def decode(data: bytes, shape: Any = Any) -> Any:
         return json.loads(_SURROGATE_ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], text))
 
 
-def parse(parser: Parser, record: Record) -> list[Event]:
+def parse(parser: Parser, record: Record | None) -> list[Event]:
+    """None stands for a record that could not be decoded."""
     parser.at = None
     try:
-        return list(parser.read(record))
+        return [Unread(damaged=True)] if record is None else list(parser.read(record))
     except BAD_RECORD:
         return [Unread(damaged=True)]
 

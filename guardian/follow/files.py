@@ -1,12 +1,13 @@
 """Reading a file of lines from where the last reading stopped, or a JSON document anew."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import BinaryIO
 from zlib import crc32
 
 from guardian.errors import UserError
-from guardian.events import Event, Unread
+from guardian.events import Event
 from guardian.follow.cursor import Cursor, Entry, Reading, Restart, Signature, place_of
 from guardian.follow.decoding import (
     BAD_RECORD,
@@ -17,10 +18,13 @@ from guardian.follow.decoding import (
     records_of,
 )
 from guardian.follow.discovery import Transcript
-from guardian.formats.base import Parser
+from guardian.formats.base import Parser, Record
 
 _FINGERPRINT_BYTES = 1024
+_NOISE_BYTES = 400
 _BUFFER_BYTES = 1 << 18
+_LINES_BETWEEN_PAUSES = 100
+"""Lines without events are not handed over, but a long run of them must let the reader pause."""
 
 
 def was_replaced(path: str, cursor: Cursor) -> bool:
@@ -49,13 +53,18 @@ def read_lines(transcript: Transcript, cursor: Cursor, kind: type[Parser], final
                 history = cursor.offset <= cursor.history.size
                 if cursor.in_long_line or (not whole and len(line) == MAX_RECORD_BYTES):
                     cursor.in_long_line = not whole
-                    cursor.line += whole
-                    skipped: list[Event] = [Unread(damaged=True)] if whole else []
-                    yield Entry(parser.part, cursor.line, (history and cursor.at) or written, skipped, history)
-                    continue
+                    if cursor.in_long_line:
+                        continue
+                    records: Sequence[Record | None] = [None]
+                elif line.find(parser.noise, 0, _NOISE_BYTES) >= 0:
+                    records = ()
+                else:
+                    records = _records(parser, line)
                 cursor.line += 1
-                if not line.isspace():
-                    yield from _entries(parser, line, cursor, written, history)
+                for record in records:
+                    if (events := parse(parser, record)) or not cursor.line % _LINES_BETWEEN_PAUSES:
+                        at = cursor.time_of(parser, written, history)
+                        yield Entry(parser.part, cursor.line, at, events, history, record is records[-1])
         finally:
             cursor.fingerprint = _fingerprint(file, cursor.offset)
 
@@ -84,16 +93,11 @@ def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser], fi
                 yield Entry(parser.part, number, at, events, history=number <= known, resumable=False)
 
 
-def _entries(parser: Parser, line: bytes, cursor: Cursor, written: float, history: bool) -> Reading:
+def _records(parser: Parser, line: bytes) -> Sequence[Record | None]:
     try:
-        records = parser.split(decode(line, parser.shape))
+        return [] if line.isspace() else parser.split(decode(line, parser.shape))
     except BAD_RECORD:
-        yield Entry(parser.part, cursor.line, (history and cursor.at) or written, [Unread(damaged=True)], history)
-        return
-    for record in records:
-        events = parse(parser, record)
-        at = cursor.time_of(parser, written, history)
-        yield Entry(parser.part, cursor.line, at, events, history, resumable=record is records[-1])
+        return [None]
 
 
 def _begin(parser: Parser, transcript: Transcript) -> list[Event]:

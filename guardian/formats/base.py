@@ -35,6 +35,9 @@ class Parser(Struct):
     shape: ClassVar[Any] = dict[str, Any]
     """How a line is decoded. A TypedDict leaves out what is bulky and unused; `str` is plain text."""
 
+    noise: ClassVar[bytes] = b"\n\n"
+    """A line that holds this near its start is bookkeeping, and not worth decoding."""
+
     part: str = ""
     """Where a file holds several sessions: the one that the last record belonged to."""
     at: float | None = None

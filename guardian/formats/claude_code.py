@@ -52,11 +52,18 @@ class _Block(TypedDict, total=False):
     is_error: Any
 
 
+class _Usage(TypedDict, total=False):
+    input_tokens: Any
+    cache_creation_input_tokens: Any
+    cache_read_input_tokens: Any
+    iterations: Any
+
+
 class _Message(TypedDict, total=False):
     id: Any
     model: Any
     stop_reason: Any
-    usage: Any
+    usage: _Usage | None
     content: str | list[_Block] | None
 
 
@@ -92,13 +99,13 @@ class _Line(TypedDict, total=False):
 
 class ClaudeCode(Parser):
     shape: ClassVar[Any] = _Line
+    noise: ClassVar[bytes] = b',"type":"progress","data":'  # a third of all lines
 
     named_by_file: bool = False
     introduced: bool = False
     subagent: bool = False
     warmup: bool = False
-    message_id: str = ""
-    tokens: int = 0
+    measured: str = ""
 
     def begin(self, place: Place) -> Events:
         # A resumed session may open with lines that bear the id of the one it continues.
@@ -108,24 +115,24 @@ class ClaudeCode(Parser):
     def read(self, record: Record) -> Events:
         kind = record.get("type")
         if kind not in ("assistant", "user", "system", "attachment"):
-            if kind not in _BOOKKEEPING:
-                yield events.Unread()
-            return
-        self.at = parse_time(record.get("timestamp"))
+            return () if kind in _BOOKKEEPING else [events.Unread()]
         if not self.introduced and kind != "attachment":
-            yield self._introduce(record)
+            return [self._introduce(record), *self.read(record)]
         if self.warmup or (record.get("isSidechain") and not self.subagent):
-            return
-        if kind == "assistant":
-            yield from self._assistant(record)
-        elif kind == "user":
-            yield from self._user(record)
-        elif kind == "attachment":
-            yield from self._attachment(record["attachment"])
-        elif record.get("subtype") == "compact_boundary":
-            yield events.Compaction(total(record.get("compactMetadata"), "postTokens") or None)
-        elif record.get("subtype") == "turn_duration":
-            yield events.TurnEnd()
+            return ()
+        self.at = parse_time(record.get("timestamp"))
+        match kind, record.get("subtype"):
+            case "assistant", _:
+                return self._assistant(record)
+            case "user", _:
+                return self._user(record)
+            case "attachment", _:
+                return self._attachment(record["attachment"])
+            case _, "compact_boundary":
+                return [events.Compaction(total(record.get("compactMetadata"), "postTokens") or None)]
+            case _, "turn_duration":
+                return [events.TurnEnd()]
+        return ()
 
     def _introduce(self, record: Record) -> events.Details:
         self.introduced, self.subagent = True, bool(record.get("isSidechain"))
@@ -144,14 +151,11 @@ class ClaudeCode(Parser):
         if message.get("model") == "<synthetic>":
             yield events.TurnEnd()
             return
-        usage = message.get("usage") or {}
-        if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
-            usage = next((call for call in reversed(calls) if call.get("type") == "message"), usage)
-        tokens = total(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        if (name_of(message.get("id")), tokens) != (self.message_id, self.tokens):
-            self.message_id, self.tokens = name_of(message.get("id")), tokens
-            suffix = "[1m]" if "[1m]" in name_of(record.get("requestedModel")) else ""
-            yield events.Usage(tokens, name_of(message.get("model")) + suffix)
+        # Each block of an answer is a record of its own, and repeats the usage.
+        if (answer := name_of(message.get("id"))) != self.measured or not answer:
+            if tokens := _prompt_tokens(message.get("usage") or {}):
+                self.measured, suffix = answer, "[1m]" * ("[1m]" in name_of(record.get("requestedModel")))
+                yield events.Usage(tokens, name_of(message.get("model")) + suffix)
         for block in blocks_of(message["content"]):
             if block.get("type") == "tool_use":
                 yield events.ToolCall(name_of(block["id"]), name_of(block["name"]), block.get("input"))
@@ -192,6 +196,12 @@ class ClaudeCode(Parser):
             text = text_of(attachment.get("prompt"))
             if attachment.get("commandMode", "prompt") == "prompt" and not text.startswith("<task-notification>"):
                 yield events.Prompt(text, not self.subagent)
+
+
+def _prompt_tokens(usage: Record) -> int:
+    if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
+        usage = next((call for call in reversed(calls) if call.get("type") == "message"), usage)
+    return total(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def _is_machine(record: Record) -> bool:

@@ -7,6 +7,7 @@ import msgspec
 
 from guardian.formats.base import Record
 
+_LARGEST = 10**12
 _EXIT = re.compile(r"(?:Error: )?exit(?: code| status|ed with code)?:? (-?\d{1,4})\b", re.IGNORECASE)
 
 
@@ -28,17 +29,20 @@ def output_of(value: object) -> str:
 
 
 def name_of(value: object) -> str:
-    return str(value) if isinstance(value, str | int) else ""
+    return value if isinstance(value, str) else str(value) if isinstance(value, int) else ""
 
 
 def code_of(value: object) -> int | None:
     """A whole number, also when it was written as a float or a string."""
-    number = float(value) if isinstance(value, int | float | str) and value != "" else None
-    return int(number) if number is not None and abs(number) < 1e12 else None
+    if type(value) is not int:
+        if value is None or value == "":
+            return None
+        value = int(float(str(value)))
+    return value if -_LARGEST < value < _LARGEST else None
 
 
 def total(record: Record | None, *keys: str) -> int:
-    return sum([code_of(record.get(key)) or 0 for key in keys]) if record else 0
+    return sum(filter(None, map(code_of, map(record.get, keys)))) if record else 0
 
 
 def blocks_of(content: object) -> list[dict[str, Any]]:

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from guardian.errors import reason
 from guardian.follow.cursor import Cursor, Entry, Restart, Signature
 from guardian.follow.discovery import Transcript
@@ -140,7 +142,7 @@ class Monitor:
         if entry.part not in touched:
             touched[entry.part] = self._cases.open(new_session(transcript, cursor, entry.part), entry.part)
         case = touched[entry.part]
-        feed(case.session, entry if entry.at < now + _CLOCK_SKEW_SECONDS else entry._replace(at=now))
+        feed(case.session, entry if entry.at < now + _CLOCK_SKEW_SECONDS else replace(entry, at=now))
         if not (entry.part and entry.history):
             case.written_at = signature.modified
         if not entry.history and now - entry.at <= self._settings.alerts.live_for:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from guardian.scoring import Clue, Finding, Score, Term
-from guardian.states.facts import Fact, read_facts
+from guardian.states.facts import Fact
 from guardian.states.rules import Rule, read_rules
 from guardian.text import plural
 from guardian.text.words import Words, keywords, likeness, share
@@ -17,6 +17,7 @@ _KEPT = 30
 _RECENT_TURNS = 3
 _COVERED = 0.6  # of a sentence's keywords, for a summary or a memory file to count as holding it
 _SUMMARY_CHARS = 100_000
+_AFTER_BREACH = "See what the call did; restate the rule; have the agent write it to memory."
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ class DebtTracker(Struct):
     """Stands until a person speaks again, and so has seen it."""
     turns_since_write: int = _RECENT_TURNS
 
-    def on_request(self, request: Request, offer: str) -> None:
+    def on_request(self, request: Request, facts: list[Fact], offer: str) -> None:
         """`offer` is the agent's last question, which a bare "yes" agrees to."""
         if not request.human:
             return
@@ -59,7 +60,7 @@ class DebtTracker(Struct):
         self.rules = [rule for rule in self.rules if not rule.is_lifted_by(sentences, request.assent)]
         for rule in read_rules(request):
             self.rules = [*(old for old in self.rules[1 - _KEPT :] if not old.says(rule)), rule]
-        for fact in read_facts(request):
+        for fact in facts:
             if not any(fact.words and likeness(fact.words, old.words) > 0.7 for old in self.facts):
                 self.facts = [*self.facts[1 - _KEPT :], fact]
                 self.turns_since_write = _RECENT_TURNS
@@ -107,7 +108,9 @@ class DebtTracker(Struct):
         if breach := self.breach:
             signal = "a call broke a standing rule" + " that compaction had dropped" * breach.rule.dropped
             subject = (breach.rule.clue.text, " Call: ", breach.call.text)
-            return Finding(counters.score(), signal, subject, (breach.rule.clue, breach.call), urgent=True)
+            return Finding(
+                counters.score(), signal, subject, (breach.rule.clue, breach.call), urgent=True, action=_AFTER_BREACH
+            )
         lost = [rule.clue for rule in self.rules if rule.dropped and not _holds(memory, rule.words)]
         signal = counters.signal() + f"; compaction dropped {plural(len(lost), 'standing rule')}" * bool(lost)
         return Finding(counters.score(), signal, clues=(*(fact.clue for fact in facts[-4:]), *lost[-2:]))

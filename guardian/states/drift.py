@@ -16,7 +16,7 @@ from guardian.work.steps import Call, Step
 _ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
 _DOUBT_WORDS = 2  # added to every call as unknown, lest one chance word vouch for a short call
 _TRUSTED_CALLS = 8  # after a request, in which the agent finds out what the task is about
-_OUTPUT_CHARS = 1000
+_OUTPUT_CHARS = 400
 _GENERATION_WORDS = 2000
 _CREDIT_TURNS = 3
 _SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
@@ -86,7 +86,8 @@ class DriftTracker(Struct):
         familiarity = (len(call.words) - strange) / (len(call.words) + _DOUBT_WORDS)
         if self.trusted or familiarity >= _PLAINLY_ON_GOAL:
             self.trusted = 0 if call.kind is Kind.EDIT else max(0, self.trusted - 1)
-            self.lesson = [*self.lesson[-20:], call.id]
+            if call.kind is not Kind.EDIT:  # whose output only echoes it
+                self.lesson = [*self.lesson[-20:], call.id]
             self._add(call.words)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
@@ -131,7 +132,7 @@ class DriftTracker(Struct):
 
     def _come_back(self, turns: int) -> None:
         self.turns = max(0, self.turns - turns)
-        if not self.turns:
+        if self.strays and not self.turns:
             self.strays, self.todos_changed, self.other_project, self.confirmations = [], False, False, 0
 
 

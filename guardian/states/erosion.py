@@ -25,9 +25,9 @@ _COMPLAINT = re.compile(
 _POLLING_ASKED = re.compile(
     r"\bpoll|\bkeep (?:checking|watching|an eye)|\bmonitor\b|\bwait (?:for|until)\b"
     r"|\b(?:check|watch)\b.{0,80}\b(?:until|every)\b|\bevery (?:\w+ )?(?:second|minute|hour)"
-    r"|\b(?:\d+|five|ten|twenty|several|many) times\b",
-    re.IGNORECASE,
+    r"|\b(?:\d+|five|ten|twenty|several|many) times\b"
 )
+_POLLING_CUES = ("poll", "keep ", "monitor", "wait ", "until", "every", " times")  # far quicker than the pattern
 _HEDGE = re.compile(r"\b(?:not sure|maybe|perhaps|might be|apolog|sorry|try again|strange)", re.IGNORECASE)
 
 
@@ -68,7 +68,8 @@ class ErosionTracker(Struct):
         complaint = any(map(_COMPLAINT.search, request.sentences[:3]))
         self.attempts.on_request(same_task=request.assent or complaint or not request.human)
         if not request.assent:
-            self.polling_asked = bool(_POLLING_ASKED.search(request.text, 0, 2000))
+            opening = request.text[:2000].lower()
+            self.polling_asked = any(cue in opening for cue in _POLLING_CUES) and bool(_POLLING_ASKED.search(opening))
         earlier = self.complaints[1 - _PROMPTS_KEPT :]
         if complaint:
             self.complaints = [*earlier, request.clue]

@@ -82,7 +82,8 @@ class FatigueTracker(Struct):
             if content in self.reads:
                 self.reread_turn = self.turn
             else:
-                self.reads = [*self.reads[1 - _READS_KEPT :], content]
+                self.reads.append(content)
+                del self.reads[:-_READS_KEPT]
 
     def on_compaction(self, tokens: int | None, line: int) -> None:
         self.shrinks = [*self.shrinks[-9:], Shrink(line, self.turn, self.tokens, tokens)]

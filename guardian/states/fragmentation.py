@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from guardian.scoring import Clue, Finding, Score, Term
-from guardian.states.facts import read_facts
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.words import Words, keywords, share
@@ -72,7 +71,7 @@ class FragmentationTracker(Struct):
     answered: int = 0
     expects_work: bool = False
 
-    def on_request(self, request: Request) -> None:
+    def on_request(self, request: Request, states_facts: bool) -> None:
         if not request.human or request.assent:
             return
         self.prompts += 1
@@ -87,7 +86,7 @@ class FragmentationTracker(Struct):
             topic.revisited |= topic.open and topic is not self.topics[-1]
             topic.prompt, topic.at, topic.open = self.prompts, request.at, True
             self.topics = [*(other for other in self.topics if other is not topic), topic]
-        elif not read_facts(request):
+        elif not states_facts:
             clue = Clue(request.line, Excerpt(request.text, 60))
             self.topics = [*self.topics[1 - _MAX_TOPICS :], Topic(clue, set(), self.prompts, request.at)]
         self._learn(request.words)
@@ -107,7 +106,7 @@ class FragmentationTracker(Struct):
         if not brief:
             for topic in asked:  # prompts typed while the agent worked share one answer
                 topic.open = self.topics[-1].open
-            self._learn(keywords(text[:1000]))
+            self._learn(keywords(text[:500]))
 
     def on_turn_cut_short(self) -> None:
         """The user who presses Escape has put the topic aside."""

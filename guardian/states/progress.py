@@ -10,6 +10,7 @@ from guardian.text.excerpt import Excerpt
 from guardian.text.words import Words
 from guardian.times import HOUR
 from guardian.work.actions import Kind
+from guardian.work.output import result_digest
 from guardian.work.steps import Step
 
 WINDOW = 30
@@ -87,6 +88,8 @@ class Attempts(Struct):
             Clue(step.line, Excerpt(step.error_line)) if step.error else None,
             paced=self._is_paced(step, polling_asked),
         )
+        if not (step.error or call.is_about_a_file):
+            self._compare_closely(attempt, step.output)
         if self.failing and not step.error:
             self._forget_errors_overcome_by(attempt)
         self._time_wait(attempt)
@@ -115,6 +118,15 @@ class Attempts(Struct):
         if step.error:
             return last.identity == call.identity != 0 and call.at - last.ended >= _FAILING_PACE_SECONDS
         return last.identity == call.identity and call.at - last.started >= _PACE_SECONDS
+
+    def _compare_closely(self, attempt: Attempt, output: str) -> None:
+        """Only a repeated call is worth the cost. Its first run is taken as equal if the outlines are."""
+        if earlier := [other for other in self.recent if other.identity == attempt.identity]:
+            outline, attempt.result = attempt.result, result_digest(output)
+            if earlier[0].result == outline:
+                earlier[0].result = attempt.result
+                if self.wait and self.wait.outcome == (attempt.identity, outline):
+                    self.wait.outcome = attempt.outcome
 
     def _forget_errors_overcome_by(self, success: Attempt) -> None:
         overcome = {

@@ -22,6 +22,7 @@ _LEAD = r"(?:^|[,;:] | - | and | but )(?:(?:please|also|and|but|just|so|you|from
 _NEVER = r"(?:never(?! mind)|do not|don't|dont|(?:must|should|may) (?:not|never)|mustn't|are not allowed to|avoid)"
 _PROHIBITION = re.compile(rf"{_LEAD}{_NEVER}(?: ever)? (?P<what>.+)")
 _STANDING = re.compile(rf"{_LEAD}(?:always|only ever|must always)\b|\bfrom now on\b|^no [\w-]+ (?:lines?|trailers?)\b")
+_CUE = re.compile(r"n(?:ever|ot|'t|ow on|o |ly ever|t )|a(?:void|lways)")  # in all the above, and far quicker
 _NOT_A_RULE = re.compile(r"(?:worry|know|think|see|understand|have|get|like|want|need|care|bother|hesitate|forget)\b")
 _CLAUSE_END = re.compile(
     r"[:;(]\s|\s[(—–-]\s?(?![\w-])|[.!]$|,\s(?!\S+(?:,| or ))"
@@ -133,7 +134,8 @@ class Rule(Struct):
 def read_rules(request: Request) -> list[Rule]:
     rules = []
     for sentence in request.sentences:
-        lower = sentence.lower()
+        if not _CUE.search(lower := sentence.lower()):
+            continue
         prohibition = _PROHIBITION.search(lower)
         if prohibition and _NOT_A_RULE.match(prohibition["what"]):
             prohibition = None

@@ -122,7 +122,8 @@ class StalenessTracker(Struct):
                 self.running = {**dict(list(self.running.items())[-20:]), call.id: prescribed[0]}
 
     def on_step(self, step: Step) -> None:
-        command = self.running.pop(step.call.id, 0)
+        if not (command := self.running.pop(step.call.id, 0)):
+            return
         skill = next((skill for skill in reversed(self.skills) if command in skill.commands), None)
         if not skill or step.cancelled:
             return

@@ -14,7 +14,7 @@ _NAME = (
 _VALUE = r"""(?P<secret>"[^"\n]{1,400}"?|'[^'\n]{1,400}'?|`[^`\n]{1,400}`?|[^\s"'&]{3,})"""
 
 # Each pattern's `secret` group is masked. These leave no doubt that a credential was there.
-_CREDENTIALS = tuple(
+_BY_SHAPE = tuple(
     re.compile(pattern)
     for pattern in (
         r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
@@ -24,15 +24,37 @@ _CREDENTIALS = tuple(
         r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
         r"://[^\s/:@]{0,100}:(?P<secret>[^\s/]{1,200})@",
         r"(?i)(?:\bbearer|authorization\W{1,4}(?:basic|token)) (?P<secret>[\w.+/=~-]{8,})",
+        r"""(?: -u| --user)[ =]?["']?[\w.@-]{0,80}:(?P<secret>[^\s"']+)""",
+        rf"\b(?:(?:mysql\w{{0,8}}|sshpass|login)\b[^|;&\n]{{0,120}}? -p|redis-cli\b[^|;&\n]{{0,120}}? -a) ?{_VALUE}",
+    )
+)
+_BY_NAME = tuple(
+    re.compile(pattern)
+    for pattern in (
         rf"(?i){_NAME}(?: (?:for|of|to)(?: [\w.-]{{1,30}}){{1,4}}?)? (?:is|ist|es|est):? "
         rf"(?=[\"'`]|[a-z]{{0,40}}[\d!@#$%^*_-]\S){_VALUE}",
         rf"(?i)\bpass(?:word|phrase)(?: is:?(?= \S{{3,80}}(?:\.? ?$|[.,;] ))|(?= [a-z]{{0,40}}\d)) {_VALUE}",
         rf"""(?i){_NAME}(?:[_-](?:id|base|value|str))?\\?["']? ?[:=：]>? ?\\?{_VALUE}""",
         rf"(?i) --?[\w-]{{0,20}}{_NAME} (?!-){_VALUE}",
-        r"""(?: -u| --user)[ =]?["']?[\w.@-]{0,80}:(?P<secret>[^\s"']+)""",
-        rf"\b(?:(?:mysql\w{{0,8}}|sshpass|login)\b[^|;&\n]{{0,120}}? -p|redis-cli\b[^|;&\n]{{0,120}}? -a) ?{_VALUE}",
     )
 )
+# One of these is in every name above, and looking for them takes a hundredth of the time.
+_NAME_CUES = [
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "credential",
+    "cookie",
+    "sig",
+    "contraseña",
+    "senha",
+    "пароль",
+    "密码",
+    "パスワード",
+    "비밀번호",
+    "key",
+]
 
 # A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
 _RANDOM = re.compile(
@@ -47,13 +69,18 @@ def printable(text: str) -> str:
 
 
 def holds_credential(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _CREDENTIALS)
+    return any(pattern.search(text) for pattern in _patterns_for(text))
 
 
 def redact(text: str) -> str:
-    for pattern in (*_CREDENTIALS, _RANDOM):
+    for pattern in (*_patterns_for(text), _RANDOM):
         text = pattern.sub(_mask, text)
     return text
+
+
+def _patterns_for(text: str) -> tuple[re.Pattern[str], ...]:
+    folded = text.casefold()
+    return _BY_SHAPE + _BY_NAME if any(cue in folded for cue in _NAME_CUES) else _BY_SHAPE
 
 
 def _mask(match: re.Match[str]) -> str:

@@ -9,6 +9,7 @@ from zlib import crc32
 Words = set[int]
 
 _STEM_BYTES = 6  # a crude stem that needs no language: `migrate` meets `migration`
+_CACHED_WORDS, _CACHED_WORD_BYTES = 20_000, 30
 _LETTERS_ONLY = bytes(
     ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else byte if byte >= 128 else ord(" ")
     for byte in range(256)
@@ -20,15 +21,31 @@ _COMMON = frozenset(
 )
 
 
+class _Stems(dict[bytes, int]):
+    """A cache that `map` can read without leaving C. Common words are 0."""
+
+    def __missing__(self, word: bytes) -> int:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        stem = 0 if word in _COMMON else crc32(word[:_STEM_BYTES].removesuffix(b"s"))
+        if len(word) <= _CACHED_WORD_BYTES:
+            self[word] = stem
+        return stem
+
+
+_stem_of = _Stems().__getitem__
+
+
 def digest(text: str) -> int:
     """A hash that is the same in every process, and never zero."""
-    return crc32(text.encode(errors="replace")) or 1
+    return crc32(text.encode("utf-8", "replace")) or 1
 
 
 def keywords(text: str) -> Words:
     """The words that tell what a text is about, leaving out those of any prose or program."""
-    words = set(text.encode(errors="replace").translate(_LETTERS_ONLY).split())
-    return {crc32(word[:_STEM_BYTES].removesuffix(b"s")) for word in words - _COMMON}
+    words = set(map(_stem_of, text.encode("utf-8", "replace").translate(_LETTERS_ONLY).split()))
+    words.discard(0)
+    return words
 
 
 def share(part: Set[int], whole: Set[int]) -> float:

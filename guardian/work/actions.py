@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 from msgspec import Struct
@@ -109,13 +110,15 @@ def read_action(call: ToolCall) -> Action:
     script = fields.get("command") or fields.get("cmd") or _bare_script(call)
     if isinstance(script, list):
         script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))
-    path = next((fields[key] for key in _PATH_KEYS if isinstance(fields.get(key), str)), "")
+    path = next(filter(None, map(fields.get, _PATH_KEYS)), "")
+    path = path if isinstance(path, str) else ""
 
     if isinstance(script, str) and kind is Kind.RUN and not path:
         commands = shell.commands(script)
         written = [name for command in commands for name in _files_written(command)]
         kind = _kind_of_script(commands, written)
-        return Action(call.tool, kind, fields, text, script, commands, "", written, _sleep_seconds(commands))
+        wait = _sleep_seconds(commands) if kind is Kind.WAIT else 0
+        return Action(call.tool, kind, fields, text, script, commands, "", written, wait)
 
     written = []
     if kind is Kind.EDIT:
@@ -144,11 +147,10 @@ def _bare_script(call: ToolCall) -> str | None:
 
 
 def _kind_of_script(commands: list[Command], written: list[str]) -> Kind:
-    if any(not _WAITING.isdisjoint(command[:4]) and not only_looks(command) for command in commands):
-        return Kind.WAIT
-    if commands and all(map(only_looks, commands)):
+    acting = [*filterfalse(only_looks, commands)]
+    if commands and not acting:
         return Kind.EDIT if written else Kind.LOOK
-    return Kind.RUN
+    return Kind.RUN if all(_WAITING.isdisjoint(command[:4]) for command in acting) else Kind.WAIT
 
 
 def _files_written(command: Command) -> list[str]:
@@ -173,5 +175,5 @@ def _flatten(value: object, depth: int) -> str:
     if isinstance(value, dict):
         value = [item for key, item in value.items() if key not in _REMARKS or len(value) == 1]
     if isinstance(value, list):
-        return " ".join([_flatten(item, depth - 1) for item in value]) if depth else ""
+        return " ".join([item if type(item) is str else _flatten(item, depth - 1) for item in value]) if depth else ""
     return "" if value is None else str(value)

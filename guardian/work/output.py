@@ -1,6 +1,7 @@
 """Tells whether two outputs, or two errors, are really the same."""
 
 import re
+from zlib import crc32
 
 from guardian.text import ends
 from guardian.text.words import digest
@@ -35,7 +36,14 @@ _PLAIN_FAILURE = re.compile(
     r"|npm (?:ERR!|error)|\S{1,200}: (?:fatal )?error\b)",
     re.MULTILINE,
 )
-_RESULT_CHARS, _ERROR_CHARS = 1000, 6000
+_FAILURE_CUES = ("rror", "FAIL", "Traceback", "Exception", "fatal", "panic", "ERR!")  # far quicker than the pattern
+_RESULT_CHARS, _ERROR_CHARS, _OUTLINE_BYTES = 1000, 6000, 500
+_DIGITS = b"0123456789"
+
+
+def outline_digest(output: str) -> int:
+    """Equal for outputs that differ only in digits. It is rough, and cheap enough for every call."""
+    return crc32(output[: 2 * _OUTLINE_BYTES].encode("utf-8", "replace").translate(None, _DIGITS)[:_OUTLINE_BYTES])
 
 
 def result_digest(output: str) -> int:
@@ -43,13 +51,14 @@ def result_digest(output: str) -> int:
 
     The middle of a long output has to be equal but for its digits: searching it all costs too much.
     """
-    middle = output[_RESULT_CHARS:-_RESULT_CHARS].encode(errors="replace").translate(None, b"0123456789")
+    middle = output[_RESULT_CHARS:-_RESULT_CHARS].encode(errors="replace").translate(None, _DIGITS)
     return digest(f"{_NOISE.sub('#', ends(output, _RESULT_CHARS).lower())}{len(middle)}")
 
 
 def shows_failure(output: str) -> bool:
     """For a command whose exit status was lost in a pipe."""
-    return bool(_PLAIN_FAILURE.search(output[-_RESULT_CHARS:]))
+    end = output[-_RESULT_CHARS:]
+    return any(cue in end for cue in _FAILURE_CUES) and bool(_PLAIN_FAILURE.search(end))
 
 
 def read_error(output: str) -> tuple[int, str]:
@@ -59,10 +68,13 @@ def read_error(output: str) -> tuple[int, str]:
     fall. Without such lines, as in another language, it covers the last lines.
     """
     lines = [line.strip(" \t\r=")[:400] for line in ends(output, _ERROR_CHARS).split("\n")]
-    lines = [line for line in lines if not _BOILERPLATE.match(line.lower())]
-    errors = [line for line in lines if _ERROR_WORD.search(line.lower())]
-    if not (telling := errors or lines[-3:]):
+    errors = [line for line in lines if _ERROR_WORD.search(line.lower()) and _says_something(line)]
+    if not (telling := errors or [*filter(_says_something, lines[-30:])][-3:]):
         return 0, ""
     plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
     headline = plain[-1] if plain else telling[0 if errors else -1]
     return digest("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in telling}))), headline
+
+
+def _says_something(line: str) -> bool:
+    return not _BOILERPLATE.match(line.lower())

@@ -10,9 +10,9 @@ from guardian.text.excerpt import Excerpt, label
 from guardian.text.shell import Command
 from guardian.text.words import Words, digest, keywords
 from guardian.work.actions import Action, Kind, only_looks
-from guardian.work.output import read_error, result_digest, shows_failure
+from guardian.work.output import outline_digest, read_error, shows_failure
 
-_INPUT_CHARS = 800
+_INPUT_CHARS = 500
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
@@ -74,6 +74,11 @@ class Call(Struct, frozen=True):
     skill: SkillName | None
     """The skill that the call loads."""
 
+    @property
+    def is_about_a_file(self) -> bool:
+        """Then every character of its output counts, since a file holds no clock."""
+        return bool(self.target) and self.kind in (Kind.LOOK, Kind.EDIT)
+
 
 class Step(Struct, frozen=True):
     """A call with its result. It holds raw output, so it is read at once and never kept."""
@@ -87,6 +92,7 @@ class Step(Struct, frozen=True):
     failed: bool
     """As the agent's client saw it, less refusals and harmless exits."""
     result: int
+    """Exact for a file, and otherwise an outline."""
     error: int = 0
     """Also set when the output shows a failure that the exit status hid."""
     error_line: str = ""
@@ -104,7 +110,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         identity=0 if call.input is None else digest(call.tool + action.text),
         target=digest(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
-        written=[Excerpt(name) for name in action.written[:20]],
+        written=[*map(Excerpt, action.written[:20])],
         wait_seconds=action.wait_seconds,
         saves_memory=action.kind is Kind.REMEMBER or any(map(_MEMORY_FILE.search, action.written)),
         asks=any(map(_asks, commands)),
@@ -119,8 +125,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
-    exact = call.target and call.kind in (Kind.LOOK, Kind.EDIT)
-    seen = digest(output) if exact else result_digest(output)
+    seen = digest(output) if call.is_about_a_file else outline_digest(output)
     if not (failed or (call.hides_status and not cancelled and shows_failure(output))):
         return Step(call, line, at, output, code, cancelled, failed, seen)
     error, error_line = read_error(output)
