@@ -49,11 +49,11 @@ class Dispatcher:
                     self._dispatch(line, now, at_once)
         return min((line.not_before for line in self._lines if line.not_before > now), default=None)
 
-    def settle(self, timeout: float) -> None:
+    def settle(self, timeout: float, now: float | None = None) -> None:
         """Wait for the sends under way, so that they are not made again after a restart."""
         wait([line.sending[1] for line in self._lines if line.sending], timeout)
         for line in self._lines:
-            self._collect(line, time.time())
+            self._collect(line, now or time.time())
 
     def drain(self) -> None:
         """Send all that can be sent, for a run that then ends."""

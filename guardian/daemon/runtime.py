@@ -74,7 +74,7 @@ class Runtime(ExitStack):
                     self._monitor.request(check, time.time())
             while self._monitor.step(time.time()):
                 pass
-            self._report_problems()
+            self._report_problems(tries=1)
             self._dispatcher.drain()
             self._pings.heartbeat()
             self._pings.settle()
@@ -168,8 +168,11 @@ class Runtime(ExitStack):
         except OSError as error:
             self._problems["metrics.listen"] = f"{reason(error)}; choose another address"
 
-    def _report_problems(self) -> None:
-        unreadable = self._monitor.listing.problems()[:_MAX_PROBLEMS]
+    def _report_problems(self, tries: int) -> None:
+        """A file that fails fewer `tries` may only have been caught in the middle of a write."""
+        unreadable = [pending for pending in self._monitor.listing.problems() if pending.failures >= tries][
+            :_MAX_PROBLEMS
+        ]
         problems = {label(pending.transcript.path): pending.problem or "" for pending in unreadable}
         problems |= self._problems | self._pings.problems | (self._watcher.problems if self._watcher else {})
         for what, why in problems.items() - self.health.problems.items():
@@ -177,7 +180,7 @@ class Runtime(ExitStack):
         self.health.problems = problems
 
     def _publish(self) -> None:
-        self._report_problems()
+        self._report_problems(tries=3)
         self.health.next_check = self._schedules.next_check() if self._schedules else None
         if repr(self.health) != self._saved_health:
             self.health.save(self._store)

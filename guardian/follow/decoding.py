@@ -2,13 +2,16 @@
 
 import codecs
 import json
+import os
 import re
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from guardian.errors import UserError
 from guardian.events import Event, Unread
 from guardian.formats.base import Parser, Record
 
@@ -39,8 +42,14 @@ def parse(parser: Parser, record: Record | None) -> list[Event]:
         return [Unread(damaged=True)]
 
 
-def records_of(document: Any) -> list[Record]:
+def document_records(path: str) -> list[Record]:
     """A list of records, or an object with a list of `messages`, whose other fields come first."""
+    if os.path.getsize(path) > MAX_DOCUMENT_BYTES:
+        raise UserError(f"it is one JSON document of over {MAX_DOCUMENT_BYTES >> 20} MiB; write JSON Lines instead")
+    try:
+        document = decode(Path(path).read_bytes())
+    except BAD_RECORD:
+        raise UserError("it is not whole, valid JSON") from None
     if isinstance(document, dict) and isinstance(messages := document.get("messages"), list):
         header = {key: value for key, value in document.items() if key != "messages"}
         return [header, *messages] if header else messages

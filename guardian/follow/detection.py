@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal
 
 from guardian.errors import UserError
 from guardian.follow.database import opened
-from guardian.follow.decoding import BAD_RECORD, MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, decode, records_of
+from guardian.follow.decoding import BAD_RECORD, MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, decode, document_records
 from guardian.formats import FORMATS, KNOWN, UNKNOWN
 from guardian.formats.base import Format
 
@@ -44,7 +44,7 @@ def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:
         if named and not named.parser:
             raise UserError(f"it is not a SQLite database, as the format {wanted} requires")
         if wanted != "text" and _is_document(path, head, file):
-            return named or _first_to_recognise(_document_sample(file)) or UNKNOWN, "document"
+            return named or _first_to_recognise(document_records(path)[:_SAMPLE_RECORDS]) or UNKNOWN, "document"
         file.seek(0)
         format = named or _first_to_recognise(_line_sample(file))
         if not format and head.startswith(b"{") and b"\n" not in head and not head.rstrip().endswith(b"}"):
@@ -58,9 +58,9 @@ def _database_format(path: str, wanted: str) -> tuple[Format, Layout] | None:
     for format in KNOWN:
         if format.table_parser and format.tables <= tables and wanted in ("auto", format.name):
             return format, "database"
-    if tables:
-        raise UserError("it is a database, but without the transcript tables of an agent that Guardian knows")
-    return None
+    if tables and wanted != "auto":
+        raise UserError(f"it is a database, but without the tables of the format {wanted}")
+    return (UNKNOWN, "database") if tables else None
 
 
 def _is_document(path: str, head: bytes, file: BinaryIO) -> bool:
@@ -70,12 +70,6 @@ def _is_document(path: str, head: bytes, file: BinaryIO) -> bool:
         return False
     first = file.readline(MAX_DOCUMENT_BYTES)
     return not (first.rstrip().endswith(b"}") and (file.read(4096).strip() or b'"messages"' not in first))
-
-
-def _document_sample(file: BinaryIO) -> Iterator[object]:
-    file.seek(0)
-    with suppress(*BAD_RECORD):
-        yield from records_of(decode(file.read(MAX_DOCUMENT_BYTES)))[:_SAMPLE_RECORDS]
 
 
 def _line_sample(file: BinaryIO) -> Iterator[object]:

@@ -6,16 +6,14 @@ from contextlib import suppress
 from typing import BinaryIO
 from zlib import crc32
 
-from guardian.errors import UserError
 from guardian.events import Event
-from guardian.follow.cursor import Cursor, Entry, Reading, Restart, Signature, place_of
+from guardian.follow.cursor import Cursor, Entry, Reading, Restart, place_of
 from guardian.follow.decoding import (
     BAD_RECORD,
-    MAX_DOCUMENT_BYTES,
     MAX_RECORD_BYTES,
     decode,
+    document_records,
     parse,
-    records_of,
 )
 from guardian.follow.discovery import Transcript
 from guardian.formats.base import Parser, Record
@@ -69,18 +67,9 @@ def read_lines(transcript: Transcript, cursor: Cursor, kind: type[Parser], final
             cursor.fingerprint = _fingerprint(file, cursor.offset)
 
 
-def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser], final: bool) -> Reading:
-    """Any entry of a document may change, so all are read again. A half-written one changes nothing."""
-    written, size = Signature.of(transcript.path)
-    if size > MAX_DOCUMENT_BYTES:
-        raise UserError(f"it is one JSON document of over {MAX_DOCUMENT_BYTES >> 20} MiB; write JSON Lines instead")
-    try:
-        with open(transcript.path, "rb") as file:
-            records = records_of(decode(file.read()))
-    except BAD_RECORD:
-        if final:
-            raise UserError("it is not whole, valid JSON") from None
-        return
+def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser]) -> Reading:
+    """Any entry of a document may change, so all are read again."""
+    written, records = os.path.getmtime(transcript.path), document_records(transcript.path)
     known = cursor.line if written > cursor.history.modified and cursor.line else len(records)
     parser, cursor.line, cursor.at = kind(), len(records), 0
     yield Restart()

@@ -43,9 +43,10 @@ def read(
     format = FORMATS[cursor.format]
     if cursor.layout == "database" and format.table_parser:
         yield from read_tables(transcript, cursor, format.table_parser, since)
-    elif format.parser:
-        reader = read_document if cursor.layout == "document" else read_lines
-        yield from reader(transcript, cursor, format.parser, final)
+    elif cursor.layout == "lines" and format.parser:
+        yield from read_lines(transcript, cursor, format.parser, final)
+    elif format.parser and format is not UNKNOWN:  # a stray package.json is no sign of blindness
+        yield from read_document(transcript, cursor, format.parser)
 
 
 def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:

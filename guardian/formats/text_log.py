@@ -49,7 +49,10 @@ class TextLog(Parser):
         elif self.in_traceback and not line[0].isspace() and not stated:
             self.in_traceback = False
             yield from () if self.just_failed else self._attempt(line, failed=True)
-        elif not (self.in_traceback and not stated) and not line.startswith(_CHAINED):
+            self.just_failed = False
+        elif line.startswith(_CHAINED):
+            self.just_failed = True
+        elif stated or not self.in_traceback:
             self.in_traceback = self.just_failed = False
             yield from self._line(line)
         if not (self.patterns.turn_end or self.call_open):

@@ -150,21 +150,19 @@ class Monitor:
 
     def _review_due(self, now: float) -> None:
         """Silence is trouble only if the file really is silent, so each is looked at first."""
-        due = [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]
-        orphans = [(path, session) for path, session in self._cases.orphans() if self.listing.is_settled(path, now)]
-        if due or orphans:
+        if due := [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]:
             with self._judge.transaction():
                 self._conclude(due, None, now)
-                for path, session in orphans:
+        for path, session in self._cases.orphans():
+            if self.listing.is_settled(path, now):
+                with self._judge.transaction():
                     self._judge.close(path, session, now)
-            self._announce()
 
     def _run_check(self, check: Check, now: float) -> None:
         live = self._cases.live(now - self._settings.alerts.live_for)
         chosen = [(path, part) for path, part, source in live if source in (check.sources or [source])]
         with self._judge.transaction():
             self._conclude([key for key in chosen if self.listing.is_settled(key[0], now)], check, now)
-        self._announce()
 
     def _conclude(self, keys: Iterable[tuple[str, str]], check: Check | None, now: float) -> None:
         for path, part in keys:

@@ -101,7 +101,7 @@ class Listing:
         pending.failing_since = pending.failing_since or now
         pending.problem, pending.failures = problem, pending.failures + 1
         pending.not_before = now + min(2.0 ** min(pending.failures - 2, 10), _MAX_BACKOFF_SECONDS)
-        self._look(pending.transcript, now)
+        self._look(pending.transcript, now)  # it may be gone
 
     def _rank(self, pending: Pending) -> tuple[int, float]:
         """The latest written goes first, but each has its slice before any has another."""
@@ -120,6 +120,8 @@ class Listing:
         if changed and path not in self._pending:
             history = before or (_NEW if self._scanned else signature)
             self._pending[path] = Pending(transcript, history, not self._scanned, self._resting.pop(path, 0))
+        elif before != signature and path in self._pending and self._pending[path].problem:
+            self._pending[path].not_before = 0  # such as a document that was caught half written
 
     def _lose(self, path: str) -> None:
         if self._known.pop(path, None):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from guardian.scoring import Clue, Finding, Score, Term
 from guardian.settings import DriftSettings
 from guardian.text import ends, plural
-from guardian.text.words import Words, keywords
+from guardian.text.words import Words, keywords, share
 from guardian.work.actions import Action, Kind
 from guardian.work.requests import Request
 from guardian.work.steps import Call, Step
@@ -63,6 +63,8 @@ class DriftTracker(Struct):
     turns: int = 0
     batch: int = -1
     strays: list[Clue] = []
+    stray_identities: list[int] = []
+    """A call that is merely repeated goes no further astray. It is polling, or erosion."""
     todos_changed: bool = False
     other_project: bool = False
     exploration_requested: bool = False
@@ -84,7 +86,8 @@ class DriftTracker(Struct):
             return
         strange = len(call.words - self.known - self.fading - self.goal_words)
         familiarity = (len(call.words) - strange) / (len(call.words) + _DOUBT_WORDS)
-        if self.trusted or familiarity >= _PLAINLY_ON_GOAL:
+        # A short goal has too few words to fill a call, but a call may hold much of it.
+        if self.trusted or familiarity >= _PLAINLY_ON_GOAL or share(self.goal_words, call.words) >= _ON_GOAL:
             self.trusted = 0 if call.kind is Kind.EDIT else max(0, self.trusted - 1)
             if call.kind is not Kind.EDIT:  # whose output only echoes it
                 self.lesson = [*self.lesson[-20:], call.id]
@@ -92,7 +95,11 @@ class DriftTracker(Struct):
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
             self._come_back(_CREDIT_TURNS)
-        elif strange >= _DOUBT_WORDS:
+        elif (
+            call.kind is Kind.LOOK and call.words and call.words <= self.goal_words
+        ):  # a search for the goal's own word
+            self.lesson = [*self.lesson[-20:], call.id]
+        elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
             self._stray(action, call, cwd)
 
     def on_step(self, step: Step) -> None:
@@ -121,6 +128,7 @@ class DriftTracker(Struct):
     def _stray(self, action: Action, call: Call, cwd: str | None) -> None:
         self.turns += call.batch != self.batch
         self.batch = call.batch
+        self.stray_identities = [*self.stray_identities[-7:], call.identity]
         self.strays = [*self.strays[-2:], call.clue]
         self.todos_changed |= call.kind is Kind.PLAN
         self.other_project |= any(_is_outside(path, cwd) for path in action.written)

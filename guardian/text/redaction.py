@@ -32,7 +32,7 @@ _BY_NAME = tuple(
     re.compile(pattern)
     for pattern in (
         rf"(?i){_NAME}(?: (?:for|of|to)(?: [\w.-]{{1,30}}){{1,4}}?)? (?:is|ist|es|est):? "
-        rf"(?=[\"'`]|[a-z]{{0,40}}[\d!@#$%^*_-]\S){_VALUE}",
+        rf"(?=[\"'`]|[a-z]{{0,40}}(?:\d|[!@#$%^*_-]\S)){_VALUE}",
         rf"(?i)\bpass(?:word|phrase)(?: is:?(?= \S{{3,80}}(?:\.? ?$|[.,;] ))|(?= [a-z]{{0,40}}\d)) {_VALUE}",
         rf"""(?i){_NAME}(?:[_-](?:id|base|value|str))?\\?["']? ?[:=：]>? ?\\?{_VALUE}""",
         rf"(?i) --?[\w-]{{0,20}}{_NAME} (?!-){_VALUE}",

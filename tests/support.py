@@ -1,0 +1,185 @@
+"""Real processes, servers and files for the tests."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import yaml
+
+from guardian import config
+from guardian.logs import Log
+from guardian.monitor import Monitor
+from guardian.places import state_folder
+from guardian.store import Store, make_private
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
+SCRIPTS = Path(sys.executable).parent
+
+
+def require(present, what):
+    """CI sets REQUIRE_ALL, so that nothing there is skipped unseen."""
+    if not present:
+        (pytest.fail if os.environ.get("REQUIRE_ALL") else pytest.skip)(f"needs {what}")
+
+
+def program(name):
+    require(shutil.which(name), f"the program {name}")
+    return shutil.which(name)
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def unpack(sample, home):
+    shutil.copytree(SAMPLES / sample, home, dirs_exist_ok=True, copy_function=shutil.copy)
+    for script in list(home.rglob("*.sql")):
+        with closing(sqlite3.connect(script.with_suffix(""))) as database:
+            database.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {script.read_text()} COMMIT;")
+        script.unlink()
+
+
+def configure(home, **settings):
+    """Unless told otherwise, the transcripts in ~/runs are watched."""
+    path = home / ".config" / "guardian" / "guardian.yaml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (home / "runs").mkdir(exist_ok=True)
+    path.write_text(yaml.safe_dump({"sources": [{"name": "runs", "path": "~/runs"}], **settings}))
+    return config.load(path)
+
+
+def logged(home, name="alerts"):
+    return list(Log(home / ".local" / "state" / "guardian", name).records(dict))
+
+
+def story_of(alerts):
+    return [(alert["state"], alert["event"]) for alert in alerts]
+
+
+def stored_bytes(home):
+    return b"".join(path.read_bytes() for path in (home / ".local/state/guardian").rglob("*") if path.is_file())
+
+
+class Watch:
+    """The daemon's worker without its threads, on a clock that the test moves."""
+
+    def __init__(self, home, now=None, **settings):
+        self.home, self.settings, self.now = home, configure(home, **settings), now or time.time()
+        make_private(state_folder(self.settings))
+        self.store, self.woken = None, []
+        self.restart()
+
+    def restart(self, awake_at=0):
+        if self.store:
+            self.store.close()
+        self.store = Store(state_folder(self.settings))
+        self.monitor = Monitor(self.settings, self.store, lambda alert: None, self.woken.append, awake_at)
+        self.monitor.start(self.now)
+        return self.step()
+
+    def step(self, seconds=0):
+        self.now += seconds
+        self.monitor.listing.scan(self.now)
+        while self.monitor.step(self.now):
+            pass
+        return story_of(logged(self.home))
+
+
+class Daemon:
+    """The installed `guardian run`, as a process."""
+
+    def __init__(self, home):
+        self.home, self.process, self._log = home, None, home.parent / f"{home.name}.log"
+        self._log.touch()
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def start(self, ready="watching|No agent|disabled", **options):
+        seen = len(self.output)
+        with open(self._log, "a") as log:
+            command, environment = [SCRIPTS / "guardian", "run"], {**os.environ, "HOME": str(self.home)}
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment, **options)
+        until(lambda: any(word in self.output[seen:] for word in ready.split("|")))
+
+    def reconfigure(self, **settings):
+        reloads = self.output.count("config_reloaded")
+        configure(self.home, **settings)
+        self.process.send_signal(signal.SIGHUP)
+        until(lambda: self.output.count("config_reloaded") > reloads)
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+
+class Receiver(ThreadingHTTPServer):
+    """Answers with the statuses in `script`, then with 200. The status 0 hangs."""
+
+    daemon_threads, block_on_close = True, False
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script, self.extra_headers, self.tries, self.taken = [], {}, [], []
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *error):
+        self.closing.set()
+        self.shutdown()
+        super().__exit__(*error)
+
+    @property
+    def alerts(self):
+        return [alert for request in self.taken for alert in json.loads(request.body)["alerts"]]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status = self.server.script.pop(0) if self.server.script else 200
+        self.server.tries.append(self)
+        if not status:
+            self.server.closing.wait()
+            return
+        if status == 200:
+            self.server.taken.append(self)
+        self.send_response(status)
+        for name, value in {"Content-Length": "2", **self.server.extra_headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(b"{}")
+
+    def do_GET(self):
+        self.do_POST()
+
+    def log_message(self, *arguments):
+        pass

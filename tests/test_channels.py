@@ -1,0 +1,147 @@
+"""Each kind of channel against a real receiver on loopback."""
+
+import email
+import email.policy
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+import pytest
+from aiosmtpd.controller import Controller
+from jeepney import MessageType, new_method_return
+from jeepney.bus_messages import message_bus
+from jeepney.io.blocking import open_dbus_connection
+
+from guardian.channels import send
+from guardian.channels.message import Message
+from guardian.records import Alert
+from guardian.settings import Channel, Secret
+from tests.support import configure, free_port, program
+from tests.talk import Talk
+
+HOSTILE = "error: @everyone <!channel> <b>*bold*</b> [x](http://example.org) $(touch pwned)"
+
+
+@pytest.fixture
+def alert(guardian, home):
+    path = Talk().fail(5, HOSTILE).save(home / "s.jsonl")
+    found = msgspec.convert(guardian("replay", path, "--format", "json").rows[-1], Alert)
+    return msgspec.structs.replace(found, resume="claude --resume 2027_s")
+
+
+def test_a_message_leads_with_who_and_what_and_keeps_the_action_at_any_length(alert):
+    message = Message.of([alert])
+    assert message.title == "shop (tester): confidence erosion, worse"
+    whole, short = message.body(4000), message.body(350)
+    assert whole.index("5 attempts") < whole.index("line ") < whole.index("Do: ") < whole.index("Resume: claude")
+    assert (len(short) <= 350, "line " in short, "Resume: claude" in short) == (True, False, True)
+    crowd = Message.of([msgspec.structs.replace(alert, incident=str(n), session=str(n)) for n in range(40)])
+    assert "(40 sessions)" in crowd.title
+    assert len(crowd.body(1024)) <= 1024
+    assert "more; see `guardian status`" in crowd.body(1024)
+
+
+def test_a_webhook_gets_its_headers_from_the_environment(alert, receiver, monkeypatch):
+    channel = Channel("webhook", url=Secret(receiver.url), headers={"Authorization": Secret(env="KEY")})
+    assert str(send(channel, Message.of([alert]))) == "the variable KEY is not set"
+    monkeypatch.setenv("KEY", "Bearer hunter2")
+    assert send(channel, Message.of([alert])) is None
+    assert (receiver.taken[0].headers["Authorization"], receiver.alerts[0]["id"]) == ("Bearer hunter2", alert.id)
+
+
+def test_a_command_gets_json_on_stdin_and_no_shell(alert, home):
+    def run(script, **options):
+        return send(Channel("command", command=(sys.executable, "-c", script), **options), Message.of([alert]))
+
+    assert run("import sys; open('got', 'w').write(sys.stdin.read())") is None
+    assert HOSTILE in json.loads((home / "got").read_text())["alerts"][0]["signal"]
+    assert not (home / "pwned").exists()
+    assert "status 3" in str(run("raise SystemExit(3)"))
+    assert "did not end" in str(run("import time; time.sleep(60)", timeout=0.2))
+
+
+def test_ntfy_gets_text_without_mentions(alert, receiver):
+    url = receiver.url.replace("http", "ntfy") + "/alerts?mode=private"
+    assert send(Channel("apprise", url=Secret(url)), Message.of([alert])) is None
+    body = json.loads(receiver.taken[0].body)
+    assert body["title"].startswith("shop (tester)")
+    assert "@everyone" not in body["message"]
+
+
+def test_a_chat_gets_no_markup_but_a_resume_command_that_works(alert, receiver):
+    assert (
+        send(Channel("apprise", url=Secret(receiver.url.replace("http", "mmost") + "/t")), Message.of([alert])) is None
+    )
+    text = json.loads(receiver.taken[0].body)["text"]
+    assert not any(active in text for active in ("@everyone", "<!channel>", "<b>", "*bold*", "](", "http://"))
+    assert "claude --resume 2027_s" in text
+
+
+def test_apprise_failures_hold_no_address(alert, receiver, capfd):
+    receiver.script = [500]
+    for url in ("nonsense://hunter2", receiver.url.replace("http", "json") + "/hunter2"):
+        error = send(Channel("apprise", url=Secret(url)), Message.of([alert]))
+        assert error
+        assert "hunter2" not in f"{error}{capfd.readouterr()}"
+
+
+def test_mail_arrives_as_text(alert):
+    class Inbox(list):
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802 (aiosmtpd's name)
+            self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    server = Controller(inbox := Inbox(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    try:
+        url = f"mailto://127.0.0.1:{server.port}?from=guardian@example.org&to=me@example.org"
+        assert send(Channel("apprise", url=Secret(url)), Message.of([alert])) is None
+    finally:
+        server.stop()
+    assert inbox[0]["Subject"] == "shop (tester): confidence erosion, worse"
+    assert "5 attempts" in inbox[0].get_body(("plain",)).get_content()
+    assert not any("<b>" in part.get_content() for part in inbox[0].walk() if part.get_content_subtype() == "html")
+
+
+def test_the_desktop_is_notified_over_a_private_bus(alert, monkeypatch, tmp_path):
+    (tmp_path / "bus.conf").write_text(
+        "<busconfig><listen>unix:tmpdir=/tmp</listen><policy context='default'><allow own='*'/>"
+        "<allow send_destination='*'/><allow receive_sender='*'/></policy></busconfig>"
+    )
+    assert "no desktop session" in str(send(Channel("desktop"), Message.of([alert])))
+    command = [program("dbus-daemon"), f"--config-file={tmp_path}/bus.conf", "--print-address"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as bus, ThreadPoolExecutor() as pool:
+        try:
+            monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", bus.stdout.readline().strip())
+            assert "no notification service" in str(send(Channel("desktop"), Message.of([alert])))
+            with open_dbus_connection() as service:
+                service.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
+                outcome = pool.submit(send, Channel("desktop"), Message.of([alert]))
+                while (call := service.receive(timeout=10)).header.message_type is not MessageType.method_call:
+                    pass
+                service.send(new_method_return(call, "u", (1,)))
+                assert outcome.result() is None
+        finally:
+            bus.terminate()
+    assert call.body[3].startswith("shop (tester)")
+    assert "&lt;b&gt;" in call.body[4]
+    assert call.body[6]["urgency"] == ("y", 2)
+
+
+def test_doctor_names_each_fault_with_its_fix_and_really_sends(home, guardian, daemon, receiver):
+    channels = [{"type": "webhook", "url": receiver.url}, {"type": "command", "command": ["no-such-program"]}]
+    configure(home, alerts={"channels": channels})
+    sick = guardian("doctor")
+    assert sick.status == 1
+    for fault in ("no file matches", "daemon: not running", "guardian service install", "program was not found"):
+        assert fault in sick.out
+    assert receiver.tries == []
+
+    configure(home, alerts={"channels": channels[:1]})
+    Talk().say().save(home / "runs" / "s.jsonl")
+    daemon.start()
+    well = guardian("doctor", "--send-test")
+    assert (well.status, len(receiver.taken)) == (0, 1)
+    assert "source runs: 1 file, last event" in well.out

@@ -1,0 +1,127 @@
+import codecs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guardian import config
+from guardian.config.writer import as_yaml
+from guardian.errors import UserError
+from guardian.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
+from guardian.settings import Secret, Settings
+from tests.support import ROOT
+
+TYPICAL = """\
+sources:
+  - {name: crew, path: runs/*.jsonl, window: 128000}
+retention: {max_age: 14d, max_size: 50MB}
+alerts:
+  min_severity: high
+  stalled_after: 10m
+  quiet_hours: 22:30-07:00
+states:
+  drift: {enabled: false}
+"""
+
+
+@pytest.fixture
+def load(home):
+    def from_text(text):
+        (home / "g.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return config.load(home / "g.yaml")
+
+    return from_text
+
+
+def test_the_annotated_file_holds_every_default(load):
+    text = (ROOT / "config" / "guardian.yaml").read_text()
+    assert load(text) == Settings() == load("") == load(as_yaml(Settings()))
+    assert all(f"{line.split(':')[0].strip(' -')}:" in text for line in as_yaml(Settings()).splitlines())
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        TYPICAL.replace("\n", "\r\n"),
+        codecs.BOM_UTF8 + TYPICAL.encode(),
+        TYPICAL.encode("utf-16"),
+        "---\n\n" + TYPICAL.replace("\n", "  \n\n"),
+        TYPICAL.replace("10m", "10 min").replace("14d", "2 Weeks").replace("50MB", "50 mb"),
+        TYPICAL.replace("high", "HIGH").replace("min_severity", "Min-Severity").replace("false", "Off"),
+        TYPICAL.replace("128000", "128k").replace("{enabled: false}", "no"),
+        TYPICAL.replace("128000", '"128,000"').replace("22:30-07:00", "22:30 to 7"),
+        TYPICAL.replace("stalled_after: 10m", "<<: {stalled_after: 600s}"),
+    ],
+)
+def test_a_file_as_it_is_really_typed_gives_the_clean_result(load, retyped):
+    assert load(retyped) == load(TYPICAL) != Settings()
+
+
+def test_paths_start_from_the_files_folder_or_home(load, home):
+    assert load(TYPICAL).sources[0].path == str(home / "runs/*.jsonl")
+    assert load("state_dir: ~/a").state_dir == load("state_dir: $HOME/a").state_dir == str(home / "a")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("alerts:\n  live_four: 1h", ":2: alerts.live_four: there is no such key; did you mean `live_for`?"),
+        ("enabled: true\nenabled: false", ":2: enabled: this key is given twice"),
+        ("enabled: true\nEnabled: false", ":2: Enabled: this key is given twice"),
+        ("enabled: maybe", ":1: enabled: `maybe` will not do: write true or false"),
+        ("enabled:", "it has no value"),
+        ("alerts: {live_for: 10}", "alerts.live_for: `10` will not do: write a number with a unit"),
+        ("alerts:\n  channels:\n  - {type: webhok}", ":3: alerts.channels[0].type: `webhok` will not do: did you mean"),
+        ("alerts: {channels: [{type: webhook}]}", "needs a `url`"),
+        ("alerts: {channels: [{type: webhook, url: example.org/x}]}", "starts with http://"),
+        ("alerts: {channels: [{type: command, command: echo hi}]}", "no shell is run"),
+        ("checks: [{name: a, schedule: '0 0 30 2 *'}]", "would never run"),
+        ("checks: [{name: a, schedule: '@daily', sources: [claud-code]}]", "did you mean `claude-code`?"),
+        ("checks: [{name: a}]", "it needs a `schedule`"),
+        ("checks:\n- name: a\n  schedule: */5 * * * *", ":3: this is not valid YAML: a value that starts with *"),
+        ("sources: [{name: a, path: x}, {name: a, path: y}]", "`a` is taken"),
+        ("sources: [{name: mine}]", "it needs a `path`"),
+        ("sources: [{name: a, path: x, patterns: {error: '('}}]", "not a regular expression"),
+        ("alerts:\n\tlive_for: 1h", "no tab here"),
+        ("- a list", "write keys and values"),
+        ("a: " + "[" * 5000, "nested too deeply"),
+        (b"# caf\xe9\n", "not UTF-8"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_mistake_names_the_file_the_key_and_the_fix(load, home, text, message):
+    with pytest.raises(UserError) as refusal:
+        load(text)
+    assert str(refusal.value).startswith(str(home / "g.yaml"))
+    assert message in str(refusal.value)
+
+
+def test_credentials_come_from_three_places_and_are_never_shown(guardian, load, home):
+    text = """
+alerts:
+  channels:
+    - {type: webhook, url: "https://example.org/hunter2", headers: {X-Key: hunter2, X-Other: "${KEY}"}}
+    - {type: apprise, url: {file: url.txt}}
+    - {type: command, command: [notify, hunter2]}
+"""
+    webhook, apprise, _ = load(text).alerts.channels
+    assert (webhook.headers["X-Other"], apprise.url) == (Secret(env="KEY"), Secret(file=str(home / "url.txt")))
+    assert "hunter2" not in guardian("config", "show", "--config", "g.yaml").out
+    for broken in (text.replace("https:", ""), text.replace('hunter2",', "hunter2,")):
+        (home / "g.yaml").write_text(broken)
+        outcome = guardian("config", "check", "--config", "g.yaml")
+        assert outcome.status == 2
+        assert "hunter2" not in outcome.err
+
+
+def test_init_writes_the_defaults_once_and_a_named_file_must_exist(guardian, monkeypatch):
+    assert [guardian("config", action).status for action in ("check", "init", "check", "init")] == [0, 0, 0, 2]
+    monkeypatch.setenv("GUARDIAN_CONFIG", "gone.yaml")
+    assert "gone.yaml: no such file" in guardian("status").err
+
+
+@given(st.integers(1, 10**8))
+def test_quantities_read_back_as_they_are_shown(number):
+    assert (
+        parse_duration(show_duration(number)) == parse_size(show_size(number)) == parse_count(f"{number:,}") == number
+    )

@@ -1,0 +1,169 @@
+"""The outbox against a real HTTP server, on a clock that the test moves."""
+
+import json
+import time
+
+import pytest
+
+from guardian.daemon.delivery import Dispatcher
+from guardian.store import outbox
+from guardian.times import DAY, HOUR, MINUTE, local
+from tests.support import Receiver, Watch, configure, free_port, logged, stored_bytes, story_of, until
+from tests.talk import Talk
+
+
+class Post(Watch):
+    def __init__(self, home, *channels, **alerts):
+        super().__init__(home, alerts={"channels": [{"type": "webhook", **c} for c in channels], **alerts})
+
+    def restart(self, awake_at=0):
+        self.dispatcher = None
+        super().restart(awake_at)
+
+    def step(self, seconds=0):
+        super().step(seconds)
+        self.dispatcher = self.dispatcher or Dispatcher(self.settings.alerts, self.store, lambda: None)
+        self.dispatcher.step(self.now)
+        self.dispatcher.settle(5, self.now)
+
+    def loop(self, name="s"):
+        talk = Talk(at=self.now - 20, cwd=f"/srv/{name}").fail().say()
+        talk.save(self.home / "runs" / f"{name}.jsonl")
+        self.step()
+        return talk
+
+
+def test_ten_sessions_on_one_limit_are_one_message(home, receiver):
+    post = Post(home, {"url": receiver.url})
+    for n in range(10):
+        Talk(at=post.now - 2).add("api_error", status=429, text="Limit").wait(n / 5).save(home / "runs" / f"{n}.jsonl")
+    for seconds in (0, 61, 1, 3):
+        post.step(seconds)
+    assert (len(receiver.taken), story_of(receiver.alerts)) == (1, [("blocked", "firing")] * 10)
+
+
+@pytest.mark.parametrize(
+    ("channel", "expected"),
+    [
+        ({}, ["worse", "resolved"]),
+        ({"send": "all"}, ["firing", "worse", "resolved"]),
+        ({"states": ["drift"]}, []),
+        ({"sources": ["codex"]}, []),
+        ({"enabled": False}, []),
+    ],
+)
+def test_a_channel_gets_what_it_asks_for(home, receiver, channel, expected):
+    post = Post(home, {"url": receiver.url, **channel})
+    post.loop().recover().say().save(home / "runs" / "s.jsonl")
+    post.step(5)
+    assert [alert["event"] for alert in receiver.alerts] == expected
+
+
+def test_failures_back_off_honour_retry_after_and_keep_the_id(home, receiver, guardian):
+    post, receiver.script = Post(home, {"url": f"{receiver.url}/hunter2"}), [500, 302, 429]
+    post.loop()
+    tries = []
+    for seconds in (4, 0.5, 1, 1, 1.5, 100, 30):
+        receiver.extra_headers = {"Retry-After": "120"} if len(receiver.tries) == 2 else {"Location": "/elsewhere"}
+        post.step(seconds)
+        tries.append(len(receiver.tries))
+        if seconds == 100:
+            assert "webhook has failed" in guardian("status").out
+            assert "HTTP 429; 1 waiting" in guardian("doctor").out
+    assert tries == [1, 1, 2, 2, 3, 3, 4]
+    assert len({json.loads(request.body)["alerts"][0]["id"] for request in receiver.tries}) == 1
+    assert b"hunter2" not in stored_bytes(home)
+
+
+def test_a_start_tries_afresh_and_a_day_of_failure_gives_up(home, receiver):
+    post, receiver.script, receiver.extra_headers = Post(home, {"url": receiver.url}), [503] * 2, {"Retry-After": "900"}
+    post.loop()
+    post.step(5)
+    post.restart()
+    assert len(receiver.tries) == 2
+    post.dispatcher.step(post.now + DAY + HOUR)
+    assert (outbox.counts(post.store), len(receiver.tries)) == ({}, 2)
+
+
+def test_the_rate_cap_holds_across_a_restart_and_then_sends_all_at_once(home, receiver):
+    post = Post(home, {"url": receiver.url, "max_per_hour": 2})
+    for name in "abcd":
+        post.loop(name)
+        post.step(MINUTE)
+        post.restart()
+    assert len(receiver.taken) == 2
+    post.step(HOUR)
+    assert [len(json.loads(request.body)["alerts"]) for request in receiver.taken] == [1, 1, 2]
+
+
+def test_after_a_snooze_only_what_still_fires_is_sent(home, receiver, guardian):
+    post = Post(home, {"url": receiver.url})
+    assert guardian("snooze", "--for", "2h").status == 0
+    post.loop("lasting")
+    post.loop("passing").recover().say().save(home / "runs" / "passing.jsonl")
+    post.step(HOUR)
+    post.restart()
+    assert (receiver.alerts, len(logged(home))) == ([], 5)
+    post.step(HOUR + MINUTE)
+    post.step(5)
+    assert [(alert["session"], alert["event"]) for alert in receiver.alerts] == [("lasting", "worse")]
+
+
+def test_one_session_can_be_snoozed_and_woken(home, receiver, guardian):
+    post = Post(home, {"url": receiver.url})
+    post.loop("noisy"), post.loop("other")
+    guardian("snooze", "noi", "--for", "1d")
+    post.step(5)
+    assert [alert["session"] for alert in receiver.alerts] == ["other"]
+    guardian("snooze", "--clear")
+    post.step(5), post.step(5)
+    assert [alert["session"] for alert in receiver.alerts] == ["other", "noisy"]
+
+
+def test_quiet_hours_hold_messages_until_they_end(home, receiver):
+    now = time.time()
+    post = Post(home, {"url": receiver.url}, quiet_hours=f"{local(now - HOUR, '%H:%M')}-{local(now + HOUR, '%H:%M')}")
+    post.loop()
+    post.step(30 * MINUTE)
+    assert receiver.alerts == []
+    post.step(2 * HOUR), post.step(5)
+    assert len(receiver.alerts) == 1
+
+
+def test_a_hanging_channel_delays_no_other_and_recovers(home, daemon, receiver):
+    with Receiver() as slow:
+        slow.script = [0]
+        channels = [{"type": "webhook", "url": slow.url, "timeout": "3s"}, {"type": "webhook", "url": receiver.url}]
+        configure(home, alerts={"channels": channels, "group_wait": "0s"})
+        daemon.start()
+        Talk().fail().save(home / "runs" / "s.jsonl")
+        until(lambda: receiver.alerts)
+        assert slow.alerts == []
+        assert until(lambda: slow.alerts) == receiver.alerts
+        assert "no answer within 3s" in daemon.output
+
+
+def test_with_the_receiver_down_and_the_daemon_killed_the_alert_still_arrives(home, daemon, receiver):
+    address = home / "url"
+    address.write_text(f"http://127.0.0.1:{free_port()}/hunter2\n")
+    configure(home, alerts={"channels": [{"type": "webhook", "url": {"file": str(address)}}], "group_wait": "0s"})
+    daemon.start()
+    Talk().fail().save(home / "runs" / "s.jsonl")
+    until(lambda: "delivery_failed" in daemon.output)
+    daemon.kill()
+    address.write_text(receiver.url)
+    daemon.start()
+    assert [alert["id"] for alert in until(lambda: receiver.alerts)] == [logged(home)[1]["id"]]
+    assert "hunter2" not in daemon.output
+
+
+def test_a_scheduled_digest_and_the_heartbeat_go_out(home, daemon, receiver):
+    channel = {"type": "webhook", "url": receiver.url, "states": ["drift"]}
+    digests, heartbeat = [{"name": "morning", "schedule": "every 1s"}], {"url": receiver.url, "every": "1s"}
+    configure(home, alerts={"channels": [channel], "group_wait": "0s"}, digests=digests, heartbeat=heartbeat)
+    Talk().fail().save(home / "runs" / "s.jsonl")
+    daemon.start()
+    digest = json.loads(until(lambda: [r for r in receiver.taken if r.body])[0].body)["digest"]
+    assert "1 session, 1 incident (1 urgent)" in digest["title"]
+    assert "URGENT Confidence erosion, shop" in digest["text"]
+    until(lambda: sum(request.command == "GET" for request in receiver.taken) >= 2)
