@@ -132,6 +132,6 @@ class ActivityTracker(Struct):
         if not self.pending:
             clue = Clue(self.last_line, Excerpt("the last event"))
             return Finding(Score(), f"the turn is open, with no event for {silence}", (), (clue,), urgent=True)
-        clues = tuple(call.clue for call in self.pending.values())[:3]
+        clues = tuple(call.clue for call in self.pending.values())[-3:]
         signal = f"a tool call has run, or waited for approval, for {silence}"
-        return Finding(Score(), signal, (clues[0].text,), clues, urgent=True)
+        return Finding(Score(), signal, (clues[-1].text,), clues, urgent=True)

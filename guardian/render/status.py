@@ -110,8 +110,10 @@ def _score(state: StateReport) -> Text:
 def _alerts(view: Overview, width: int) -> Table:
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for alert in sorted(view.alerts, key=_urgent_first):
-        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}: ", "bold")
-        grid.add_row(Text("!" if alert.urgent else "*", "bold red"), head + plain(clip(alert.signal, max(120, width))))
+        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}:", "bold")
+        grid.add_row(
+            Text("!" if alert.urgent else "*", "bold red"), head + " " + plain(clip(alert.signal, max(120, width)))
+        )
     return grid
 
 

@@ -27,7 +27,7 @@ class Terminal(Console):
     def say(self, text: Text | str = "", indent: int = 0) -> None:
         """Wrapped with its indent on a terminal, and left whole in a pipe, for grep."""
         text = plain(text) if isinstance(text, str) else text
-        if self.is_terminal:
+        if self.is_terminal and text:
             self.print(Padding(text, (0, 0, 0, indent), expand=False))
         else:
             self.print(Text(" " * indent) + text, soft_wrap=True)

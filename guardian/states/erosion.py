@@ -87,7 +87,7 @@ class ErosionTracker(Struct):
     def finding(self, rule: ErosionSettings) -> Finding:
         findings = [self._of_rut(rut, rule) for rut in self.attempts.ruts()]
         if complaints := tuple(filter(None, self.complaints)):
-            signal = f"the user said {plural(len(complaints), 'time')} that it still fails"
+            signal = f"the user said in {plural(len(complaints), 'message')} that it still fails"
             findings.append(Finding(Erosion(len(complaints)).score(), signal, clues=complaints[-3:]))
         if (wait := self.attempts.wait) and wait.seconds > rule.polling_budget:
             signal = f"polling has given the same result for {span(wait.seconds)}"

@@ -1,0 +1,142 @@
+"""What reading costs."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from statistics import median
+
+from guardian import lock
+from guardian.follow.discovery import Transcript
+from guardian.follow.reading import fold
+from guardian.records import StateReport
+from guardian.settings import ErosionSettings, Source
+from tests.hostile import HOSTILE, everywhere
+from tests.support import SAMPLES, SCRIPTS, Watch, unpack
+from tests.talk import Talk
+
+CHECK = [SCRIPTS / "guardian", "check", "--all", "--format", "json"]
+JSON_LOOP = """
+import json, pathlib
+for path in pathlib.Path.home().rglob("*.jsonl"):
+    for line in open(path, "rb"):
+        json.loads(line)
+"""
+PEERS = [["ccusage", "claude", "daily", "--offline"], ["claude-monitor", "--once"]]
+PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, stderr=-3); "
+PEAK += "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+
+
+def cost(command, given=""):
+    """CPU seconds and peak MiB. A small launcher keeps this process's own memory out of the peak."""
+    said = subprocess.run([sys.executable, "-S", "-c", PEAK, *command], input=given, capture_output=True, text=True)
+    seconds, kibibytes = said.stdout.split()
+    return float(seconds), int(kibibytes) / 1024
+
+
+def made_up(scratch):
+    data = b"".join(path.read_bytes() for path in sorted(SAMPLES.glob("claude-code_*/.claude/projects/*/*.jsonl")))
+    paths = [scratch / f"{n}.jsonl" for n in range(200_000_000 // len(data))]
+    for path in paths:
+        path.write_bytes(data)
+    return paths
+
+
+def install(corpus, home, project="project", link=os.symlink):
+    (folder := home / ".claude" / "projects" / project).mkdir(parents=True)
+    for path in corpus:
+        link(path, folder / path.name)
+
+
+def throughput(home, corpus):
+    """`check --all` beside a bare json.loads loop, and the peers on PATH; medians of 7 rounds."""
+    install(corpus, home, link=shutil.copy)
+    commands = [[sys.executable, "-c", JSON_LOOP], CHECK, *(peer for peer in PEERS if shutil.which(peer[0]))]
+    rounds = [[cost(command) for command in commands] for _ in range(7)]
+    print(f"  {len(corpus)} files, {sum(path.stat().st_size for path in corpus) / 1e6:.0f} MB")
+    for n, command in enumerate(commands):
+        ratios = sorted(round[n][0] / round[0][0] for round in rounds)
+        seconds, peak = median(round[n][0] for round in rounds), max(round[n][1] for round in rounds)
+        spread = f"{median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        print(f"  {os.path.basename(command[0]):15} {seconds:5.2f} s  {spread}  {peak:.0f} MiB")
+
+
+def scaling(home, corpus):
+    """The corpus once, ten times, and five times in a single file."""
+    size = sum(path.stat().st_size for path in corpus) / 1e6
+
+    def measure(what, times):
+        seconds, peak = cost(CHECK)
+        print(
+            f"  {what:18} {times * size:5.0f} MB  {seconds:5.1f} s  {times * size / seconds:.0f} MB/s  {peak:.0f} MiB"
+        )
+
+    for copy in range(10):
+        install(corpus, home, f"project-{copy}")
+        if copy in (0, 9):
+            measure(f"{(copy + 1) * len(corpus)} files", copy + 1)
+    shutil.rmtree(home / ".claude")
+    install([], home)
+    with open(huge := home / ".claude/projects/project/huge.jsonl", "wb") as file:
+        file.writelines(path.read_bytes() for path in corpus * 5)
+    measure("one file", 5)
+    huge.unlink()
+
+
+def appends(home, corpus):
+    """CPU for one more step, after a short history and a long one; medians of 100."""
+    unpack("hermes_retry-loop", home)
+    watch, talk, path = Watch(home, discover=True), Talk(at=time.time() - 500_000), home / "runs" / "s.jsonl"
+    database = home / ".hermes" / "state.db"
+
+    def to_file(count):
+        return talk.each(range(count), lambda t, n: t.sh(f"./ledger import {t.calls}", f"{t.calls} rows")).save(path)
+
+    def to_database(count):
+        for _ in range(count):
+            row = "SELECT session_id, 'assistant', 'Still at it.', timestamp FROM messages WHERE id = 1"
+            writer.execute(f"INSERT INTO messages (session_id, role, content, timestamp) {row}")
+        writer.commit()
+        return database
+
+    with closing(sqlite3.connect(database)) as writer:
+        writer.execute("CREATE INDEX by_session ON messages (session_id, timestamp)")  # as Hermes has
+        for write in (to_file, to_database):
+            for count in (100, 100_000):
+                watch.monitor.listing.notice(str(write(count)), watch.now)
+                watch.step()
+                costs = []
+                for _ in range(100):
+                    watch.monitor.listing.notice(str(write(1)), watch.now)
+                    started = time.process_time()
+                    watch.monitor.step(watch.now)
+                    costs.append(time.process_time() - started)
+                print(f"  {write.__name__.removeprefix('to_'):8} after {count:7,} steps  {1000 * median(costs):.1f} ms")
+
+
+def hostile(home, corpus):
+    """A megabyte of each awkward text, in every field that a pattern reads; the slowest three."""
+    costs = {}
+    for number, unit in enumerate(HOSTILE):
+        talk = everywhere(unit * (1_000_000 // len(unit)))
+        transcript, started = Transcript(str(talk.save(home / f"{number}.jsonl")), Source("")), time.process_time()
+        for session in fold(transcript):
+            StateReport.of("erosion", session.erosion.finding(ErosionSettings()))
+        costs[unit] = (time.process_time() - started) / len(talk.lines)
+        os.unlink(transcript.path)
+    for unit in sorted(costs, key=costs.get)[:-4:-1]:
+        print(f"  {unit!r:24} {1000 * costs[unit]:.0f} ms a record")
+
+
+def hook(home, corpus):
+    """`guardian-hook` with a daemon's lock held, beside `python -c pass`; medians of 40."""
+    (folder := home / ".local/state/guardian").mkdir(parents=True)
+    held, payload = lock.acquire(str(folder)), json.dumps({"hook_event_name": "PostToolUse", "session_id": "s"})
+    rounds = [(cost([sys.executable, "-c", "pass"]), cost([SCRIPTS / "guardian-hook"], payload)) for _ in range(40)]
+    bare, ours = (median(round[n][0] for round in rounds) for n in (0, 1))
+    print(f"  {1000 * ours:.0f} ms against {1000 * bare:.0f} ms: {ours / bare:.2f}x")
+    os.close(held)
