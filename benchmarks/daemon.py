@@ -34,15 +34,15 @@ def mebibytes(process):
 
 
 def idle(home, corpus):
-    """Beside 10,000 old transcripts, over four minutes, which hold two full scans."""
+    """Beside 10,000 old transcripts, over six minutes, which hold two full scans."""
     for n in range(10_000):
         path = home / ".claude" / "projects" / f"project-{n % 100}" / f"{n}.jsonl"
         os.utime(Talk().save(path), (time.time() - 9 * DAY,) * 2)
     with running(home) as process:
         time.sleep(10)
         before = cpu_seconds(process)
-        time.sleep(240)
-        print(f"  {(cpu_seconds(process) - before) / 240:.3%} of a core, {mebibytes(process):.0f} MiB")
+        time.sleep(360)
+        print(f"  {(cpu_seconds(process) - before) / 360:.3%} of a core, {mebibytes(process):.0f} MiB")
 
 
 def latency(home, corpus):

@@ -10,13 +10,13 @@ import pytest
 
 from guardian.assessment import Assessment, Surroundings
 from guardian.follow import discovery
-from guardian.follow.cursor import Cursor, Entry
+from guardian.follow.cursor import Cursor, Entry, Pause
 from guardian.follow.discovery import Transcript
 from guardian.follow.reading import feed, fold, new_session, read
 from guardian.formats import KNOWN
 from guardian.settings import Settings, Source
 from guardian.store import Store
-from guardian.store.cases import Case, Cases
+from guardian.store.cases import Cases
 from guardian.times import parse_time, stamp
 from tests.support import SAMPLES, Watch, logged, unpack
 from tests.talk import Talk
@@ -54,7 +54,8 @@ def test_every_format_has_a_sample():
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_path, name):
+def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("guardian.follow.files.BATCH_BYTES", 1)
     unpack(name, home)
     file, settings = EXPECTED[name]["file"], Settings()
     found = [Transcript(str(home / file), Source(""))] if file else discovery.transcripts(discovery.locations(settings))
@@ -69,12 +70,15 @@ def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_
             while paused:
                 cursor, paused = msgspec.json.decode(saved, type=Cursor), False
                 with closing(read(transcript, cursor)) as reading:
-                    for entry in (entry for entry in reading if isinstance(entry, Entry)):
-                        case: Case = cases.open(new_session(transcript, cursor, entry.part), entry.part)
-                        feed(case.session, entry)
-                        cases.save(case)
-                        parts.add(entry.part)
-                        if paused := entry.resumable and entry.line > 0:
+                    for entry in reading:
+                        if isinstance(entry, Entry):
+                            case = cases.open(new_session(transcript, cursor, entry.part), entry.part)
+                            feed(case.session, entry)
+                            cases.save(case)
+                            parts.add(entry.part)
+                            number = entry.line
+                        # A database opens each reading with the session's own row, numbered 0.
+                        elif paused := isinstance(entry, Pause) and (cursor.layout == "lines" or number > 0):
                             break
                 saved = msgspec.json.encode(cursor)
             assert reports(cases.load(transcript.path, part).session for part in parts) == reports(fold(transcript))

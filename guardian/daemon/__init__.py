@@ -73,7 +73,7 @@ class Daemon:
                     systemd.notify("READY=1\nWATCHDOG=1")
                     os.utime(self._lock)
                 if pause > 0:
-                    self._sleep(pause)
+                    self._sleep(min(pause, systemd.ping_seconds()))
         finally:
             systemd.notify("STOPPING=1")
             self._close_runtime()
@@ -82,7 +82,8 @@ class Daemon:
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         self._inbox.wait(seconds)
-        time.sleep(max(0, min(_DEBOUNCE_SECONDS, until - time.monotonic())))
+        if (left := until - time.monotonic()) > 0:  # woken early: let the rest of the burst arrive
+            time.sleep(min(_DEBOUNCE_SECONDS, left))
 
     def _step(self) -> float:
         try:

@@ -26,8 +26,8 @@ from guardian.store.health import Health
 from guardian.text.excerpt import label
 from guardian.times import HOUR
 
-POLL_SECONDS = 1
-_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 2, 120, 10
+_POLL_SECONDS = 2
+_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 10
 _COMMIT_SECONDS = 0.15
 """A database's last file event may come before its commit can be seen."""
 _MAX_PROBLEMS = 20
@@ -100,7 +100,7 @@ class Runtime(ExitStack):
         paths, jobs = self._inbox.take()
         if self._upkeep.is_due(min(HOUR, self.settings.retention.max_age / 10)):
             self._monitor.keep_limits(now)
-        moments: list[float | None] = [now + POLL_SECONDS]
+        moments: list[float | None] = [now + _POLL_SECONDS]
         if self.settings.enabled:
             self._look(paths, now)
             for job in jobs:

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import cache
 from pathlib import PurePath
 from stat import S_ISREG
@@ -44,8 +44,6 @@ class Entry(Struct, frozen=True):
     at: float
     events: list[Event]
     history: bool
-    resumable: bool = True
-    """Whether a reading that is dropped after this entry can be taken up again."""
 
 
 class Restart(NamedTuple):
@@ -54,7 +52,11 @@ class Restart(NamedTuple):
     part: str | None = None
 
 
-Reading = Iterator[Entry | Restart]
+class Pause:
+    """Here the cursor is right, so the reading may be dropped and taken up again later."""
+
+
+Reading = Generator[Entry | Restart | Pause, None, None]
 
 
 class Cursor(Struct):

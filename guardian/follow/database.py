@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from guardian.follow.cursor import Cursor, Entry, Reading, Restart, Signature, place_of
+from guardian.follow.cursor import Cursor, Entry, Pause, Reading, Restart, Signature, place_of
 from guardian.follow.decoding import parse
 from guardian.follow.discovery import Transcript
 from guardian.formats.base import Place, Query, Rewritten, TableParser
@@ -59,3 +59,4 @@ def _session(query: Query, place: Place, cursor: Cursor, kind: type[TableParser]
         events = parse(parser, record)
         at = parser.at = parser.at or at
         yield Entry(part, line, at or written, events, history=(at or written) <= cursor.history.modified)
+        yield Pause()

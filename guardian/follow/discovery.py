@@ -1,9 +1,12 @@
 """From settings and the environment to the transcripts that exist."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from glob import glob
+from itertools import dropwhile
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -15,6 +18,7 @@ from guardian.settings import Settings, Source
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".sqlite3", ".log")
 _NEVER = ("-wal", "-shm", "-journal", ".gz", ".zst", ".xz", ".bz2", ".zip", ".meta.json", ".tmp", ".swp")
+_SIDE_FILE = re.compile("|".join(re.escape(mark) for format in KNOWN for mark in format.side_files))
 DISCOVERABLE = tuple(format for format in KNOWN if format.homes)
 
 
@@ -47,23 +51,22 @@ class Location:
         return os.path.join(self.root, *self.pattern)
 
     def files(self) -> Iterator[str]:
-        return filter(self._is_wanted, globs.scan(self.root, self.pattern))
+        found = globs.scan(self.root, self.pattern)
+        return filter(self._is_transcript, found) if globs.has_wildcard(self.pattern[-1]) else found
 
     def holds(self, path: str) -> bool:
         below = path.removeprefix(self.root.rstrip("/") + "/")
-        return below != path and globs.matches(below.split("/"), self.pattern) and self._is_wanted(path)
+        if below == path or not globs.matches(below.split("/"), self.pattern):
+            return False
+        return not globs.has_wildcard(self.pattern[-1]) or self._is_transcript(path)
 
-    def _is_wanted(self, path: str) -> bool:
-        if not globs.has_wildcard(self.pattern[-1]):
-            return True
-        name = os.path.basename(path)
-        return not (
-            name.endswith(_NEVER)
-            or (self.pattern[-1] == "*" and self.source.format == "auto" and not name.lower().endswith(_SUFFIXES))
-            or any(mark in name for format in KNOWN for mark in format.side_files)
-            or (name.endswith(".json") and os.path.exists(path + "l"))  # converted, and left behind
-            or os.path.dirname(path) == self.own_folder
-        )
+    def _is_transcript(self, path: str) -> bool:
+        """For a file that only a wildcard names."""
+        folder, _, name = path.rpartition("/")
+        if self.pattern[-1] == "*" and self.source.format == "auto" and not name.lower().endswith(_SUFFIXES):
+            return False
+        superseded = name.endswith(".json") and os.path.exists(path + "l")  # converted, and left behind
+        return not (name.endswith(_NEVER) or _SIDE_FILE.search(name) or superseded or folder == self.own_folder)
 
 
 def locations(settings: Settings) -> list[Location]:
@@ -116,13 +119,17 @@ def folder_of(home: Home) -> str:
 
 
 def _at_home(source: Source, home: Home) -> Iterator[Location]:
-    if not (base := folder_of(home)):
-        return
-    for folder in sorted(glob(base)) if base.endswith("*") else [base]:
-        for pattern in home.patterns:
-            parts = PurePath(pattern).parts
-            if not parts:
-                yield Location.of(source, folder)
-                continue
-            first = next((n for n, part in enumerate(parts) if globs.has_wildcard(part)), len(parts) - 1)
-            yield Location(source, os.path.abspath(os.path.join(folder, *parts[:first])), parts[first:])
+    base = folder_of(home)
+    for folder in sorted(glob(base)) if base.endswith("*") else filter(None, [base]):
+        yield from _below(source, folder, home.patterns)
+
+
+@lru_cache(maxsize=256)
+def _below(source: Source, folder: str, patterns: tuple[str, ...]) -> list[Location]:
+    """Cached, since an idle daemon does little else. An empty pattern means that `folder` is the file."""
+    found = []
+    for pattern in patterns:
+        parts = (*PurePath(os.path.abspath(folder)).parts, *(below := PurePath(pattern).parts))
+        depth = max(1, len(list(dropwhile(lambda part: not globs.has_wildcard(part), below))))
+        found.append(Location(source, os.path.join(*parts[:-depth]), parts[-depth:]))
+    return found

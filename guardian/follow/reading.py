@@ -1,12 +1,12 @@
 """Reading on in a transcript of any layout, and folding what it gives into sessions."""
 
 import sqlite3
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 
 from guardian.errors import UserError
 from guardian.events import Unread
-from guardian.follow.cursor import Cursor, Entry, Restart, Signature
+from guardian.follow.cursor import Cursor, Entry, Reading, Restart, Signature
 from guardian.follow.database import read_tables
 from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.detection import detect, unknown_format
@@ -19,15 +19,13 @@ from guardian.text.excerpt import label
 UNREADABLE = (OSError, sqlite3.Error, UserError)
 
 
-def read(
-    transcript: Transcript, cursor: Cursor, since: float = 0, final: bool = False
-) -> Generator[Entry | Restart, None, None]:
+def read(transcript: Transcript, cursor: Cursor, since: float = 0, final: bool = False) -> Reading:
     """Raises one of UNREADABLE. A `final` reading is the only one: it cannot wait for more."""
     if transcript.path != transcript.path.encode(errors="replace").decode():
         raise UserError("its name is not UTF-8; rename it")
     if cursor.layout == "lines" and was_replaced(transcript.path, cursor):
         if cursor.format == "text":  # a rotated log goes on where the old one ended
-            cursor.offset, cursor.line, cursor.history = 0, 0, Signature(0, 0)
+            cursor.offset, cursor.line, cursor.fingerprint, cursor.history = 0, 0, 0, Signature(0, 0)
         else:
             _rewind(cursor, Signature.of(transcript.path))
             yield Restart()
@@ -73,7 +71,7 @@ def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, En
         if isinstance(entry, Restart):  # a database's next session
             yield from ((session, None) for session in sessions.values() if session.started)
             sessions = {}
-        elif entry.events:
+        elif isinstance(entry, Entry) and entry.events:
             if entry.part not in sessions:
                 sessions[entry.part] = new_session(transcript, cursor, entry.part)
             yield sessions[entry.part], entry

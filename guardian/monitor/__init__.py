@@ -7,7 +7,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from guardian.errors import reason
-from guardian.follow.cursor import Cursor, Entry, Restart, Signature
+from guardian.follow.cursor import Cursor, Entry, Pause, Restart, Signature
 from guardian.follow.discovery import Transcript
 from guardian.follow.reading import feed, new_session, read
 from guardian.monitor.judge import Judge
@@ -107,8 +107,9 @@ class Monitor:
             finished, started = True, time.monotonic()
             with closing(read(transcript, cursor, since=now - DAY)) as reading:
                 for entry in reading:
-                    self._take(entry, transcript, cursor, touched, signature, now)
-                    if isinstance(entry, Entry) and entry.resumable and time.monotonic() > started + _SLICE_SECONDS:
+                    if not isinstance(entry, Pause):
+                        self._take(entry, transcript, cursor, touched, signature, now)
+                    elif time.monotonic() > started + _SLICE_SECONDS:
                         finished = False
                         break
             for case in touched.values():

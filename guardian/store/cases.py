@@ -113,7 +113,9 @@ class Cases:
         return self._store.sql(f"SELECT path, part, source FROM sessions WHERE {_LIVE}", since)
 
     def live_reports(self, since: float) -> list[Report]:
-        rows = self._store.sql(f"SELECT report FROM sessions WHERE report IS NOT NULL AND ({_LIVE})", since)
+        rows = self._store.sql(
+            f"SELECT report FROM sessions WHERE report IS NOT NULL AND (last_at >= ? OR {_TROUBLED})", since
+        )
         return [self._store.decode(report, Report) for (report,) in rows]
 
     def subagents_alive_at(self, session: str) -> float:
@@ -179,7 +181,5 @@ class Cases:
         return incident
 
 
-_LIVE = (
-    "max(last_at, written_at) >= ?"
-    " OR EXISTS (SELECT 1 FROM incidents i WHERE i.path = sessions.path AND i.session = sessions.id)"
-)
+_TROUBLED = "EXISTS (SELECT 1 FROM incidents i WHERE i.path = sessions.path AND i.session = sessions.id)"
+_LIVE = f"max(last_at, written_at) >= ? OR {_TROUBLED}"

@@ -59,7 +59,8 @@ class Journal:
                 writer = BytesLogger(file)
                 while lines and (not file.tell() or file.tell() + len(lines[0]) < share):
                     writer.msg(lines.pop(0))
-                os.fsync(file.fileno())
+                if log is self.logs["alerts"]:  # on a busy disk a sync takes long, and only alerts are worth it
+                    os.fsync(file.fileno())
                 oversized = file.tell() > share
             if lines:
                 log.rotate()

@@ -1,0 +1,60 @@
+"""One input put through everything that reads untrusted bytes. Only the stated refusals may come out."""
+
+from contextlib import suppress
+
+import msgspec
+
+from guardian import config
+from guardian.assessment import Assessment, Surroundings
+from guardian.errors import UserError
+from guardian.follow.cursor import Cursor, Entry
+from guardian.follow.discovery import Transcript
+from guardian.follow.reading import feed, new_session, read
+from guardian.formats import FORMATS
+from guardian.policy import review
+from guardian.quantities import parse_count, parse_duration, parse_size
+from guardian.render.handoff import handoff
+from guardian.schedule import parse_schedule
+from guardian.session import Session
+from guardian.settings import Settings, Source
+from guardian.text.excerpt import Excerpt
+from tests.support import ROOT, SAMPLES
+from tests.talk import Talk
+
+
+def seeds():
+    yield from (b"every 1h30m", b"*/5 9-17 * jan mon-fri", b"1.5 GiB", (ROOT / "config" / "guardian.yaml").read_bytes())
+    yield b"2027-01-15 08:00:00 ERROR exit code 2\ntokens used: 5\n"
+    yield b"Traceback (most recent call last):\n  x\nKeyError: 1\n"
+    yield b'{"state":"fatigue","severity":"medium","ts":"2027-01-15T10:30Z"}\n'
+    yield "".join(Talk("Never run git push. I prefer tabs.").begin().fail(3).compact().sh("git push").lines).encode()
+    for path in sorted(SAMPLES.glob("*/**/*.jsonl")):
+        lines = [line for line in path.read_bytes().splitlines(keepends=True) if len(line) < 1800]
+        yield from (b"".join([lines[0], *lines[n : n + 3]]) for n in range(1, min(len(lines), 60), 3))
+
+
+def exercise(data, folder):
+    for parse in (parse_count, parse_duration, parse_size, parse_schedule):
+        with suppress(ValueError):
+            parse(data[:200].decode(errors="replace"))
+    (path := folder / "input.log").write_bytes(data)
+    if not data.startswith(b"{"):
+        with suppress(UserError):
+            config.load(path)
+    with suppress(UserError):
+        _fold_and_keep(Transcript(str(path), Source("")))
+
+
+def _fold_and_keep(transcript):
+    cursor, sessions = Cursor(), {}
+    for entry in read(transcript, cursor, final=True):
+        if isinstance(entry, Entry):
+            feed(sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part)), entry)
+    kept = msgspec.json.decode(msgspec.json.encode(cursor), type=Cursor)
+    if kept.parsers and kept.layout == "lines":
+        kept.parser("", FORMATS[kept.format].parser)
+    for session in sessions.values():
+        saved = msgspec.msgpack.encode(session, enc_hook=str)
+        restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda _, text: Excerpt.restored(text))
+        seen = Assessment(restored, Settings(), session.activity.last_at + 100, Surroundings())
+        msgspec.json.encode([seen.report(), review({}, seen), handoff(seen)])

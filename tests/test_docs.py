@@ -1,0 +1,69 @@
+"""The manual's examples run, and it names all that is public."""
+
+import os
+import re
+import subprocess
+import sys
+from dataclasses import is_dataclass
+from inspect import signature
+from typing import get_args, get_type_hints
+
+import pytest
+
+from guardian import config, run_full_check
+from guardian.cli import COMMANDS
+from guardian.formats import KNOWN
+from guardian.records import Alert, Nudge, Observed, Report, StateReport
+from guardian.settings import Settings
+from tests.support import ROOT, SCRIPTS
+
+PAGES = [ROOT / "README.md", ROOT / "skill" / "SKILL.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    found = ((page, text) for page in PAGES for text in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S))
+    return [pytest.param(text, id=f"{page.name}: {text[:30]}") for page, text in found]
+
+
+def named_in(page):
+    return set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text()))))
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_a_yaml_example_is_valid_and_changes_something(home, text):
+    (home / "g.yaml").write_text(text)
+    assert config.load(home / "g.yaml") != Settings()
+
+
+@pytest.mark.parametrize("text", blocks("sh"))
+def test_a_shell_example_runs(text):
+    environment = {**os.environ, "PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
+    assert subprocess.run(["sh", "-ec", text], env=environment).returncode == 0
+
+
+@pytest.mark.parametrize("text", blocks("python"))
+def test_a_python_example_runs(text):
+    assert subprocess.run([sys.executable, "-c", text]).returncode == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    assert [link for link in re.findall(r"\]\(([^)#]+)", page.read_text()) if not (page.parent / link).exists()] == []
+
+
+def test_every_configuration_key_is_in_the_reference():
+    def keys(hint):
+        for name, kind in get_type_hints(hint).items() if is_dataclass(hint) else ():
+            yield from {name, *keys(kind)}
+        for inner in get_args(hint):
+            yield from keys(inner) if getattr(inner, "__module__", "") == Settings.__module__ else ()
+
+    assert set(keys(Settings)) - named_in("configuration.md") == set()
+
+
+def test_every_command_flag_field_keyword_and_format_is_listed(guardian):
+    flags = {flag for command in COMMANDS for flag in re.findall(r"--[\w-]+", guardian(command, "--help").out)}
+    fields = {name for record in (Alert, Nudge, Observed, Report, StateReport) for name in record.__struct_fields__}
+    public = {*COMMANDS, *flags, *fields, *signature(run_full_check).parameters}
+    assert public - named_in("reference.md") == {"--help"}
+    assert {format.name for format in KNOWN} <= named_in("agents.md")

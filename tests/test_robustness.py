@@ -1,0 +1,38 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.exercise import exercise, seeds
+from tests.hostile import HOSTILE, everywhere
+
+TRANSCRIPTS = [seed for seed in seeds() if seed.startswith(b"{")]
+ODD_VALUES = [None, True, -1, 1e300, 10**30, "", "\ud83d", "x\0", [], [[]], [None], {}, {"type": []}, float("nan")]
+
+
+def places(value, path=()):
+    yield path
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield from places(value[key], (*path, key))
+
+
+@settings(max_examples=600)
+@given(st.sampled_from(TRANSCRIPTS), st.randoms(use_true_random=False))
+def test_no_field_of_a_wrong_type_gets_past_a_reader(home, seed, chance):
+    records = [json.loads(line) for line in seed.splitlines()]
+    for _ in range(3):
+        *path, last = chance.choice([place for place in places(records) if place])
+        holder = records
+        for key in path:
+            holder = holder[key]
+        holder[last] = json.loads(json.dumps(chance.choice(ODD_VALUES)))
+    assert exercise("".join(json.dumps(record) + "\n" for record in records).encode(), home) is None
+
+
+@pytest.mark.parametrize("unit", HOSTILE, ids=ascii)
+def test_long_awkward_text_is_read_like_any_other(guardian, home, unit):
+    talk = everywhere(unit * (20_000 // len(unit)))
+    (report,) = guardian("check", talk.save(home / "s.jsonl"), "--format", "json").rows
+    assert (report["observed"]["tool_calls"], report["observed"]["skipped_records"]) == (talk.calls, 0)
+    assert len(json.dumps(report)) < 40_000
