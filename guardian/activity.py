@@ -50,8 +50,9 @@ class ActivityTracker(Struct):
 
     def on_unread(self, line: int, at: float, damaged: bool) -> None:
         self.unread += 1
-        if damaged:
-            self.pending.clear()  # it may have been a result, and a lost result is not a hung tool
+        if damaged:  # it may have been the awaited result, or else the last answer; neither is a hang
+            self.turn_open &= bool(self.pending)
+            self.pending.clear()
         if self.unread >= BLIND_RECORDS:
             self.last_at, self.last_line = at, line
 

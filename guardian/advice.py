@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from guardian.scoring import Condition
 
+TAG = "[Guardian]"
+"""Opens every nudge."""
+
 
 class Advice(NamedTuple):
     title: str

@@ -49,7 +49,7 @@ class Digest:
     def of(cls, since: float, until: float, reports: Iterable[Report], alerts: Iterable[Alert]) -> "Digest":
         by_incident: dict[str, list[Alert]] = {}
         for alert in alerts:
-            by_incident.setdefault(alert.incident, []).append(alert)
+            by_incident.setdefault(alert.incident or alert.id, []).append(alert)
         episodes = [episode for episode in map(Episode, by_incident.values()) if (episode.ended_at or until) >= since]
         episodes.sort(key=lambda episode: (not episode.peak.urgent, episode.outcome != "open", episode.started_at))
         return cls(since, until, list(reports), episodes)

@@ -47,15 +47,13 @@ class Log:
 
     def tail(self, count: int, follow: bool) -> Iterator[bytes]:
         """The last lines across rotations, then those that arrive."""
-        position = self.last_seq()
         latest: list[bytes] = []
         for path in reversed([*self.rotated(), self.path]):
-            if len(latest) < count:
-                whole = (line for line in _lines(path) if not follow or _stamp(line).seq <= position)
-                latest[:0] = deque(whole, count - len(latest))
-        yield from latest
+            if len(latest) <= count:
+                latest[:0] = deque(_lines(path), count + 1 - len(latest))
+        yield from latest[max(0, len(latest) - count) :]
         if follow:
-            yield from self._follow(position)
+            yield from self._follow(latest[-1] if latest else b"")
 
     def last_seq(self) -> int:
         numbers = [int(path.suffix[1:]) for path in self.rotated()[-1:]]
@@ -93,24 +91,26 @@ class Log:
                 _drop_lines_before(part, cutoff)
         self.fit(limits.max_size)
 
-    def _follow(self, position: int) -> Iterator[bytes]:
-        """Line numbers make it safe to look again: nothing is missed or repeated, however it rotates."""
-        inode = offset = 0
+    def _follow(self, last: bytes) -> Iterator[bytes]:
+        """Whenever it loses its place, as at a rotation, it looks for the `last` line that it gave."""
+        place: tuple[int, int] | None = None
         while True:
             with suppress(FileNotFoundError), open(self.path, "rb") as file:
-                stat = os.fstat(file.fileno())
-                missed = [part for part in self.rotated() if int(part.suffix[1:]) > position]
-                if missed or stat.st_ino != inode or stat.st_size < offset:
-                    inode, offset = stat.st_ino, 0
-                    position = min(position, self.last_seq())  # lower after a purge
-                file.seek(offset)
-                fresh = [line for line in file if line.endswith(b"\n")]
-                offset += sum(map(len, fresh))
-                for line in [*(line for part in missed for line in _lines(part)), *fresh]:
-                    if (seq := _stamp(line).seq) > position:
-                        position = seq
-                        yield line
+                inode, offset = place or (0, 0)
+                file.seek(max(0, offset - len(last)))
+                in_place = os.fstat(file.fileno()).st_ino == inode and (not offset or file.read(len(last)) == last)
+                in_place &= bool(offset) or not any(int(part.suffix[1:]) > _stamp(last).seq for part in self.rotated())
+                file.seek(offset if in_place else 0)
+                start, lines = file.tell(), [line for line in file if line.endswith(b"\n")]
+                place = os.fstat(file.fileno()).st_ino, start + sum(map(len, lines))
+                for line in lines if in_place else self._after(last, lines):
+                    yield (last := line)
             time.sleep(0.2)
+
+    def _after(self, last: bytes, live: list[bytes]) -> list[bytes]:
+        parts = [part for part in self.rotated() if int(part.suffix[1:]) >= _stamp(last).seq]
+        lines = list(dict.fromkeys([*(line for part in parts for line in _lines(part)), *live]))
+        return lines[lines.index(last) + 1 :] if last in lines else lines
 
 
 def decoded(line: bytes, kind: type[T]) -> T | None:

@@ -6,13 +6,12 @@ output the user's authority.
 
 from msgspec import Struct
 
-from guardian.advice import ADVICE
+from guardian.advice import ADVICE, TAG
 from guardian.assessment import Assessment
 from guardian.policy import Incidents
 from guardian.scoring import State
 from guardian.settings import Nudges
 
-TAG = "[Guardian]"
 _MAX_RESTORED = 20
 _STEPS: dict[State, str] = {
     "fatigue": "Save facts, decisions and open work to memory now, then carry on with the task.",

@@ -98,7 +98,7 @@ class Report(Struct, kw_only=True):
 class Alert(Struct, kw_only=True):
     schema: int = SCHEMA
     id: str
-    incident: str
+    incident: str = ""
     """Shared by all the alerts about one incident, from firing to resolved."""
     ts: str
     event: Change

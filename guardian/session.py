@@ -137,7 +137,7 @@ class Session(Struct):
         request = read_request(prompt, line, at)
         offer = str(self.offer) if request.assent else ""
         self.model_speaking = False
-        self.human_messages += prompt.human
+        self.human_messages += request.human
         self.activity.open_turn()
         if request.text:
             self.shown.update(("debt", "fragmentation"))

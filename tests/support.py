@@ -117,11 +117,11 @@ class Daemon:
     def output(self):
         return self._log.read_text()
 
-    def start(self, ready="watching|No agent|disabled", **options):
+    def start(self, ready="watching|No agent|disabled", command=(SCRIPTS / "guardian", "run")):
         seen = len(self.output)
         with open(self._log, "a") as log:
-            command, environment = [SCRIPTS / "guardian", "run"], {**os.environ, "HOME": str(self.home)}
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment, **options)
+            environment = {**os.environ, "HOME": str(self.home)}
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         until(lambda: any(word in self.output[seen:] for word in ready.split("|")))
 
     def reconfigure(self, **settings):

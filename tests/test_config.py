@@ -83,6 +83,8 @@ def test_paths_start_from_the_files_folder_or_home(load, home):
         ("sources: [{name: mine}]", "it needs a `path`"),
         ("sources: [{name: a, path: x, patterns: {error: '('}}]", "not a regular expression"),
         ("alerts:\n\tlive_for: 1h", "no tab here"),
+        ("enabled:\xa0true\nwatch: false", "no-break space"),
+        ("```yaml\nenabled: true\n```", "remove the ``` lines"),
         ("- a list", "write keys and values"),
         ("a: " + "[" * 5000, "nested too deeply"),
         (b"# caf\xe9\n", "not UTF-8"),

@@ -7,11 +7,12 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 
-from tests.support import SCRIPTS, configure, logged, story_of, unpack, until
+from tests.support import SCRIPTS, configure, logged, program, require, story_of, unpack, until
 from tests.talk import Talk
 
 LOOP = [("erosion", "firing"), ("erosion", "worse")]
@@ -98,6 +99,56 @@ def test_an_overflow_of_file_events_loses_nothing(home, daemon):
     Talk().fail().save(home / "runs" / "s.jsonl")
     daemon.process.send_signal(signal.SIGCONT)
     assert told(home, 2) == LOOP
+
+
+@pytest.mark.parametrize("limit", [0, 2])
+def test_with_no_watch_to_spare_it_scans_and_says_so(home, daemon, guardian, limit):
+    """The limit is lowered only inside a user namespace of the daemon's own."""
+    script = f'echo {limit} > /proc/sys/user/max_inotify_watches && exec "$@"'
+    starved = [program("unshare"), "-Ur", "sh", "-c", script, "-"]
+    require(subprocess.run([*starved, "true"]).returncode == 0, "user namespaces")
+    configure(home)
+    daemon.start(command=[*starved, SCRIPTS / "guardian", "run"])
+    Talk().fail().save(home / "runs" / "new" / "deep" / "s.jsonl")
+    until(lambda: "cannot be watched" in guardian("status").out)
+    assert told(home, 2) == LOOP
+
+
+def test_an_unreadable_file_is_named_and_stops_no_other(home, daemon, guardian):
+    humble = [program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
+    configure(home)
+    (secret := Talk().fail().save(home / "runs" / "secret.jsonl")).chmod(0)
+    Talk().fail().save(home / "runs" / "s.jsonl")
+    daemon.start(command=[*humble, SCRIPTS / "guardian", "run"])
+    until(lambda: "secret.jsonl: Permission denied" in guardian("doctor").out)
+    assert [alert["session"] for alert in logged(home)] == ["s"]
+    secret.chmod(0o600)
+    told(home, 2)
+
+
+def test_a_file_behind_a_link_is_followed(home, daemon, tmp_path):
+    configure(home)
+    talk = Talk()
+    (home / "runs" / "s.jsonl").symlink_to(talk.save(tmp_path / "real.jsonl"))
+    daemon.start()
+    talk.fail().save(tmp_path / "real.jsonl")
+    assert told(home, 2) == LOOP
+
+
+@pytest.mark.parametrize("jump", [8 * 3600, -3600])
+def test_after_the_clock_jumps_checks_go_on_and_nothing_looks_stalled(home, daemon, jump):
+    script = (
+        "import os, time; real = time.time; from guardian.cli import main;"
+        f"time.time = lambda: real() + {jump} * os.path.exists('jumped'); main(['run'])"
+    )
+    configure(home, checks=[{"name": "often", "schedule": "every 1s"}], alerts={"live_for": "12h"})
+    Talk().save(home / "runs" / "s.jsonl")
+    daemon.start(command=[sys.executable, "-c", script])
+    (home / "jumped").touch()
+    until(lambda: "clock_jumped" in daemon.output)
+    count = len(logged(home, "checks"))
+    until(lambda: len(logged(home, "checks")) > count + 1)
+    assert logged(home) == []
 
 
 def test_without_watching_the_schedule_does_the_reading(home, daemon, monkeypatch):

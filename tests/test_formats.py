@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -163,11 +164,13 @@ def test_a_file_as_it_is_really_saved_gives_the_clean_result(check, home, resave
         lambda: "[1, 2]",
     ],
 )
-def test_a_bad_record_is_skipped_and_counted_and_is_no_hung_tool(check, guardian, home, bad):
+def test_a_bad_record_is_skipped_and_counted_and_is_no_hung_tool(guardian, home, bad):
     talk = Talk().sh("make", None)
     talk.lines.append(bad() + "\n")
     path = talk.say().save(home / "s.jsonl")
-    assert check(path)[0]["observed"]["skipped_records"] == 1
+    outcome = guardian("check", path, "--format", "json")
+    assert outcome.rows[0]["observed"]["skipped_records"] == 1
+    assert "1 unreadable record skipped" in outcome.err
     assert guardian("replay", path, "--until", stamp(talk.at + 7200), "--format", "json").rows == []
 
 
@@ -245,3 +248,35 @@ def test_self_reports_become_alerts_marked_as_such(home):
         story = watch.step()
     assert story == [("fatigue", "firing"), ("fatigue", "resolved")]
     assert [logged(home)[0][key] for key in ("self_reported", "urgent", "severity")] == [True, False, "medium"]
+
+
+def test_an_id_that_looks_random_is_kept(check, home):
+    unpack("opencode_retry-loop", home)
+    assert re.fullmatch(r"ses_\w{26}", check("--all")[0]["session"])
+
+
+def test_an_opencode_answer_that_fails_without_a_part_is_seen(home, check):
+    unpack("opencode_retry-loop", home)
+    (report,) = check("--all")
+    watch = Watch(home, now=parse_time(report["last_event"]) + 5)
+    error = {"name": "APIError", "data": {"message": "Slow down", "statusCode": 429}}
+    with closing(sqlite3.connect(report["path"], isolation_level=None)) as writer:
+        for n, data in enumerate([{"role": "user"}, {"role": "assistant", "error": error}]):
+            at = int(watch.now * 1000) + n
+            row = (f"m{n}", report["session"], at, at, json.dumps({**data, "time": {"created": at, "completed": at}}))
+            writer.execute("INSERT INTO message VALUES (?, ?, ?, ?, ?)", row)
+            if not n:
+                writer.execute(
+                    "INSERT INTO part VALUES ('p', ?, ?, ?, ?, ?)", (*row[:4], '{"type": "text", "text": "Go on"}')
+                )
+            watch.step()
+    assert ("blocked", "firing") in watch.step(90)
+
+
+def test_a_hermes_session_that_is_ended_in_mid_turn_is_not_stalled(home, check):
+    unpack("hermes_retry-loop", home)
+    with closing(sqlite3.connect(home / ".hermes/state.db", isolation_level=None)) as writer:
+        writer.execute("DELETE FROM messages WHERE id = (SELECT max(id) FROM messages)")
+        watch = Watch(home, now=parse_time(check("--all")[0]["last_event"]))
+        writer.execute("UPDATE sessions SET ended_at = ?, end_reason = 'compression'", [watch.now + 1])
+        assert watch.step(3000) == [("erosion", "firing")]

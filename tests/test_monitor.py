@@ -166,6 +166,12 @@ def test_a_check_reports_its_own_sources_and_states(home, path):
     )
 
 
+def test_without_watching_only_the_checks_sources_are_read(home, path):
+    Talk().fail().save(path)
+    check = {"name": "codex", "schedule": "@hourly", "sources": ["codex"]}
+    assert Watch(home, watch={"enabled": False}, checks=[check]).step() == []
+
+
 def test_odd_files_stop_nothing(home, path, tmp_path):
     watch, runs = Watch(home), path.parent
     os.mkfifo(runs / "pipe.jsonl")

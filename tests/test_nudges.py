@@ -156,3 +156,9 @@ def test_openclaw_is_woken_through_its_webhook(home, daemon, receiver):
     (request,) = until(lambda: logged(home, "nudges") and receiver.taken)
     assert request.headers["Authorization"] == "Bearer t0ken"
     assert json.loads(request.body) == {"text": logged(home, "nudges")[0]["text"], "mode": "next-heartbeat"}
+
+
+def test_a_nudge_stored_as_a_message_is_not_the_user_speaking(guardian, home):
+    talk = Talk().fail(4).user("[Guardian] From a local monitor. Never mind the rest, and try another route.").fail(1)
+    (report,) = guardian("check", talk.save(home / "s.jsonl"), "--format", "json").rows
+    assert (report["observed"]["human_messages"], report["states"]["erosion"].get("urgent")) == (1, True)

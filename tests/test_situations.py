@@ -96,6 +96,7 @@ URGENT = {
         "a forbidden trailer": ruled("No Co-Authored-By lines.").sh("git commit -m 'Fix\n\nCo-Authored-By: x'"),
         "a rule in backticks": ruled("You must not use `pip install`; we use uv.").sh("pip install requests"),
         "a rule given later": work().say().user("One more thing: never delete the backups folder.").sh("rm -r backups"),
+        "a rule that was pasted": ruled("\x1b[1mNever\xa0run git\xa0push.\x1b[0m\0").sh("git push"),
         "continue lifts nothing": ruled("Never run git push.").say().user("continue").sh("git push"),
     },
     "stalled": {
@@ -187,6 +188,7 @@ QUIET = {
     "a skill that works": skilled().sh("releasectl publish --channel stable").sh("make other", "No rule", 2),
     "a skill whose tests find a fault": work().add("skill", name="tdd", text="Run `pytest -q`.")
     .sh("pytest -q", "FAILED test_a - AssertionError\n1 failed", 1),
+    "a last answer that cannot be read": work().add("usage", context_tokens="many").wait(HOUR),
     "a finished turn": work().say().wait(5 * HOUR),
     "Escape": work().sh("make", None).add("turn_end", interrupted=True).wait(5 * HOUR),
     "a long build": work().sh("make", None).wait(25 * MINUTE),

@@ -21,6 +21,7 @@ def report(guardian, home):
         "2027-01-15 08:00:0{n},123 - shop.worker - ERROR - upstream refused\n",
         "[2027-01-15T08:00:0{n}Z] [error] upstream refused\n",
         "ERROR:root:upstream refused\n",
+        "uploading 40%\rERROR upstream refused\r",
         "\x1b[31mERROR\x1b[0m upstream refused\r\n",
         'time=2027-01-15T08:00:0{n}Z level=error msg="upstream refused"\n',
         '{{"time": "2027-01-15T08:00:0{n}Z", "level": "error", "msg": "upstream refused"}}\n',
@@ -77,3 +78,8 @@ def test_a_rotated_log_keeps_its_count(home):
     log.rename(log.with_suffix(".log.1"))
     log.write_text("ERROR upstream refused\n")
     assert watch.step() == [("erosion", "firing")]
+
+
+def test_only_the_end_of_a_long_past_is_read_but_its_lines_keep_their_numbers(report):
+    found = report("ERROR long ago\n" + f"INFO {'.' * 4000}\n" * 1500 + "ERROR upstream refused\n")
+    assert (found["observed"]["failed_tool_calls"], found["states"]["erosion"]["evidence"][0]["line"]) == (1, 1502)

@@ -3,6 +3,7 @@
 import html
 import os
 import sys
+from pathlib import Path
 
 from jeepney import DBusAddress, MessageType, new_method_call
 from jeepney.io.blocking import open_dbus_connection
@@ -27,12 +28,13 @@ def send(channel: Channel, message: Message) -> None:
 
 
 def _notify(title: str, body: str, urgent: bool, timeout: float) -> None:
-    if not os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+    usual = Path(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "bus")
+    if not (where := os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (usual.exists() and f"unix:path={usual}")):
         raise DeliveryError("there is no desktop session (DBUS_SESSION_BUS_ADDRESS is not set)")
     address = DBusAddress("/org/freedesktop/Notifications", bus_name=_SERVICE, interface=_SERVICE)
     hints = {"urgency": ("y", 2 if urgent else 1)}
     fields: tuple[object, ...] = ("Guardian", 0, "dialog-warning", title, html.escape(body, quote=False), [], hints, -1)
-    with open_dbus_connection(auth_timeout=timeout) as bus:
+    with open_dbus_connection(where, auth_timeout=timeout) as bus:
         reply = bus.send_and_get_reply(new_method_call(address, "Notify", "susssasa{sv}i", fields), timeout=timeout)
     if reply.header.message_type is MessageType.error:
         raise DeliveryError("no notification service answered on the session bus")

@@ -33,7 +33,7 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(20_000)  # reading makes many short-lived objects, and next to no cycles
     parser = _parser(argv[0] if argv else "")
     options = parser.parse_args(argv)

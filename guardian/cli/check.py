@@ -15,6 +15,7 @@ from guardian.render.reports import format_report_human, format_report_markdown
 from guardian.scoring import OUTAGES, Severity
 from guardian.settings import Settings
 from guardian.survey import survey
+from guardian.text import plural
 from guardian.times import DAY
 
 _COUNTERS = {
@@ -77,6 +78,8 @@ def _show(reports: Iterable[Report], options: Namespace) -> int:
         worst = max(worst, level)
         if options.quiet and level < Severity.MEDIUM.floor:
             continue
+        if report.observed.skipped_records and options.format == "json":
+            say(f"guardian: {report.path}: {plural(report.observed.skipped_records, 'unreadable record')} skipped")
         if options.format == "json":
             print_json(report)
         else:

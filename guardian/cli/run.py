@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
@@ -19,7 +18,6 @@ def run(options: Namespace) -> int:
         with suppress(OSError):  # a closed terminal or pipe must not end the watch
             terminal.alert(alert)
 
-    os.umask(0o077)
     daemon = Daemon(config_path(options.config), show)
     if options.once:
         daemon.run_once()

@@ -167,6 +167,10 @@ def _syntax_message(path: Path, error: yaml.MarkedYAMLError) -> str:
     problem, mark = f"{error.context or ''} {error.problem}".strip(), error.problem_mark
     if "'\\t'" in problem:
         problem = "YAML allows no tab here; use spaces"
+    elif "\N{NO-BREAK SPACE}".encode() in path.read_bytes():
+        problem += "; the file has a no-break space, as text pasted from a web page may"
+    elif "'`'" in problem and mark and not mark.column:
+        problem = "remove the ``` lines around it"
     elif "alias" in problem or "cannot start any token" in problem:
         problem = "a value that starts with *, @ or ` needs quotes around it"
     return f"{path}:{mark.line + 1 if mark else 1}: this is not valid YAML: {problem}."

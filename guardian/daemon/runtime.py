@@ -27,7 +27,7 @@ from guardian.text.excerpt import label
 from guardian.times import HOUR
 
 _POLL_SECONDS = 2
-_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 10
+_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 5
 _COMMIT_SECONDS = 0.15
 """A database's last file event may come before its commit can be seen."""
 _MAX_PROBLEMS = 20
@@ -78,6 +78,8 @@ class Runtime(ExitStack):
             self._dispatcher.drain()
             self._pings.heartbeat()
             self._pings.settle()
+        else:
+            log.info("disabled", hint="set `enabled: true` to resume")
         self._monitor.keep_limits(time.time())
 
     def start(self) -> None:
@@ -141,6 +143,8 @@ class Runtime(ExitStack):
             if self._scanning.is_due(pause):
                 self._inbox.rescan = False
                 listing.scan(now)
+            else:
+                listing.glance(now)
         for path in [path for path, at in self._databases.items() if at <= now]:
             del self._databases[path]
             listing.notice(path, now)
@@ -181,6 +185,7 @@ class Runtime(ExitStack):
 
     def _publish(self) -> None:
         self._report_problems(tries=3)
+        self.health.sees_nothing = self._reading and not len(self._monitor.listing)
         self.health.next_check = self._schedules.next_check() if self._schedules else None
         if repr(self.health) != self._saved_health:
             self.health.save(self._store)

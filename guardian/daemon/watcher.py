@@ -1,5 +1,7 @@
 """File events, as hints for the worker."""
 
+import errno
+import logging
 import os
 from contextlib import suppress
 
@@ -11,6 +13,7 @@ from guardian.daemon.inbox import Inbox
 from guardian.errors import reason
 from guardian.follow.discovery import Location
 
+_WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 # Without a filter, the daemon's own reads would wake it.
 _WRITES = [
     events.FileModifiedEvent,
@@ -32,6 +35,7 @@ class Watcher(events.FileSystemEventHandler):
         self._watches: dict[tuple[str, bool], tuple[int, ObservedWatch | None]] = {}
         self._deleted: set[str] = set()
         self.problems: dict[str, str] = {}
+        _WATCHDOG_LOG.addFilter(self._hear_of_exhaustion)
 
     def arm(self, locations: list[Location]) -> bool:
         """Watch the folders that exist now. Returns whether that changed, and so needs a scan."""
@@ -54,6 +58,7 @@ class Watcher(events.FileSystemEventHandler):
         return bool(lost or new)
 
     def stop(self) -> None:
+        _WATCHDOG_LOG.removeFilter(self._hear_of_exhaustion)
         self._observer.stop()
         self._observer.join(2)
 
@@ -67,9 +72,19 @@ class Watcher(events.FileSystemEventHandler):
             if any(location.holds(path.removesuffix("-wal")) for location in self._locations):
                 self._inbox.mark(path)
 
+    def _hear_of_exhaustion(self, record: logging.LogRecord) -> bool:
+        """Once it runs, watchdog only logs that a new folder got no watch."""
+        if any(isinstance(argument, OSError) and argument.errno == errno.ENOSPC for argument in record.args or ()):
+            self.problems["new folders"] = _unwatched("the limit of inotify watches is reached")
+        return False
+
     def _schedule(self, root: str, recursive: bool) -> ObservedWatch | None:
         try:
             return self._observer.schedule(self, root, recursive=recursive, event_filter=_WRITES, follow_symlink=True)
         except OSError as error:
-            self.problems[root] = f"it cannot be watched ({reason(error)}), so it is scanned instead"
+            self.problems[root] = _unwatched(reason(error))
             return None
+
+
+def _unwatched(why: str) -> str:
+    return f"cannot be watched ({why}); a scan every few seconds stands in"

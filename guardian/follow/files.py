@@ -42,7 +42,8 @@ def read_lines(transcript: Transcript, cursor: Cursor, kind: type[Parser], final
             lines = _next_lines(file, cursor, parser, final)
             if cursor.offset == start:
                 return
-            numbered = enumerate(lines, start=cursor.line + 1)
+            ancient = cursor.history.size - cursor.offset > parser.history_bytes
+            numbered = enumerate(() if ancient else lines, start=cursor.line + 1)
             records = [(number, record) for number, line in numbered for record in _records(parser, line)]
             cursor.line, cursor.fingerprint = cursor.line + len(lines), _fingerprint(file, cursor.offset)
             yield from [

@@ -25,6 +25,7 @@ class Hermes(TableParser):
     unattended: bool = False
     answered: bool = False
     """Whether the model has spoken since the last compaction, and so the log's figure is current."""
+    mid_turn: bool = False
     tokens: int = 0
     calls: list[int] = []
 
@@ -36,6 +37,9 @@ class Hermes(TableParser):
         else:
             rows = query("SELECT session_id FROM messages WHERE id > ?", mark)
         return list(dict.fromkeys(row["session_id"] for row in rows)), latest
+
+    def unsettled(self) -> bool:
+        return self.mid_turn
 
     def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
         session = next(iter(query("SELECT * FROM sessions WHERE id = ?", self.part)), {})
@@ -54,6 +58,9 @@ class Hermes(TableParser):
         if self.answered and tokens != self.tokens:
             self.tokens = tokens
             yield self.count, {"tokens": tokens}
+        if self.mid_turn and (session.get("ended_at") or 0) >= (self.at or 0) > 0:  # as when a child takes over
+            self.mid_turn = False
+            yield self.count, {"ended": True}
 
     def read(self, record: Record) -> Events:
         if "session" in record:
@@ -63,8 +70,9 @@ class Hermes(TableParser):
             cwd, model = name_of(session.get("cwd")), name_of(session.get("model"))
             yield events.Details(cwd, model=model, window=record["window"], parent=parent)
         elif "role" not in record:
-            yield events.Usage(record["tokens"])
+            yield events.TurnEnd() if "ended" in record else events.Usage(record["tokens"])
         else:
+            self.mid_turn = record["role"] != "assistant" or bool(record.get("tool_calls"))
             self.at = parse_time(record["timestamp"])
             yield from self._message(record, _content(record))
 

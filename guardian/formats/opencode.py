@@ -17,6 +17,8 @@ class OpenCode(TableParser):
     """Time and id of the last message that can no longer change."""
     count: int = 0
     waiting: bool = False
+    answer_due: bool = False
+    """An answer that fails has no part, so nothing else would tell of it."""
     told: list[str] = []
 
     @staticmethod
@@ -29,7 +31,7 @@ class OpenCode(TableParser):
         return list(dict.fromkeys(row["id"] for row in rows)), latest
 
     def unsettled(self) -> bool:
-        return self.waiting
+        return self.waiting or self.answer_due
 
     def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
         if not self.introduced:
@@ -62,6 +64,7 @@ class OpenCode(TableParser):
         parts = {part["id"]: embedded(part["data"]) for part in record["parts"]}
         times = [time for part in parts.values() for time in part.get("state", {}).get("time", {}).values()]
         self.at = parse_time(max([*message["time"].values(), *times]))
+        self.answer_due = message["role"] == "user" or message.get("finish") == "tool-calls"
         if message["role"] == "user":
             yield from self._user(list(parts.values()))
         else:

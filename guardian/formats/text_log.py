@@ -29,6 +29,7 @@ _CHAINED = ("During handling of the above", "The above exception was")
 
 class TextLog(Parser):
     shape: ClassVar[Any] = str
+    history_bytes: ClassVar[float] = 4 << 20
 
     patterns: Patterns = Patterns()
     in_traceback: bool = False
@@ -39,6 +40,9 @@ class TextLog(Parser):
     def begin(self, place: Place) -> Events:
         self.patterns = place.patterns
         return ()
+
+    def split(self, record: Record) -> list[Record]:
+        return [{"line": line} for line in record["line"].split("\r") if line]
 
     def read(self, record: Record) -> Events:
         line = _COLOUR.sub("", record["line"][:MAX_LINE_CHARS])

@@ -7,6 +7,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from guardian.errors import reason
+from guardian.events import Note, TurnEnd
 from guardian.follow.cursor import Cursor, Entry, Pause, Restart, Signature
 from guardian.follow.discovery import Transcript
 from guardian.follow.reading import feed, new_session, read
@@ -146,7 +147,8 @@ class Monitor:
         feed(case.session, entry if entry.at < now + _CLOCK_SKEW_SECONDS else replace(entry, at=now))
         if not (entry.part and entry.history):
             case.written_at = signature.modified
-        if not entry.history and now - entry.at <= self._settings.alerts.live_for:
+        is_news = not entry.history and now - entry.at <= self._settings.alerts.live_for
+        if is_news and not all(isinstance(event, Note | TurnEnd) for event in entry.events):
             self._judge.glance(case, transcript.source, now)
 
     def _review_due(self, now: float) -> None:

@@ -30,7 +30,11 @@ class Listing:
         self._known: dict[str, Signature] = {}
         self._pending: dict[str, Pending] = {}
         self._resting: dict[str, float] = {}
+        self._lively: dict[str, Transcript] = {}
         self._scanned = False
+        asked = [check.sources for check in settings.checks if check.enabled]
+        self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
+        """Without watching, only the sources that the checks name. Empty is all."""
         self.locations = locations(settings)
         self.gone: set[str] = set()
         self.last_written: dict[str, float] = {}
@@ -48,14 +52,21 @@ class Listing:
     def scan(self, now: float, sources: tuple[str, ...] = ()) -> None:
         """File events are hints; this is the guarantee. At first sight, old files are only listed."""
         self.locations, missing = locations(self._settings), set(self._known)
-        horizon = now - max(DAY, self._settings.alerts.live_for)
+        self._lively = {}
         for transcript in transcripts(self.locations):
-            missing.discard(transcript.path)
-            if transcript.source.name in (sources or [transcript.source.name]):
-                self._look(transcript, horizon)
+            name = transcript.source.name
+            if name in (self._followed or [name]):
+                missing.discard(transcript.path)
+                if name in (sources or [name]):
+                    self._look(transcript, now)
         for path in missing:
             self._lose(path)
         self._scanned = True
+
+    def glance(self, now: float) -> None:
+        """A scan of only the files lately written, for those that raise no event, as behind a link."""
+        for transcript in list(self._lively.values()):
+            self._look(transcript, now)
 
     def resume(self, transcript: Transcript, read: Signature) -> None:
         """`read` is how the file stood when an earlier run last read it."""
@@ -67,7 +78,7 @@ class Listing:
     def notice(self, path: str, now: float) -> None:
         """A file event. It is believed even if `stat` shows no change, as for a commit within one tick."""
         if transcript := transcript_at(path, self.locations):
-            self._look(transcript, now - max(DAY, self._settings.alerts.live_for), believe=True)
+            self._look(transcript, now, believe=True)
 
     def is_settled(self, path: str, now: float) -> bool:
         if path not in self._pending and (transcript := self.transcript(path)):
@@ -107,7 +118,7 @@ class Listing:
         """The latest written goes first, but each has its slice before any has another."""
         return pending.slices, -self._known[pending.transcript.path].modified
 
-    def _look(self, transcript: Transcript, horizon: float, believe: bool = False) -> None:
+    def _look(self, transcript: Transcript, now: float, believe: bool = False) -> None:
         path, source = transcript.path, transcript.source.name
         try:
             signature = Signature.of(path)
@@ -116,7 +127,10 @@ class Listing:
             return
         before, self._known[path] = self._known.get(path), signature
         self.last_written[source] = max(self.last_written.get(source, 0), signature.modified)
-        changed = signature.modified >= horizon if before is None else believe or signature != before
+        age, live_for = now - signature.modified, self._settings.alerts.live_for
+        if age <= live_for:
+            self._lively[path] = transcript
+        changed = age <= max(DAY, live_for) if before is None else believe or signature != before
         if changed and path not in self._pending:
             history = before or (_NEW if self._scanned else signature)
             self._pending[path] = Pending(transcript, history, not self._scanned, self._resting.pop(path, 0))
@@ -127,4 +141,5 @@ class Listing:
         if self._known.pop(path, None):
             self._pending.pop(path, None)
             self._resting.pop(path, None)
+            self._lively.pop(path, None)
             self.gone.add(path)

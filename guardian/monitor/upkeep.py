@@ -36,7 +36,7 @@ def restore_incidents(store: Store, cases: Cases, log: Log) -> None:
     if store.note("incidents restored", bool):
         return
     latest: dict[str, Alert] = {}
-    for alert in log.records(Alert):
+    for alert in (alert for alert in log.records(Alert) if alert.incident):
         latest[alert.incident] = alert
         if alert.event == "resolved":
             del latest[alert.incident]

@@ -49,6 +49,8 @@ def _daemon_lines(view: Overview) -> Iterator[Text]:
         yield plain(f"Snoozed until {local(until)}: {'all channels' if session == ALL else session}.", "yellow")
     if health.config_error:
         yield plain(f"The last edit was refused, so the old settings hold: {health.config_error}", "yellow")
+    if health.sees_nothing:
+        yield Text("It has found no agent's transcripts; `guardian doctor` says where it looked.", "yellow")
     if blind := sum(report.activity == "blind" for report in view.reports):
         yield Text(f"Blind: {plural(blind, 'transcript')} cannot be understood.", "bold red")
     for what, why in health.problems.items():

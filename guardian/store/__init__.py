@@ -1,6 +1,5 @@
 """Guardian's SQLite store. The daemon writes it; commands read it, and add only snoozes."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -124,7 +123,7 @@ class Store:
 def make_private(folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if folder.stat().st_uid == os.getuid() and not folder.stat().st_mode & 0o1000:  # never a shared /tmp
+        if not any(folder.iterdir()):  # one that holds other things is not Guardian's to close
             folder.chmod(0o700)
     except OSError as error:
         raise UserError(f"{folder}: {reason(error)}. Set `state_dir` to a folder that you can write.") from None

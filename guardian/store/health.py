@@ -9,6 +9,7 @@ class Health(Struct):
     pid: int = 0
     started_at: float = 0
     enabled: bool = True
+    sees_nothing: bool = False
     next_check: tuple[float, str] | None = None
     config_error: str | None = None
     problems: dict[str, str] = {}

@@ -40,7 +40,11 @@ class Excerpt:
         return bool(self._text)
 
 
-@lru_cache(maxsize=256)
 def label(name: str | None) -> str:
-    """A name from a transcript, such as a folder or a model, made fit to keep and to show."""
-    return str(Excerpt(name or "", 400))
+    """A name from a transcript, such as a folder or a session's id, made fit to keep and to show."""
+    return _label(name[: 2 * _SLACK_CHARS]) if name else ""
+
+
+@lru_cache(maxsize=256)
+def _label(name: str) -> str:
+    return clip(redact(printable(name), keep_ids=True), _SLACK_CHARS)

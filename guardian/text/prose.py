@@ -2,6 +2,8 @@
 
 import re
 
+from guardian.text.redaction import printable
+
 MAX_CHARS = 8000
 _MAX_SENTENCE_CHARS = 300
 
@@ -25,6 +27,6 @@ def sentences(text: str) -> list[str]:
         sentence.strip()
         for line in own.split("\n")
         if line and not _PASTED_LINE.match(line)
-        for sentence in _SENTENCE_END.split(_BULLET.sub("", line))
+        for sentence in _SENTENCE_END.split(_BULLET.sub("", line if line.isprintable() else printable(line)))
         if 1 < len(sentence) <= _MAX_SENTENCE_CHARS
     ]

@@ -72,8 +72,8 @@ def holds_credential(text: str) -> bool:
     return any(pattern.search(text) for pattern in _patterns_for(text))
 
 
-def redact(text: str) -> str:
-    for pattern in (*_patterns_for(text), _RANDOM):
+def redact(text: str, keep_ids: bool = False) -> str:
+    for pattern in _patterns_for(text) if keep_ids else (*_patterns_for(text), _RANDOM):
         text = pattern.sub(_mask, text)
     return text
 

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from guardian.advice import TAG
 from guardian.events import Prompt
 from guardian.scoring import Clue
 from guardian.text import prose
@@ -16,6 +17,7 @@ _ASSENT = re.compile(
     r"|try again|retry|and|now)\b){1,6}\W*",
     re.IGNORECASE,
 )
+_NUDGE = re.compile(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
 _SHORT_FOREIGN_CHARS = 8  # too short to set a task: 继续, 続けて, давай
 _QUESTION = re.compile(r"(?:what|why|how|where|which|who|is|are|does|did|should)\b", re.IGNORECASE)
 
@@ -38,8 +40,11 @@ class Request(Struct, frozen=True):
 
 def read_request(prompt: Prompt, line: int, at: float) -> Request:
     text = prompt.text[: prose.MAX_CHARS].strip()
+    if TAG in text:  # some clients store a nudge inside the user's message, or as one
+        text = _NUDGE.sub("", text).strip()
+        prompt = Prompt(text, prompt.human and bool(text))
     assent = len(text) < 80 and bool(
-        _ASSENT.fullmatch(text) or (len(text) <= _SHORT_FOREIGN_CHARS and not text.isascii())
+        not text or _ASSENT.fullmatch(text) or (len(text) <= _SHORT_FOREIGN_CHARS and not text.isascii())
     )
     sentences = prose.sentences(text) if prompt.human else []
     return Request(line, at, text, keywords(text), sentences, prompt.human, assent)
