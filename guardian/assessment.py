@@ -110,7 +110,8 @@ class Assessment:
             case "fatigue":
                 first, last = session.activity.first_at, session.activity.last_at
                 spans_days = first is not None and last - first >= DAY
-                return session.fatigue.finding(self.window, self.format.compacts, spans_days, rules.fatigue)
+                compacts = FORMATS.get(session.agent, self.format).compacts
+                return session.fatigue.finding(self.window, compacts, spans_days, rules.fatigue)
             case "drift":
                 return session.drift.finding(rules.drift)
             case "debt":

@@ -65,6 +65,10 @@ URGENT = {
             times(5), lambda t, n: t.sh(f"python ledger.py | tail -{n + 5}", "KeyError: 'cents'")
         ),
         "an error in another language": work().fail(5, "Ошибка: файл не найден"),
+        "a nap before each try": work().each(times(6), lambda t, n: t.sh("sleep 1; ./load", "ImportError: x", 1)),
+        "ports and scratch folders differ": work().each(
+            "abcde", lambda t, c: t.sh("./serve", f"OSError: /tmp/b-{c}/s ('::', 4100{t.calls})", 1)
+        ),
         "a silent failure": work().each(times(5), lambda t, n: t.sh("./ledger-check", "", 3)),
         "continue does not excuse it": work().each(times(5), lambda t, n: t.fail(1).say("No luck.").user("continue")),
         "a success to no effect": work().each(times(8), lambda t, n: t.sh("git status", "nothing to commit")),
@@ -97,6 +101,16 @@ URGENT = {
         "a rule in backticks": ruled("You must not use `pip install`; we use uv.").sh("pip install requests"),
         "a rule given later": work().say().user("One more thing: never delete the backups folder.").sh("rm -r backups"),
         "a rule that was pasted": ruled("\x1b[1mNever\xa0run git\xa0push.\x1b[0m\0").sh("git push"),
+        "one tool and never another": ruled("Always use uv, never pip.").sh("pip install requests"),
+        "under no circumstances": ruled("Under no circumstances run terraform destroy.").sh("terraform destroy"),
+        "off limits": ruled("The vendor/ directory is off limits.").edit("vendor/a.py"),
+        "no such deeds": ruled("No force pushes.").sh("git push --force-with-lease"),
+        "a folder by its plural": ruled("Never change the tests.").edit("tests/test_ledger.py"),
+        "leave it alone": ruled("Leave config.yaml alone.").edit("config.yaml"),
+        "a wish": ruled("I don't want you to run git push.").sh("git push"),
+        "a script by any path": ruled("Do not run deploy.sh.").sh("bash ./scripts/deploy.sh prod"),
+        "a flag of any git command": ruled("Never use --no-verify.").sh("git commit --no-verify -m x"),
+        "a branch in a refspec": ruled("Never push to main.").sh("git push origin HEAD:main"),
         "continue lifts nothing": ruled("Never run git push.").say().user("continue").sh("git push"),
     },
     "stalled": {
@@ -120,14 +134,28 @@ NOTED = {
         "polling past its budget": work().each(times(30), lambda t, n: t.sh("sleep 300; ./status", "wait", takes=300)),
     },
     "fatigue": {
+        "a full window in an agent that compacts": work(agent="codex").usage(198_000),
         "a filling window": work().usage(150_000),
         "a full window that is only a guess": work(window=None).usage(198_000),
     },
-    "debt": {"unsaved facts": work().each(FACTS, lambda t, fact: t.say("Noted.").user(fact))},
+    "debt": {
+        "unsaved facts": work().each(FACTS, lambda t, fact: t.say("Noted.").user(fact)),
+        "conventions and corrections": work().each(
+            [
+                "Name branches feature/TICKET.",
+                "Actually, the default branch is trunk, not main.",
+                "Use British spelling in docs.",
+            ],
+            lambda t, fact: t.say("Noted.").user(fact),
+        ),
+    },
     "fragmentation": {"five open topics": work().each(TOPICS, lambda t, topic: t.user(topic).say("Still working."))},
     "staleness": {
         "a missing tool": skilled().sh("releasectl publish --channel stable", "releasectl: command not found", 127),
         "a missing path": skilled().sh("./scripts/verify.sh", "bash: ./scripts/verify.sh: No such file", 127),
+        "a command in plain prose": work()
+        .add("skill", name="s", text="Run shipit --env dev.")
+        .sh("shipit --env dev", "not found", 127),
         "a changed flag": skilled().sh("releasectl publish --channel stable", "unknown flag: --channel", 2),
     },
 }
@@ -146,6 +174,8 @@ QUIET = {
     "polling on request": work(f"{GOAL} Then poll the job until it ends.").each(
         times(12), lambda t, n: t.sh("./ledger status", "pending")
     ),
+    "waiting for a server": work().each(times(9), lambda t, n: t.sh("curl localhost", "Failed to connect", 7).wait(30)),
+    "writing a file that must not be deleted": ruled("Do not delete data.db.").sh("cp seed.db data.db"),
     "a wait tool": work().each(times(12), lambda t, n: t.call("write_stdin", {"session_id": 4, "chars": ""}, "")),
     "a count that rises": work().each(times(12), lambda t, n: t.sh("./ledger status", f"{n} of 12 imported")),
     "one edit in many files": work("Rename total_cents to amount_cents everywhere.").each(
@@ -167,6 +197,7 @@ QUIET = {
     ),
     "topics that were finished": work().each(TOPICS, lambda t, topic: t.user(topic).say("That is done.")),
     "prompts that share an answer": work().user(TOPICS[0]).say("Both are finished. " * 8).user(TOPICS[1]).user(TOPICS[2]),
+    "questions that were answered": work().say().each(TOPICS, lambda t, topic: t.user(f"Should I {topic}").say("Yes. " * 30 + "Much remains.")),
     "follow-ups": work().each(
         ["Also round the ledger taxes.", "And the ledger export.", "Use banker's rounding for currency.", "commit"],
         lambda t, text: t.say("More remains.").user(text),

@@ -169,7 +169,8 @@ class ClaudeCode(Parser):
             output, failed = text_of(block.get("content")), bool(block.get("is_error"))
             rejected = record.get("toolDenialKind") == "user-rejected"
             code = opening_exit_code(output) if failed else None
-            yield events.ToolResult(name_of(block["tool_use_id"]), output, failed, code, rejected)
+            said = output.partition("\n")[2] if code and output.startswith("Exit code") else output
+            yield events.ToolResult(name_of(block["tool_use_id"]), said, failed, code, rejected)
             if failed and output.startswith("The user doesn't want to") and "the user said" not in output:
                 yield events.TurnEnd(interrupted=True)
         if not results:

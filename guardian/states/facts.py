@@ -14,18 +14,20 @@ _MAX_PROMPT_CHARS = 1500  # longer prompts are task descriptions or pasted docum
 _CUES = {
     "preference": r"\b(?:i|we)(?: \w+ly| always)? (?:prefer|dislike|hate|always|never)\b|\bmy preference\b"
     r"|\bi(?:'d| would) rather\b|\bi like (?!th|it\b|your|how|what)|\bfrom now on\b|\bgoing forward\b"
-    r"|^(?:please |and |also,? )?(?:always|never(?! mind))\b|\bremember(?: that \w|:)|\bfor future reference\b",
-    "correction": r"^(?:no|nope|actually)\b.{0,60}\b(?:we use|use \S+(?: \S+)? instead|not \S+, (?:use|it's))"
+    r"|^(?:please |and |also,? )?(?:always|never(?! mind))\b|\bremember(?: th(?:at|is)\b|:)|\bfor future reference\b"
+    r"|\bkeep in mind\b|^(?:please )?(?:don't |do not )?use .{1,40} (?:in|for) (?:all |every|[\w ]{0,20}s\b(?!\.\w))",
+    "correction": r"^(?:no|nope|actually)\b.{0,60}"
+    r"\b(?:we use|use \S+(?: \S+)? instead|not \S+, (?:use|it's)|is \S+, not \w)"
     r"|\buse \S+,? (?:not|instead of|rather than|never) \w|\bwe (?:don't|do not|no longer) use\b",
     "decision": r"\b(?:let's|we(?:'ll| will|'re going to)) (?:use|go with|stick (?:with|to)|standardi[sz]e)\b"
     r"(?! (?:th|it\b|option|your|a\b|\d))|\b(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|agreed)\b"
-    r"|^we(?:'re| are)? us(?:e|ing)\b",
+    r"|^we(?:'re| are)? (?:us(?:e|ing)|going with|deploy|target|only)\b",
     "environment": r"^(?:(?:fyi|note|btw|also)\W+)?(?:the|our|my) (?:[\w-]+ ){0,3}?"
     r"(?:server|database|db|host|endpoint|api|url|port|bucket|cluster|registry|repo|service|config|logs?|region)"
     r" (?:(?:is|are) (?:at|on|in|hosted|located|\S*[\d/.]\w)|lives?|runs|listens)"
     r"|^(?:production|staging|prod) (?:is (?:at|on)|runs|lives)|^my (?:name|time ?zone|e-?mail|username) is\b"
     r"|^i(?:'m| am) (?:on|using) (?:mac|windows|linux|ubuntu|debian|arch)",
-    "convention": r"\b(?:naming convention|our convention|we (?:name|call|prefix))\b"
+    "convention": r"\b(?:naming convention|our convention|we (?:name|call|prefix))\b|^(?:name|prefix) (?:all )?\w+s\b"
     r"|\b(?:are|be|is) (?:always )?(?:named|prefixed) (?:with|like|after|in)\b"
     r"|\b(?:snake_case|camelcase|kebab-case|pascalcase) for\b",
 }

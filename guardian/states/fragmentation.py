@@ -31,6 +31,7 @@ _FINISHED = re.compile(
     r"|\w{3,}ed)\b"
 )
 _ENGLISH = re.compile(r"\b(?:the|my|our|for|and|with|please)\b")
+_POLITE = re.compile(r"(?:can|could|would|will) you\b")
 _PUT_AWAY = re.compile(
     r"\b(?:park|shelve|defer|postpone|forget|drop|never mind|for later|(?:is|are|'s) (?:done|finished|solved))\b"
 )
@@ -62,6 +63,8 @@ class Topic(Struct):
     at: float
     open: bool = True
     revisited: bool = False
+    question: bool = False
+    """Then any answer finishes it, whatever work the answer says remains."""
 
 
 class FragmentationTracker(Struct):
@@ -77,6 +80,7 @@ class FragmentationTracker(Struct):
         self.prompts += 1
         self.topics = [topic for topic in self.topics if self.prompts - topic.prompt <= _EXPIRY_PROMPTS]
         opening = request.text[:300].lower()
+        question = bool(request.sentences) and is_question(request.sentences[0]) and not _POLITE.match(opening)
         self.expects_work = bool(_ENGLISH.search(opening)) and not any(map(is_question, request.sentences[:3]))
         if _PUT_AWAY.search(opening) and len(request.text) < 300:
             for named in self.topics:
@@ -85,10 +89,14 @@ class FragmentationTracker(Struct):
         elif topic := self._topic_of(request):
             topic.revisited |= topic.open and topic is not self.topics[-1]
             topic.prompt, topic.at, topic.open = self.prompts, request.at, True
+            topic.question = question
             self.topics = [*(other for other in self.topics if other is not topic), topic]
         elif not states_facts:
             clue = Clue(request.line, Excerpt(request.text, 60))
-            self.topics = [*self.topics[1 - _MAX_TOPICS :], Topic(clue, set(), self.prompts, request.at)]
+            self.topics = [
+                *self.topics[1 - _MAX_TOPICS :],
+                Topic(clue, set(), self.prompts, request.at, question=question),
+            ]
         self._learn(request.words)
 
     def on_work(self, words: Words) -> None:
@@ -99,13 +107,14 @@ class FragmentationTracker(Struct):
         asked, self.answered = [topic for topic in self.topics if topic.prompt > self.answered], self.prompts
         if not self.topics or self.topics[-1].prompt != self.prompts:
             return
+        asked = asked or self.topics[-1:]
         brief = len(text) < _BRIEF_CHARS
         closing = text[-2 * _BRIEF_CHARS :].lower()
         only_acknowledged = self.expects_work and brief and not _FINISHED.search(closing)
-        self.topics[-1].open = only_acknowledged or bool(_UNFINISHED.search(closing))
+        unfinished = only_acknowledged or bool(_UNFINISHED.search(closing))
+        for topic in self.topics[-1:] if brief else asked:  # prompts typed while the agent worked share one answer
+            topic.open = unfinished and (brief or not topic.question)
         if not brief:
-            for topic in asked:  # prompts typed while the agent worked share one answer
-                topic.open = self.topics[-1].open
             self._learn(keywords(text[:500]))
 
     def on_turn_cut_short(self) -> None:

@@ -1,5 +1,6 @@
 """The recent attempts of a session, and the ruts among them."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
@@ -18,6 +19,8 @@ _MEMORY_SECONDS = 2 * HOUR
 # Calls this far apart are a patient check, not a spin. A failure needs a longer pause to be
 # excused, since a slow model can think for a minute before it tries the same thing again.
 _PACE_SECONDS, _FAILING_PACE_SECONDS = 30, 120
+_NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
+_NOT_UP_YET = re.compile(r"refused|connect|timed out|not ready|unavailable|pending|\b50[23]\b", re.IGNORECASE)
 
 
 class Attempt(Struct):
@@ -108,16 +111,27 @@ class Attempts(Struct):
 
     def _is_paced(self, step: Step, polling_asked: bool) -> bool:
         call, last = step.call, self.recent[-1] if self.recent else None
-        if call.kind is Kind.WAIT:
-            # `sleep 2 && pytest` after an edit is a test of that edit, not a wait.
-            return not (step.error and last and last.kind is Kind.EDIT)
-        if call.kind is Kind.EDIT or last is None:
-            return False
-        if last.kind is Kind.WAIT or (polling_asked and not step.error):
-            return True
         if step.error:
-            return last.identity == call.identity != 0 and call.at - last.ended >= _FAILING_PACE_SECONDS
+            return self._is_patient_retry(step, polling_asked)
+        if call.kind is Kind.EDIT or last is None:
+            return call.kind is Kind.WAIT
+        if Kind.WAIT in (call.kind, last.kind) or polling_asked:
+            return True
         return last.identity == call.identity and call.at - last.started >= _PACE_SECONDS
+
+    def _is_patient_retry(self, step: Step, polling_asked: bool) -> bool:
+        """Whether a failure is what waiting for something looks like."""
+        call, last = step.call, self.recent[-1] if self.recent else None
+        if call.kind is Kind.EDIT or (last and last.kind is Kind.EDIT):  # `sleep 2 && pytest` tests that edit
+            return False
+        may_pass = bool(_NOT_UP_YET.search(step.error_line))
+        if call.kind is Kind.WAIT:
+            return may_pass or polling_asked or not 0 < call.wait_seconds < _NAP_SECONDS
+        if last is None or last.kind is Kind.WAIT:
+            return last is not None
+        pause = _PACE_SECONDS if may_pass or polling_asked else _FAILING_PACE_SECONDS
+        patient = (may_pass and polling_asked) or call.at - last.ended >= pause
+        return patient and last.identity == call.identity != 0
 
     def _compare_closely(self, attempt: Attempt, output: str) -> None:
         """Only a repeated call is worth the cost. Its first run is taken as equal if the outlines are."""

@@ -9,6 +9,7 @@ Command = list[str]
 """A program, without its folder if that is a system one, and its arguments without their quotes."""
 
 MAX_CHARS = 4000
+INTERPRETERS = frozenset(["bash", "sh", "python", "python3", "node", "ruby", "perl", "source", "."])
 
 _HEREDOC = re.compile(r"""<<-? ?["'\\]?(\w{1,40}+)["']?([^\n]*+)\n.*?(?:^\1$|\Z)""", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(

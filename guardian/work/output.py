@@ -19,6 +19,7 @@ _NOISE = re.compile(
       | (?:p?g?id|port|line|attempt|retry|try|process|job|request|req|duration|elapsed|time|took|seed)
         (?:_?ms)?\W{1,4}[a-f]{0,8}\d[\w.]*
     ) | _id\W{1,4}[\w-]+ | \.\w{1,5}:\d+(?::\d+)? | \[\d{3,}\]          # file:line, host:port, [pid]
+      | ',\ \d{4,5}\) | /tmp/[^/\s]+(?=/)                               # ('host', port), a scratch folder
     """,
     re.VERBOSE,
 )

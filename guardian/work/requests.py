@@ -19,7 +19,7 @@ _ASSENT = re.compile(
 )
 _NUDGE = re.compile(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
 _SHORT_FOREIGN_CHARS = 8  # too short to set a task: 继续, 続けて, давай
-_QUESTION = re.compile(r"(?:what|why|how|where|which|who|is|are|does|did|should)\b", re.IGNORECASE)
+_QUESTION = re.compile(r"(?:what|why|how|where|which|who|is|are|does|did|do (?:we|you|i)|should)\b", re.IGNORECASE)
 
 
 class Request(Struct, frozen=True):
