@@ -92,25 +92,16 @@ class Log:
         self.fit(limits.max_size)
 
     def _follow(self, last: bytes) -> Iterator[bytes]:
-        """Whenever it loses its place, as at a rotation, it looks for the `last` line that it gave."""
-        place: tuple[int, int] | None = None
+        seen = None
         while True:
-            with suppress(FileNotFoundError), open(self.path, "rb") as file:
-                inode, offset = place or (0, 0)
-                file.seek(max(0, offset - len(last)))
-                in_place = os.fstat(file.fileno()).st_ino == inode and (not offset or file.read(len(last)) == last)
-                in_place &= bool(offset) or not any(int(part.suffix[1:]) > _stamp(last).seq for part in self.rotated())
-                file.seek(offset if in_place else 0)
-                start, lines = file.tell(), [line for line in file if line.endswith(b"\n")]
-                place = os.fstat(file.fileno()).st_ino, start + sum(map(len, lines))
-                for line in lines if in_place else self._after(last, lines):
-                    yield (last := line)
+            with suppress(FileNotFoundError):  # as in the middle of a rotation
+                parts, changed = self.rotated(), self.path.stat()
+                if seen != (state := (parts, changed.st_mtime_ns, changed.st_size)):
+                    news = _lines_after(last, [*parts, self.path])
+                    if parts == self.rotated():
+                        yield from news
+                        seen, last = state, news[-1] if news else last
             time.sleep(0.2)
-
-    def _after(self, last: bytes, live: list[bytes]) -> list[bytes]:
-        parts = [part for part in self.rotated() if int(part.suffix[1:]) >= _stamp(last).seq]
-        lines = list(dict.fromkeys([*(line for part in parts for line in _lines(part)), *live]))
-        return lines[lines.index(last) + 1 :] if last in lines else lines
 
 
 def decoded(line: bytes, kind: type[T]) -> T | None:
@@ -127,6 +118,16 @@ def _stamp(line: bytes) -> _Stamp:
 def _lines(path: Path) -> Iterator[bytes]:
     with suppress(FileNotFoundError), open(path, "rb") as file:
         yield from (line for line in file if line.endswith(b"\n"))
+
+
+def _lines_after(last: bytes, paths: list[Path]) -> list[bytes]:
+    data = b""
+    for path in reversed(paths):
+        data = path.read_bytes() + data
+        if last and last in data:
+            data = data.rpartition(last)[2]
+            break
+    return [line + b"\n" for line in data.split(b"\n")[:-1]]
 
 
 def _end_of(file: BinaryIO) -> bytes:

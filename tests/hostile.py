@@ -3,7 +3,8 @@
 from tests.talk import Talk
 
 HOSTILE = [
-    *["a", "1", "/", ".", "-", "=", '"', "'", "`", "\\", "<", "(", "[", "*", "_", "@", "$", "é"],
+    *"a1/.-=\"'`\\<([*_@$é",
+    *("1 - ", "Jan 1 ", "a b]: ", "exit "),
     *(" ", "\n", "\t", "a ", "a/", "a.", "1.", "1:", "a1", "aA1", "0f", "x=", "- ", ". ", ", ", "../"),
     *("<<a\n", "```", "`a ", "<ide_x ", "bash -c '", "sudo ", "$(", "git -C a ", "sleep 1;", "mysql ", " --a"),
     *("never ", "never run a, ", "don't edit a/", "still ", "check ", "i ", "the a ", "use a ", "please "),

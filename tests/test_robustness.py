@@ -36,3 +36,5 @@ def test_long_awkward_text_is_read_like_any_other(guardian, home, unit):
     (report,) = guardian("check", talk.save(home / "s.jsonl"), "--format", "json").rows
     assert (report["observed"]["tool_calls"], report["observed"]["skipped_records"]) == (talk.calls, 0)
     assert len(json.dumps(report)) < 40_000
+    (home / "job.log").write_text(f"{unit * 2000}\nERROR at last\n")
+    assert guardian("check", home / "job.log", "--format", "json").rows[0]["observed"]["failed_tool_calls"] >= 1

@@ -45,6 +45,7 @@ def test_ordinary_logs_show_five_failures(report, entry):
     [
         "INFO finished with 0 errors\n",
         "INFO no error found\n",
+        "INFO recovered from ERROR state\n",
         "WARNING retrying after exit code 1\n",
         "DEBUG log level: error\n",
         "ERROR upstream refused\nINFO sync completed\n",

@@ -1,7 +1,6 @@
 """Any service that Apprise knows, by its URL."""
 
 import logging
-import re
 
 import apprise
 
@@ -11,8 +10,10 @@ from guardian.settings import Channel
 
 _MAX_CHARS = 4000
 _ESCAPE_ROOM = 0.85  # of a service's limit, since Apprise lengthens the text as it escapes it
-_ACTIVE = re.compile(r"[@<*_~`|\]]|:(?=//)")
-_MARKDOWN_ALWAYS = ("discord", "slack", "mattermost", "rocket", "zulip", "guilded", "revolt", "google chat", "teams")
+_NO_MENTIONS = str.maketrans({"@": "@\u200b"})
+_NO_MARKUP = _NO_MENTIONS | str.maketrans("*_`~|<]", "∗ˍˋ∼∣‹］")
+_RENDER_MARKUP = ("discord", "slack", "mattermost", "rocket", "zulip", "guilded", "revolt", "google chat", "teams")
+"""These chats do so even when they are sent plain text."""
 
 logging.getLogger("apprise").disabled = True  # its warnings quote URLs and server answers
 
@@ -22,28 +23,17 @@ def send(channel: Channel, message: Message) -> None:
     if not notifier.add(reveal(channel.url)):
         raise DeliveryError("Apprise does not understand the URL")
     services = list(notifier)
+    if any(name in str(service.service_name).lower() for service in services for name in _RENDER_MARKUP):
+        message = message.defused(lambda text: text.translate(_NO_MARKUP).replace("://", ":\u200b//"))
+    else:
+        message = message.defused(lambda text: text.translate(_NO_MENTIONS))
     limit = int(_ESCAPE_ROOM * min(_MAX_CHARS, *(service.body_maxlen for service in services)))
-    in_chat = any(name in str(service.service_name).lower() for service in services for name in _MARKDOWN_ALWAYS)
-    title = _inert(message.title, in_chat)
-    room = max(40, limit - len(title))
-    resumes = [alert.resume for alert in message.alerts if alert.resume]
-    body = _inert(message.body(room), in_chat)
-    for resume in resumes:  # it has to work when pasted
-        body = body.replace(_inert(resume, in_chat), resume) if not re.search(r"[^\w .-]", resume) else body
-    result = notifier.notify(
-        title=title,
-        body=body[:room] if len(body) > room / _ESCAPE_ROOM else body,
+    taken = notifier.notify(
+        title=message.title,
+        body=message.body(max(40, limit - len(message.title))),
         body_format="text",
         notify_type=apprise.NotifyType.FAILURE if message.urgent else apprise.NotifyType.INFO,
         timeout=channel.timeout,
     )
-    if not result:
+    if not taken:
         raise DeliveryError("the service did not take the message")
-
-
-def _inert(text: str, in_chat: bool) -> str:
-    """Break mentions everywhere, and markup in the chats that render it whatever they are told."""
-    if not in_chat:
-        return text.replace("@", "@\u200b")
-    lookalikes = {"*": "∗", "`": "ˋ", "~": "∼", "|": "∣", "<": "‹"}
-    return _ACTIVE.sub(lambda found: lookalikes.get(found[0], found[0] + "\u200b"), text).replace("_\u200b", "ˍ")

@@ -1,13 +1,14 @@
 """Alerts as a message that can be acted on from a phone: who, what, the evidence, what to do."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
 from guardian.advice import ADVICE
-from guardian.records import SCHEMA, Alert
+from guardian.records import SCHEMA, Alert, Evidence
 from guardian.render import project_name
 from guardian.text import clip, plural
 
@@ -34,6 +35,20 @@ class Message:
     @property
     def urgent(self) -> bool:
         return any(alert.urgent and alert.event != "resolved" for alert in _latest(self.alerts))
+
+    def defused(self, defuse: Callable[[str], str]) -> "Message":
+        """With `defuse` applied to all that came from a transcript."""
+        alerts = [
+            replace(
+                alert,
+                agent=defuse(alert.agent),
+                project=defuse(project_name(alert)),
+                signal=defuse(alert.signal),
+                evidence=tuple(Evidence(item.line, defuse(item.text)) for item in alert.evidence),
+            )
+            for alert in self.alerts
+        ]
+        return Message(defuse(self.title), alerts, defuse(self.text))
 
     def body(self, limit: int) -> str:
         """The fullest form that fits. Evidence goes first, so that the action and the command stay."""

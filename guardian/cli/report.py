@@ -11,7 +11,7 @@ from guardian.render import digests
 from guardian.render.terminal import Terminal, plain
 from guardian.replay import Story, replay
 from guardian.text import clip
-from guardian.times import DAY, local, parse_time
+from guardian.times import DAY, local
 
 _MAX_LISTED = 20
 
@@ -27,17 +27,15 @@ def run(options: Namespace) -> int:
     settings, now = settings_of(options), time.time()
     inputs = Inputs(settings, options)
     if options.paths:
-        stories = list(
-            replay(with_progress(inputs.named(options.paths)), settings, inputs.on_error, since=options.since or 0)
-        )
-        start = options.since or min((story.trend[0].at for story in stories if story.trend), default=now)
-        digest = _merged(
-            Digest(start, max((parse_time(s.report.ts) or 0 for s in stories), default=now), [], []), stories
-        )
+        found = inputs.named(options.paths)
+        stories = list(replay(with_progress(found), settings, inputs.on_error, since=options.since or 0))
+        times = [point.at for story in stories for point in story.trend] or [now]
+        logged = Digest(options.since or min(times), max(times), [], [])
     else:
         since = options.since or now - DAY
         stories = list(replay(with_progress(inputs.discovered(since)), settings, inputs.on_error, now, since))
-        digest = _merged(Digest.from_logs(settings, since, now), stories)
+        logged = Digest.from_logs(settings, since, now)
+    digest = _merged(logged, stories)
     if options.html:
         from guardian.render.page import render_page  # Jinja is slow to import
 

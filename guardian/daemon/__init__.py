@@ -15,6 +15,7 @@ from guardian import config, lock, store
 from guardian.daemon import systemd
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.runtime import Runtime
+from guardian.daemon.timer import Timer
 from guardian.errors import UserError, reason
 from guardian.places import state_folder
 from guardian.records import Alert
@@ -58,7 +59,7 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, self._on_signal)
         log.info("started", config=str(self._path), state=str(state_folder(self._settings)))
-        offset, pinged_at = time.time() - time.monotonic(), -float("inf")
+        offset, pings = time.time() - time.monotonic(), Timer()
         try:
             while not self._inbox.stop:
                 jump, offset = time.time() - time.monotonic() - offset, time.time() - time.monotonic()
@@ -68,12 +69,11 @@ class Daemon:
                     self._close_runtime()
                 self._reload_if_asked()
                 pause = self._step()
-                if time.monotonic() - pinged_at >= systemd.ping_seconds():
-                    pinged_at = time.monotonic()
+                if pings.is_due(systemd.ping_seconds()):
                     systemd.notify("READY=1\nWATCHDOG=1")
                     os.utime(self._lock)
                 if pause > 0:
-                    self._sleep(min(pause, systemd.ping_seconds()))
+                    self._sleep(min(pause, systemd.ping_seconds() / 2))
         finally:
             systemd.notify("STOPPING=1")
             self._close_runtime()

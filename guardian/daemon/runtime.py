@@ -9,12 +9,13 @@ import structlog
 
 from guardian.daemon.delivery import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
+from guardian.daemon.lookout import Lookout
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
-from guardian.daemon.watcher import Watcher
+from guardian.daemon.timer import Timer
 from guardian.digest import Digest
 from guardian.errors import reason
-from guardian.follow.discovery import locations, nothing_found
+from guardian.follow.discovery import nothing_found
 from guardian.monitor import Monitor
 from guardian.places import state_folder
 from guardian.records import Alert
@@ -27,23 +28,8 @@ from guardian.text.excerpt import label
 from guardian.times import HOUR
 
 _POLL_SECONDS = 2
-_ARM_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 5
-_COMMIT_SECONDS = 0.15
-"""A database's last file event may come before its commit can be seen."""
 _MAX_PROBLEMS = 20
 log = structlog.get_logger()
-
-
-class _Every:
-    """A timer on the monotonic clock, which is first due at once."""
-
-    def __init__(self) -> None:
-        self._last = -float("inf")
-
-    def is_due(self, seconds: float) -> bool:
-        if due := time.monotonic() - self._last >= seconds:
-            self._last = time.monotonic()
-        return due
 
 
 class Runtime(ExitStack):
@@ -54,9 +40,8 @@ class Runtime(ExitStack):
         self.settings, self._inbox, self._pulse = settings, inbox, pulse
         self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled), ""
         self._problems: dict[str, str] = {}
-        self._arming, self._scanning, self._upkeep, self._beating = _Every(), _Every(), _Every(), _Every()
-        self._databases: dict[str, float] = {}
-        self._watcher: Watcher | None = None
+        self._upkeep, self._beats = Timer(), Timer()
+        self._lookout: Lookout | None = None
         self._schedules: Schedules | None = None
         self._reading = False
         with ExitStack() as undo:
@@ -92,9 +77,8 @@ class Runtime(ExitStack):
         self._schedules = Schedules([*self.settings.checks, *self.settings.digests], self._inbox)
         self.callback(self._schedules.stop)
         if self.settings.watch.enabled:
-            self._watcher = Watcher(self._inbox)
-            self.callback(self._watcher.stop)
-            self._watcher.arm(self._monitor.listing.locations)
+            self._lookout = Lookout(self.settings, self._monitor.listing, self._inbox)
+            self.callback(self._lookout.watcher.stop)
             self._start_reading(time.time())
 
     def step(self, now: float) -> float:
@@ -104,54 +88,25 @@ class Runtime(ExitStack):
             self._monitor.keep_limits(now)
         moments: list[float | None] = [now + _POLL_SECONDS]
         if self.settings.enabled:
-            self._look(paths, now)
+            if self._lookout:
+                moments.append(self._lookout.look(paths, now))
             for job in jobs:
                 self._run(job, now)
             behind = self._reading and self._monitor.step(now)
-            moments += [
-                now if behind else self._monitor.next_due(now),
-                self._dispatcher.step(now),
-                *self._databases.values(),
-            ]
-            if self._beating.is_due(self.settings.heartbeat.every):
+            moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now)]
+            if self._beats.is_due(self.settings.heartbeat.every):
                 self._pings.heartbeat()
         self._publish()
         return min(filter(None, moments)) - time.time()
 
     def _start_reading(self, now: float) -> None:
         self._monitor.start(now)
-        self._reading = self._scanning.is_due(0)
+        self._reading = True
         listing = self._monitor.listing
         if len(listing):
             log.info("watching", transcripts=len(listing), sources=",".join(sorted(listing.last_written)))
         else:
             log.warning(nothing_found(listing.locations))
-
-    def _look(self, paths: set[str], now: float) -> None:
-        if not self._watcher:
-            return
-        listing = self._monitor.listing
-        if self._arming.is_due(_ARM_SECONDS):
-            rearmed = self._watcher.arm(locations(self.settings))
-            pause = (
-                0
-                if rearmed or self._inbox.rescan
-                else _UNWATCHED_SCAN_SECONDS
-                if self._watcher.problems
-                else _SCAN_SECONDS
-            )
-            if self._scanning.is_due(pause):
-                self._inbox.rescan = False
-                listing.scan(now)
-            else:
-                listing.glance(now)
-        for path in [path for path, at in self._databases.items() if at <= now]:
-            del self._databases[path]
-            listing.notice(path, now)
-        for path in paths:
-            listing.notice(database := path.removesuffix("-wal"), now)
-            if database != path:
-                self._databases[database] = now + _COMMIT_SECONDS
 
     def _run(self, job: Check | DigestJob, now: float) -> None:
         if isinstance(job, Check):
@@ -174,11 +129,9 @@ class Runtime(ExitStack):
 
     def _report_problems(self, tries: int) -> None:
         """A file that fails fewer `tries` may only have been caught in the middle of a write."""
-        unreadable = [pending for pending in self._monitor.listing.problems() if pending.failures >= tries][
-            :_MAX_PROBLEMS
-        ]
-        problems = {label(pending.transcript.path): pending.problem or "" for pending in unreadable}
-        problems |= self._problems | self._pings.problems | (self._watcher.problems if self._watcher else {})
+        unreadable = [pending for pending in self._monitor.listing.problems() if pending.failures >= tries]
+        problems = {label(pending.transcript.path): pending.problem or "" for pending in unreadable[:_MAX_PROBLEMS]}
+        problems |= self._problems | self._pings.problems | (self._lookout.watcher.problems if self._lookout else {})
         for what, why in problems.items() - self.health.problems.items():
             log.warning("problem", what=what, why=why)
         self.health.problems = problems

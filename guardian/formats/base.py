@@ -1,6 +1,6 @@
 """What a format is: a parser from records to events, and a few facts about its agent."""
 
-import shlex
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -109,4 +109,5 @@ class Format:
     resume: str | None = None
 
     def resume_command(self, session: str) -> str | None:
-        return self.resume and self.resume.format(shlex.quote(session))
+        """People paste it into a shell, so an id that is not plainly one gets none."""
+        return self.resume.format(session) if self.resume and re.fullmatch(r"\w[\w.-]*", session, re.ASCII) else None

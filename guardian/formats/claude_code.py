@@ -9,29 +9,9 @@ from guardian.formats.fields import blocks_of, code_of, name_of, opening_exit_co
 from guardian.times import parse_time
 
 _BOOKKEEPING = frozenset(
-    [
-        "progress",
-        "file-history-snapshot",
-        "queue-operation",
-        "last-prompt",
-        "summary",
-        "mode",
-        "permission-mode",
-        "ai-title",
-        "custom-title",
-        "agent-name",
-        "pr-link",
-        "bridge-session",
-        "api-request",
-        "api-request-route",
-        "api-request-shape",
-        "api-request-blob",
-        "call-started",
-        "tools-used",
-        "cost-state",
-        "atis-latch",
-        "tag",
-    ]
+    "progress file-history-snapshot queue-operation last-prompt summary mode permission-mode ai-title"
+    " custom-title agent-name pr-link bridge-session api-request api-request-route api-request-shape"
+    " api-request-blob call-started tools-used cost-state atis-latch tag".split()
 )
 _LOCAL = ("<local-command-", "<command-name>", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
 _SKILL = "Base directory for this skill: "

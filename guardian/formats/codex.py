@@ -8,7 +8,7 @@ from guardian.formats.fields import code_of, embedded, name_of, output_of, remem
 from guardian.times import parse_time
 
 _BOOKKEEPING = ("token_usage_record", "world_state")
-_HEADER = re.compile(r"(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time).*?^Output:\n?", re.DOTALL | re.MULTILINE)
+_HEADER = re.compile(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
 _REFUSED = re.compile(r"\w+ (?:verification )?failed|failed to parse function|unsupported call|execution error")
 _SKILL = re.compile(r"<skill>\s*<name>([^<]*)</name>\s*<path>([^<]*)</path>")

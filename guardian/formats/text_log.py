@@ -13,8 +13,7 @@ from guardian.times import parse_time
 
 MAX_LINE_CHARS = 2000
 BUILT_IN = Patterns(
-    error=r"^(?:[^A-Za-z]|\d[TZ]|[\w.-]{1,60} [-|] |\w{3} [ \d]\d |\S{1,60} \S{1,60}\]: ){0,60}?"
-    r"(?i:error|fatal|critical|severe)\b|^(?:\S+ ){0,5}?\W?(?:ERROR|FATAL|CRITICAL)\b"
+    error=r"^(?:(?!\W?INFO\b)\S++\s++){0,7}?(?:\W?(?:ERROR|FATAL|CRITICAL|SEVERE)\b|\W?(?i:error|fatal|critical)[]:])"
     r"|(?i:\blevel\W{1,4}(?:error|fatal|critical)\b|\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}[1-9])",
     success=r"(?i)\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}0\b"
     r"|(?<!not )\b(?:succe(?:ss|ssfully|eded)|completed)\b",

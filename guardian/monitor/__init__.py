@@ -2,15 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
-
-from msgspec.structs import replace
+from itertools import takewhile
 
 from guardian.errors import reason
-from guardian.events import Note, TurnEnd
-from guardian.follow.cursor import Cursor, Entry, Pause, Restart, Signature
-from guardian.follow.discovery import Transcript
-from guardian.follow.reading import feed, new_session, read
+from guardian.monitor.intake import Intake
 from guardian.monitor.judge import Judge
 from guardian.monitor.listing import Listing, Pending
 from guardian.monitor.nudger import Nudger, Wake
@@ -20,13 +15,11 @@ from guardian.places import state_folder
 from guardian.records import Alert
 from guardian.settings import Check, Settings
 from guardian.store import Store, StoreError, outbox
-from guardian.store.cases import Case, Cases
+from guardian.store.cases import Cases
 from guardian.store.journal import Journal
-from guardian.times import DAY, MINUTE
 
 _SLICE_SECONDS = 0.04
-"""How long one transcript may be read before the others have their turn."""
-_CLOCK_SKEW_SECONDS = 5 * MINUTE
+"""How long one transcript, or all backlogs together, may be read before live sessions have their turn."""
 _CHECK_PATIENCE_SECONDS = 30
 
 
@@ -69,7 +62,10 @@ class Monitor:
             with self._store.transaction():
                 self._cases.forget(path)
             self.listing.gone.discard(path)
-        for pending in self.listing.turn(now):
+        for pending in self.listing.fresh(now):
+            self._read(pending, now)
+        deadline = time.monotonic() + _SLICE_SECONDS
+        for pending in takewhile(lambda _: time.monotonic() < deadline, self.listing.backlog(now)):
             self._read(pending, now)
         self._review_due(now)
         behind = self.listing.is_behind(now)
@@ -89,67 +85,20 @@ class Monitor:
         keep_limits(self._settings, self._store, self._cases, self._journal, now)
 
     def _read(self, pending: Pending, now: float) -> None:
+        started = time.monotonic()
         try:
-            finished = self._fold_and_commit(pending, now)
+            with self._judge.transaction():
+                intake = Intake(pending, self._cases, self._judge, now, self._settings.alerts.live_for)
+                finished = intake.run(started + _SLICE_SECONDS)
         except StoreError:
             raise
         except Exception as error:  # noqa: BLE001 (one transcript must not stop the others)
             self.listing.set_aside(pending, reason(error), now)
-        else:
-            self.listing.advance(pending, finished)
+            return
+        self.listing.advance(pending, finished)
+        if intake.cursor.layout == "document":  # it is read whole each time, so its cost must set its pace
+            self.listing.rest(pending.transcript.path, now + 20 * (time.monotonic() - started))
         self._announce()
-
-    def _fold_and_commit(self, pending: Pending, now: float) -> bool:
-        transcript = pending.transcript
-        with self._judge.transaction():
-            signature, cursor = Signature.of(transcript.path), self._cases.cursor(transcript.path)
-            cursor.history = pending.history or cursor.history
-            touched: dict[str, Case] = {}
-            finished, started = True, time.monotonic()
-            with closing(read(transcript, cursor, since=now - DAY)) as reading:
-                for entry in reading:
-                    if not isinstance(entry, Pause):
-                        self._take(entry, transcript, cursor, touched, signature, now)
-                    elif time.monotonic() > started + _SLICE_SECONDS:
-                        finished = False
-                        break
-            for case in touched.values():
-                if finished:
-                    self._judge.conclude(case, transcript.source, now)
-                else:
-                    self._cases.save(case)
-            self._cases.save_cursor(
-                transcript.path, transcript.source, cursor, signature if finished else Signature(now, -1)
-            )
-        if cursor.layout == "document":  # it is read whole each time, so its cost must set its pace
-            self.listing.rest(transcript.path, now + 20 * (time.monotonic() - started))
-        return finished
-
-    def _take(
-        self,
-        entry: Entry | Restart,
-        transcript: Transcript,
-        cursor: Cursor,
-        touched: dict[str, Case],
-        signature: Signature,
-        now: float,
-    ) -> None:
-        if isinstance(entry, Restart):
-            self._cases.restart(transcript.path, entry.part)
-            for part in [part for part in touched if entry.part in (None, part)]:
-                del touched[part]
-            return
-        if not entry.events:
-            return
-        if entry.part not in touched:
-            touched[entry.part] = self._cases.open(new_session(transcript, cursor, entry.part), entry.part)
-        case = touched[entry.part]
-        feed(case.session, entry if entry.at < now + _CLOCK_SKEW_SECONDS else replace(entry, at=now))
-        if not (entry.part and entry.history):
-            case.written_at = signature.modified
-        is_news = not entry.history and now - entry.at <= self._settings.alerts.live_for
-        if is_news and not all(isinstance(event, Note | TurnEnd) for event in entry.events):
-            self._judge.glance(case, transcript.source, now)
 
     def _review_due(self, now: float) -> None:
         """Silence is trouble only if the file really is silent, so each is looked at first."""

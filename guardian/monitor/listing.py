@@ -8,6 +8,7 @@ from guardian.settings import Settings
 from guardian.times import DAY, MINUTE
 
 _NEW = Signature(0, 0)
+_BACKLOG_BYTES = 1 << 20
 _MAX_BACKOFF_SECONDS = 5 * MINUTE
 
 
@@ -85,12 +86,13 @@ class Listing:
             self._look(transcript, now)
         return path not in self._pending and path not in self.gone
 
-    def turn(self, now: float) -> list[Pending]:
-        """All that are fresh, and one with a backlog, so that no backlog delays a live session."""
-        ready = [pending for pending in self._pending.values() if pending.not_before <= now]
-        backlog = [pending for pending in ready if pending.backlog]
-        fresh = [pending for pending in ready if not pending.backlog]
-        return [*fresh, min(backlog, key=self._rank)] if backlog else fresh
+    def fresh(self, now: float) -> list[Pending]:
+        return [pending for pending in self._pending.values() if pending.not_before <= now and not pending.backlog]
+
+    def backlog(self, now: float) -> list[Pending]:
+        """The latest written comes first, but each has its slice before any has another."""
+        ready = (pending for pending in self._pending.values() if pending.not_before <= now and pending.backlog)
+        return sorted(ready, key=lambda pending: (pending.slices, -self._known[pending.transcript.path].modified))
 
     def is_behind(self, now: float) -> bool:
         return bool(self.gone) or any(pending.not_before <= now for pending in self._pending.values())
@@ -114,10 +116,6 @@ class Listing:
         pending.not_before = now + min(2.0 ** min(pending.failures - 2, 10), _MAX_BACKOFF_SECONDS)
         self._look(pending.transcript, now)  # it may be gone
 
-    def _rank(self, pending: Pending) -> tuple[int, float]:
-        """The latest written goes first, but each has its slice before any has another."""
-        return pending.slices, -self._known[pending.transcript.path].modified
-
     def _look(self, transcript: Transcript, now: float, believe: bool = False) -> None:
         path, source = transcript.path, transcript.source.name
         try:
@@ -133,7 +131,8 @@ class Listing:
         changed = age <= max(DAY, live_for) if before is None else believe or signature != before
         if changed and path not in self._pending:
             history = before or (_NEW if self._scanned else signature)
-            self._pending[path] = Pending(transcript, history, not self._scanned, self._resting.pop(path, 0))
+            backlog = not self._scanned or signature.size - history.size > _BACKLOG_BYTES
+            self._pending[path] = Pending(transcript, history, backlog, not_before=self._resting.pop(path, 0))
         elif before != signature and path in self._pending and self._pending[path].problem:
             self._pending[path].not_before = 0  # such as a document that was caught half written
 

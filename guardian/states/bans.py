@@ -23,27 +23,7 @@ _PATH = re.compile(r"[\w*~./-]*(?:/|\.[a-z])[\w*./-]*|[\w-]+(?= (?:folder|direct
 _FILE_FILLER = re.compile(r"\b(?:the|any|anything|files?|in|under|inside|folder|directory|dir|or|my|our)\b|\W")
 _RUN_VERB = re.compile(r"(?:run|running|use|using|call|execute|invoke|do) ")
 _FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "to",
-        "any",
-        "anything",
-        "it",
-        "this",
-        "that",
-        "them",
-        "my",
-        "our",
-        "your",
-        "command",
-        "changes",
-        "on",
-        "with",
-        "code",
-        "script",
-    ]
+    "a an the to any anything it this that them my our your command changes on with code script".split()
 )
 # Things forbidden in words, and the commands that do them.
 _SPOKEN = {

@@ -95,9 +95,8 @@ class DriftTracker(Struct):
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
             self._come_back(_CREDIT_TURNS)
-        elif (
-            call.kind is Kind.LOOK and call.words and call.words <= self.goal_words
-        ):  # a search for the goal's own word
+        elif call.kind is Kind.LOOK and call.words and call.words <= self.goal_words:
+            # A search for a word of the goal finds more of the task.
             self.lesson = [*self.lesson[-20:], call.id]
         elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
             self._stray(action, call, cwd)

@@ -39,22 +39,7 @@ _BY_NAME = tuple(
     )
 )
 # One of these is in every name above, and looking for them takes a hundredth of the time.
-_NAME_CUES = [
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "credential",
-    "cookie",
-    "sig",
-    "contraseña",
-    "senha",
-    "пароль",
-    "密码",
-    "パスワード",
-    "비밀번호",
-    "key",
-]
+_NAME_CUES = "pass pwd secret token credential cookie sig contraseña senha пароль 密码 パスワード 비밀번호 key".split()
 
 # A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
 _RANDOM = re.compile(

@@ -40,42 +40,8 @@ _KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()
 _WAITING_TOOL = re.compile(r"wait|poll|sleep")
 
 _LOOKING = frozenset(
-    [
-        "cat",
-        "head",
-        "tail",
-        "less",
-        "nl",
-        "sed",
-        "awk",
-        "grep",
-        "egrep",
-        "rg",
-        "ag",
-        "find",
-        "fd",
-        "ls",
-        "tree",
-        "wc",
-        "sort",
-        "uniq",
-        "cut",
-        "tr",
-        "jq",
-        "diff",
-        "cmp",
-        "stat",
-        "file",
-        "which",
-        "pwd",
-        "cd",
-        "echo",
-        "printf",
-        "true",
-        "test",
-        "[",
-        "[[",
-    ]
+    "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
+    " which pwd cd echo printf true test [ [[".split()
 )
 _LOOKING_GIT = frozenset(["status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse"])
 _WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Sleep"])

@@ -18,26 +18,7 @@ _MEMORY_FILE = re.compile(
 )
 _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
-_ASKING = frozenset(
-    [
-        "grep",
-        "egrep",
-        "fgrep",
-        "rg",
-        "ag",
-        "diff",
-        "cmp",
-        "test",
-        "[",
-        "[[",
-        "which",
-        "command",
-        "type",
-        "pgrep",
-        "pkill",
-        "lsof",
-    ]
-)
+_ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
 _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
 _REFUSAL = re.compile(
