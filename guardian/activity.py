@@ -49,7 +49,7 @@ class ActivityTracker(Struct):
             self.first_at = self.changed_at = at
 
     def on_unread(self, line: int, at: float, damaged: bool) -> None:
-        self.unread += 1
+        self.unread += not self.pending  # clients report on a running tool in ever new ways
         if damaged:  # it may have been the awaited result, or else the last answer; neither is a hang
             self.turn_open &= bool(self.pending)
             self.pending.clear()

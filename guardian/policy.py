@@ -114,7 +114,8 @@ def _news(incident: Incident, finding: Finding, seen: Assessment) -> Change | No
             return "worse"
     # An incident that has eased is not worth a reminder, and keeps the rank at which it was told.
     eased = last.urgent > finding.urgent or (last.score is not None and finding.score.value < last.severity.floor)
-    return "reminder" if seen.now >= incident.reminder_at(rules) and not eased else None
+    given_up = incident.reminders and seen.silence > rules.live_for  # a dead session is worth one reminder
+    return "reminder" if seen.now >= incident.reminder_at(rules) and not (eased or given_up) else None
 
 
 def _alert(change: Change, state: Condition, finding: Finding, seen: Assessment, of: Incident | None) -> Alert:

@@ -17,7 +17,7 @@ from guardian.follow.reading import fold
 from guardian.logs import Log
 from guardian.settings import Source
 from guardian.store.cases import Cases
-from guardian.times import DAY, HOUR, MINUTE
+from guardian.times import DAY, HOUR, MINUTE, parse_time
 from tests.support import Watch, logged, stored_bytes, story_of, unpack
 from tests.talk import Talk
 
@@ -68,14 +68,21 @@ def test_a_score_that_wavers_at_the_threshold_is_one_incident(home, path):
     assert watch.step() == [("fatigue", "firing"), ("fatigue", "resolved")]
 
 
-def test_a_stall_needs_no_file_event_and_reminders_back_off_until_it_expires(home, path):
+def test_a_stall_needs_no_file_event_and_gets_one_reminder_before_it_expires(home, path):
     watch = Watch(home)
     Talk(at=watch.now).save(path)
     assert watch.step(9 * MINUTE) == []
     assert watch.monitor.next_due(watch.now) == pytest.approx(watch.now + MINUTE + 1)
     told = [len(watch.step(2 * MINUTE)), *(len(watch.step(HOUR)) for _ in range(30))]
-    assert [told.index(count) for count in (1, 2, 3, 4)] == [0, 4, 12, 24]
-    assert [alert["expired"] for alert in logged(home)] == [False, False, False, True]
+    assert [told.index(count) for count in (1, 2, 3)] == [0, 4, 24]
+    assert [alert["expired"] for alert in logged(home)] == [False, False, True]
+
+
+def test_reminders_of_a_lasting_loop_back_off(home, path, guardian):
+    talk = Talk(at=1.8e9).each(range(30 * 60), lambda t, n: t.fail(1).wait(58))
+    alerts = guardian("replay", talk.save(path), "--format", "json").rows
+    hours = [round((parse_time(alert["ts"]) - 1.8e9) / HOUR) for alert in alerts if alert["event"] == "reminder"]
+    assert hours == [4, 12, 28]
 
 
 def test_a_suspend_is_no_stall(home, path):

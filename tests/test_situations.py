@@ -156,6 +156,9 @@ NOTED = {
         "a command in plain prose": work()
         .add("skill", name="s", text="Run shipit --env dev.")
         .sh("shipit --env dev", "not found", 127),
+        "indented prose": work()
+        .add("skill", name="s", text=f"<skill>\n    {SKILL}")
+        .sh("releasectl publish", "not found", 127),
         "a changed flag": skilled().sh("releasectl publish --channel stable", "unknown flag: --channel", 2),
     },
 }
@@ -220,6 +223,7 @@ QUIET = {
     "a skill whose tests find a fault": work().add("skill", name="tdd", text="Run `pytest -q`.")
     .sh("pytest -q", "FAILED test_a - AssertionError\n1 failed", 1),
     "a last answer that cannot be read": work().add("usage", context_tokens="many").wait(HOUR),
+    "new bookkeeping while a tool runs": work().sh("make", None).each(times(50), lambda t, n: t.add("novelty")),
     "a finished turn": work().say().wait(5 * HOUR),
     "Escape": work().sh("make", None).add("turn_end", interrupted=True).wait(5 * HOUR),
     "a long build": work().sh("make", None).wait(25 * MINUTE),

@@ -117,3 +117,8 @@ def test_a_handoff_holds_what_a_fresh_session_needs_and_no_credential(guardian, 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help_with_an_example(guardian, command):
     assert f"example:\n  guardian {command}" in guardian(command, "--help").out
+
+
+def test_a_hung_session_is_never_called_healthy(guardian, home):
+    outcome = guardian("check", Talk(at=time.time() - HOUR).save(home / "s.jsonl"), "--quiet", "--fail-on", "high")
+    assert (outcome.status, "STALLED" in outcome.out, "healthy" in outcome.out) == (1, True, False)

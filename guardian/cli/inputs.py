@@ -15,6 +15,7 @@ from guardian.config.values import parse_choice
 from guardian.errors import UserError, reason
 from guardian.follow import discovery, globs
 from guardian.follow.cursor import Signature
+from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import Location, Transcript
 from guardian.formats import KNOWN
 from guardian.quantities import parse_count
@@ -64,8 +65,14 @@ class Inputs:
         return [self._adjusted(transcript) for transcript in found if not since or _written_at(transcript) >= since]
 
     def on_error(self, transcript: Transcript, error: Exception) -> None:
-        self.failed |= transcript.path in self._named
-        say(f"guardian: {transcript.path}: {reason(error)}")
+        named = transcript.path in self._named
+        self.failed |= named
+        why = (
+            "skipped, as its format is unknown"
+            if isinstance(error, UnknownFormatError) and not named
+            else reason(error)
+        )
+        say(f"guardian: {transcript.path}: {why}")
 
     def session(self, wanted: str) -> tuple[Transcript, Assessment]:
         """By path, id or the start of an id. Of a file with several sessions, the latest."""

@@ -21,12 +21,12 @@ _DOCUMENT_START = re.compile(rb"\s*(?:\[\s*(?:\{|\]|$)|\{[ \t\r]*\n)")
 _TEXT_NAME = re.compile(r"\.(?:log|txt|out)(?:\.\d+)?$", re.IGNORECASE)
 
 
-def unknown_format() -> UserError:
-    names = ", ".join(format.name for format in KNOWN)
-    return UserError(
-        f"its format is not one that Guardian recognises ({names}). "
-        "Name one with --input-format, or with `format` under its source"
-    )
+class UnknownFormatError(UserError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"its format is not one that Guardian recognises ({', '.join(format.name for format in KNOWN)}). "
+            "Name one with --input-format, or with `format` under its source"
+        )
 
 
 def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:

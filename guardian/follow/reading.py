@@ -9,7 +9,7 @@ from guardian.events import Unread
 from guardian.follow.cursor import Cursor, Entry, Reading, Restart, Signature
 from guardian.follow.database import read_tables
 from guardian.follow.decoding import BAD_RECORD
-from guardian.follow.detection import detect, unknown_format
+from guardian.follow.detection import UnknownFormatError, detect
 from guardian.follow.discovery import Transcript
 from guardian.follow.files import read_document, read_lines, was_replaced
 from guardian.formats import FORMATS, UNKNOWN
@@ -33,7 +33,7 @@ def read(transcript: Transcript, cursor: Cursor, since: float = 0, final: bool =
         if not (detected := detect(transcript.path, transcript.source.format)):
             return
         if final and detected[0] is UNKNOWN:
-            raise unknown_format()
+            raise UnknownFormatError
         if cursor.format and detected[0] is not UNKNOWN:
             _rewind(cursor, cursor.history)
             yield Restart()

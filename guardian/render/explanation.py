@@ -21,7 +21,7 @@ _MAX_ALERTS = 20
 def explain(out: Terminal, seen: Assessment, trend: list[Point], alerts: Sequence[Alert]) -> None:
     report = seen.report()
     out.say(plain(reports.title(report), "bold"))
-    for line in (report.path or "", reports.facts(report), reports.verdict(report).capitalize()):
+    for line in (report.path or "", reports.facts(report), reports.verdict(report)):
         out.say(line, 2)
     for outage in OUTAGES:
         if finding := seen.findings.get(outage):

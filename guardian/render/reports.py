@@ -49,8 +49,9 @@ def title(report: Report) -> str:
 
 def verdict(report: Report) -> str:
     worst = f"worst state {report.severity}" if report.severity is not Severity.NONE else "no state active"
-    outage = f"{report.activity.upper()}; " * (report.activity in OUTAGES)
-    return f"{outage}{worst}; load index {report.load_index} ({report.load_band})"
+    if report.activity in OUTAGES:  # which no mean of scores may call healthy
+        return f"{report.activity.upper()}; {worst}; load index {report.load_index}"
+    return f"{worst}; load index {report.load_index} ({report.load_band})"
 
 
 def facts(report: Report) -> str:

@@ -10,7 +10,9 @@ from guardian.work.actions import only_looks
 MAX_CHARS = 20_000
 _MAX_COMMANDS = 40
 
-_CODE = re.compile(r"^ *```(\w*)[^\n]*\n(.*?)^ *```|`([^`\n]{2,300})`|^(?: {4}|\$ )(\S[^\n]{1,300})", re.M | re.S)
+_CODE = re.compile(
+    r"^ *```(\w*)[^\n]*\n(.*?)^ *```|`([^`\n]{2,300})`|^(?: {4}|\$ )([a-z./~][^\n`]{1,300})$", re.M | re.S
+)
 _IN_PROSE = re.compile(r"\b(?:[Rr]un|[Ee]xecute) ([a-z][\w-]{0,40}(?: [a-z-]{1,20})? --?\w[\w-]*|\./[\w./-]*\w)")
 _SHELL_FENCES = ("", "sh", "bash", "shell", "zsh", "console")
 _PROGRAM = re.compile(r"[a-z./~][\w./~+-]*")
