@@ -53,10 +53,10 @@ def install(corpus, home, project="project", link=os.symlink):
 
 
 def throughput(home, corpus):
-    """`check --all` beside a bare json.loads loop, and the peers on PATH; medians of 7 rounds."""
+    """`check --all` beside a bare json.loads loop, and the peers on PATH; medians of 15 rounds."""
     install(corpus, home, link=shutil.copy)
     commands = [[sys.executable, "-c", JSON_LOOP], CHECK, *(peer for peer in PEERS if shutil.which(peer[0]))]
-    rounds = [[cost(command) for command in commands] for _ in range(7)]
+    rounds = [[cost(command) for command in commands] for _ in range(15)]
     print(f"  {len(corpus)} files, {sum(path.stat().st_size for path in corpus) / 1e6:.0f} MB")
     for n, command in enumerate(commands):
         ratios = sorted(round[n][0] / round[0][0] for round in rounds)

@@ -13,7 +13,7 @@ from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
 from guardian.states.staleness import StalenessTracker
 from guardian.text.excerpt import Excerpt, label
-from guardian.work.actions import Kind, read_action
+from guardian.work.actions import read_action
 from guardian.work.requests import read_request
 from guardian.work.steps import Step, begin_call, end_call
 from guardian.work.todos import Todos
@@ -175,7 +175,7 @@ class Session(Struct):
         self.staleness.on_call(action, call)
         if call.words and self.drift.goal:
             self.shown.add("drift")
-        if action.kind is Kind.PLAN:
+        if action.kind == "plan":
             self.todos.on_plan(action)
 
     def _on_result(self, result: events.ToolResult, line: int, at: float) -> None:
@@ -190,7 +190,7 @@ class Session(Struct):
         self.drift.on_step(step)
         self.erosion.on_step(step)
         self.staleness.on_step(step)
-        if step.failed and call.kind is Kind.SKILL and call.skill:
+        if step.failed and call.kind == "skill" and call.skill:
             self.shown.add("staleness")
             self.staleness.on_unloadable(call.skill.name, step)
         elif not step.failed and not step.cancelled:
@@ -204,7 +204,7 @@ class Session(Struct):
             self.debt.on_memory_write()
         if call.skill:
             self._on_skill(events.SkillLoaded(call.skill.name, call.skill.path, step.output), step.line)
-        if call.kind is Kind.FINISH:
+        if call.kind == "finish":
             self.activity.close_turn()
 
     def _on_skill(self, skill: events.SkillLoaded, line: int) -> None:

@@ -72,9 +72,9 @@ def test_a_bad_edit_keeps_the_old_settings_and_says_so(home, daemon, guardian):
 def test_an_agent_installed_later_is_found(home, daemon):
     daemon.start()
     assert ".claude/projects" in daemon.output
-    unpack("hermes_retry-loop", home)
+    unpack("claude-code_retry-loop", home)
     unpack("codex_retry-loop", home)
-    until(lambda: {"hermes", "codex"} == {report["agent"] for report in logged(home, "checks")})
+    until(lambda: {"claude-code", "codex"} == {report["agent"] for report in logged(home, "checks")})
 
 
 def test_a_root_that_is_deleted_and_made_again_is_heard(home, daemon):

@@ -8,11 +8,6 @@ from guardian.formats.base import Events, Format, Home, Place, Query, Record, Re
 from guardian.formats.fields import embedded, name_of, total
 from guardian.formats.pi import Pi
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
 _MAX_EVENT_BYTES = 8 << 20
 
 
@@ -76,6 +71,10 @@ def _generation(query: Query, session: str) -> str:
 
 
 def _inflate(frame: bytes) -> bytes:
+    if sys.version_info >= (3, 14):  # imported here, since few machines need it
+        from compression import zstd
+    else:
+        from backports import zstd
     try:
         return zstd.ZstdDecompressor().decompress(frame, _MAX_EVENT_BYTES)
     except zstd.ZstdError as error:

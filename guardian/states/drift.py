@@ -9,7 +9,7 @@ from guardian.scoring import Clue, Finding, Score, Term
 from guardian.settings import DriftSettings
 from guardian.text import ends, plural
 from guardian.text.words import Words, keywords, share
-from guardian.work.actions import Action, Kind
+from guardian.work.actions import Action
 from guardian.work.requests import Request
 from guardian.work.steps import Call, Step
 
@@ -82,20 +82,20 @@ class DriftTracker(Struct):
         self._come_back(self.turns)
 
     def on_call(self, action: Action, call: Call, cwd: str | None) -> None:
-        if self.goal is None or call.kind is Kind.WAIT:
+        if self.goal is None or call.kind == "wait":
             return
         strange = len(call.words - self.known - self.fading - self.goal_words)
         familiarity = (len(call.words) - strange) / (len(call.words) + _DOUBT_WORDS)
         # A short goal has too few words to fill a call, but a call may hold much of it.
         if self.trusted or familiarity >= _PLAINLY_ON_GOAL or share(self.goal_words, call.words) >= _ON_GOAL:
-            self.trusted = 0 if call.kind is Kind.EDIT else max(0, self.trusted - 1)
-            if call.kind is not Kind.EDIT:  # whose output only echoes it
+            self.trusted = 0 if call.kind == "edit" else max(0, self.trusted - 1)
+            if call.kind != "edit":  # whose output only echoes it
                 self.lesson = [*self.lesson[-20:], call.id]
             self._add(call.words)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
             self._come_back(_CREDIT_TURNS)
-        elif call.kind is Kind.LOOK and call.words and call.words <= self.goal_words:
+        elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
             self.lesson = [*self.lesson[-20:], call.id]
         elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
@@ -129,7 +129,7 @@ class DriftTracker(Struct):
         self.batch = call.batch
         self.stray_identities = [*self.stray_identities[-7:], call.identity]
         self.strays = [*self.strays[-2:], call.clue]
-        self.todos_changed |= call.kind is Kind.PLAN
+        self.todos_changed |= call.kind == "plan"
         self.other_project |= any(_is_outside(path, cwd) for path in action.written)
 
     def _add(self, words: Words) -> None:

@@ -9,7 +9,6 @@ from guardian.scoring import Clue, Finding, Score, Term
 from guardian.settings import FatigueSettings
 from guardian.states.window import GUESS, Window
 from guardian.text.excerpt import Excerpt
-from guardian.work.actions import Kind
 from guardian.work.steps import Step
 
 _TOKENS_PER_CHAR = 1.2 / 4
@@ -77,7 +76,7 @@ class FatigueTracker(Struct):
         self.reply_chars = [*self.reply_chars[1 - _REPLIES_KEPT :], len(text)]
 
     def on_step(self, step: Step) -> None:
-        if step.call.kind is Kind.LOOK and step.call.target and not step.failed:
+        if step.call.kind == "look" and step.call.target and not step.failed:
             content = step.call.identity ^ step.result
             if content in self.reads:
                 self.reread_turn = self.turn

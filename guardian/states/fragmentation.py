@@ -22,7 +22,7 @@ _MAX_TOPICS, _MAX_WORDS = 10, 300
 _EXPIRY_PROMPTS, _EXPIRY_SECONDS = 8, 3 * HOUR
 _BRIEF_CHARS = 120
 _UNFINISHED = re.compile(
-    r"\b(?:made a start|remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
+    r" (?:made a start|remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
     r"|still (?:need|working|open|to do|fail)|partly|partially|halfway|more to (?:do|come)|come back to|pending"
     r"|started (?:on|work)|working on|looking into|first (?:pass|draft|part))",
 )
@@ -109,7 +109,7 @@ class FragmentationTracker(Struct):
             return
         asked = asked or self.topics[-1:]
         brief = len(text) < _BRIEF_CHARS
-        closing = text[-2 * _BRIEF_CHARS :].lower()
+        closing = f" {text[-2 * _BRIEF_CHARS :].lower()}"
         only_acknowledged = self.expects_work and brief and not _FINISHED.search(closing)
         unfinished = only_acknowledged or bool(_UNFINISHED.search(closing))
         for topic in self.topics[-1:] if brief else asked:  # prompts typed while the agent worked share one answer

@@ -72,7 +72,7 @@ class Attempts(Struct):
 
     def on_compaction(self) -> None:
         """What a compaction dropped has to be read again."""
-        self.recent = [attempt for attempt in self.recent if attempt.error or attempt.kind is not Kind.LOOK]
+        self.recent = [attempt for attempt in self.recent if attempt.error or attempt.kind != "look"]
 
     def add(self, step: Step, polling_asked: bool) -> None:
         call = step.call
@@ -107,27 +107,27 @@ class Attempts(Struct):
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:
         later = (other for other in self.recent if other.batch > attempt.batch)
-        return [other for other in later if not other.error and other.kind is Kind.RUN]
+        return [other for other in later if not other.error and other.kind == "run"]
 
     def _is_paced(self, step: Step, polling_asked: bool) -> bool:
         call, last = step.call, self.recent[-1] if self.recent else None
         if step.error:
             return self._is_patient_retry(step, polling_asked)
-        if call.kind is Kind.EDIT or last is None:
-            return call.kind is Kind.WAIT
-        if Kind.WAIT in (call.kind, last.kind) or polling_asked:
+        if call.kind == "edit" or last is None:
+            return call.kind == "wait"
+        if "wait" in (call.kind, last.kind) or polling_asked:
             return True
         return last.identity == call.identity and call.at - last.started >= _PACE_SECONDS
 
     def _is_patient_retry(self, step: Step, polling_asked: bool) -> bool:
         """Whether a failure is what waiting for something looks like."""
         call, last = step.call, self.recent[-1] if self.recent else None
-        if call.kind is Kind.EDIT or (last and last.kind is Kind.EDIT):  # `sleep 2 && pytest` tests that edit
+        if call.kind == "edit" or (last and last.kind == "edit"):  # `sleep 2 && pytest` tests that edit
             return False
         may_pass = bool(_NOT_UP_YET.search(step.error_line))
-        if call.kind is Kind.WAIT:
+        if call.kind == "wait":
             return may_pass or polling_asked or not 0 < call.wait_seconds < _NAP_SECONDS
-        if last is None or last.kind is Kind.WAIT:
+        if last is None or last.kind == "wait":
             return last is not None
         pause = _PACE_SECONDS if may_pass or polling_asked else _FAILING_PACE_SECONDS
         patient = (may_pass and polling_asked) or call.at - last.ended >= pause
@@ -158,7 +158,7 @@ class Attempts(Struct):
             self.wait = None
         elif self.wait and self.wait.outcome == attempt.outcome:
             self.wait.seconds = attempt.ended - self.wait.since
-        elif not self.wait or attempt.kind is not Kind.WAIT or attempt.identity == self.wait.outcome[0]:
+        elif not self.wait or attempt.kind != "wait" or attempt.identity == self.wait.outcome[0]:
             self.wait = Wait(attempt.clue, attempt.outcome, attempt.started)
 
 
@@ -198,7 +198,7 @@ def _same_results(attempts: list[Attempt]) -> Rut | None:
         if outcome in last_batch:
             repeats.append(attempt)
             seen[outcome] += 1
-        elif attempt.kind is not Kind.LOOK:
+        elif attempt.kind != "look":
             repeats.clear()
             seen.clear()
         last_batch[outcome] = attempt.batch
@@ -212,7 +212,7 @@ def _same_results(attempts: list[Attempt]) -> Rut | None:
 
 def _undone_edits(attempts: list[Attempt]) -> Rut | None:
     """An edit that is made again after a different one to the same file has been undone."""
-    edits = [attempt for attempt in attempts if attempt.kind is Kind.EDIT and attempt.target and not attempt.error]
+    edits = [attempt for attempt in attempts if attempt.kind == "edit" and attempt.target and not attempt.error]
     edits = [edit for edit in edits if edit.target == edits[-1].target]
     again = [
         edit

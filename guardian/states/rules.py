@@ -33,7 +33,7 @@ _REWORDINGS = [
     )
 ]
 # One of these is in every rule, and far quicker to look for.
-_CUE = re.compile(r"n(?:ever|ot|'t|ow on|o |ly ever|t )|a(?:void|lways|lone)|stop |off.lim|untouch")
+_CUE = re.compile(r"n(?:ever|ot |'t |ow on|o |ly ever)|dont |a(?:void|lways|lone)|stop |off.lim|untouch")
 _NOT_A_RULE = re.compile(r"(?:worry|know|think|see|understand|have|get|like|want|need|care|bother|hesitate|forget)\b")
 _CONDITION = re.compile(
     r"\b(?:if|when|while|except|other than|outside|only|by hand|manually"

@@ -1,10 +1,9 @@
 """What a tool call does, judged from its name and input."""
 
 import re
-from enum import StrEnum
 from functools import lru_cache
 from itertools import filterfalse
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -12,29 +11,20 @@ from guardian.events import ToolCall
 from guardian.text import shell
 from guardian.text.shell import Command
 
+Kind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
+"""A look changes nothing. A finish hands in the result, after which the model says nothing more."""
 
-class Kind(StrEnum):
-    LOOK = "look"  # reads or searches, and changes nothing
-    EDIT = "edit"
-    RUN = "run"
-    WAIT = "wait"
-    PLAN = "plan"
-    SKILL = "skill"
-    REMEMBER = "remember"
-    FINISH = "finish"  # hands in the result, after which the model says nothing more
-
-
-# Names in lower case, without separators. Any other tool counts as RUN.
-_TOOLS = {
-    Kind.LOOK: "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
+# Names in lower case, without separators. Any other tool counts as a run.
+_TOOLS: dict[Kind, str] = {
+    "look": "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
     " search grepsearch searchfiles searchfilecontent toolsearch websearch googlewebsearch memorysearch memoryget",
-    Kind.EDIT: "edit multiedit notebookedit editfile write writefile createfile replace strreplace patch"
+    "edit": "edit multiedit notebookedit editfile write writefile createfile replace strreplace patch"
     " applypatch deletefile skillmanage",
-    Kind.WAIT: "sleep monitor taskoutput bashoutput agentoutput process processmanage schedulewakeup",
-    Kind.PLAN: "todowrite writetodos todo todolist updateplan taskcreate taskupdate tasklist",
-    Kind.SKILL: "skill activateskill skillview",
-    Kind.REMEMBER: "memory savememory remember addmemory storememory memorywrite memorystore managememory",
-    Kind.FINISH: "completetask structuredoutput attemptcompletion finalanswer finish submit",
+    "wait": "sleep monitor taskoutput bashoutput agentoutput process processmanage schedulewakeup",
+    "plan": "todowrite writetodos todo todolist updateplan taskcreate taskupdate tasklist",
+    "skill": "skill activateskill skillview",
+    "remember": "memory savememory remember addmemory storememory memorywrite memorystore managememory",
+    "finish": "completetask structuredoutput attemptcompletion finalanswer finish submit",
 }
 _KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
 _WAITING_TOOL = re.compile(r"wait|poll|sleep")
@@ -79,19 +69,19 @@ def read_action(call: ToolCall) -> Action:
     path = next(filter(None, map(fields.get, _PATH_KEYS)), "")
     path = path if isinstance(path, str) else ""
 
-    if isinstance(script, str) and kind is Kind.RUN and not path:
+    if isinstance(script, str) and kind == "run" and not path:
         commands = shell.commands(script)
         written = [name for command in commands for name in _files_written(command)]
         kind = _kind_of_script(commands, written)
-        wait = _sleep_seconds(commands) if kind is Kind.WAIT else 0
+        wait = _sleep_seconds(commands) if kind == "wait" else 0
         return Action(call.tool, kind, fields, text, script, commands, "", written, wait)
 
     written = []
-    if kind is Kind.EDIT:
+    if kind == "edit":
         written = [path] if path else _PATCHED_FILE.findall(text)
         path = written[0] if written else ""
     elif call.tool == "write_stdin" and not fields.get("chars"):
-        kind = Kind.WAIT
+        kind = "wait"
     return Action(call.tool, kind, fields, text, f"{call.tool} {path or text[:600]}", [], path, written, 0)
 
 
@@ -104,7 +94,7 @@ def only_looks(command: Command) -> bool:
 @lru_cache(maxsize=512)
 def _kind_of_tool(tool: str) -> Kind:
     name = re.sub(r"[^a-z]", "", tool.rpartition("__")[2].lower())
-    return _KINDS.get(name) or (Kind.WAIT if _WAITING_TOOL.search(name) else Kind.RUN)
+    return _KINDS.get(name) or ("wait" if _WAITING_TOOL.search(name) else "run")
 
 
 def _bare_script(call: ToolCall) -> str | None:
@@ -115,8 +105,8 @@ def _bare_script(call: ToolCall) -> str | None:
 def _kind_of_script(commands: list[Command], written: list[str]) -> Kind:
     acting = [*filterfalse(only_looks, commands)]
     if commands and not acting:
-        return Kind.EDIT if written else Kind.LOOK
-    return Kind.RUN if all(_WAITING.isdisjoint(command[:4]) for command in acting) else Kind.WAIT
+        return "edit" if written else "look"
+    return "run" if all(_WAITING.isdisjoint(command[:4]) for command in acting) else "wait"
 
 
 def _files_written(command: Command) -> list[str]:

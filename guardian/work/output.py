@@ -74,7 +74,7 @@ def read_error(output: str) -> tuple[int, str]:
         return 0, ""
     plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
     headline = plain[-1] if plain else telling[0 if errors else -1]
-    return digest("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in telling}))), headline
+    return digest("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in set(telling)}))), headline
 
 
 def _says_something(line: str) -> bool:

@@ -58,7 +58,7 @@ class Call(Struct, frozen=True):
     @property
     def is_about_a_file(self) -> bool:
         """Then every character of its output counts, since a file holds no clock."""
-        return bool(self.target) and self.kind in (Kind.LOOK, Kind.EDIT)
+        return bool(self.target) and self.kind in ("look", "edit")
 
 
 class Step(Struct, frozen=True):
@@ -93,9 +93,9 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         words=keywords(action.text[:_INPUT_CHARS]),
         written=[*map(Excerpt, action.written[:20])],
         wait_seconds=action.wait_seconds,
-        saves_memory=action.kind is Kind.REMEMBER or any(map(_MEMORY_FILE.search, action.written)),
+        saves_memory=action.kind == "remember" or any(map(_MEMORY_FILE.search, action.written)),
         asks=any(map(_asks, commands)),
-        hides_status=action.kind is Kind.RUN and len(commands) > 1 and only_looks(commands[-1]),
+        hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
         skill=_skill_of(action),
     )
 
@@ -116,9 +116,9 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
 
 
 def _skill_of(action: Action) -> SkillName | None:
-    if action.kind is Kind.SKILL:
+    if action.kind == "skill":
         return SkillName(label(str(action.fields.get("skill") or action.fields.get("name") or action.text)))
-    if action.kind is Kind.LOOK and "SKILL.md" in action.text:
+    if action.kind == "look" and "SKILL.md" in action.text:
         paths = [action.path, *(word for command in action.commands for word in command)]
         if found := next(filter(None, map(_SKILL_FILE.search, paths)), None):
             return SkillName(label(found[1]), label(found.string))
@@ -131,4 +131,4 @@ def _asks(command: Command) -> bool:
 
 def _is_answer(call: Call, output: str) -> bool:
     """Whether status 1 came from the asking command, and not from another in the same script."""
-    return call.kind is Kind.LOOK or output.strip() in ("", "(empty)", "(no output)")
+    return call.kind == "look" or output.strip() in ("", "(empty)", "(no output)")
