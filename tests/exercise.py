@@ -13,6 +13,7 @@ from guardian.follow.reading import feed, new_session, read
 from guardian.formats import FORMATS
 from guardian.policy import review
 from guardian.quantities import parse_count, parse_duration, parse_size
+from guardian.records import Report
 from guardian.render.handoff import handoff
 from guardian.schedule import parse_schedule
 from guardian.session import Session
@@ -34,6 +35,7 @@ def seeds():
 
 
 def exercise(data, folder):
+    """Returns the reports of the sessions that it found."""
     for parse in (parse_count, parse_duration, parse_size, parse_schedule):
         with suppress(ValueError):
             parse(data[:200].decode(errors="replace"))
@@ -42,7 +44,8 @@ def exercise(data, folder):
         with suppress(UserError):
             config.load(path)
     with suppress(UserError):
-        _fold_and_keep(Transcript(str(path), Source("")))
+        return list(_fold_and_keep(Transcript(str(path), Source(""))))
+    return []
 
 
 def _fold_and_keep(transcript):
@@ -57,4 +60,5 @@ def _fold_and_keep(transcript):
         saved = msgspec.msgpack.encode(session, enc_hook=str)
         restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda _, text: Excerpt.restored(text))
         seen = Assessment(restored, Settings(), session.activity.last_at + 100, Surroundings())
-        msgspec.json.encode([seen.report(), review({}, seen), handoff(seen)])
+        msgspec.json.encode([review({}, seen), handoff(seen)])
+        yield msgspec.json.decode(msgspec.json.encode(seen.report()), type=Report)

@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the readers and parsers: `make fuzz`. What it finds goes into test_robustness.py."""
+"""Coverage-guided fuzzing of the readers and parsers: `make fuzz`. Keep any input that it finds as a test."""
 
 import os
 import sys

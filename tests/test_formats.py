@@ -158,7 +158,7 @@ def test_a_file_as_it_is_really_saved_gives_the_clean_result(check, home, resave
     "bad",
     [
         lambda: json.dumps({"type": "tool_result", "id": "c1", "output": "x" * 25_000_000}),
-        lambda: '{"type": "tool_result", "output": ' + "[" * 5000 + "]" * 5000 + "}",
+        lambda: '{"type": "tool_result", "output": ' + "[" * 1_000_000 + "]" * 1_000_000 + "}",
         lambda: '{"type": "usage", "context_tokens": {"a": 1}}',
         lambda: '{"type": "tool_result", "id": "c1", "out',
         lambda: "[1, 2]",

@@ -272,6 +272,30 @@ def test_retention_by_age_covers_logs_and_store(home, path):
     assert watch.store.sql("SELECT id FROM sessions") == [("second",)]
 
 
+def test_a_store_over_its_size_forgets_the_oldest_sessions_first(home, path):
+    watch = Watch(home, retention={"max_size": "300kB"})
+    for n in range(120):
+        talk = Talk(at=watch.now - (n + 1) * 10 * MINUTE).begin().fail(2).say()
+        os.utime(talk.save(path.with_stem(str(n))), (talk.at, talk.at))
+    watch.step()
+    watch.monitor.keep_limits(watch.now)
+    kept = sorted(int(session) for (session,) in watch.store.sql("SELECT id FROM sessions"))
+    assert (kept, 5 < len(kept) < 120) == (list(range(len(kept))), True)
+    assert watch.store.path.stat().st_size <= 300_000
+
+
+def test_switching_excerpts_off_clears_the_store_and_what_waits_to_be_sent(home, path):
+    alerts = {"channels": [{"type": "command", "command": ["false"]}]}
+    watch = Watch(home, alerts=alerts)
+    Talk().fail(5, "error: zebra").save(path)
+    watch.step()
+    watch.store.close()
+    watch = Watch(home, alerts=alerts, privacy={"excerpts": False})
+    watch.monitor.keep_limits(watch.now)
+    assert watch.step() == LOOP
+    assert b"zebra" not in b"".join(file.read_bytes() for file in watch.store.path.parent.glob("store.*"))
+
+
 def test_a_crash_between_append_and_unstaging_neither_repeats_nor_loses_a_line(home, path):
     watch = Watch(home)
     Talk().fail().save(path)

@@ -27,7 +27,9 @@ def test_no_field_of_a_wrong_type_gets_past_a_reader(home, seed, chance):
         for key in path:
             holder = holder[key]
         holder[last] = json.loads(json.dumps(chance.choice(ODD_VALUES)))
-    assert exercise("".join(json.dumps(record) + "\n" for record in records).encode(), home) is None
+    for report in exercise("".join(json.dumps(record) + "\n" for record in records).encode(), home):
+        assert all(0 <= state.score <= 100 for state in report.states.values())
+        assert report.observed.window > 0
 
 
 @pytest.mark.parametrize("unit", HOSTILE, ids=ascii)
