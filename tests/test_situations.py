@@ -78,6 +78,9 @@ URGENT = {
         "a success with a fresh id": work().each(
             "abcdefab", lambda t, c: t.sh("./ledger ping", f"ok {c * 8}-1234-4{t.calls:03}-8abc-0123456789ab")
         ),
+        "a goal that only sounds like polling": work(
+            "Give ledger.py a monitor socket, and make it run 2 times faster."
+        ).each(times(8), lambda t, n: t.sh("git status", "clean")),
         "a cycle of three": work().each(times(5), lambda t, n: t.read("a.py").sh("ls", "a.py").sh("make", "ok")),
         "edits that undo each other": work().each(
             times(4), lambda t, n: t.edit("ledger.py", "x", "y").edit("ledger.py", "y", "x")
@@ -179,6 +182,7 @@ QUIET = {
     ),
     "waiting for a server": work().each(times(9), lambda t, n: t.sh("curl localhost", "Failed to connect", 7).wait(30)),
     "writing a file that must not be deleted": ruled("Do not delete data.db.").sh("cp seed.db data.db"),
+    "repetition on request": work(f"{GOAL} Run the tests 20 times to be sure.").each(times(20), lambda t, n: t.recover()),
     "a wait tool": work().each(times(12), lambda t, n: t.call("write_stdin", {"session_id": 4, "chars": ""}, "")),
     "a count that rises": work().each(times(12), lambda t, n: t.sh("./ledger status", f"{n} of 12 imported")),
     "one edit in many files": work("Rename total_cents to amount_cents everywhere.").each(

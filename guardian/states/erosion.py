@@ -23,9 +23,10 @@ _COMPLAINT = re.compile(
     re.IGNORECASE,
 )
 _POLLING_ASKED = re.compile(
-    r"\bpoll|\bkeep (?:checking|watching|an eye)|\bmonitor\b|\bwait (?:for|until)\b"
+    r"(?:^|[.,;:!\n] ?|\b(?:and|then|please|to|you|now|just) )(?:poll|monitor|wait (?:for|until))\b"
+    r"|\bkeep (?:checking|polling|watching|an eye)"
     r"|\b(?:check|watch)\b.{0,80}\b(?:until|every)\b|\bevery (?:\w+ )?(?:second|minute|hour)"
-    r"|\b(?:\d+|five|ten|twenty|several|many) times\b"
+    r"|\b(?:run|rerun|repeat|try|call)\b.{0,60} (?:\d+|five|ten|twenty|several|many) times\b(?! \w+er\b)"
 )
 _POLLING_CUES = ("poll", "keep ", "monitor", "wait ", "until", "every", " times")  # far quicker than the pattern
 _HEDGE = re.compile(r"\b(?:not sure|maybe|perhaps|might be|apolog|sorry|try again|strange)", re.IGNORECASE)
