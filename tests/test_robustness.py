@@ -1,11 +1,18 @@
 import json
+import sqlite3
+from contextlib import closing
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from guardian.follow.discovery import Transcript
+from guardian.follow.reading import fold
+from guardian.settings import Source
 from tests.exercise import exercise, seeds
 from tests.hostile import HOSTILE, everywhere
+from tests.support import unpack
 
 TRANSCRIPTS = [seed for seed in seeds() if seed.startswith(b"{")]
 ODD_VALUES = [None, True, -1, 1e300, 10**30, "", "\ud83d", "x\0", [], [[]], [None], {}, {"type": []}, float("nan")]
@@ -40,3 +47,23 @@ def test_long_awkward_text_is_read_like_any_other(guardian, home, unit):
     assert len(json.dumps(report)) < 40_000
     (home / "job.log").write_text(f"{unit * 2000}\nERROR at last\n")
     assert guardian("check", home / "job.log", "--format", "json").rows[0]["observed"]["failed_tool_calls"] >= 1
+
+
+@pytest.mark.parametrize("sample", ["hermes_compaction", "openclaw_retry-loop", "opencode_compaction"])
+def test_no_cell_of_a_wrong_type_stops_a_database_from_being_read(guardian, home, sample):
+    unpack(sample, home)
+    (whole,) = guardian("check", "--all", "--format", "json").rows
+    with closing(sqlite3.connect(whole["path"], isolation_level=None)) as writer:
+        writer.execute("PRAGMA synchronous = OFF")
+        cells = writer.execute(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' AND NOT c.pk"
+        ).fetchall()
+        for (table, column), odd in product(cells, [None, "odd", b"\xff", '{"a": [1]}']):
+            where = f"WHERE rowid = (SELECT (min(rowid) + max(rowid)) / 2 FROM {table})"
+            (before,) = writer.execute(f"SELECT {column} FROM {table} {where}").fetchone()
+            writer.execute(f"UPDATE {table} SET {column} = ? {where}", [odd])
+            sessions = list(fold(Transcript(whole["path"], Source(""))))
+            if column in ("content", "data", "event_json", "event_zstd", "timestamp", "tool_calls"):
+                assert sessions[0].tool_calls >= whole["observed"]["tool_calls"] - 1, (table, column, odd)
+            writer.execute(f"UPDATE {table} SET {column} = ? {where}", [before])

@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from guardian.events import Unread
 from guardian.follow.cursor import Cursor, Entry, Pause, Reading, Restart, Signature, place_of
-from guardian.follow.decoding import parse
+from guardian.follow.decoding import BAD_RECORD, parse
 from guardian.follow.discovery import Transcript
 from guardian.formats.base import Place, Query, Rewritten, TableParser
 
@@ -34,8 +35,11 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
     place, written = place_of(transcript), Signature.of(transcript.path).modified
     with opened(transcript.path) as query:
         changed, cursor.mark = kind.changed(query, cursor.mark, since)
-        unsettled = [part for part in cursor.parsers if (known := cursor.parser(part, kind)) and known.unsettled()]
-        cursor.queue = list(dict.fromkeys([*cursor.queue, *changed, *unsettled]))
+        known = filter(None, (cursor.parser(part, kind) for part in list(cursor.parsers)))
+        unsettled = [parser.part for parser in known if parser.unsettled() and (parser.at or 0) >= since]
+        cursor.queue = list(
+            dict.fromkeys([*cursor.queue, *(part for part in changed if isinstance(part, str)), *unsettled])
+        )
         while cursor.queue:
             part = cursor.queue[0]
             try:
@@ -43,6 +47,8 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
             except Rewritten:
                 del cursor.parsers[part]
                 continue
+            except BAD_RECORD:  # a row that cannot even be placed costs this reading of its session, and no other
+                yield Entry(part, 0, written, [Unread(damaged=True)], history=True)
             del cursor.queue[0]
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from guardian.formats.base import Record
 
+_NAME_CHARS = 1000
 _LARGEST = 10**12
 _EXIT = re.compile(r"(?:Error: )?exit(?: code| status|ed with code)?:? (-?\d{1,4})\b", re.IGNORECASE)
 
@@ -29,7 +30,8 @@ def output_of(value: object) -> str:
 
 
 def name_of(value: object) -> str:
-    return value if isinstance(value, str) else str(value) if isinstance(value, int) else ""
+    """An id, a name or a path. Parsers keep some, so its length is bounded."""
+    return value[:_NAME_CHARS] if isinstance(value, str) else str(value) if isinstance(value, int) else ""
 
 
 def code_of(value: object) -> int | None:

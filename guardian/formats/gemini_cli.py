@@ -66,11 +66,11 @@ class GeminiCli(Parser):
         if (text := text_of(message.get("content"))) and remember(self.seen, key):
             yield events.Reply(text, final=not calls)
         for call in calls:
-            if remember(self.seen, f"{key} call {call['id']}"):
+            if remember(self.seen, f"{key} call {name_of(call['id'])}"):
                 yield events.ToolCall(name_of(call["id"]), name_of(call["name"]), call.get("args"))
         for call in calls:
             if call.get("status") in ("success", "error", "cancelled"):
-                if remember(self.seen, f"{key} result {call['id']}"):
+                if remember(self.seen, f"{key} result {name_of(call['id'])}"):
                     self.at = max(self.at or 0, parse_time(call.get("timestamp")) or 0) or None
                     yield from _result(call)
 

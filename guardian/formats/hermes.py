@@ -48,17 +48,19 @@ class Hermes(TableParser):
         # The plus keeps SQLite on the range of new ids, and off the index of the whole session.
         page = f"SELECT * FROM messages WHERE {'+' * bool(self.row)}session_id = ? AND id > ? ORDER BY id LIMIT 500"
         while rows := query(page, self.part, self.row):
-            compactions = [row["timestamp"] for row in rows if _is_summary(row)]
+            compactions = [_time(row) for row in rows if _is_summary(row)]
             for row in rows:
                 self.row, self.count = row["id"], self.count + 1
-                kept = any(abs(row["timestamp"] - at) < _SAME_WRITE_SECONDS for at in compactions)
+                kept = any(abs(_time(row) - at) < _SAME_WRITE_SECONDS for at in compactions)
                 if _is_summary(row) or not kept:  # a compaction inserts the rows that it keeps once more
                     yield self.count, row
         tokens = _anchor(session) or _logged_tokens(place.beside("logs/agent.log"), self.part)
         if self.answered and tokens != self.tokens:
             self.tokens = tokens
             yield self.count, {"tokens": tokens}
-        if self.mid_turn and (session.get("ended_at") or 0) >= (self.at or 0) > 0:  # as when a child takes over
+        if (
+            self.mid_turn and (parse_time(session.get("ended_at")) or 0) >= (self.at or 0) > 0
+        ):  # as when a child takes over
             self.mid_turn = False
             yield self.count, {"ended": True}
 
@@ -108,6 +110,10 @@ class Hermes(TableParser):
 def _content(row: Record) -> str:
     text = text_of(row.get("content"))
     return text_of(embedded(text[6:])) if text.startswith("\0json:") else text
+
+
+def _time(row: Record) -> float:
+    return parse_time(row["timestamp"]) or 0
 
 
 def _is_summary(row: Record) -> bool:

@@ -30,7 +30,9 @@ class OpenClawTables(TableParser):
     def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
         mark = int(since * 1000) if mark is None else mark
         rows = query(
-            "SELECT session_id, transcript_updated_at AS at FROM session_windows WHERE at >= ? ORDER BY at", mark
+            "SELECT session_id, CAST(transcript_updated_at AS INTEGER) AS at FROM session_windows"
+            " WHERE at >= ? ORDER BY at",
+            mark,
         )
         return [row["session_id"] for row in rows], rows[-1]["at"] if rows else mark
 
