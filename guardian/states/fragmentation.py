@@ -22,7 +22,7 @@ _MAX_TOPICS, _MAX_WORDS = 10, 300
 _EXPIRY_PROMPTS, _EXPIRY_SECONDS = 8, 3 * HOUR
 _BRIEF_CHARS = 120
 _UNFINISHED = re.compile(
-    r" (?:made a start|remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
+    r" (?:remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
     r"|still (?:need|working|open|to do|fail)|partly|partially|halfway|more to (?:do|come)|come back to|pending"
     r"|started (?:on|work)|working on|looking into|first (?:pass|draft|part))",
 )
