@@ -129,7 +129,7 @@ def _service() -> Iterator[Result]:
 def _watch_limit(places: list[Location]) -> Iterator[Result]:
     if not _WATCH_LIMIT.exists():
         return
-    limit, roots = int(_WATCH_LIMIT.read_text()), {(place.root, len(place.pattern) > 1) for place in places}
+    limit, roots = int(_WATCH_LIMIT.read_text()), {(place.root, place.recursive) for place in places}
     needed = sum(sum(1 for _ in os.walk(root)) if deep else os.path.isdir(root) for root, deep in roots)
     finding = f"{needed:,} of {limit:,} needed"
     if needed > limit / 2:  # editors and other programs draw on the same limit

@@ -11,7 +11,7 @@ import msgspec
 from guardian import config
 from guardian.quantities import parse_duration
 from guardian.settings import Settings
-from guardian.text.redaction import printable
+from guardian.text.redaction import printable, printable_with_indent
 from guardian.times import parse_time
 
 T = TypeVar("T")
@@ -55,7 +55,4 @@ def print_json(record: object) -> None:
 
 def say(text: str) -> None:
     """A remark beside the output, which must stay clean for other programs."""
-    print(
-        "\n".join(line[: len(line) - len(line.lstrip(" "))] + printable(line) for line in text.split("\n")),
-        file=sys.stderr,
-    )
+    print("\n".join(map(printable_with_indent, text.split("\n"))), file=sys.stderr)

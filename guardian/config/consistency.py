@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from guardian.config.values import parse_choice
-from guardian.formats import KNOWN
+from guardian.formats import DISCOVERABLE, KNOWN
 from guardian.settings import Channel, Check, Digest, Secret, Settings, Source
 
 
@@ -16,7 +16,7 @@ class Mistake(Exception):  # noqa: N818 (the user's, and no error of Guardian's)
 
 
 def completed(settings: Settings) -> Settings:
-    agents = [format.name for format in KNOWN if format.homes]
+    agents = [format.name for format in DISCOVERABLE]
     sources = tuple(_source(source, f"sources[{n}]", agents) for n, source in enumerate(settings.sources))
     names = [*agents, *(source.name for source in sources)]
     channels = tuple(_channels(settings.alerts.channels, names))

@@ -43,7 +43,7 @@ class Watcher(events.FileSystemEventHandler):
         wanted: dict[tuple[str, bool], int] = {}
         for location in self._locations:
             with suppress(OSError):
-                wanted[location.root, len(location.pattern) > 1] = os.stat(location.root).st_ino
+                wanted[location.root, location.recursive] = os.stat(location.root).st_ino
         deleted, self._deleted = self._deleted, set()
         # A watch on a folder that was replaced stays alive but deaf, and the new one may reuse its inode.
         lost = [key for key, (inode, _) in self._watches.items() if wanted.get(key) != inode or key[0] in deleted]

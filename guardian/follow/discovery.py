@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from guardian.follow import globs
-from guardian.formats import KNOWN
+from guardian.formats import DISCOVERABLE, KNOWN
 from guardian.formats.base import Home
 from guardian.places import state_folder
 from guardian.settings import Settings, Source
@@ -19,7 +19,6 @@ from guardian.settings import Settings, Source
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".sqlite3", ".log")
 _NEVER = ("-wal", "-shm", "-journal", ".gz", ".zst", ".xz", ".bz2", ".zip", ".meta.json", ".tmp", ".swp")
 _SIDE_FILE = re.compile("|".join(re.escape(mark) for format in KNOWN for mark in format.side_files))
-DISCOVERABLE = tuple(format for format in KNOWN if format.homes)
 
 
 class Transcript(NamedTuple):
@@ -46,6 +45,10 @@ class Location:
         first = next(wild, len(parts) - 1)
         pattern = parts[first:] + ("*",) * (parts[-1] == "**")
         return cls(source, os.path.join(*parts[:first]), pattern, own_folder)
+
+    @property
+    def recursive(self) -> bool:
+        return len(self.pattern) > 1
 
     def __str__(self) -> str:
         return os.path.join(self.root, *self.pattern)

@@ -38,6 +38,7 @@ KNOWN = (
     self_reports.FORMAT,
     text_log.FORMAT,
 )
+DISCOVERABLE = tuple(format for format in KNOWN if format.homes)
 
 
 class Unknown(Parser):

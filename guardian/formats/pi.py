@@ -105,7 +105,7 @@ def _result(message: Record) -> events.ToolResult:
     return events.ToolResult(name_of(message.get("toolCallId")), output, failed, code, cancelled)
 
 
-def recognises(record: Record) -> bool:
+def _recognises(record: Record) -> bool:
     if record.get("type") == "session":
         return "id" in record and "cwd" in record
     return record.get("type") == "message" and "parentId" in record
@@ -114,7 +114,7 @@ def recognises(record: Record) -> bool:
 FORMAT = Format(
     "pi",
     Pi,
-    recognises,
+    _recognises,
     homes=(Home("~/.pi/agent", (("PI_CODING_AGENT_DIR", ""),), ("sessions/*/*.jsonl",)),),
     compacts=True,
     memory_files=("{cwd}/AGENTS.md",),

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from guardian.records import Alert, Report
+from guardian.scoring import OUTAGES
 from guardian.text.redaction import printable
 
 
@@ -21,6 +22,6 @@ def short_id(session: str | None) -> str:
 
 
 def worst_first(report: Report) -> tuple[int, int, int, str]:
-    in_trouble = report.activity in ("stalled", "blocked", "blind") or any(s.urgent for s in report.states.values())
+    in_trouble = report.activity in OUTAGES or any(s.urgent for s in report.states.values())
     worst = max(state.score for state in report.states.values())
     return -in_trouble, -report.severity.floor, -worst - 100 * (report.activity == "working"), report.session or ""

@@ -1,7 +1,6 @@
 """The console, and alerts on it. Only `Text` is printed, which rich never reads as markup."""
 
 import errno
-from typing import IO
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,15 +10,15 @@ from guardian.advice import ADVICE
 from guardian.records import Alert, Nudge, Report
 from guardian.render import project_name, short_id
 from guardian.scoring import Severity
-from guardian.text.redaction import printable
+from guardian.text.redaction import printable_with_indent
 from guardian.times import local, parse_time
 
 STYLES = {Severity.NONE: "dim", Severity.LOW: "", Severity.MEDIUM: "yellow", Severity.HIGH: "bold red"}
 
 
 class Terminal(Console):
-    def __init__(self, file: IO[str] | None = None) -> None:
-        super().__init__(file=file, markup=False, emoji=False, highlight=False)
+    def __init__(self) -> None:
+        super().__init__(markup=False, emoji=False, highlight=False)
 
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
@@ -57,8 +56,7 @@ class Terminal(Console):
 
 
 def plain(text: str, style: str = "") -> Text:
-    indent = text[: len(text) - len(text.lstrip(" "))]
-    return Text(indent + printable(text), style)
+    return Text(printable_with_indent(text), style)
 
 
 def _when(ts: str) -> Text:

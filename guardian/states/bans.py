@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.text.shell import INTERPRETERS, Command
+from guardian.text.shell import Command, program
 from guardian.text.words import digest
 from guardian.work.actions import Action
 
@@ -61,9 +61,8 @@ class Ban(Struct, frozen=True):
         return any(self._names_file(path) and not self._is_scratch(path, cwd) for path in paths)
 
     def _names_command(self, command: Command) -> bool:
-        script = command[1] if command[0] in INTERPRETERS and len(command) > 1 else command[0]
-        program = digest(script.rpartition("/")[2].lower())
-        if self.parts[0] not in (program, digest(command[0].lower())):
+        run = digest(program(command).rpartition("/")[2].lower())
+        if self.parts[0] not in (run, digest(command[0].lower())):
             return (
                 command[0] == "git" and len(self.parts) == 1 and self.name in _digests(command[1:2] + _flags(command))
             )

@@ -90,14 +90,14 @@ class DriftTracker(Struct):
         if self.trusted or familiarity >= _PLAINLY_ON_GOAL or share(self.goal_words, call.words) >= _ON_GOAL:
             self.trusted = 0 if call.kind == "edit" else max(0, self.trusted - 1)
             if call.kind != "edit":  # whose output only echoes it
-                self.lesson = [*self.lesson[-20:], call.id]
+                self._await_lesson(call)
             self._add(call.words)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
             self._come_back(_CREDIT_TURNS)
         elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
-            self.lesson = [*self.lesson[-20:], call.id]
+            self._await_lesson(call)
         elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
             self._stray(action, call, cwd)
 
@@ -131,6 +131,9 @@ class DriftTracker(Struct):
         self.strays = [*self.strays[-2:], call.clue]
         self.todos_changed |= call.kind == "plan"
         self.other_project |= any(_is_outside(path, cwd) for path in action.written)
+
+    def _await_lesson(self, call: Call) -> None:
+        self.lesson = [*self.lesson[-20:], call.id]
 
     def _add(self, words: Words) -> None:
         self.known |= words

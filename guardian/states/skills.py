@@ -41,7 +41,7 @@ def signature(command: Command) -> int:
 def needed_files(text: str) -> list[str]:
     """Scripts that the skill runs and files that it says it carries; not what it will create."""
     scripts = [
-        command[1] if command[0] in shell.INTERPRETERS and len(command) > 1 else command[0]
+        shell.program(command)
         for command in prescribed_commands(text)
         if command[0] in shell.INTERPRETERS or command[0].startswith("./") or command[0].endswith(".sh")
     ]

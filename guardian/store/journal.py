@@ -1,8 +1,8 @@
 """Getting each line into its log exactly once, whenever the process dies.
 
-A line is staged in the transaction that caused it, then appended, synced and unstaged. Its number
-tells after a crash whether it was appended already. Appending first would repeat lines, and
-committing without staging would lose them.
+A line is staged in the transaction that caused it, then appended, synced if it is an alert, and
+unstaged. Its number tells after a crash whether it was appended already. Appending first would
+repeat lines, and committing without staging would lose them.
 """
 
 import os

@@ -53,6 +53,10 @@ def printable(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", _ESCAPES.sub("", text)).split())
 
 
+def printable_with_indent(text: str) -> str:
+    return text[: len(text) - len(text.lstrip(" "))] + printable(text)
+
+
 def holds_credential(text: str) -> bool:
     return any(pattern.search(text) for pattern in _patterns_for(text))
 

@@ -43,6 +43,11 @@ def commands(script: str) -> list[Command]:
     return found
 
 
+def program(command: Command) -> str:
+    """What a command runs: the script, if an interpreter stands before it."""
+    return command[1] if command[0] in INTERPRETERS and len(command) > 1 else command[0]
+
+
 def _unwrapped(command: Command) -> list[Command]:
     """The commands inside `bash -c '...'`, and `git push` for `git -C dir push`."""
     if command[0] in _SHELLS and len(command) > 2 and command[1] in ("-c", "-lc"):
