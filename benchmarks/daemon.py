@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.reading import install
-from guardian.times import DAY
+from guardian.text.times import DAY
 from tests.support import Daemon, Receiver, configure, until
 from tests.talk import Talk
 

@@ -10,11 +10,11 @@ import time
 from contextlib import closing
 from statistics import median
 
-from guardian import lock
+from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import fold
-from guardian.records import StateReport
-from guardian.settings import ErosionSettings, Source
+from guardian.hook import lock
+from guardian.model.reports import StateReport
+from guardian.model.settings import ErosionSettings, Source
 from tests.hostile import HOSTILE, everywhere
 from tests.support import SAMPLES, SCRIPTS, Watch, unpack
 from tests.talk import Talk

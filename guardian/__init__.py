@@ -9,14 +9,14 @@ __all__ = ["format_report_human", "run_full_check"]
 
 TYPE_CHECKING = False  # type checkers know the name, and importing `typing` takes milliseconds
 if TYPE_CHECKING:
-    from guardian.counters import run_full_check
     from guardian.render.reports import format_report_human
+    from guardian.session.counters import run_full_check
 
 
 def __getattr__(name: str) -> object:
     from importlib import import_module
 
-    homes = {"run_full_check": "guardian.counters", "format_report_human": "guardian.render.reports"}
+    homes = {"run_full_check": "guardian.session.counters", "format_report_human": "guardian.render.reports"}
     if name not in homes:
         raise AttributeError(f"module 'guardian' has no attribute {name!r}")
     return getattr(import_module(homes[name]), name)

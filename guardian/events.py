@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from guardian.scoring import Severity, State
+from guardian.model.scores import Severity, State
 
 
 class Details(Struct, frozen=True):

@@ -5,20 +5,21 @@ from contextlib import suppress
 import msgspec
 
 from guardian import config
-from guardian.assessment import Assessment, Surroundings
+from guardian.alerts.policy import review
+from guardian.engine.fold import feed, new_session
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor, Entry
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import feed, new_session, read
+from guardian.follow.reading import read
 from guardian.formats import FORMATS
-from guardian.policy import review
-from guardian.quantities import parse_count, parse_duration, parse_size
-from guardian.records import Report
+from guardian.model.reports import Report
+from guardian.model.schedule import parse_schedule
+from guardian.model.settings import Settings, Source
 from guardian.render.handoff import handoff
-from guardian.schedule import parse_schedule
-from guardian.session import Session
-from guardian.settings import Settings, Source
+from guardian.session.assessment import Assessment, Surroundings
+from guardian.session.session import Session
 from guardian.text.excerpt import Excerpt
+from guardian.text.quantities import parse_count, parse_duration, parse_size
 from tests.support import ROOT, SAMPLES
 from tests.talk import Talk
 

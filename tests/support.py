@@ -18,10 +18,10 @@ import pytest
 import yaml
 
 from guardian import config
-from guardian.logs import Log
-from guardian.monitor import Monitor
-from guardian.places import state_folder
-from guardian.store import Store, make_private
+from guardian.engine.monitor import Monitor
+from guardian.model.paths import state_folder
+from guardian.store.database import Store, make_private
+from guardian.store.logs import Log
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"

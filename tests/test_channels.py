@@ -16,8 +16,8 @@ from jeepney.io.blocking import open_dbus_connection
 
 from guardian.channels import send
 from guardian.channels.message import Message
-from guardian.records import Alert
-from guardian.settings import Channel, Secret
+from guardian.model.reports import Alert
+from guardian.model.settings import Channel, Secret
 from tests.support import configure, free_port, program
 from tests.talk import Talk
 

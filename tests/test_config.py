@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from guardian import config
 from guardian.config.writer import as_yaml
 from guardian.errors import UserError
-from guardian.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
-from guardian.settings import Secret, Settings
+from guardian.model.settings import Secret, Settings
+from guardian.text.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
 from tests.support import ROOT
 
 TYPICAL = """\

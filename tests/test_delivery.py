@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from guardian.daemon.delivery import Dispatcher
+from guardian.daemon.dispatcher import Dispatcher
 from guardian.store import outbox
-from guardian.times import DAY, HOUR, MINUTE, local
+from guardian.text.times import DAY, HOUR, MINUTE, local
 from tests.support import Receiver, Watch, configure, free_port, logged, stored_bytes, story_of, until
 from tests.talk import Talk
 

@@ -13,8 +13,8 @@ import pytest
 from guardian import config, run_full_check
 from guardian.cli import COMMANDS
 from guardian.formats import KNOWN
-from guardian.records import Alert, Nudge, Observed, Report, StateReport
-from guardian.settings import Settings
+from guardian.model.reports import Alert, Nudge, Observed, Report, StateReport
+from guardian.model.settings import Settings
 from tests.support import ROOT, SCRIPTS
 
 PAGES = [ROOT / "README.md", ROOT / "skill" / "SKILL.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -9,16 +9,17 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from guardian.assessment import Assessment, Surroundings
+from guardian.engine.fold import feed, fold, new_session
 from guardian.follow import discovery
 from guardian.follow.cursor import Cursor, Entry, Pause
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import feed, fold, new_session, read
+from guardian.follow.reading import read
 from guardian.formats import KNOWN
-from guardian.settings import Settings, Source
-from guardian.store import Store
+from guardian.model.settings import Settings, Source
+from guardian.session.assessment import Assessment, Surroundings
 from guardian.store.cases import Cases
-from guardian.times import parse_time, stamp
+from guardian.store.database import Store
+from guardian.text.times import parse_time, stamp
 from tests.support import SAMPLES, Watch, logged, unpack
 from tests.talk import Talk
 

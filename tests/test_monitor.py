@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guardian.assessment import Assessment, Surroundings
+from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import fold
-from guardian.logs import Log
-from guardian.settings import Source
+from guardian.model.settings import Source
+from guardian.session.assessment import Assessment, Surroundings
 from guardian.store.cases import Cases
-from guardian.times import DAY, HOUR, MINUTE, parse_time
+from guardian.store.logs import Log
+from guardian.text.times import DAY, HOUR, MINUTE, parse_time
 from tests.support import Watch, logged, stored_bytes, story_of, unpack
 from tests.talk import Talk
 

@@ -8,9 +8,9 @@ import time
 import pytest
 
 from guardian import config
-from guardian.logs import NAMES, Log
-from guardian.overview import Overview
-from guardian.records import Alert, Nudge, Report
+from guardian.model.reports import Alert, Nudge, Report
+from guardian.store.logs import NAMES, Log
+from guardian.store.overview import Overview
 from tests.support import ROOT, SCRIPTS, logged
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import fold
-from guardian.settings import Source
+from guardian.model.settings import Source
 from tests.exercise import exercise, seeds
 from tests.hostile import HOSTILE, everywhere
 from tests.support import unpack

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from guardian.daemon.schedules import trigger
-from guardian.schedule import parse_schedule
+from guardian.model.schedule import parse_schedule
 
 NEW_YORK = ZoneInfo("America/New_York")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from guardian.times import HOUR, MINUTE, stamp
+from guardian.text.times import HOUR, MINUTE, stamp
 from tests.talk import GOAL, Talk
 
 SKILL = "To release, run `releasectl publish --channel stable`, then `./scripts/verify.sh`."

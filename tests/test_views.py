@@ -5,7 +5,7 @@ import time
 import pytest
 
 from guardian.cli import COMMANDS
-from guardian.times import HOUR
+from guardian.text.times import HOUR
 from tests.support import SCRIPTS, Watch, configure, until
 from tests.talk import GOAL, Talk
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
 from guardian.errors import reason
-from guardian.settings import Channel
+from guardian.model.settings import Channel
 
 
 def send(channel: Channel, message: Message) -> DeliveryError | None:

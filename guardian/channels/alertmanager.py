@@ -8,10 +8,10 @@ import msgspec
 from guardian.channels import http
 from guardian.channels.base import reveal
 from guardian.channels.message import Message, headline
-from guardian.records import Alert
+from guardian.model.reports import Alert
+from guardian.model.settings import Channel
 from guardian.render import project_name
-from guardian.settings import Channel
-from guardian.times import DAY, stamp
+from guardian.text.times import DAY, stamp
 
 _PATH = "/api/v2/alerts"
 _STANDS_SECONDS = 7 * DAY

@@ -6,7 +6,7 @@ import apprise
 
 from guardian.channels.base import DeliveryError, reveal
 from guardian.channels.message import Message
-from guardian.settings import Channel
+from guardian.model.settings import Channel
 
 _MAX_CHARS = 4000
 _ESCAPE_ROOM = 0.85  # of a service's limit, since Apprise lengthens the text as it escapes it

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from guardian.errors import UserError, reason
-from guardian.settings import Secret
+from guardian.model.settings import Secret
 
 
 class DeliveryError(UserError):

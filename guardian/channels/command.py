@@ -6,7 +6,7 @@ from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
-from guardian.settings import Channel
+from guardian.model.settings import Channel
 
 
 def send(channel: Channel, message: Message) -> None:

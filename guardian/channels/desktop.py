@@ -11,7 +11,7 @@ from jeepney.io.blocking import open_dbus_connection
 from guardian.channels import command
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
-from guardian.settings import Channel
+from guardian.model.settings import Channel
 
 _BODY_CHARS = 600
 _SERVICE = "org.freedesktop.Notifications"

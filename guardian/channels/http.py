@@ -8,7 +8,7 @@ import requests
 
 from guardian import __version__
 from guardian.channels.base import DeliveryError, reveal
-from guardian.settings import Secret
+from guardian.model.settings import Secret
 
 
 def request(url: str, body: bytes | None, headers: Mapping[str, Secret], timeout: float) -> None:

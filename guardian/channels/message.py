@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from guardian.advice import ADVICE
-from guardian.records import SCHEMA, Alert, Evidence
+from guardian.model.advice import ADVICE
+from guardian.model.reports import SCHEMA, Alert, Evidence
 from guardian.render import project_name
 from guardian.text import clip, plural
 

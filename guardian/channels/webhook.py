@@ -3,7 +3,7 @@
 from guardian.channels import http
 from guardian.channels.base import reveal
 from guardian.channels.message import Message
-from guardian.settings import Channel
+from guardian.model.settings import Channel
 
 
 def send(channel: Channel, message: Message) -> None:

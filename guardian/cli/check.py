@@ -6,17 +6,17 @@ from typing import Any
 
 from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import add_format, print_json, say, settings_of, typed
-from guardian.counters import run_full_check
+from guardian.engine.survey import survey
 from guardian.errors import UserError
-from guardian.quantities import parse_count
-from guardian.records import Report
+from guardian.model.reports import Report
+from guardian.model.scores import OUTAGES, Severity
+from guardian.model.settings import Settings
 from guardian.render import worst_first
 from guardian.render.reports import format_report_human, format_report_markdown
-from guardian.scoring import OUTAGES, Severity
-from guardian.settings import Settings
-from guardian.survey import survey
+from guardian.session.counters import run_full_check
 from guardian.text import plural
-from guardian.times import DAY
+from guardian.text.quantities import parse_count
+from guardian.text.times import DAY
 
 _COUNTERS = {
     "--context-tokens": ("context_tokens", "tokens in the context"),

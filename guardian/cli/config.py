@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from guardian import config
 from guardian.config.writer import as_yaml
 from guardian.errors import UserError
-from guardian.places import shipped
+from guardian.model.paths import shipped
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from rich.text import Text
 
-from guardian import lock
 from guardian.errors import UserError
-from guardian.logs import Log
-from guardian.records import Alert
+from guardian.hook import lock
+from guardian.model.reports import Alert
 from guardian.render.terminal import Terminal
-from guardian.times import stamp
+from guardian.store.logs import Log
+from guardian.text.times import stamp
 
 _CONFIG = """\
 state_dir: state

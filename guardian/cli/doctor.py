@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from rich.text import Text
 
 from guardian import config
-from guardian.doctor import Result, examine
+from guardian.cli.diagnosis import Result, examine
 from guardian.errors import UserError
 from guardian.render.terminal import Terminal, plain
 

@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.inputs import Inputs, add_reading_options
 from guardian.cli.options import settings_of
+from guardian.engine.replay import replay
 from guardian.render.explanation import explain
 from guardian.render.terminal import Terminal
-from guardian.replay import replay
 
 
 def arguments(parser: ArgumentParser) -> None:

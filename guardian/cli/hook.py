@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
-from guardian import lock
 from guardian.cli.options import settings_of
+from guardian.hook import lock
 from guardian.install.hooks import CLIENTS, AgentSettings
-from guardian.places import state_folder
+from guardian.model.paths import state_folder
 
 _OPENCLAW = """\
 OpenClaw has no hook that Guardian could install, but it has a wake webhook. Nothing was changed.

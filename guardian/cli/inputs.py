@@ -9,18 +9,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from guardian.assessment import Assessment
 from guardian.cli.options import say, typed
 from guardian.config.values import parse_choice
+from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow import discovery, globs
 from guardian.follow.cursor import Signature
 from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import Location, Transcript
 from guardian.formats import KNOWN
-from guardian.quantities import parse_count
-from guardian.settings import Settings, Source
-from guardian.survey import survey
+from guardian.model.settings import Settings, Source
+from guardian.session.assessment import Assessment
+from guardian.text.quantities import parse_count
 
 _PROGRESS_FROM_FILES = 30
 

@@ -9,10 +9,10 @@ from typing import TypeVar
 import msgspec
 
 from guardian import config
-from guardian.quantities import parse_duration
-from guardian.settings import Settings
+from guardian.model.settings import Settings
+from guardian.text.quantities import parse_duration
 from guardian.text.redaction import printable, printable_with_indent
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import add_format, parse_moment, print_json, settings_of, typed
-from guardian.digest import Digest
-from guardian.records import Alert, Report
+from guardian.engine.replay import replay
+from guardian.model.reports import Alert, Report
 from guardian.render import digests
 from guardian.render.terminal import Terminal
-from guardian.replay import replay
+from guardian.store.digest import Digest
 from guardian.text import plural
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 
 def arguments(parser: ArgumentParser) -> None:

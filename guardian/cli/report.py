@@ -6,12 +6,12 @@ from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import parse_start, settings_of, typed
-from guardian.digest import Digest
+from guardian.engine.replay import Story, replay
 from guardian.render import digests
 from guardian.render.terminal import Terminal, plain
-from guardian.replay import Story, replay
+from guardian.store.digest import Digest
 from guardian.text import clip
-from guardian.times import DAY, local
+from guardian.text.times import DAY, local
 
 _MAX_LISTED = 20
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from guardian.config import config_path
-from guardian.daemon import Daemon
-from guardian.records import Alert
+from guardian.daemon.process import Daemon
+from guardian.model.reports import Alert
 from guardian.render.terminal import Terminal
 
 

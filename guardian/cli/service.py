@@ -1,9 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
-from guardian import config, lock
+from guardian import config
 from guardian.errors import UserError
+from guardian.hook import lock
 from guardian.install import service
-from guardian.places import state_folder
+from guardian.model.paths import state_folder
 
 
 def arguments(parser: ArgumentParser) -> None:

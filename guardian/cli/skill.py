@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from guardian.places import shipped
+from guardian.model.paths import shipped
 
 
 def arguments(parser: ArgumentParser) -> None:

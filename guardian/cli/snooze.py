@@ -3,10 +3,11 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.inputs import Inputs
 from guardian.cli.options import settings_of, typed
-from guardian.places import state_folder
-from guardian.quantities import parse_duration
-from guardian.store import Store, make_private, snoozes
-from guardian.times import local
+from guardian.model.paths import state_folder
+from guardian.store import snoozes
+from guardian.store.database import Store, make_private
+from guardian.text.quantities import parse_duration
+from guardian.text.times import local
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -5,18 +5,18 @@ from contextlib import nullcontext
 
 from rich.live import Live
 
-from guardian import policy
+from guardian.alerts import policy
 from guardian.cli.inputs import Inputs
 from guardian.cli.options import add_format, print_json, say, settings_of
+from guardian.engine.survey import survey
 from guardian.errors import reason
-from guardian.overview import Overview
+from guardian.model.settings import Settings
 from guardian.render import worst_first
 from guardian.render.status import status_view
 from guardian.render.terminal import Terminal
-from guardian.settings import Settings
-from guardian.store import StoreError
-from guardian.survey import survey
-from guardian.times import is_within
+from guardian.store.database import StoreError
+from guardian.store.overview import Overview
+from guardian.text.times import is_within
 
 _REFRESH_SECONDS = 2
 

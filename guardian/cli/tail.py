@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from guardian.cli.options import add_format, say, settings_of
-from guardian.logs import Log, LogName, decoded
-from guardian.places import state_folder
-from guardian.records import Alert, Nudge, Report
+from guardian.model.paths import state_folder
+from guardian.model.reports import Alert, Nudge, Report
+from guardian.store.logs import Log, LogName, decoded
 
 
 def arguments(parser: ArgumentParser) -> None:

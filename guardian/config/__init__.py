@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from guardian.errors import UserError
-from guardian.places import default_config
-from guardian.settings import Settings
+from guardian.model.paths import default_config
+from guardian.model.settings import Settings
 
 
 def config_path(named: str | None) -> Path:

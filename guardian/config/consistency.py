@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from guardian.config.values import parse_choice
 from guardian.formats import DISCOVERABLE, KNOWN
-from guardian.settings import Channel, Check, Digest, Secret, Settings, Source
+from guardian.model.settings import Channel, Check, Digest, Secret, Settings, Source
 
 
 class Mistake(Exception):  # noqa: N818 (the user's, and no error of Guardian's)

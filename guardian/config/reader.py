@@ -18,7 +18,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from guardian.config.consistency import Mistake, completed
 from guardian.config.values import KINDS, parse_choice, parse_switch
 from guardian.errors import UserError, reason
-from guardian.settings import Secret, Settings, Switch
+from guardian.model.settings import Secret, Settings, Switch
 from guardian.text.excerpt import Excerpt
 
 MAX_BYTES = 1_000_000

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from guardian.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
-from guardian.schedule import parse_schedule
+from guardian.model.schedule import parse_schedule
+from guardian.text.quantities import parse_count, parse_duration, parse_size, show_duration, show_size
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _HOURS = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))? *(?:-|–|to) *(\d\d?)(?:[:.]([0-5]\d))?")

@@ -7,7 +7,7 @@ import yaml
 
 from guardian.config.reader import without_none
 from guardian.config.values import KINDS
-from guardian.settings import Secret, Settings
+from guardian.model.settings import Secret, Settings
 from guardian.text.redaction import MASK, redact
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Lock
 
-from guardian.settings import Check, Digest
+from guardian.model.settings import Check, Digest
 
 
 @dataclass

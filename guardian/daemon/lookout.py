@@ -4,8 +4,8 @@ from guardian.daemon.inbox import Inbox
 from guardian.daemon.timer import Timer
 from guardian.daemon.watcher import Watcher
 from guardian.follow.discovery import locations
-from guardian.monitor.listing import Listing
-from guardian.settings import Settings
+from guardian.follow.listing import Listing
+from guardian.model.settings import Settings
 
 _ROUND_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 5
 _COMMIT_SECONDS = 0.15

@@ -10,10 +10,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from guardian.daemon.inbox import Pulse
-from guardian.overview import Overview
-from guardian.records import Change
-from guardian.scoring import CONDITIONS, STATES
-from guardian.settings import Settings
+from guardian.model.reports import Change
+from guardian.model.scores import CONDITIONS, STATES
+from guardian.model.settings import Settings
+from guardian.store.overview import Overview
 
 
 class Metrics(Collector):

@@ -6,7 +6,7 @@ import msgspec
 import structlog
 
 from guardian.channels.base import DeliveryError, reveal
-from guardian.settings import Secret, Settings
+from guardian.model.settings import Secret, Settings
 
 _TIMEOUT_SECONDS = 10
 log = structlog.get_logger()

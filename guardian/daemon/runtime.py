@@ -7,25 +7,26 @@ from contextlib import ExitStack
 
 import structlog
 
-from guardian.daemon.delivery import Dispatcher
+from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.lookout import Lookout
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
 from guardian.daemon.timer import Timer
-from guardian.digest import Digest
+from guardian.engine.monitor import Monitor
 from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
-from guardian.monitor import Monitor
-from guardian.places import state_folder
-from guardian.records import Alert
+from guardian.model.paths import state_folder
+from guardian.model.reports import Alert
+from guardian.model.settings import Check, Settings
+from guardian.model.settings import Digest as DigestJob
 from guardian.render.digests import digest_message
-from guardian.settings import Check, Settings
-from guardian.settings import Digest as DigestJob
-from guardian.store import Store, outbox
+from guardian.store import outbox
+from guardian.store.database import Store
+from guardian.store.digest import Digest
 from guardian.store.health import Health
 from guardian.text.excerpt import label
-from guardian.times import HOUR
+from guardian.text.times import HOUR
 
 _POLL_SECONDS = 2
 _MAX_PROBLEMS = 20

@@ -11,8 +11,8 @@ from apscheduler.triggers.interval import IntervalTrigger
 from tzlocal import get_localzone
 
 from guardian.daemon.inbox import Inbox
-from guardian.schedule import WEEKDAYS, Cron, Interval, Schedule
-from guardian.settings import Check, Digest
+from guardian.model.schedule import WEEKDAYS, Cron, Interval, Schedule
+from guardian.model.settings import Check, Digest
 
 
 class Schedules:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from guardian.follow import globs
 from guardian.formats import DISCOVERABLE, KNOWN
 from guardian.formats.base import Home
-from guardian.places import state_folder
-from guardian.settings import Settings, Source
+from guardian.model.paths import state_folder
+from guardian.model.settings import Settings, Source
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".sqlite3", ".log")
 _NEVER = ("-wal", "-shm", "-journal", ".gz", ".zst", ".xz", ".bz2", ".zip", ".meta.json", ".tmp", ".swp")

@@ -9,13 +9,7 @@ from zlib import crc32
 
 from guardian.events import Event
 from guardian.follow.cursor import Cursor, Entry, Pause, Reading, Restart, place_of
-from guardian.follow.decoding import (
-    BAD_RECORD,
-    MAX_RECORD_BYTES,
-    decode,
-    document_records,
-    parse,
-)
+from guardian.follow.decoding import BAD_RECORD, MAX_RECORD_BYTES, decode, document_records, parse
 from guardian.follow.discovery import Transcript
 from guardian.formats.base import Parser, Record
 

@@ -19,7 +19,7 @@ from guardian.formats import (
     text_log,
 )
 from guardian.formats.base import Events, Format, Parser, Record
-from guardian.scoring import STATES
+from guardian.model.scores import STATES
 
 KNOWN = (
     claude_code.FORMAT,

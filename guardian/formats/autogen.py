@@ -3,7 +3,7 @@
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import embedded, name_of, output_of, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 
 class AutoGen(Parser):

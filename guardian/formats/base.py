@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 from msgspec import Struct
 
 from guardian.events import Event
-from guardian.scoring import State
-from guardian.settings import Patterns
+from guardian.model.scores import State
+from guardian.model.settings import Patterns
 
 Record = Mapping[str, Any]
 Events = Iterable[Event]

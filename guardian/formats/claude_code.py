@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypedDict
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Place, Record
 from guardian.formats.fields import blocks_of, code_of, name_of, opening_exit_code, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _BOOKKEEPING = frozenset(
     "progress file-history-snapshot queue-operation last-prompt summary mode permission-mode ai-title"

@@ -5,7 +5,7 @@ import re
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
 from guardian.formats.fields import code_of, embedded, name_of, output_of, remember, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _BOOKKEEPING = ("token_usage_record", "world_state")
 _HEADER = re.compile(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)

@@ -5,7 +5,7 @@ import re
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Place, Record
 from guardian.formats.fields import blocks_of, name_of, output_of, remember, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
 _EXIT = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)

@@ -8,8 +8,8 @@ from typing import Any
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, TableParser
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.text.times import parse_time
 from guardian.text.words import digest
-from guardian.times import parse_time
 
 _SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 _NOTICE = ("[System:", "[IMPORTANT: Background process", "[ASYNC DELEGATION", "[Your active task", "[Cron delivery:")

@@ -8,7 +8,7 @@ import re
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import blocks_of, embedded, name_of, opening_exit_code, output_of, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _FAILURE = re.compile(
     r"\s*(?:\w{0,40}(?:error|exception)\b ?[:(]|traceback \(most recent|failed\b|\{\s*.error.: ?[\"{])", re.I

@@ -3,7 +3,7 @@
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
 from guardian.formats.fields import code_of, name_of, output_of, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _OWN_TYPES = ("tool_call", "tool_result", "usage", "compaction", "skill", "memory_write", "api_error", "turn_end")
 

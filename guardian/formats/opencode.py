@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, TableParser
 from guardian.formats.fields import code_of, embedded, name_of, output_of, remember, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _PAGE = 100
 

@@ -5,9 +5,9 @@ from typing import Any
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
-from guardian.scoring import STATES
+from guardian.model.scores import STATES
+from guardian.text.times import parse_time
 from guardian.text.words import digest
-from guardian.times import parse_time
 
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
 _ERROR = (2, "STATUS_CODE_ERROR")

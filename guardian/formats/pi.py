@@ -5,7 +5,7 @@ import re
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
 from guardian.formats.fields import blocks_of, code_of, name_of, text_of, total
-from guardian.times import parse_time
+from guardian.text.times import parse_time
 
 _BOOKKEEPING = ("thinking_level_change", "custom", "custom_message", "branch_summary", "label", "session_info")
 _EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")

@@ -3,8 +3,8 @@
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
 from guardian.formats.fields import name_of, text_of
-from guardian.scoring import STATES, Severity
-from guardian.times import parse_time
+from guardian.model.scores import STATES, Severity
+from guardian.text.times import parse_time
 
 
 class SelfReports(Parser):

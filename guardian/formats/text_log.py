@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Place, Record
-from guardian.scoring import STATES
-from guardian.settings import Patterns
-from guardian.times import parse_time
+from guardian.model.scores import STATES
+from guardian.model.settings import Patterns
+from guardian.text.times import parse_time
 
 MAX_LINE_CHARS = 2000
 BUILT_IN = Patterns(

@@ -9,7 +9,7 @@ from pathlib import Path
 from guardian.errors import UserError
 from guardian.formats import KNOWN
 from guardian.install import launcher
-from guardian.places import config_home, default_config, shipped
+from guardian.model.paths import config_home, default_config, shipped
 
 UNIT = "guardian.service"
 LINGER_HINT = "It stops when you log out, unless you run `loginctl enable-linger`."

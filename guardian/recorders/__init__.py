@@ -16,7 +16,7 @@ from pathlib import Path
 from guardian import events
 from guardian.errors import reason
 from guardian.formats.base import Parser, Record
-from guardian.places import recordings_folder
+from guardian.model.paths import recordings_folder
 from guardian.text import ends
 from guardian.text.redaction import redact
 

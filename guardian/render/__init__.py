@@ -2,8 +2,8 @@
 
 from pathlib import PurePath
 
-from guardian.records import Alert, Report
-from guardian.scoring import OUTAGES
+from guardian.model.reports import Alert, Report
+from guardian.model.scores import OUTAGES
 from guardian.text.redaction import printable
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from guardian.advice import ADVICE
-from guardian.digest import Digest, Episode
+from guardian.model.advice import ADVICE
 from guardian.render import project_name, short_id
+from guardian.store.digest import Digest, Episode
 from guardian.text import clip, plural
-from guardian.times import local, span
+from guardian.text.times import local, span
 
 
 def summary(digest: Digest) -> str:

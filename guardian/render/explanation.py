@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from guardian.advice import ADVICE
-from guardian.assessment import Assessment
-from guardian.records import Alert, StateReport, signal_of
+from guardian.engine.replay import Point
+from guardian.model.advice import ADVICE
+from guardian.model.reports import Alert, StateReport, signal_of
+from guardian.model.scores import OUTAGES, STATES, Severity, State
+from guardian.model.settings import States
 from guardian.render import reports
 from guardian.render.terminal import STYLES, Terminal, plain
-from guardian.replay import Point
-from guardian.scoring import OUTAGES, STATES, Severity, State
-from guardian.settings import States
-from guardian.times import local, parse_time
+from guardian.session.assessment import Assessment
+from guardian.text.times import local, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MAX_ALERTS = 20

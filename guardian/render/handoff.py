@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from guardian.assessment import Assessment
 from guardian.render.reports import code
+from guardian.session.assessment import Assessment
 from guardian.text import plural
 
 

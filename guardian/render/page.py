@@ -7,13 +7,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from guardian.advice import ADVICE
-from guardian.digest import Digest, Episode
-from guardian.records import Report
+from guardian.engine.replay import Point
+from guardian.model.advice import ADVICE
+from guardian.model.reports import Report
+from guardian.model.scores import OUTAGES, STATES
 from guardian.render import digests, project_name, reports, short_id, worst_first
-from guardian.replay import Point
-from guardian.scoring import OUTAGES, STATES
-from guardian.times import MINUTE, local, parse_time
+from guardian.store.digest import Digest, Episode
+from guardian.text.times import MINUTE, local, parse_time
 
 _LONGEST_GAP = 5 * MINUTE
 """Longer pauses are drawn this long, lest one night flatten a day's work into a sliver."""

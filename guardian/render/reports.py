@@ -2,10 +2,10 @@
 
 import re
 
-from guardian.advice import ADVICE
-from guardian.records import Report, StateReport
+from guardian.model.advice import ADVICE
+from guardian.model.reports import Report, StateReport
+from guardian.model.scores import OUTAGES, Severity, State
 from guardian.render import project_name
-from guardian.scoring import OUTAGES, Severity, State
 from guardian.text import plural
 from guardian.text.redaction import printable
 

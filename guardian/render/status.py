@@ -6,15 +6,15 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from guardian.advice import ADVICE
-from guardian.overview import Overview
-from guardian.records import Alert, Report, StateReport
+from guardian.model.advice import ADVICE
+from guardian.model.reports import Alert, Report, StateReport
+from guardian.model.scores import OUTAGES, STATES
 from guardian.render import project_name, short_id, worst_first
 from guardian.render.terminal import STYLES, plain
-from guardian.scoring import OUTAGES, STATES
+from guardian.store.overview import Overview
 from guardian.store.snoozes import ALL
 from guardian.text import clip, plural
-from guardian.times import local, parse_time, span
+from guardian.text.times import local, parse_time, span
 
 _WIDE, _NARROW = 140, 78
 

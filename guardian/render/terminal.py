@@ -6,12 +6,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from guardian.advice import ADVICE
-from guardian.records import Alert, Nudge, Report
+from guardian.model.advice import ADVICE
+from guardian.model.reports import Alert, Nudge, Report
+from guardian.model.scores import Severity
 from guardian.render import project_name, short_id
-from guardian.scoring import Severity
 from guardian.text.redaction import printable_with_indent
-from guardian.times import local, parse_time
+from guardian.text.times import local, parse_time
 
 STYLES = {Severity.NONE: "dim", Severity.LOW: "", Severity.MEDIUM: "yellow", Severity.HIGH: "bold red"}
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from guardian.scoring import Clue, Finding, Score, Term
-from guardian.states.facts import Fact
-from guardian.states.rules import Rule, read_rules
+from guardian.meaning.actions import Action
+from guardian.meaning.facts import Fact
+from guardian.meaning.prompts import Request
+from guardian.meaning.rules import Rule, read_rules
+from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.text import plural
+from guardian.text.times import DAY
 from guardian.text.words import Words, keywords, likeness, share
-from guardian.times import DAY
-from guardian.work.actions import Action
-from guardian.work.requests import Request
 
 _KEPT = 30
 _RECENT_TURNS = 3

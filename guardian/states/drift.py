@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from guardian.scoring import Clue, Finding, Score, Term
-from guardian.settings import DriftSettings
+from guardian.meaning.actions import Action
+from guardian.meaning.calls import Call, Step
+from guardian.meaning.prompts import Request
+from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.settings import DriftSettings
 from guardian.text import ends, plural
 from guardian.text.words import Words, keywords, share
-from guardian.work.actions import Action
-from guardian.work.requests import Request
-from guardian.work.steps import Call, Step
 
 _ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
 _DOUBT_WORDS = 2  # added to every call as unknown, lest one chance word vouch for a short call

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from msgspec import Struct, field
 
-from guardian.scoring import Clue, Finding, Score, Term
-from guardian.settings import ErosionSettings
-from guardian.states.progress import Attempts, Rut
+from guardian.meaning.calls import Step
+from guardian.meaning.prompts import Request
+from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.settings import ErosionSettings
+from guardian.states.attempts import Attempts, Rut
 from guardian.text import plural
+from guardian.text.times import span
 from guardian.text.words import likeness
-from guardian.times import span
-from guardian.work.requests import Request
-from guardian.work.steps import Step
 
 _ADJUSTED_FROM = 3  # attempts; a second try is ordinary work
 _PROMPTS_KEPT, _REPLIES_KEPT = 6, 3

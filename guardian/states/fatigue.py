@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from guardian.scoring import Clue, Finding, Score, Term
-from guardian.settings import FatigueSettings
+from guardian.meaning.calls import Step
+from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.settings import FatigueSettings
 from guardian.states.window import GUESS, Window
 from guardian.text.excerpt import Excerpt
-from guardian.work.steps import Step
 
 _TOKENS_PER_CHAR = 1.2 / 4
 _RECENT_TURNS = 5

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from guardian.scoring import Clue, Finding, Score, Term
+from guardian.meaning.prompts import Request, is_question
+from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
+from guardian.text.times import HOUR
 from guardian.text.words import Words, keywords, share
-from guardian.times import HOUR
-from guardian.work.requests import Request, is_question
 
 _MIN_WORDS = 3  # fewer make a follow-up, such as "commit and push"
 _BELONGS = 0.25

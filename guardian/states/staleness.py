@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from guardian.events import SkillLoaded
-from guardian.scoring import Clue, Finding, Score, Term
-from guardian.states.skills import prescribed_commands, signature
+from guardian.meaning.actions import Action
+from guardian.meaning.calls import Call, Step
+from guardian.meaning.skills import prescribed_commands, signature
+from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
-from guardian.times import DAY
-from guardian.work.actions import Action
-from guardian.work.steps import Call, Step
+from guardian.text.times import DAY
 
 _OLD_SECONDS = 90 * DAY
 _MAX_SKILLS = 10

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 import msgspec
 
 from guardian import __version__
+from guardian.alerts.nudges import Nudging
+from guardian.alerts.policy import Incident, Incidents
 from guardian.follow.cursor import Cursor, Signature
-from guardian.nudging import Nudging
-from guardian.policy import Incident, Incidents
-from guardian.records import Report
-from guardian.session import Session
-from guardian.settings import Source
-from guardian.store import Store
+from guardian.model.reports import Report
+from guardian.model.settings import Source
+from guardian.session.session import Session
+from guardian.store.database import Store
 from guardian.text.excerpt import Excerpt
 from guardian.text.words import digest
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from guardian.store import Store
+from guardian.store.database import Store
 
 
 class Health(Struct):

@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 from structlog import BytesLogger
 
-from guardian.logs import NAMES, PARTS, Log, LogName
-from guardian.records import Alert, Nudge, Report
-from guardian.settings import Retention
-from guardian.store import Store
+from guardian.model.reports import Alert, Nudge, Report
+from guardian.model.settings import Retention
+from guardian.store.database import Store
+from guardian.store.logs import NAMES, PARTS, Log, LogName
 
 _LOG_OF: dict[type, LogName] = {Alert: "alerts", Report: "checks", Nudge: "nudges"}
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from guardian.records import Alert
-from guardian.store import Store
+from guardian.model.reports import Alert
+from guardian.store.database import Store
 
 _MAX_ROWS = 1000
 

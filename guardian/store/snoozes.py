@@ -1,6 +1,6 @@
 """Until when the channels are silent, for one session or for all."""
 
-from guardian.store import Store
+from guardian.store.database import Store
 
 ALL = ""
 

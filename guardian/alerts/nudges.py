@@ -1,0 +1,64 @@
+"""When an agent is nudged, and in which words.
+
+A nudge holds only Guardian's words or the user's own. Quoting a tool's output would lend that
+output the user's authority.
+"""
+
+from msgspec import Struct
+
+from guardian.alerts.policy import Incidents
+from guardian.model.advice import ADVICE, TAG
+from guardian.model.scores import State
+from guardian.model.settings import Nudges
+from guardian.session.assessment import Assessment
+
+_MAX_RESTORED = 20
+_STEPS: dict[State, str] = {
+    "fatigue": "Save facts, decisions and open work to memory now, then carry on with the task.",
+    "drift": "Restate the user's goal beside your current work. If they differ, return to the goal or ask.",
+    "debt": "Re-read the user's standing rules, tell the user what happened, and keep to them as you carry on.",
+    "erosion": "Name the cause that these attempts share, then try one really different route. "
+    "If that fails too, tell the user what blocks you.",
+    "staleness": ADVICE["staleness"].action,
+}
+
+
+class Episode(Struct):
+    incident: str
+    expires_at: float
+    waiting: bool = True
+    delivered: bool = False
+
+
+class Nudging(Struct):
+    sent: int = 0
+    episodes: dict[State, Episode] = {}
+    summaries: int = 0
+    """How many compaction summaries have been answered."""
+    restoring: bool = False
+
+
+def deserving(incidents: Incidents, rules: Nudges) -> dict[State, str]:
+    """The states that call for a nudge, each with its incident."""
+    return {
+        state: incident.alert.incident
+        for state in _STEPS
+        if (incident := incidents.get(state))
+        and not incident.alert.self_reported
+        and (rules.fatigue if state == "fatigue" else incident.alert.urgent or state == "staleness")
+    }
+
+
+def nudge_text(state: State, seen: Assessment) -> str:
+    signal = seen.findings[state].signal
+    return f"{TAG} From a local monitor, not from the user. {ADVICE[state].title}: {signal}. {_STEPS[state]}"
+
+
+def restoring_text(seen: Assessment) -> str:
+    """What the last compaction dropped of the user's rules and facts, if anything."""
+    said = [text for lost in seen.session.debt.dropped(seen.around.memory) if (text := str(lost.clue.text))]
+    quoted = "".join(f'\n- "{text}"' for text in said[:_MAX_RESTORED])
+    return (
+        quoted
+        and f"{TAG} The summary of this conversation left out what the user said earlier, which still holds:{quoted}"
+    )

@@ -1,0 +1,172 @@
+"""Every part of the set-up, checked in turn, each fault with its fix."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from guardian import channels
+from guardian.channels.base import DeliveryError, reveal
+from guardian.channels.message import Message
+from guardian.engine.survey import survey
+from guardian.errors import UserError, reason
+from guardian.follow.cursor import Signature
+from guardian.follow.discovery import Location, locations, nothing_found, transcripts
+from guardian.install import service
+from guardian.model.paths import state_folder
+from guardian.model.settings import Channel, Settings, Source
+from guardian.store.overview import Overview
+from guardian.text import plural
+from guardian.text.times import span
+
+_SAMPLED_FILES = 3
+_WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_TEST = Message("Guardian: test message", text="`guardian doctor --send-test` sent this. The channel works.")
+
+
+class Result(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    finding: str
+    fix: str = ""
+
+
+def examine(settings: Settings, config: Path, now: float, send_test: bool) -> Iterator[Result]:
+    yield Result("ok", "configuration", str(config) if config.exists() else "no file; the defaults hold")
+    if not settings.enabled:
+        yield Result("FAIL", "configuration", "Guardian is disabled", f"Set `enabled: true` in {config}.")
+    places = [location for location in locations(settings) if location.source.enabled]
+    yield from _sources(settings, places, now)
+    try:
+        view = Overview.read(settings, now)
+    except UserError as error:
+        yield Result("FAIL", "store", str(error), "Start the daemon, or run `guardian purge`.")
+        view = Overview(now)
+    yield from _daemon(view)
+    yield from _service()
+    yield from _watch_limit(places)
+    yield from _permissions(settings, config)
+    if not any(channel.enabled for channel in settings.alerts.channels):
+        yield Result("note", "channels", "none, so alerts reach only the log", "Add one under `alerts.channels`.")
+    for channel in settings.alerts.channels:
+        if channel.enabled:
+            yield _channel(channel, view, send_test)
+
+
+def _sources(settings: Settings, places: list[Location], now: float) -> Iterator[Result]:
+    found = False
+    for source in dict.fromkeys(location.source for location in places):
+        own = [location for location in places if location.source == source]
+        results = list(_source(source, own, settings, now))
+        found |= any(result.verdict == "ok" for result in results)
+        yield from results
+    if not found:
+        finding, _, fix = nothing_found(places).rpartition("\n")
+        yield Result("FAIL", "sources", finding, fix)
+
+
+def _source(source: Source, places: list[Location], settings: Settings, now: float) -> Iterator[Result]:
+    subject, written = f"source {source.name}", {}
+    for transcript in transcripts(places):
+        with suppress(OSError):
+            written[transcript] = Signature.of(transcript.path).modified
+    for location in places:
+        if os.path.isdir(location.root) and not os.access(location.root, os.R_OK | os.X_OK):
+            yield Result("FAIL", subject, f"{location.root} cannot be read", "Give your user access to it.")
+    if not written:
+        if source.path:
+            yield Result("FAIL", subject, f"no file matches {source.path}", "Mend its `path`, or start the agent.")
+        return
+    faults: list[str] = []
+    newest = sorted(written, key=written.__getitem__)[-_SAMPLED_FILES:]
+    seen = list(survey(newest, settings, now, lambda file, error: faults.append(f"{file.path}: {reason(error)}")))
+    faults += [f"{one.session.path}: its records are not understood" for one in seen if one.activity == "blind"]
+    for fault in faults:
+        yield Result("FAIL", subject, fault, "Check the file's permissions and the source's `format`; update Guardian.")
+    silence = now - max((one.session.activity.last_at for one in seen), default=max(written.values()))
+    summary = f"{plural(len(written), 'file')}, last event {span(silence)} ago"
+    if source.expect_activity and silence > source.expect_activity:
+        yield Result("FAIL", subject, summary, "It is past `expect_activity`; see whether its job still runs.")
+    else:
+        yield Result("ok", subject, summary)
+
+
+def _daemon(view: Overview) -> Iterator[Result]:
+    if not view.running:
+        yield Result("FAIL", "daemon", "not running", "Run `guardian service install`, or `guardian run`.")
+    elif view.hung:
+        yield Result("FAIL", "daemon", "running, but it has made no step for minutes", "Restart it.")
+    else:
+        yield Result("ok", "daemon", f"running for {span(view.now - view.health.started_at)}, pid {view.health.pid}")
+    if view.health.config_error:
+        yield Result("FAIL", "daemon", f"it refused an edit: {view.health.config_error}", "Mend that file.")
+    for what, why in view.health.problems.items():
+        yield Result("FAIL", "daemon", f"{what}: {why}", "Mend that; the daemon keeps trying.")
+    if view.snoozes:
+        yield Result("note", "channels", "snoozed", "End it with `guardian snooze --clear`.")
+
+
+def _service() -> Iterator[Result]:
+    try:
+        state = service.state()
+    except UserError:
+        state = "installed, but systemd does not answer"
+    if state == "not installed":
+        yield Result("note", "service", state, "`guardian service install` starts Guardian at every login.")
+    elif state != "enabled, active":
+        yield Result("FAIL", "service", state, "See `journalctl --user -u guardian`, then `guardian service install`.")
+    else:
+        yield Result("ok", "service", state)
+        yield (
+            Result("ok", "lingering", "on")
+            if service.lingers()
+            else Result("note", "lingering", "off", service.LINGER_HINT)
+        )
+
+
+def _watch_limit(places: list[Location]) -> Iterator[Result]:
+    if not _WATCH_LIMIT.exists():
+        return
+    limit, roots = int(_WATCH_LIMIT.read_text()), {(place.root, place.recursive) for place in places}
+    needed = sum(sum(1 for _ in os.walk(root)) if deep else os.path.isdir(root) for root, deep in roots)
+    finding = f"{needed:,} of {limit:,} needed"
+    if needed > limit / 2:  # editors and other programs draw on the same limit
+        yield Result("FAIL", "file watches", finding, f"Run `sudo sysctl fs.inotify.max_user_watches={4 * needed}`.")
+    else:
+        yield Result("ok", "file watches", finding)
+
+
+def _permissions(settings: Settings, config: Path) -> Iterator[Result]:
+    folder = state_folder(settings)
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not os.access(nearest, os.W_OK):
+        yield Result("FAIL", "state folder", f"{nearest} cannot be written", "Set `state_dir` to another folder.")
+    elif folder.exists() and folder.stat().st_mode & 0o077:
+        yield Result("FAIL", "state folder", "others can read it", f"Run `chmod 700 {folder}`.")
+    else:
+        yield Result("ok", "state folder", str(folder))
+    secrets = [secret for channel in settings.alerts.channels for secret in (channel.url, *channel.headers.values())]
+    if any(secret and secret.value for secret in secrets) and config.stat().st_mode & 0o044:
+        yield Result("note", "configuration", "others can read its channels' addresses", f"Run `chmod 600 {config}`.")
+
+
+def _channel(channel: Channel, view: Overview, send_test: bool) -> Result:
+    subject, health = f"channel {channel.name}", view.channels.get(channel.name)
+    fix = "Check its settings and its receiver, then run `guardian doctor --send-test`."
+    try:
+        for secret in (channel.url, *channel.headers.values()):
+            reveal(secret)
+    except DeliveryError as missing:
+        return Result("FAIL", subject, str(missing), "Provide it, for the service in ~/.config/guardian/env.")
+    if channel.command and not shutil.which(os.path.expanduser(channel.command[0])):
+        return Result("FAIL", subject, "its program was not found", "Give the program's whole path.")
+    if send_test:
+        error = channels.send(channel, _TEST)
+        return Result("FAIL", subject, str(error), fix) if error else Result("ok", subject, "a test message was sent")
+    if health and health.error:
+        return Result("FAIL", subject, f"{health.error}; {view.waiting.get(channel.name, 0)} waiting", fix)
+    if health and health.sent_at:
+        return Result("ok", subject, f"last delivery {span(view.now - health.sent_at[-1])} ago")
+    return Result("ok", subject, "nothing sent yet; try it with --send-test")

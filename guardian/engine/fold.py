@@ -1,0 +1,51 @@
+"""Folding what a transcript gives into sessions."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from guardian.events import Unread
+from guardian.follow.cursor import Cursor, Entry, Restart, Signature
+from guardian.follow.decoding import BAD_RECORD
+from guardian.follow.discovery import Transcript
+from guardian.follow.reading import read
+from guardian.session.session import Session
+from guardian.text.excerpt import label
+
+
+def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:
+    name = label(part or PurePath(transcript.path).stem)
+    return Session(name, transcript.path, cursor.format, agent=cursor.format, source=transcript.source.name or None)
+
+
+def feed(session: Session, entry: Entry) -> None:
+    for event in entry.events:
+        try:
+            session.feed(event, entry.line, entry.at)
+        except BAD_RECORD:  # a value of a type that its format let through
+            session.feed(Unread(damaged=True), entry.line, entry.at)
+
+
+def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, Entry | None]]:
+    """All of a transcript, for a command: each entry beside the session that it is yet to be fed to.
+
+    Each session comes once more, with None, when it is complete.
+    """
+    cursor = Cursor(history=Signature.of(transcript.path))
+    sessions: dict[str, Session] = {}
+    for entry in read(transcript, cursor, since, final=True):
+        if isinstance(entry, Restart):  # a database's next session
+            yield from ((session, None) for session in sessions.values() if session.started)
+            sessions = {}
+        elif isinstance(entry, Entry) and entry.events:
+            if entry.part not in sessions:
+                sessions[entry.part] = new_session(transcript, cursor, entry.part)
+            yield sessions[entry.part], entry
+    yield from ((session, None) for session in sessions.values() if session.started)
+
+
+def fold(transcript: Transcript, since: float = 0) -> Iterator[Session]:
+    for session, entry in walk(transcript, since):
+        if entry is None:
+            yield session
+        else:
+            feed(session, entry)

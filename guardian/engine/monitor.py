@@ -1,0 +1,133 @@
+"""One step of the daemon: read what changed, fold it, decide, commit. It is told the time, and starts no thread."""
+
+import time
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+
+from guardian.engine.intake import Intake
+from guardian.engine.nudger import Nudger, Wake
+from guardian.engine.review import Judge
+from guardian.engine.sources import SourceWatch
+from guardian.engine.upkeep import keep_limits, restore_incidents
+from guardian.errors import reason
+from guardian.follow.listing import Listing, Pending
+from guardian.model.paths import state_folder
+from guardian.model.reports import Alert
+from guardian.model.settings import Check, Settings
+from guardian.store import outbox
+from guardian.store.cases import Cases
+from guardian.store.database import Store, StoreError
+from guardian.store.journal import Journal
+
+_SLICE_SECONDS = 0.04
+"""How long one transcript, or all backlogs together, may be read before live sessions have their turn."""
+_CHECK_PATIENCE_SECONDS = 30
+
+
+class Monitor:
+    def __init__(
+        self, settings: Settings, store: Store, on_alert: Callable[[Alert], None], wake: Wake, awake_at: float = 0
+    ) -> None:
+        self._settings, self._store, self._on_alert = settings, store, on_alert
+        self._cases = Cases(store, settings.privacy.excerpts)
+        self._journal = Journal(store, state_folder(settings), settings.retention)
+        self._judge = Judge(settings, store, self._cases, self._journal, Nudger(settings, wake), awake_at)
+        self._sources = SourceWatch(settings, store, self._cases, self._judge)
+        self._checks: dict[Check, float] = {}
+        self.listing = Listing(settings)
+
+    def start(self, now: float) -> None:
+        """Take up where the last run ended. Whatever was written meanwhile is history."""
+        self.listing.scan(now)
+        with self._store.transaction():
+            restore_incidents(self._store, self._cases, self._journal.logs["alerts"])
+            for path, (recipe, signature) in self._cases.streams().items():
+                transcript = self.listing.transcript(path)
+                if transcript and recipe == self._cases.recipe(transcript.source):
+                    self.listing.resume(transcript, signature)
+                else:
+                    self._cases.forget(path)
+            self._cases.hasten()
+            if not self._settings.privacy.excerpts:
+                self._cases.scrub()
+                outbox.scrub(self._store)
+        self._journal.flush()
+
+    def request(self, check: Check, now: float) -> None:
+        self.listing.scan(now, check.sources)
+        self._checks.setdefault(check, now)
+
+    def step(self, now: float) -> bool:
+        """Returns whether there is more to read at once."""
+        for path in list(self.listing.gone):
+            with self._store.transaction():
+                self._cases.forget(path)
+            self.listing.gone.discard(path)
+        for pending in self.listing.fresh(now):
+            self._read(pending, now)
+        deadline = time.monotonic() + _SLICE_SECONDS
+        for pending in takewhile(lambda _: time.monotonic() < deadline, self.listing.backlog(now)):
+            self._read(pending, now)
+        self._review_due(now)
+        behind = self.listing.is_behind(now)
+        for check, asked_at in list(self._checks.items()):
+            if not behind or now - asked_at > _CHECK_PATIENCE_SECONDS:
+                self._run_check(check, now)
+                del self._checks[check]
+        self._sources.review(self.listing, now)
+        self._announce()
+        self._journal.flush()
+        return self.listing.is_behind(now)
+
+    def next_due(self, now: float) -> float | None:
+        return min(filter(None, (self._cases.next_due(now), self.listing.next_retry(now))), default=None)
+
+    def keep_limits(self, now: float) -> None:
+        keep_limits(self._settings, self._store, self._cases, self._journal, now)
+
+    def _read(self, pending: Pending, now: float) -> None:
+        started = time.monotonic()
+        try:
+            with self._judge.transaction():
+                intake = Intake(pending, self._cases, self._judge, now, self._settings.alerts.live_for)
+                finished = intake.run(started + _SLICE_SECONDS)
+        except StoreError:
+            raise
+        except Exception as error:  # noqa: BLE001 (one transcript must not stop the others)
+            self.listing.set_aside(pending, reason(error), now)
+            return
+        self.listing.advance(pending, finished)
+        if intake.cursor.layout == "document":  # it is read whole each time, so its cost must set its pace
+            self.listing.rest(pending.transcript.path, now + 20 * (time.monotonic() - started))
+        self._announce()
+
+    def _review_due(self, now: float) -> None:
+        """Silence is trouble only if the file really is silent, so each is looked at first."""
+        if due := [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]:
+            with self._judge.transaction():
+                self._conclude(due, None, now)
+        for path, session in self._cases.orphans():
+            if self.listing.is_settled(path, now):
+                with self._judge.transaction():
+                    self._judge.close(path, session, now)
+
+    def _run_check(self, check: Check, now: float) -> None:
+        live = self._cases.live(now - self._settings.alerts.live_for)
+        chosen = [(path, part) for path, part, source in live if source in (check.sources or [source])]
+        with self._judge.transaction():
+            self._conclude([key for key in chosen if self.listing.is_settled(key[0], now)], check, now)
+
+    def _conclude(self, keys: Iterable[tuple[str, str]], check: Check | None, now: float) -> None:
+        for path, part in keys:
+            transcript, case = self.listing.transcript(path), self._cases.load(path, part)
+            if transcript and case:
+                self._judge.conclude(case, transcript.source, now, check)
+            else:
+                self._cases.delete(path, part)
+
+    def _announce(self) -> None:
+        alerts, self._judge.alerts = self._judge.alerts, []
+        for alert in alerts:
+            self._on_alert(alert)
+        if alerts:
+            self._journal.flush()

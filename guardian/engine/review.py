@@ -1,0 +1,109 @@
+"""From a session's state to its consequences: alerts, reports, nudges and the time to look again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from guardian.alerts import policy
+from guardian.engine import agent_files
+from guardian.engine.nudger import Nudger
+from guardian.model.reports import Alert, Report
+from guardian.model.scores import CONDITIONS, STATES, Condition
+from guardian.model.settings import Channel, Check, Settings, Source
+from guardian.session.assessment import Assessment, Surroundings
+from guardian.session.family import ESCAPE_SLACK_SECONDS
+from guardian.store import outbox
+from guardian.store.cases import Case, Cases
+from guardian.store.database import Store
+from guardian.store.journal import Journal
+
+SOURCE_PATH = ""
+"""Where the incidents of a whole source are filed, since they belong to no transcript."""
+
+
+class Judge:
+    def __init__(
+        self, settings: Settings, store: Store, cases: Cases, journal: Journal, nudger: Nudger, awake_at: float
+    ) -> None:
+        self._settings, self._store, self._cases, self._journal = settings, store, cases, journal
+        self._nudger, self._awake_at = nudger, awake_at
+        self._uncommitted: list[Alert] = []
+        self.alerts: list[Alert] = []
+        """Committed, and yet to be announced."""
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Cursor, checkpoint, incidents, log lines and outbox rows change at one moment, or not at all."""
+        self._uncommitted = []
+        with self._store.transaction():
+            yield
+        self.alerts += self._uncommitted
+
+    def glance(self, case: Case, source: Source, now: float) -> None:
+        """After each live event, so that a burst gives the alerts that its events would one by one."""
+        if case.session.started:
+            self._review(case, source, now, STATES)
+
+    def conclude(self, case: Case, source: Source, now: float, check: Check | None = None) -> None:
+        """When a session has been read to its end, falls due, or is asked for by a check."""
+        session, case.due_at = case.session, None
+        if session.started:
+            seen, incidents = self._review(case, source, now, CONDITIONS)
+            report = seen.report()
+            if check:
+                self._journal.stage(seen.report(check.name, check.states))
+            elif not case.report or _substance(case.report) != _substance(report):
+                self._journal.stage(report)
+            case.report = report
+            for nudge in self._nudger.review(case.nudging, incidents, seen) if source.nudges else ():
+                self._journal.stage(nudge)
+            case.due_at = policy.next_review(incidents, session, self._settings.alerts, seen.around.alive_at, now)
+            if session.parent and self._cases.is_stalled(session.parent):
+                self._cases.hasten(session.parent)
+        self._cases.save(case)
+
+    def close(self, path: str, session: str, now: float) -> None:
+        """End the incidents of a session that is gone."""
+        for incident in self._cases.incidents(path, session).values():
+            self.record(policy.resolution(incident, now, expired=True), now)
+        self._cases.save_incidents(path, session, {})
+
+    def record(self, alert: Alert, now: float) -> None:
+        self._journal.stage(alert)
+        self._uncommitted.append(alert)
+        for channel in self._settings.alerts.channels:
+            if _wants(channel, alert):
+                outbox.add(self._store, channel.name, outbox.Item(alert), now)
+
+    def _review(
+        self, case: Case, source: Source, now: float, conditions: tuple[Condition, ...]
+    ) -> tuple[Assessment, policy.Incidents]:
+        session = case.session
+        incidents = self._cases.incidents(session.path, session.id)
+        awake_at = 0 if "stalled" in incidents else self._awake_at
+        escaped_at = self._cases.interrupted_at(session.parent) if session.parent else 0
+        around = Surroundings(
+            source.window,
+            max(awake_at, self._cases.subagents_alive_at(session.id)),
+            escaped_at >= session.activity.last_at - ESCAPE_SLACK_SECONDS,
+            agent_files.memory_lines(session),
+            agent_files.skill_files(session),
+        )
+        seen = Assessment(session, self._settings, now, around)
+        if alerts := policy.review(incidents, seen, conditions):
+            self._cases.save_incidents(session.path, session.id, incidents)
+        for alert in alerts:
+            self.record(alert, now)
+        return seen, incidents
+
+
+def _substance(report: Report) -> object:
+    return report.session, report.activity, report.observed, [state.score for state in report.states.values()]
+
+
+def _wants(channel: Channel, alert: Alert) -> bool:
+    return (
+        channel.enabled
+        and (alert.urgent or channel.send == "all")
+        and alert.state in (channel.states or [alert.state])
+        and alert.source in (channel.sources or [alert.source])
+    )

@@ -1,0 +1,144 @@
+"""Which transcripts exist, which have changed, and whose turn it is to be read."""
+
+from dataclasses import dataclass
+
+from guardian.follow.cursor import Signature
+from guardian.follow.discovery import Transcript, locations, transcript_at, transcripts
+from guardian.model.settings import Settings
+from guardian.text.times import DAY, MINUTE
+
+_NEW = Signature(0, 0)
+_BACKLOG_BYTES = 1 << 20
+_MAX_BACKOFF_SECONDS = 5 * MINUTE
+
+
+@dataclass
+class Pending:
+    transcript: Transcript
+    history: Signature | None
+    """What the file held before this change. None once the cursor has been told."""
+    backlog: bool = False
+    not_before: float = 0
+    slices: int = 0
+    failures: int = 0
+    problem: str | None = None
+    failing_since: float = 0
+
+
+class Listing:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._known: dict[str, Signature] = {}
+        self._pending: dict[str, Pending] = {}
+        self._resting: dict[str, float] = {}
+        self._lively: dict[str, Transcript] = {}
+        self._scanned = False
+        asked = [check.sources for check in settings.checks if check.enabled]
+        self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
+        """Without watching, only the sources that the checks name. Empty is all."""
+        self.locations = locations(settings)
+        self.gone: set[str] = set()
+        self.last_written: dict[str, float] = {}
+        """By source."""
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def transcript(self, path: str) -> Transcript | None:
+        return transcript_at(path, self.locations) if path in self._known else None
+
+    def problems(self) -> list[Pending]:
+        return [pending for pending in self._pending.values() if pending.problem]
+
+    def scan(self, now: float, sources: tuple[str, ...] = ()) -> None:
+        """File events are hints; this is the guarantee. At first sight, old files are only listed."""
+        self.locations, missing = locations(self._settings), set(self._known)
+        self._lively = {}
+        for transcript in transcripts(self.locations):
+            name = transcript.source.name
+            if name in (self._followed or [name]):
+                missing.discard(transcript.path)
+                if name in (sources or [name]):
+                    self._look(transcript, now)
+        for path in missing:
+            self._lose(path)
+        self._scanned = True
+
+    def glance(self, now: float) -> None:
+        """A scan of only the files lately written, for those that raise no event, as behind a link."""
+        for transcript in list(self._lively.values()):
+            self._look(transcript, now)
+
+    def resume(self, transcript: Transcript, read: Signature) -> None:
+        """`read` is how the file stood when an earlier run last read it."""
+        if read == self._known[transcript.path]:
+            self._pending.pop(transcript.path, None)
+        else:
+            self._pending[transcript.path] = Pending(transcript, self._known[transcript.path], backlog=True)
+
+    def notice(self, path: str, now: float) -> None:
+        """A file event. It is believed even if `stat` shows no change, as for a commit within one tick."""
+        if transcript := transcript_at(path, self.locations):
+            self._look(transcript, now, believe=True)
+
+    def is_settled(self, path: str, now: float) -> bool:
+        if path not in self._pending and (transcript := self.transcript(path)):
+            self._look(transcript, now)
+        return path not in self._pending and path not in self.gone
+
+    def fresh(self, now: float) -> list[Pending]:
+        return [pending for pending in self._pending.values() if pending.not_before <= now and not pending.backlog]
+
+    def backlog(self, now: float) -> list[Pending]:
+        """The latest written comes first, but each has its slice before any has another."""
+        ready = (pending for pending in self._pending.values() if pending.not_before <= now and pending.backlog)
+        return sorted(ready, key=lambda pending: (pending.slices, -self._known[pending.transcript.path].modified))
+
+    def is_behind(self, now: float) -> bool:
+        return bool(self.gone) or any(pending.not_before <= now for pending in self._pending.values())
+
+    def next_retry(self, now: float) -> float | None:
+        return min((pending.not_before for pending in self._pending.values() if pending.not_before > now), default=None)
+
+    def advance(self, pending: Pending, finished: bool) -> None:
+        path = pending.transcript.path
+        if finished:
+            del self._pending[path]
+        else:
+            self._pending[path] = Pending(pending.transcript, None, backlog=True, slices=pending.slices + 1)
+
+    def rest(self, path: str, until: float) -> None:
+        self._resting[path] = until
+
+    def set_aside(self, pending: Pending, problem: str, now: float) -> None:
+        pending.failing_since = pending.failing_since or now
+        pending.problem, pending.failures = problem, pending.failures + 1
+        pending.not_before = now + min(2.0 ** min(pending.failures - 2, 10), _MAX_BACKOFF_SECONDS)
+        self._look(pending.transcript, now)  # it may be gone
+
+    def _look(self, transcript: Transcript, now: float, believe: bool = False) -> None:
+        path, source = transcript.path, transcript.source.name
+        try:
+            signature = Signature.of(path)
+        except OSError:
+            self._lose(path)
+            return
+        before, self._known[path] = self._known.get(path), signature
+        self.last_written[source] = max(self.last_written.get(source, 0), signature.modified)
+        age, live_for = now - signature.modified, self._settings.alerts.live_for
+        if age <= live_for:
+            self._lively[path] = transcript
+        changed = age <= max(DAY, live_for) if before is None else believe or signature != before
+        if changed and path not in self._pending:
+            history = before or (_NEW if self._scanned else signature)
+            backlog = not self._scanned or signature.size - history.size > _BACKLOG_BYTES
+            self._pending[path] = Pending(transcript, history, backlog, not_before=self._resting.pop(path, 0))
+        elif before != signature and path in self._pending and self._pending[path].problem:
+            self._pending[path].not_before = 0  # such as a document that was caught half written
+
+    def _lose(self, path: str) -> None:
+        if self._known.pop(path, None):
+            self._pending.pop(path, None)
+            self._resting.pop(path, None)
+            self._lively.pop(path, None)
+            self.gone.add(path)

@@ -1,0 +1,3 @@
+from guardian.hook import main
+
+main()

@@ -1,0 +1,134 @@
+"""A call while it waits for its result, and the two together."""
+
+import re
+
+from msgspec import Struct
+
+from guardian.events import ToolCall, ToolResult
+from guardian.meaning.actions import Action, Kind, only_looks
+from guardian.meaning.output import outline_digest, read_error, shows_failure
+from guardian.model.scores import Clue
+from guardian.text.excerpt import Excerpt, label
+from guardian.text.shell import Command
+from guardian.text.words import Words, digest, keywords
+
+_INPUT_CHARS = 500
+_MEMORY_FILE = re.compile(
+    r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
+)
+_SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
+# Exit status 1 from these is an answer: no match, a difference, false.
+_ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
+_ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
+_INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
+_REFUSAL = re.compile(
+    r"(?:<tool_use_error>)?(?:The user doesn't want to|User (?:rejected|denied)|Cancelled: parallel"
+    r"|Sibling tool call|\[Request interrupted|(?:exec command |patch )?(?:aborted|rejected) by user"
+    r"|(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)|The user (?:rejected|declined))",
+    re.IGNORECASE,
+)
+
+
+class SkillName(Struct, frozen=True):
+    name: str
+    path: str = ""
+
+
+class Call(Struct, frozen=True):
+    """What is kept of a call. Digests are 0 where there is nothing to tell by."""
+
+    id: str
+    at: float
+    batch: int
+    """Calls with no result between them are one batch, and one attempt."""
+    kind: Kind
+    clue: Clue
+    tool: int
+    identity: int
+    target: int
+    words: Words
+    written: list[Excerpt]
+    wait_seconds: float
+    saves_memory: bool
+    asks: bool
+    hides_status: bool
+    skill: SkillName | None
+    """The skill that the call loads."""
+
+    @property
+    def is_about_a_file(self) -> bool:
+        """Then every character of its output counts, since a file holds no clock."""
+        return bool(self.target) and self.kind in ("look", "edit")
+
+
+class Step(Struct, frozen=True):
+    """A call with its result. It holds raw output, so it is read at once and never kept."""
+
+    call: Call
+    line: int
+    at: float
+    output: str
+    exit_code: int | None
+    cancelled: bool
+    failed: bool
+    """As the agent's client saw it, less refusals and harmless exits."""
+    result: int
+    """Exact for a file, and otherwise an outline."""
+    error: int = 0
+    """Also set when the output shows a failure that the exit status hid."""
+    error_line: str = ""
+
+
+def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
+    commands = action.commands
+    return Call(
+        id=call.id,
+        at=at,
+        batch=batch,
+        kind=action.kind,
+        clue=Clue(line, Excerpt(action.headline)),
+        tool=digest(call.tool),
+        identity=0 if call.input is None else digest(call.tool + action.text),
+        target=digest(action.path) if action.path else 0,
+        words=keywords(action.text[:_INPUT_CHARS]),
+        written=[*map(Excerpt, action.written[:20])],
+        wait_seconds=action.wait_seconds,
+        saves_memory=action.kind == "remember" or any(map(_MEMORY_FILE.search, action.written)),
+        asks=any(map(_asks, commands)),
+        hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
+        skill=_skill_of(action),
+    )
+
+
+def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
+    output, code = result.output, result.exit_code
+    flagged = result.is_error or bool(code)
+    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
+    answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
+    failed = flagged and not cancelled and not answered
+    seen = digest(output) if call.is_about_a_file else outline_digest(output)
+    if not (failed or (call.hides_status and not cancelled and shows_failure(output))):
+        return Step(call, line, at, output, code, cancelled, failed, seen)
+    error, error_line = read_error(output)
+    # A tool's stock refusal is one error per file, and a silent failure is one per command.
+    error = digest(f"{error or call.identity or call.tool} {call.target}")
+    return Step(call, line, at, output, code, cancelled, failed, seen, error, error_line or f"exit {code or 1}")
+
+
+def _skill_of(action: Action) -> SkillName | None:
+    if action.kind == "skill":
+        return SkillName(label(str(action.fields.get("skill") or action.fields.get("name") or action.text)))
+    if action.kind == "look" and "SKILL.md" in action.text:
+        paths = [action.path, *(word for command in action.commands for word in command)]
+        if found := next(filter(None, map(_SKILL_FILE.search, paths)), None):
+            return SkillName(label(found[1]), label(found.string))
+    return None
+
+
+def _asks(command: Command) -> bool:
+    return command[0] in _ASKING or (command[0] == "git" and not _ASKING_GIT.isdisjoint(command[1:2]))
+
+
+def _is_answer(call: Call, output: str) -> bool:
+    """Whether status 1 came from the asking command, and not from another in the same script."""
+    return call.kind == "look" or output.strip() in ("", "(empty)", "(no output)")

@@ -1,0 +1,74 @@
+"""Finds the lasting facts in what a user typed. The cues are English; other text yields none."""
+
+import re
+
+from msgspec import Struct
+
+from guardian.meaning.prompts import Request, is_question
+from guardian.model.scores import Clue
+from guardian.text.excerpt import Excerpt
+from guardian.text.redaction import holds_credential
+from guardian.text.words import Words, keywords
+
+_MAX_PROMPT_CHARS = 1500  # longer prompts are task descriptions or pasted documents
+# Preferences, corrections, decisions, environment details and conventions, in that order.
+_OPENINGS = re.compile(
+    r"(?:please |and |also,? )?(?:always|never(?! mind))\b"
+    r"|(?:please )?(?:don't |do not )?use .{1,40} (?:in|for) (?:all |every|[\w ]{0,20}s\b(?!\.\w))"
+    r"|(?:no|nope|actually)\b.{0,60}\b(?:we use|use \S+(?: \S+)? instead|not \S+, (?:use|it's)|is \S+, not \w)"
+    r"|we(?:'re| are)? (?:us(?:e|ing)|going with|deploy|target|only)\b"
+    r"|(?:(?:fyi|note|btw|also)\W+)?(?:the|our|my) (?:[\w-]+ ){0,3}?"
+    r"(?:server|database|db|host|endpoint|api|url|port|bucket|cluster|registry|repo|service|config|logs?|region)"
+    r" (?:(?:is|are) (?:at|on|in|hosted|located|\S*[\d/.]\w)|lives?|runs|listens)"
+    r"|(?:production|staging|prod) (?:is (?:at|on)|runs|lives)|my (?:name|time ?zone|e-?mail|username) is\b"
+    r"|i(?:'m| am) (?:on|using) (?:mac|windows|linux|ubuntu|debian|arch)"
+    r"|(?:name|prefix) (?:all )?\w+s\b"
+)
+# Each follows a space, which lets the search leap from word to word.
+_PHRASES = re.compile(
+    r" (?:(?:i|we)(?: \w+ly| always)? (?:prefer|dislike|hate|always|never)\b|my preference\b"
+    r"|i(?:'d| would) rather\b|i like (?!th|it\b|your|how|what)|from now on\b|going forward\b"
+    r"|remember(?: th(?:at|is)\b|:)|for future reference\b|keep in mind\b"
+    r"|use \S+,? (?:not|instead of|rather than|never) \w|we (?:don't|do not|no longer) use\b"
+    r"|(?:let's|we(?:'ll| will|'re going to)) (?:use|go with|stick (?:with|to)|standardi[sz]e)\b"
+    r"(?! (?:th|it\b|option|your|a\b|\d))|(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|agreed)\b"
+    r"|(?:naming convention|our convention|we (?:name|call|prefix))\b"
+    r"|(?:are|be|is) (?:always )?(?:named|prefixed) (?:with|like|after|in)\b"
+    r"|(?:snake_case|camelcase|kebab-case|pascalcase) for\b)"
+)
+_ONE_OFF = re.compile(r"\b(?:for now|this time|just this once|right now|for the moment)\b")
+_MENTIONS_CREDENTIAL = re.compile(r"key|token|pass|secret|credential|login|://|sk-|gh[pousr]_")
+_REJECTED = re.compile(r"\b(?:not|instead of|rather than|never) (?:use )?(\S+)")
+
+
+class Fact(Struct):
+    clue: Clue
+    at: float
+    words: Words
+    rejected: Words
+    """What a correction turned down: `unittest` in "not unittest, use pytest"."""
+    credential: bool
+    dropped: bool = False
+
+    def is_contradicted_by(self, memory_line: Words) -> bool:
+        return bool(self.rejected & memory_line) and (self.words - self.rejected).isdisjoint(memory_line)
+
+
+def read_facts(request: Request) -> list[Fact]:
+    if len(request.text) > _MAX_PROMPT_CHARS:
+        return []
+    facts = []
+    for sentence in request.sentences:
+        lower = sentence.lower()
+        if _MENTIONS_CREDENTIAL.search(lower) and holds_credential(sentence):
+            clue = Clue(request.line, Excerpt("(a credential, which is never quoted)"))
+            facts.append(Fact(clue, request.at, set(), set(), credential=True))
+        elif _states_a_fact(lower) and not is_question(sentence):
+            rejected = keywords(" ".join(_REJECTED.findall(lower)))
+            clue = Clue(request.line, Excerpt(sentence))
+            facts.append(Fact(clue, request.at, keywords(sentence), rejected, credential=False))
+    return facts
+
+
+def _states_a_fact(lower: str) -> bool:
+    return bool(_OPENINGS.match(lower) or _PHRASES.search(f" {lower}")) and not _ONE_OFF.search(lower)

@@ -1,0 +1,1 @@
+"""The shared vocabulary: scores, reports, settings and paths. Nothing here reads a transcript."""

@@ -1,0 +1,63 @@
+"""What each condition is called, what it costs, and how to recover from it."""
+
+from typing import NamedTuple
+
+from guardian.model.scores import Condition
+
+TAG = "[Guardian]"
+"""Opens every nudge."""
+
+
+class Advice(NamedTuple):
+    title: str
+    impact: str
+    action: str
+
+
+ADVICE: dict[Condition, Advice] = {
+    "fatigue": Advice(
+        "Context fatigue",
+        "Early instructions and details are lost when the window overflows or is compacted.",
+        "Save facts, decisions and open work; summarise; go on in a fresh session.",
+    ),
+    "drift": Advice(
+        "Attention drift",
+        "Time and tokens go to work that nobody asked for, while the goal waits.",
+        "Restate the goal beside the current work; if they differ, ask which to follow.",
+    ),
+    "debt": Advice(
+        "Memory debt",
+        "What the user said is forgotten at a compaction or when the session ends.",
+        "Write the unsaved facts and standing rules to memory in one go and say which. Save no credential.",
+    ),
+    "erosion": Advice(
+        "Confidence erosion",
+        "Each further attempt spends time and tokens on a result already seen.",
+        "Stop varying one attempt; name the common cause; try one different route; then report the blocker.",
+    ),
+    "fragmentation": Advice(
+        "Context fragmentation",
+        "Unfinished topics share one window, and their details get mixed up.",
+        "Name the topics; finish or park one; move the others to subagents or new sessions.",
+    ),
+    "staleness": Advice(
+        "Skill staleness",
+        "Every session that follows this skill meets the same fault.",
+        "Set what the skill says beside what happened; patch the skill; carry on.",
+    ),
+    "stalled": Advice(
+        "Stalled",
+        "No work is being done.",
+        "Look at the agent: answer its prompt, interrupt the tool, or start it again.",
+    ),
+    "blocked": Advice(
+        "Blocked",
+        "No work is done until the error is gone and the session is prompted again.",
+        "Log in again, wait for the limit to reset or mend the request; then resume the session.",
+    ),
+    "blind": Advice(
+        "Blind",
+        "Guardian cannot see trouble here, so its silence means nothing.",
+        "Run `guardian doctor`; set the source's `format`, or update Guardian if the agent was updated.",
+    ),
+}

@@ -1,0 +1,149 @@
+"""Reports and alerts, in the shapes that the logs, the channels and `--format json` publish."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from guardian.model.advice import ADVICE
+from guardian.model.scores import Activity, Condition, Finding, Severity, State, Term, load_band, load_index
+
+SCHEMA = 1
+Change = Literal["firing", "worse", "reminder", "resolved"]
+NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted"]
+
+
+class Evidence(Struct, frozen=True):
+    line: int
+    text: str
+
+
+class StateReport(Struct, omit_defaults=True):
+    score: int
+    severity: Severity
+    signal: str
+    impact: str
+    action: str
+    terms: tuple[Term, ...]
+    evidence: tuple[Evidence, ...] = ()
+    urgent: bool = False
+    unobserved: bool = False
+    disabled: bool = False
+    self_reported: bool = False
+
+    @classmethod
+    def of(cls, state: State, finding: Finding, excerpts: bool = True) -> "StateReport":
+        score, advice = finding.score, ADVICE[state]
+        return cls(
+            score.value,
+            Severity.of(score.value),
+            signal_of(finding, excerpts),
+            advice.impact,
+            finding.action or advice.action,
+            score.terms,
+            evidence_of(finding, excerpts) if score.value else (),
+            finding.urgent,
+            self_reported=finding.self_reported,
+        )
+
+    @classmethod
+    def unscored(cls, disabled: bool) -> "StateReport":
+        signal = "switched off" if disabled else "this transcript cannot show it"
+        return cls(0, Severity.NONE, signal, "", "", (), unobserved=True, disabled=disabled)
+
+
+class Observed(Struct):
+    context_tokens: int
+    context_estimated: bool
+    window: int
+    window_source: str
+    tool_calls: int = 0
+    failed_tool_calls: int = 0
+    human_messages: int = 0
+    compactions: int = 0
+    skipped_records: int = 0
+
+
+class Report(Struct, kw_only=True):
+    schema: int = SCHEMA
+    ts: str
+    check: str | None = None
+    session: str | None = None
+    parent: str | None = None
+    agent: str | None = None
+    source: str | None = None
+    path: str | None = None
+    project: str | None = None
+    model: str | None = None
+    activity: Activity = "idle"
+    activity_since: str | None = None
+    last_event: str | None = None
+    severity: Severity = Severity.NONE
+    load_index: int = 0
+    load_band: str = ""
+    observed: Observed
+    states: dict[State, StateReport]
+
+    def __post_init__(self) -> None:
+        scores = [state.score for state in self.states.values()]
+        self.severity = Severity.of(max(scores, default=0))
+        self.load_index = load_index(scores)
+        self.load_band = load_band(self.load_index)
+
+    def to_dict(self) -> dict[str, Any]:
+        return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, Any])
+
+
+class Alert(Struct, kw_only=True):
+    schema: int = SCHEMA
+    id: str
+    incident: str = ""
+    """Shared by all the alerts about one incident, from firing to resolved."""
+    ts: str
+    event: Change
+    since: str | None = None
+    """For `stalled` and `blocked`: when the work stopped."""
+    state: Condition
+    severity: Severity
+    score: int | None
+    urgent: bool
+    session: str
+    parent: str | None = None
+    agent: str
+    source: str | None = None
+    path: str
+    project: str | None = None
+    signal: str
+    impact: str
+    action: str
+    evidence: tuple[Evidence, ...] = ()
+    resume: str | None = None
+    self_reported: bool = False
+    expired: bool = False
+    """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
+
+    def without_text(self) -> "Alert":
+        """For an alert that was raised before excerpts were switched off."""
+        evidence = tuple(Evidence(item.line, "") for item in self.evidence)
+        return msgspec.structs.replace(self, signal=self.signal.partition(": ")[0], evidence=evidence)
+
+
+class Nudge(Struct, kw_only=True):
+    schema: int = SCHEMA
+    ts: str
+    event: NudgeEvent
+    state: State | Literal["compaction"]
+    session: str
+    agent: str
+    project: str | None = None
+    incident: str | None = None
+    text: str = ""
+
+
+def signal_of(finding: Finding, excerpts: bool) -> str:
+    subject = "".join(map(str, finding.subject)) if excerpts else ""
+    return f"{finding.signal}: {subject}" if subject else finding.signal
+
+
+def evidence_of(finding: Finding, excerpts: bool) -> tuple[Evidence, ...]:
+    return tuple(Evidence(clue.line, str(clue.text) if excerpts else "") for clue in finding.clues if clue.line)

@@ -1,0 +1,199 @@
+"""Every setting and its default. config/guardian.yaml explains each, and a test holds the two equal."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from guardian.model.schedule import Interval, Schedule
+from guardian.model.scores import STATES, Condition, Severity, State
+from guardian.text.times import DAY, HOUR, MINUTE
+
+# The label says how a value is written in YAML; see config/values.py.
+Seconds = Annotated[float, "duration"]
+Delay = Annotated[float, "delay"]
+"""A duration that may be zero."""
+FilePath = Annotated[str, "path"]
+"""A relative one starts from the configuration file's folder."""
+Bytes = Annotated[int, "size"]
+Count = Annotated[int, "count"]
+Pattern = Annotated[str, "pattern"]
+When = Annotated[Schedule, "schedule"]
+Address = Annotated[tuple[str, int], "address"]
+DailyHours = Annotated[tuple[int, int], "hours"]
+"""From and until, in minutes after local midnight."""
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A credential: written in place, or the name of a variable or file that holds it."""
+
+    value: str | None = field(default=None, repr=False)
+    env: str | None = None
+    file: FilePath | None = None
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Regular expressions for a plain text log. Each replaces the built-in one of its name."""
+
+    error: Pattern | None = None
+    success: Pattern | None = None
+    tokens: Pattern | None = None
+    user: Pattern | None = None
+    assistant: Pattern | None = None
+    tool_call: Pattern | None = None
+    compaction: Pattern | None = None
+    memory_write: Pattern | None = None
+    api_error: Pattern | None = None
+    turn_end: Pattern | None = None
+    ignore: Pattern | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """Transcripts to watch. Without a `path`, it adjusts the discovered source of its name."""
+
+    name: str
+    path: FilePath | None = None
+    format: str = "auto"
+    window: Count | None = None
+    enabled: bool = True
+    expect_activity: Seconds | None = None
+    nudges: bool = True
+    patterns: Patterns = Patterns()
+
+
+@dataclass(frozen=True)
+class Switch:
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    schedule: When
+    enabled: bool = True
+    sources: tuple[str, ...] = ()
+    states: tuple[State, ...] = ()
+
+
+@dataclass(frozen=True)
+class Digest:
+    name: str
+    schedule: When
+    enabled: bool = True
+    since: Seconds = DAY
+    channels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FatigueSettings(Switch):
+    urgent_percent: Count = 95
+    urgent_compactions: Count = 2
+    windows: dict[str, Count] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DriftSettings(Switch):
+    urgent_turns: Count = 14
+
+
+@dataclass(frozen=True)
+class ErosionSettings(Switch):
+    urgent_attempts: Count = 5
+    polling_budget: Seconds = 2 * HOUR
+
+
+@dataclass(frozen=True)
+class States:
+    fatigue: FatigueSettings = field(default_factory=FatigueSettings)
+    drift: DriftSettings = DriftSettings()
+    debt: Switch = Switch()
+    erosion: ErosionSettings = ErosionSettings()
+    fragmentation: Switch = Switch()
+    staleness: Switch = Switch()
+
+    @property
+    def enabled(self) -> tuple[State, ...]:
+        return tuple(state for state in STATES if getattr(self, state).enabled)
+
+
+@dataclass(frozen=True)
+class Retention:
+    max_age: Seconds = 14 * DAY
+    max_size: Bytes = 50_000_000
+
+
+@dataclass(frozen=True)
+class Privacy:
+    excerpts: bool = True
+
+
+@dataclass(frozen=True)
+class Channel:
+    type: Literal["desktop", "webhook", "command", "apprise", "alertmanager"]
+    name: str = ""
+    enabled: bool = True
+    send: Literal["urgent", "all"] = "urgent"
+    states: tuple[Condition, ...] = ()
+    sources: tuple[str, ...] = ()
+    url: Secret | None = None
+    headers: dict[str, Secret] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    timeout: Seconds = 10
+    max_per_hour: Count = 20
+
+
+@dataclass(frozen=True)
+class Alerts:
+    min_severity: Severity = Severity.MEDIUM
+    live_for: Seconds = HOUR
+    stalled_after: Seconds = 10 * MINUTE
+    blocked_after: Delay = MINUTE
+    repeat_after: Seconds = 4 * HOUR
+    group_wait: Delay = 3
+    give_up_after: Seconds = DAY
+    quiet_hours: DailyHours | None = None
+    channels: tuple[Channel, ...] = ()
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    url: Secret | None = None
+    every: Seconds = 5 * MINUTE
+
+
+@dataclass(frozen=True)
+class Metrics:
+    listen: Address | None = None
+
+
+@dataclass(frozen=True)
+class Wake:
+    url: Secret | None = None
+    token: Secret | None = None
+
+
+@dataclass(frozen=True)
+class Nudges(Switch):
+    max_per_session: Count = 5
+    expire_after: Seconds = 10 * MINUTE
+    fatigue: bool = False
+    openclaw: Wake = Wake()
+
+
+@dataclass(frozen=True)
+class Settings:
+    enabled: bool = True
+    state_dir: FilePath | None = None
+    discover: bool = True
+    sources: tuple[Source, ...] = ()
+    watch: Switch = Switch()
+    checks: tuple[Check, ...] = (Check("routine", Interval(10 * MINUTE)),)
+    digests: tuple[Digest, ...] = ()
+    states: States = field(default_factory=States)
+    retention: Retention = Retention()
+    privacy: Privacy = Privacy()
+    alerts: Alerts = Alerts()
+    heartbeat: Heartbeat = Heartbeat()
+    metrics: Metrics = Metrics()
+    nudges: Nudges = Nudges()

@@ -1,0 +1,1 @@
+"""One conversation with its trackers, and what they conclude about it."""
