@@ -60,7 +60,9 @@ def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_
     monkeypatch.setattr("guardian.follow.files.BATCH_BYTES", 1)
     unpack(name, home)
     file, settings = EXPECTED[name]["file"], Settings()
-    found = [Transcript(str(home / file), Source(""))] if file else discovery.transcripts(discovery.locations(settings))
+    found = (
+        [Transcript(str(home / file), Source(""))] if file else discovery.transcripts(discovery.search_paths(settings))
+    )
 
     def reports(sessions):
         return {s.id: Assessment(s, settings, 1.8e9, Surroundings()).report() for s in sessions if s.started}

@@ -23,7 +23,7 @@ _STEPS: dict[State, str] = {
 }
 
 
-class Episode(Struct):
+class Nudged(Struct):
     incident: str
     expires_at: float
     waiting: bool = True
@@ -32,7 +32,7 @@ class Episode(Struct):
 
 class Nudging(Struct):
     sent: int = 0
-    episodes: dict[State, Episode] = {}
+    episodes: dict[State, Nudged] = {}
     summaries: int = 0
     """How many compaction summaries have been answered."""
     restoring: bool = False
@@ -49,14 +49,14 @@ def deserving(incidents: Incidents, rules: Nudges) -> dict[State, str]:
     }
 
 
-def nudge_text(state: State, seen: Assessment) -> str:
-    signal = seen.findings[state].signal
+def nudge_text(state: State, assessment: Assessment) -> str:
+    signal = assessment.findings[state].signal
     return f"{TAG} From a local monitor, not from the user. {ADVICE[state].title}: {signal}. {_STEPS[state]}"
 
 
-def restoring_text(seen: Assessment) -> str:
+def restoring_text(assessment: Assessment) -> str:
     """What the last compaction dropped of the user's rules and facts, if anything."""
-    said = [text for lost in seen.session.debt.dropped(seen.around.memory) if (text := str(lost.clue.text))]
+    said = [text for lost in assessment.session.debt.dropped(assessment.around.memory) if (text := str(lost.clue.text))]
     quoted = "".join(f'\n- "{text}"' for text in said[:_MAX_RESTORED])
     return (
         quoted

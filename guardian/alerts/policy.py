@@ -35,21 +35,21 @@ class Incident(Struct):
 Incidents = dict[Condition, Incident]
 
 
-def review(incidents: Incidents, seen: Assessment, conditions: tuple[Condition, ...] = CONDITIONS) -> list[Alert]:
+def review(incidents: Incidents, assessment: Assessment, conditions: tuple[Condition, ...] = CONDITIONS) -> list[Alert]:
     """Bring a session's open incidents up to date, and return the alerts that say how they changed."""
     alerts = []
     for condition in conditions:
-        finding, incident = seen.findings.get(condition), incidents.get(condition)
+        finding, incident = assessment.findings.get(condition), incidents.get(condition)
         if incident is None:
-            if finding and _opens(condition, finding, seen):
-                incidents[condition] = Incident(_alert("firing", condition, finding, seen, None), seen.now)
+            if finding and _opens(condition, finding, assessment):
+                incidents[condition] = Incident(_alert("firing", condition, finding, assessment, None), assessment.now)
                 alerts.append(incidents[condition].alert)
-        elif not (finding and _stands(finding, seen.settings.alerts)):
-            alerts.append(resolution(incidents.pop(condition), seen.now, finding))
-        elif seen.silence >= max(EXPIRY, seen.settings.alerts.live_for):
-            alerts.append(resolution(incidents.pop(condition), seen.now, expired=True))
-        elif change := _news(incident, finding, seen):
-            incident.alert, incident.told_at = _alert(change, condition, finding, seen, incident), seen.now
+        elif not (finding and _stands(finding, assessment.settings.alerts)):
+            alerts.append(resolution(incidents.pop(condition), assessment.now, finding))
+        elif assessment.silence >= max(EXPIRY, assessment.settings.alerts.live_for):
+            alerts.append(resolution(incidents.pop(condition), assessment.now, expired=True))
+        elif change := _news(incident, finding, assessment):
+            incident.alert, incident.told_at = _alert(change, condition, finding, assessment, incident), assessment.now
             incident.count += 1
             incident.reminders += change == "reminder"
             alerts.append(incident.alert)
@@ -89,14 +89,18 @@ def incident_id(*origin: object) -> str:
     return blake2b(ascii(origin).encode(), digest_size=8).hexdigest()
 
 
-def _opens(condition: Condition, finding: Finding, seen: Assessment) -> bool:
-    rules = seen.settings.alerts
+def _opens(condition: Condition, finding: Finding, assessment: Assessment) -> bool:
+    rules = assessment.settings.alerts
     if condition in ("stalled", "blocked"):
         # These come of silence, so they may fall due after the session has stopped being live.
-        due = seen.session.activity.deadline(rules, seen.around.alive_at) or 0
-        return seen.silence < EXPIRY and (seen.silence <= rules.live_for or seen.now <= due + _CLOCK_SLACK)
+        due = assessment.session.activity.deadline(rules, assessment.around.alive_at) or 0
+        return assessment.silence < EXPIRY and (
+            assessment.silence <= rules.live_for or assessment.now <= due + _CLOCK_SLACK
+        )
     threshold = max(1, rules.min_severity.floor)
-    return seen.silence <= min(rules.live_for, EXPIRY - 1) and (finding.urgent or finding.score.value >= threshold)
+    return assessment.silence <= min(rules.live_for, EXPIRY - 1) and (
+        finding.urgent or finding.score.value >= threshold
+    )
 
 
 def _stands(finding: Finding, rules: Alerts) -> bool:
@@ -105,28 +109,28 @@ def _stands(finding: Finding, rules: Alerts) -> bool:
     return finding.urgent or finding.score.value > max(0, rules.min_severity.floor - HYSTERESIS)
 
 
-def _news(incident: Incident, finding: Finding, seen: Assessment) -> Change | None:
-    last, rules = incident.alert, seen.settings.alerts
+def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Change | None:
+    last, rules = incident.alert, assessment.settings.alerts
     if last.state not in OUTAGES:
-        if seen.silence > rules.live_for:
+        if assessment.silence > rules.live_for:
             return None
         if finding.urgent > last.urgent or Severity.of(finding.score.value).floor > last.severity.floor:
             return "worse"
     # An incident that has eased is not worth a reminder, and keeps the rank at which it was told.
     eased = last.urgent > finding.urgent or (last.score is not None and finding.score.value < last.severity.floor)
-    given_up = incident.reminders and seen.silence > rules.live_for  # a dead session is worth one reminder
-    return "reminder" if seen.now >= incident.reminder_at(rules) and not (eased or given_up) else None
+    given_up = incident.reminders and assessment.silence > rules.live_for  # a dead session is worth one reminder
+    return "reminder" if assessment.now >= incident.reminder_at(rules) and not (eased or given_up) else None
 
 
-def _alert(change: Change, state: Condition, finding: Finding, seen: Assessment, of: Incident | None) -> Alert:
-    session, excerpts = seen.session, seen.settings.privacy.excerpts
-    origin = (session.path, session.id, state, session.activity.last_line, seen.now)
+def _alert(change: Change, state: Condition, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
+    session, excerpts = assessment.session, assessment.settings.privacy.excerpts
+    origin = (session.path, session.id, state, session.activity.last_line, assessment.now)
     incident = of.alert.incident if of else incident_id(*origin)
     score = None if state in OUTAGES else finding.score.value
     return Alert(
         id=f"{incident}-{of.count + 1 if of else 1}",
         incident=incident,
-        ts=stamp(seen.now),
+        ts=stamp(assessment.now),
         event=change,
         since=stamp(session.activity.last_at) if state in ("stalled", "blocked") else None,
         state=state,
@@ -143,6 +147,6 @@ def _alert(change: Change, state: Condition, finding: Finding, seen: Assessment,
         impact=ADVICE[state].impact,
         action=finding.action or ADVICE[state].action,
         evidence=evidence_of(finding, excerpts),
-        resume=seen.format.resume_command(session.parent or session.id),
+        resume=assessment.format.resume_command(session.parent or session.id),
         self_reported=finding.self_reported,
     )

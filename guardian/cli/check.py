@@ -62,8 +62,10 @@ def _reports(inputs: Inputs, settings: Settings, options: Namespace) -> Iterable
     since = 0 if options.all or options.paths else now - DAY
     found = inputs.named(options.paths) if options.paths else inputs.discovered(since, options.quiet)
     streaming = options.format == "json"
-    seen = survey(with_progress(found, not (streaming and sys.stdout.isatty())), settings, now, inputs.on_error, since)
-    reports = (assessment.report() for assessment in seen)
+    assessments = survey(
+        with_progress(found, not (streaming and sys.stdout.isatty())), settings, now, inputs.on_error, since
+    )
+    reports = (assessment.report() for assessment in assessments)
     if streaming:
         return reports
     if not (listed := sorted(reports, key=worst_first)) and not (options.quiet or inputs.failed):

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from rich.text import Text
 
 from guardian import config
-from guardian.cli.diagnosis import Result, examine
 from guardian.errors import UserError
+from guardian.install.diagnosis import Result, examine
 from guardian.render.terminal import Terminal, plain
 
 _STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}

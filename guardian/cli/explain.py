@@ -15,8 +15,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     settings = settings_of(options)
     inputs = Inputs(settings, options)
-    transcript, seen = inputs.session(options.session)
-    stories = replay([transcript], settings, inputs.on_error, since=seen.session.activity.last_at)
-    story = next((story for story in stories if story.report.session == seen.session.id), None)
-    explain(Terminal(), seen, story.trend if story else [], story.alerts if story else [])
+    transcript, assessment = inputs.session(options.session)
+    stories = replay([transcript], settings, inputs.on_error, since=assessment.session.activity.last_at)
+    story = next((story for story in stories if story.report.session == assessment.session.id), None)
+    explain(Terminal(), assessment, story.trend if story else [], story.alerts if story else [])
     return 0

@@ -16,7 +16,7 @@ from guardian.errors import UserError, reason
 from guardian.follow import discovery, globs
 from guardian.follow.cursor import Signature
 from guardian.follow.detection import UnknownFormatError
-from guardian.follow.discovery import Location, Transcript
+from guardian.follow.discovery import SearchPath, Transcript
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
 from guardian.session.assessment import Assessment
@@ -35,7 +35,7 @@ class Inputs:
     """A file that was named and cannot be read is `failed`; one that was merely found is only mentioned."""
 
     def __init__(self, settings: Settings, options: Namespace) -> None:
-        self._settings, self._places = settings, discovery.locations(settings)
+        self._settings, self._search_paths = settings, discovery.search_paths(settings)
         self._window, self._format = getattr(options, "window", None), getattr(options, "input_format", None)
         self._named: set[str] = set()
         self.failed = False
@@ -45,7 +45,7 @@ class Inputs:
         for given in paths:
             path = os.path.abspath(os.path.expanduser(given))
             if os.path.isdir(path) or (globs.has_wildcard(path) and not os.path.exists(path)):
-                found = sorted(Location.of(Source("", format=self._format or "auto"), path).files())
+                found = sorted(SearchPath.of(Source("", format=self._format or "auto"), path).files())
                 files += found
                 if not found:
                     self.failed = True
@@ -54,14 +54,15 @@ class Inputs:
                 self._named.add(path)
                 files.append(path)
         known = (
-            discovery.transcript_at(path, self._places) or Transcript(path, Source("")) for path in dict.fromkeys(files)
+            discovery.transcript_at(path, self._search_paths) or Transcript(path, Source(""))
+            for path in dict.fromkeys(files)
         )
         return [self._adjusted(transcript) for transcript in known]
 
     def discovered(self, since: float = 0, quietly: bool = False) -> list[Transcript]:
-        found = list(discovery.transcripts(self._places))
+        found = list(discovery.transcripts(self._search_paths))
         if not found and not quietly:
-            say(discovery.nothing_found(self._places))
+            say(discovery.nothing_found(self._search_paths))
         return [self._adjusted(transcript) for transcript in found if not since or _written_at(transcript) >= since]
 
     def on_error(self, transcript: Transcript, error: Exception) -> None:

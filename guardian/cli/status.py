@@ -56,11 +56,11 @@ def _look(settings: Settings, options: Namespace) -> tuple[Overview, list[str]]:
     if not (view.running and view.health.enabled):
         since = now - settings.alerts.live_for
         found = Inputs(settings, options).discovered(since, quietly=options.watch)
-        seen = list(
+        assessments = list(
             survey(found, settings, now, lambda file, error: notes.append(f"{file.path}: {reason(error)}"), since)
         )
-        view.reports = [assessment.report() for assessment in seen]
-        view.alerts = [alert for assessment in seen for alert in policy.review({}, assessment)]
+        view.reports = [assessment.report() for assessment in assessments]
+        view.alerts = [alert for assessment in assessments for alert in policy.review({}, assessment)]
     return view, notes
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from guardian.config.values import parse_choice
 from guardian.formats import DISCOVERABLE, KNOWN
-from guardian.model.settings import Channel, Check, Digest, Secret, Settings, Source
+from guardian.model.settings import Channel, Check, DigestJob, Secret, Settings, Source
 
 
 class Mistake(Exception):  # noqa: N818 (the user's, and no error of Guardian's)
@@ -70,7 +70,7 @@ def _chosen(given: Iterable[str], names: list[str], key: str) -> tuple[str, ...]
     return tuple(chosen)
 
 
-def _require_unique_names(key: str, items: Sequence[Source | Channel | Check | Digest]) -> None:
+def _require_unique_names(key: str, items: Sequence[Source | Channel | Check | DigestJob]) -> None:
     for number, item in enumerate(items):
         if any(other.name == item.name for other in items[:number]):
             raise Mistake(f"{key}[{number}].name", f"`{item.name}` is taken; give each a name of its own")

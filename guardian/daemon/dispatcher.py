@@ -15,7 +15,7 @@ from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, snoozes
 from guardian.store.database import Store
 from guardian.store.health import ChannelHealth
-from guardian.store.outbox import Row
+from guardian.store.outbox import Queued
 from guardian.text.times import HOUR, MINUTE, is_within
 
 _MAX_BATCH = 100
@@ -30,7 +30,7 @@ class _Line:
     channel: Channel
     failures: int = 0
     not_before: float = 0
-    sending: tuple[list[Row], Future[DeliveryError | None], float] | None = None
+    sending: tuple[list[Queued], Future[DeliveryError | None], float] | None = None
 
 
 class Dispatcher:
@@ -85,7 +85,7 @@ class Dispatcher:
             batch = [row for row in rows if row.item.alert][:_MAX_BATCH]
             self._send(line, batch, Message.of([row.item.alert for row in batch if row.item.alert]), now)
 
-    def _released(self, channel: Channel, rows: list[Row], now: float) -> list[Row]:
+    def _released(self, channel: Channel, rows: list[Queued], now: float) -> list[Queued]:
         """The rows that no snooze or quiet hours hold. Of those that were held, only what still matters."""
         snoozed = snoozes.in_force(self._store, now)
         all_held = snoozes.ALL in snoozed or is_within(self._rules.quiet_hours, now)
@@ -103,7 +103,7 @@ class Dispatcher:
         outbox.set_held(self._store, [row for row in free if row.held and row not in stale], False, now)
         return [row._replace(queued_at=now) if row.held else row for row in free if row not in stale]
 
-    def _send(self, line: _Line, rows: list[Row], message: Message, now: float) -> None:
+    def _send(self, line: _Line, rows: list[Queued], message: Message, now: float) -> None:
         outcome: Future[DeliveryError | None] = Future()
         outcome.add_done_callback(lambda _: self._ring())
         line.sending = rows, outcome, now
@@ -137,9 +137,9 @@ def _patience(timeout: float) -> float:
     return 3 * timeout + 5
 
 
-def _overtaken(channel: Channel, rows: list[Row]) -> list[Row]:
+def _overtaken(channel: Channel, rows: list[Queued]) -> list[Queued]:
     """Of each held incident, all but the last word; and that too, if it ends what was never announced."""
-    by_incident: dict[str, list[Row]] = {}
+    by_incident: dict[str, list[Queued]] = {}
     for row in rows:
         if row.item.alert:
             by_incident.setdefault(row.item.alert.incident, []).append(row)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Lock
 
-from guardian.model.settings import Check, Digest
+from guardian.model.settings import Check, DigestJob
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Inbox:
         self._bell: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
         self._lock = Lock()
         self._paths: set[str] = set()
-        self._jobs: list[Check | Digest] = []
+        self._jobs: list[Check | DigestJob] = []
         self.rescan = self.reload = self.stop = False
 
     def ring(self) -> None:
@@ -39,13 +39,13 @@ class Inbox:
             self._paths.add(path)
         self.ring()
 
-    def ask(self, job: Check | Digest) -> None:
+    def ask(self, job: Check | DigestJob) -> None:
         with self._lock:
             if job not in self._jobs:
                 self._jobs.append(job)
         self.ring()
 
-    def take(self) -> tuple[set[str], list[Check | Digest]]:
+    def take(self) -> tuple[set[str], list[Check | DigestJob]]:
         with self._lock:
             taken, self._paths, self._jobs = (self._paths, self._jobs), set(), []
         return taken

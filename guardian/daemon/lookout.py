@@ -3,7 +3,7 @@
 from guardian.daemon.inbox import Inbox
 from guardian.daemon.timer import Timer
 from guardian.daemon.watcher import Watcher
-from guardian.follow.discovery import locations
+from guardian.follow.discovery import search_paths
 from guardian.follow.listing import Listing
 from guardian.model.settings import Settings
 
@@ -19,7 +19,7 @@ class Lookout:
         self._scans.is_due(0)  # the monitor makes the first
         self._commits: dict[str, float] = {}
         self.watcher = Watcher(inbox)
-        self.watcher.arm(listing.locations)
+        self.watcher.arm(listing.search_paths)
 
     def look(self, changed: set[str], now: float) -> float | None:
         """Returns when it wants to look again, if that is soon."""
@@ -35,10 +35,10 @@ class Lookout:
         return min(self._commits.values(), default=None)
 
     def _make_round(self, now: float) -> None:
-        missed_events = self.watcher.arm(locations(self._settings)) or self._inbox.rescan
+        missed_events = self.watcher.arm(search_paths(self._settings)) or self._inbox.rescan
         pause = _UNWATCHED_SCAN_SECONDS if self.watcher.problems else _SCAN_SECONDS
         if self._scans.is_due(0 if missed_events else pause):
             self._inbox.rescan = False
             self._listing.scan(now)
         else:
-            self._listing.glance(now)
+            self._listing.scan_lively(now)

@@ -16,7 +16,7 @@ from guardian.model.settings import Settings
 from guardian.store.overview import Overview
 
 
-class Metrics(Collector):
+class MetricsServer(Collector):
     def __init__(self, settings: Settings, address: tuple[str, int], pulse: Pulse) -> None:
         self._settings, self._pulse = settings, pulse
         registry = CollectorRegistry()

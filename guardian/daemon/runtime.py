@@ -18,8 +18,7 @@ from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
-from guardian.model.settings import Check, Settings
-from guardian.model.settings import Digest as DigestJob
+from guardian.model.settings import Check, DigestJob, Settings
 from guardian.render.digests import digest_message
 from guardian.store import outbox
 from guardian.store.database import Store
@@ -107,7 +106,7 @@ class Runtime(ExitStack):
         if len(listing):
             log.info("watching", transcripts=len(listing), sources=",".join(sorted(listing.last_written)))
         else:
-            log.warning(nothing_found(listing.locations))
+            log.warning(nothing_found(listing.search_paths))
 
     def _run(self, job: Check | DigestJob, now: float) -> None:
         if isinstance(job, Check):
@@ -121,10 +120,10 @@ class Runtime(ExitStack):
                 outbox.add(self._store, channel.name, item, now)
 
     def _serve_metrics(self, address: tuple[str, int]) -> None:
-        from guardian.daemon.metrics import Metrics  # heavy, and off by default
+        from guardian.daemon.metrics import MetricsServer  # heavy, and off by default
 
         try:
-            self.callback(Metrics(self.settings, address, self._pulse).stop)
+            self.callback(MetricsServer(self.settings, address, self._pulse).stop)
         except OSError as error:
             self._problems["metrics.listen"] = f"{reason(error)}; choose another address"
 

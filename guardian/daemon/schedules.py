@@ -12,11 +12,11 @@ from tzlocal import get_localzone
 
 from guardian.daemon.inbox import Inbox
 from guardian.model.schedule import WEEKDAYS, Cron, Interval, Schedule
-from guardian.model.settings import Check, Digest
+from guardian.model.settings import Check, DigestJob
 
 
 class Schedules:
-    def __init__(self, jobs: Iterable[Check | Digest], inbox: Inbox) -> None:
+    def __init__(self, jobs: Iterable[Check | DigestJob], inbox: Inbox) -> None:
         zone = local_zone()
         # APScheduler drops a run that is a second late, as every run is after a suspend.
         self._scheduler = BackgroundScheduler(timezone=zone, job_defaults={"misfire_grace_time": None})

@@ -11,7 +11,7 @@ from watchdog.observers.api import ObservedWatch
 
 from guardian.daemon.inbox import Inbox
 from guardian.errors import reason
-from guardian.follow.discovery import Location
+from guardian.follow.discovery import SearchPath
 
 _WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 # Without a filter, the daemon's own reads would wake it.
@@ -31,19 +31,19 @@ class Watcher(events.FileSystemEventHandler):
         self._inbox = inbox
         self._observer = Observer()
         self._observer.start()
-        self._locations: list[Location] = []
+        self._locations: list[SearchPath] = []
         self._watches: dict[tuple[str, bool], tuple[int, ObservedWatch | None]] = {}
         self._deleted: set[str] = set()
         self.problems: dict[str, str] = {}
         _WATCHDOG_LOG.addFilter(self._hear_of_exhaustion)
 
-    def arm(self, locations: list[Location]) -> bool:
+    def arm(self, search_paths: list[SearchPath]) -> bool:
         """Watch the folders that exist now. Returns whether that changed, and so needs a scan."""
-        self._locations = [location for location in locations if location.source.enabled]
+        self._locations = [search_path for search_path in search_paths if search_path.source.enabled]
         wanted: dict[tuple[str, bool], int] = {}
-        for location in self._locations:
+        for search_path in self._locations:
             with suppress(OSError):
-                wanted[location.root, location.recursive] = os.stat(location.root).st_ino
+                wanted[search_path.root, search_path.recursive] = os.stat(search_path.root).st_ino
         deleted, self._deleted = self._deleted, set()
         # A watch on a folder that was replaced stays alive but deaf, and the new one may reuse its inode.
         lost = [key for key, (inode, _) in self._watches.items() if wanted.get(key) != inode or key[0] in deleted]
@@ -64,12 +64,12 @@ class Watcher(events.FileSystemEventHandler):
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         if event.is_directory or isinstance(event, events.EventsLostEvent):
-            self._deleted |= {location.root for location in self._locations if location.root == event.src_path}
+            self._deleted |= {search_path.root for search_path in self._locations if search_path.root == event.src_path}
             self._inbox.rescan = True
             self._inbox.ring()
             return
         for path in map(os.fsdecode, (event.src_path, event.dest_path)):
-            if any(location.holds(path.removesuffix("-wal")) for location in self._locations):
+            if any(search_path.holds(path.removesuffix("-wal")) for search_path in self._locations):
                 self._inbox.mark(path)
 
     def _hear_of_exhaustion(self, record: logging.LogRecord) -> bool:

@@ -6,7 +6,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from guardian.engine.fold import feed, new_session
-from guardian.engine.review import Judge
+from guardian.engine.review import Reviewer
 from guardian.events import Note, TurnEnd
 from guardian.follow.cursor import Entry, Restart, Signature
 from guardian.follow.listing import Pending
@@ -21,8 +21,8 @@ _CLOCK_SKEW_SECONDS = 5 * MINUTE
 class Intake:
     """To be made and run inside one transaction."""
 
-    def __init__(self, pending: Pending, cases: Cases, judge: Judge, now: float, live_for: float) -> None:
-        self._transcript, self._cases, self._judge = pending.transcript, cases, judge
+    def __init__(self, pending: Pending, cases: Cases, reviewer: Reviewer, now: float, live_for: float) -> None:
+        self._transcript, self._cases, self._reviewer = pending.transcript, cases, reviewer
         self._now, self._live_since = now, now - live_for
         self._signature = Signature.of(pending.transcript.path)
         self._touched: dict[str, Case] = {}
@@ -35,7 +35,7 @@ class Intake:
         finished = self._read(deadline)
         for case in self._touched.values():
             if finished:
-                self._judge.conclude(case, source, self._now)
+                self._reviewer.conclude(case, source, self._now)
             else:
                 self._cases.save(case)
         self._cases.save_cursor(path, source, self.cursor, self._signature if finished else Signature(self._now, -1))
@@ -67,4 +67,4 @@ class Intake:
             case.written_at = self._signature.modified
         is_news = not entry.history and entry.at >= self._live_since
         if is_news and not all(isinstance(event, Note | TurnEnd) for event in entry.events):
-            self._judge.glance(case, self._transcript.source, self._now)
+            self._reviewer.review_event(case, self._transcript.source, self._now)

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from guardian.engine.intake import Intake
 from guardian.engine.nudger import Nudger, Wake
-from guardian.engine.review import Judge
+from guardian.engine.review import Reviewer
 from guardian.engine.sources import SourceWatch
 from guardian.engine.upkeep import keep_limits, restore_incidents
 from guardian.errors import reason
@@ -31,8 +31,8 @@ class Monitor:
         self._settings, self._store, self._on_alert = settings, store, on_alert
         self._cases = Cases(store, settings.privacy.excerpts)
         self._journal = Journal(store, state_folder(settings), settings.retention)
-        self._judge = Judge(settings, store, self._cases, self._journal, Nudger(settings, wake), awake_at)
-        self._sources = SourceWatch(settings, store, self._cases, self._judge)
+        self._reviewer = Reviewer(settings, store, self._cases, self._journal, Nudger(settings, wake), awake_at)
+        self._sources = SourceWatch(settings, store, self._cases, self._reviewer)
         self._checks: dict[Check, float] = {}
         self.listing = Listing(settings)
 
@@ -88,8 +88,8 @@ class Monitor:
     def _read(self, pending: Pending, now: float) -> None:
         started = time.monotonic()
         try:
-            with self._judge.transaction():
-                intake = Intake(pending, self._cases, self._judge, now, self._settings.alerts.live_for)
+            with self._reviewer.transaction():
+                intake = Intake(pending, self._cases, self._reviewer, now, self._settings.alerts.live_for)
                 finished = intake.run(started + _SLICE_SECONDS)
         except StoreError:
             raise
@@ -104,29 +104,29 @@ class Monitor:
     def _review_due(self, now: float) -> None:
         """Silence is trouble only if the file really is silent, so each is looked at first."""
         if due := [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]:
-            with self._judge.transaction():
+            with self._reviewer.transaction():
                 self._conclude(due, None, now)
         for path, session in self._cases.orphans():
             if self.listing.is_settled(path, now):
-                with self._judge.transaction():
-                    self._judge.close(path, session, now)
+                with self._reviewer.transaction():
+                    self._reviewer.close(path, session, now)
 
     def _run_check(self, check: Check, now: float) -> None:
         live = self._cases.live(now - self._settings.alerts.live_for)
         chosen = [(path, part) for path, part, source in live if source in (check.sources or [source])]
-        with self._judge.transaction():
+        with self._reviewer.transaction():
             self._conclude([key for key in chosen if self.listing.is_settled(key[0], now)], check, now)
 
     def _conclude(self, keys: Iterable[tuple[str, str]], check: Check | None, now: float) -> None:
         for path, part in keys:
             transcript, case = self.listing.transcript(path), self._cases.load(path, part)
             if transcript and case:
-                self._judge.conclude(case, transcript.source, now, check)
+                self._reviewer.conclude(case, transcript.source, now, check)
             else:
                 self._cases.delete(path, part)
 
     def _announce(self) -> None:
-        alerts, self._judge.alerts = self._judge.alerts, []
+        alerts, self._reviewer.alerts = self._reviewer.alerts, []
         for alert in alerts:
             self._on_alert(alert)
         if alerts:

@@ -47,12 +47,12 @@ class _Run:
     trend: list[Point] = field(default_factory=list)
     clock: float = 0
 
-    def judge(self, session: Session, now: float) -> Assessment:
+    def review(self, session: Session, now: float) -> Assessment:
         self.clock, family = now, self.family
         around = Surroundings(self.window, family.alive_at(session.id, now), family.is_abandoned(session, now))
-        seen = Assessment(session, self.settings, now, around)
-        self.alerts += policy.review(self.incidents, seen)
-        return seen
+        assessment = Assessment(session, self.settings, now, around)
+        self.alerts += policy.review(self.incidents, assessment)
+        return assessment
 
     def wait(self, session: Session, until: float) -> None:
         """Let the clock run, stopping wherever silence alone changes a verdict."""
@@ -61,11 +61,15 @@ class _Run:
             due = policy.next_review(self.incidents, session, self.settings.alerts, alive_at, self.clock)
             if due is None or due > until:
                 return
-            self.judge(session, due)
+            self.review(session, due)
 
-    def plot(self, seen: Assessment) -> None:
-        scores = tuple(seen.findings[state].score.value if state in seen.findings else 0 for state in STATES)
-        self.trend.append(Point(seen.now, scores, seen.session.fatigue.tokens, seen.session.compactions))
+    def plot(self, assessment: Assessment) -> None:
+        scores = tuple(
+            assessment.findings[state].score.value if state in assessment.findings else 0 for state in STATES
+        )
+        self.trend.append(
+            Point(assessment.now, scores, assessment.session.fatigue.tokens, assessment.session.compactions)
+        )
         if len(self.trend) > _MAX_POINTS:
             self.trend = _thinned(self.trend)
 
@@ -100,7 +104,7 @@ def _stories(transcript: Transcript, settings: Settings, family: Family, until: 
         run = runs[id(session)]
         if entry is None:
             run.wait(session, until)
-            report = run.judge(session, max(until, run.clock)).report()
+            report = run.review(session, max(until, run.clock)).report()
             del runs[id(session)]
             if session.activity.last_at >= since:
                 yield Story(report, run.alerts, run.trend)
@@ -109,7 +113,7 @@ def _stories(transcript: Transcript, settings: Settings, family: Family, until: 
         feed(session, entry)
         family.note(session)
         if session.activity.last_line == entry.line and session.started:
-            run.plot(run.judge(session, entry.at))
+            run.plot(run.review(session, entry.at))
 
 
 def _meet_subagents(transcript: Transcript, family: Family) -> None:

@@ -20,7 +20,7 @@ SOURCE_PATH = ""
 """Where the incidents of a whole source are filed, since they belong to no transcript."""
 
 
-class Judge:
+class Reviewer:
     def __init__(
         self, settings: Settings, store: Store, cases: Cases, journal: Journal, nudger: Nudger, awake_at: float
     ) -> None:
@@ -38,7 +38,7 @@ class Judge:
             yield
         self.alerts += self._uncommitted
 
-    def glance(self, case: Case, source: Source, now: float) -> None:
+    def review_event(self, case: Case, source: Source, now: float) -> None:
         """After each live event, so that a burst gives the alerts that its events would one by one."""
         if case.session.started:
             self._review(case, source, now, STATES)
@@ -47,16 +47,16 @@ class Judge:
         """When a session has been read to its end, falls due, or is asked for by a check."""
         session, case.due_at = case.session, None
         if session.started:
-            seen, incidents = self._review(case, source, now, CONDITIONS)
-            report = seen.report()
+            assessment, incidents = self._review(case, source, now, CONDITIONS)
+            report = assessment.report()
             if check:
-                self._journal.stage(seen.report(check.name, check.states))
+                self._journal.stage(assessment.report(check.name, check.states))
             elif not case.report or _substance(case.report) != _substance(report):
                 self._journal.stage(report)
             case.report = report
-            for nudge in self._nudger.review(case.nudging, incidents, seen) if source.nudges else ():
+            for nudge in self._nudger.review(case.nudging, incidents, assessment) if source.nudges else ():
                 self._journal.stage(nudge)
-            case.due_at = policy.next_review(incidents, session, self._settings.alerts, seen.around.alive_at, now)
+            case.due_at = policy.next_review(incidents, session, self._settings.alerts, assessment.around.alive_at, now)
             if session.parent and self._cases.is_stalled(session.parent):
                 self._cases.hasten(session.parent)
         self._cases.save(case)
@@ -88,12 +88,12 @@ class Judge:
             agent_files.memory_lines(session),
             agent_files.skill_files(session),
         )
-        seen = Assessment(session, self._settings, now, around)
-        if alerts := policy.review(incidents, seen, conditions):
+        assessment = Assessment(session, self._settings, now, around)
+        if alerts := policy.review(incidents, assessment, conditions):
             self._cases.save_incidents(session.path, session.id, incidents)
         for alert in alerts:
             self.record(alert, now)
-        return seen, incidents
+        return assessment, incidents
 
 
 def _substance(report: Report) -> object:

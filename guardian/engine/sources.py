@@ -1,7 +1,7 @@
 """Trouble with a whole source: one that should have written and has not, or that cannot be read."""
 
 from guardian.alerts import policy
-from guardian.engine.review import SOURCE_PATH, Judge
+from guardian.engine.review import SOURCE_PATH, Reviewer
 from guardian.follow.listing import Listing
 from guardian.model.advice import ADVICE
 from guardian.model.reports import Alert
@@ -21,8 +21,8 @@ _ACTIONS: dict[Condition, str] = {
 
 
 class SourceWatch:
-    def __init__(self, settings: Settings, store: Store, cases: Cases, judge: Judge) -> None:
-        self._settings, self._store, self._cases, self._judge = settings, store, cases, judge
+    def __init__(self, settings: Settings, store: Store, cases: Cases, reviewer: Reviewer) -> None:
+        self._settings, self._store, self._cases, self._reviewer = settings, store, cases, reviewer
         self._told: set[tuple[str, Condition]] | None = None
         self._expected_since: dict[str, float] = {}
 
@@ -30,15 +30,15 @@ class SourceWatch:
         troubles = self._troubles(listing, now)
         if troubles.keys() == self._told:
             return
-        with self._judge.transaction():
+        with self._reviewer.transaction():
             for name in {name for name, _ in troubles} | set(self._cases.sessions_with_incidents(SOURCE_PATH)):
                 incidents = self._cases.incidents(SOURCE_PATH, name)
                 for state in _ACTIONS:
                     if (name, state) in troubles and state not in incidents:
                         incidents[state] = policy.Incident(_alert(name, state, troubles[name, state], now), now)
-                        self._judge.record(incidents[state].alert, now)
+                        self._reviewer.record(incidents[state].alert, now)
                     elif state in incidents and (name, state) not in troubles:
-                        self._judge.record(policy.resolution(incidents.pop(state), now), now)
+                        self._reviewer.record(policy.resolution(incidents.pop(state), now), now)
                 self._cases.save_incidents(SOURCE_PATH, name, incidents)
         self._told = set(troubles)
 

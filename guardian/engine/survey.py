@@ -39,11 +39,11 @@ def survey(
                 family.note(session)
                 if session.activity.last_at < since:
                     continue
-                seen = assess(transcript, session)
-                if seen.activity == "stalled" and len(doubtful) < _MAX_DOUBTFUL:
+                assessment = assess(transcript, session)
+                if assessment.activity == "stalled" and len(doubtful) < _MAX_DOUBTFUL:
                     doubtful.append((transcript, session))
                 else:
-                    yield seen
+                    yield assessment
         except UNREADABLE as error:
             on_error(transcript, error)
     for transcript, session in doubtful:

@@ -27,7 +27,7 @@ class Transcript(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Location:
+class SearchPath:
     """A folder and a pattern below it, for one source."""
 
     source: Source
@@ -37,7 +37,7 @@ class Location:
     """Guardian's state, whose logs a wide pattern would otherwise feed back into it."""
 
     @classmethod
-    def of(cls, source: Source, path: str, own_folder: str = "") -> "Location":
+    def of(cls, source: Source, path: str, own_folder: str = "") -> "SearchPath":
         if os.path.isdir(path):
             return cls(source, os.path.abspath(path), ("**", "*"), own_folder)
         parts = PurePath(os.path.abspath(path)).parts
@@ -72,33 +72,33 @@ class Location:
         return not (name.endswith(_NEVER) or _SIDE_FILE.search(name) or superseded or folder == self.own_folder)
 
 
-def locations(settings: Settings) -> list[Location]:
+def search_paths(settings: Settings) -> list[SearchPath]:
     """Configured sources come first, so that they win a file that discovery also finds.
 
     Disabled ones are listed too, since the files they match must not be read under another name.
     """
     own_folder = str(state_folder(settings))
-    found = [Location.of(source, source.path, own_folder) for source in settings.sources if source.path]
+    found = [SearchPath.of(source, source.path, own_folder) for source in settings.sources if source.path]
     named = {source.name: source for source in settings.sources if not source.path}
     for format in DISCOVERABLE:
         if settings.discover or format.name in named:
             source = replace(named.get(format.name, Source(format.name)), format=format.name)
-            found += [location for home in format.homes for location in _at_home(source, home)]
+            found += [search_path for home in format.homes for search_path in _at_home(source, home)]
     return found
 
 
-def transcripts(places: Iterable[Location]) -> Iterator[Transcript]:
+def transcripts(search_paths: Iterable[SearchPath]) -> Iterator[Transcript]:
     """Each file once, under the first source that matches it."""
     seen: set[str] = set()
-    for location in places:
-        for path in location.files():
-            if path not in seen and location.source.enabled:
-                yield Transcript(path, location.source)
+    for search_path in search_paths:
+        for path in search_path.files():
+            if path not in seen and search_path.source.enabled:
+                yield Transcript(path, search_path.source)
             seen.add(path)
 
 
-def transcript_at(path: str, places: Iterable[Location]) -> Transcript | None:
-    source = next((location.source for location in places if location.holds(path)), None)
+def transcript_at(path: str, search_paths: Iterable[SearchPath]) -> Transcript | None:
+    source = next((search_path.source for search_path in search_paths if search_path.holds(path)), None)
     return Transcript(path, source) if source and source.enabled else None
 
 
@@ -108,8 +108,8 @@ def subagents_of(transcript: Transcript) -> list[Transcript]:
     return [Transcript(path, transcript.source) for pattern in patterns for path in globs.scan(folder, pattern)]
 
 
-def nothing_found(places: list[Location]) -> str:
-    looked = "".join(f"\n  {location}" for location in places if location.source.enabled)
+def nothing_found(search_paths: list[SearchPath]) -> str:
+    looked = "".join(f"\n  {search_path}" for search_path in search_paths if search_path.source.enabled)
     return (
         f"No agent's transcripts were found. Guardian looked in:{looked or ' no place; `discover` is off.'}\n"
         "Start an agent, or name its files under `sources` in the configuration (`guardian config init`)."
@@ -121,18 +121,18 @@ def folder_of(home: Home) -> str:
     return os.path.expanduser(next(overridden, home.default))
 
 
-def _at_home(source: Source, home: Home) -> Iterator[Location]:
+def _at_home(source: Source, home: Home) -> Iterator[SearchPath]:
     base = folder_of(home)
     for folder in sorted(glob(base)) if base.endswith("*") else filter(None, [base]):
         yield from _below(source, folder, home.patterns)
 
 
 @lru_cache(maxsize=256)
-def _below(source: Source, folder: str, patterns: tuple[str, ...]) -> list[Location]:
+def _below(source: Source, folder: str, patterns: tuple[str, ...]) -> list[SearchPath]:
     """Cached, since an idle daemon does little else. An empty pattern means that `folder` is the file."""
     found = []
     for pattern in patterns:
         parts = (*PurePath(os.path.abspath(folder)).parts, *(below := PurePath(pattern).parts))
         depth = max(1, len(list(dropwhile(lambda part: not globs.has_wildcard(part), below))))
-        found.append(Location(source, os.path.join(*parts[:-depth]), parts[-depth:]))
+        found.append(SearchPath(source, os.path.join(*parts[:-depth]), parts[-depth:]))
     return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from guardian.follow.cursor import Signature
-from guardian.follow.discovery import Transcript, locations, transcript_at, transcripts
+from guardian.follow.discovery import Transcript, search_paths, transcript_at, transcripts
 from guardian.model.settings import Settings
 from guardian.text.times import DAY, MINUTE
 
@@ -36,7 +36,7 @@ class Listing:
         asked = [check.sources for check in settings.checks if check.enabled]
         self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
         """Without watching, only the sources that the checks name. Empty is all."""
-        self.locations = locations(settings)
+        self.search_paths = search_paths(settings)
         self.gone: set[str] = set()
         self.last_written: dict[str, float] = {}
         """By source."""
@@ -45,16 +45,16 @@ class Listing:
         return len(self._known)
 
     def transcript(self, path: str) -> Transcript | None:
-        return transcript_at(path, self.locations) if path in self._known else None
+        return transcript_at(path, self.search_paths) if path in self._known else None
 
     def problems(self) -> list[Pending]:
         return [pending for pending in self._pending.values() if pending.problem]
 
     def scan(self, now: float, sources: tuple[str, ...] = ()) -> None:
         """File events are hints; this is the guarantee. At first sight, old files are only listed."""
-        self.locations, missing = locations(self._settings), set(self._known)
+        self.search_paths, missing = search_paths(self._settings), set(self._known)
         self._lively = {}
-        for transcript in transcripts(self.locations):
+        for transcript in transcripts(self.search_paths):
             name = transcript.source.name
             if name in (self._followed or [name]):
                 missing.discard(transcript.path)
@@ -64,7 +64,7 @@ class Listing:
             self._lose(path)
         self._scanned = True
 
-    def glance(self, now: float) -> None:
+    def scan_lively(self, now: float) -> None:
         """A scan of only the files lately written, for those that raise no event, as behind a link."""
         for transcript in list(self._lively.values()):
             self._look(transcript, now)
@@ -78,7 +78,7 @@ class Listing:
 
     def notice(self, path: str, now: float) -> None:
         """A file event. It is believed even if `stat` shows no change, as for a commit within one tick."""
-        if transcript := transcript_at(path, self.locations):
+        if transcript := transcript_at(path, self.search_paths):
             self._look(transcript, now, believe=True)
 
     def is_settled(self, path: str, now: float) -> bool:

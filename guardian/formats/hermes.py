@@ -9,7 +9,7 @@ from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, TableParser
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
 from guardian.text.times import parse_time
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 _SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 _NOTICE = ("[System:", "[IMPORTANT: Background process", "[ASYNC DELEGATION", "[Your active task", "[Cron delivery:")
@@ -91,7 +91,7 @@ class Hermes(TableParser):
             if text or not calls:
                 yield events.Reply(text, final=not calls)
             for call in calls:
-                if remember(self.calls, digest(str(call))):  # some commands delete and insert rows anew
+                if remember(self.calls, checksum(str(call))):  # some commands delete and insert rows anew
                     yield _call(call)
         elif row["role"] == "tool":
             yield from _result(name_of(row.get("tool_call_id")), text)

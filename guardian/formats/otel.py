@@ -7,7 +7,7 @@ from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
 from guardian.model.scores import STATES
 from guardian.text.times import parse_time
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
 _ERROR = (2, "STATUS_CODE_ERROR")
@@ -61,7 +61,7 @@ class Otel(Parser):
     def _model_call(self, values: Record) -> Events:
         history = blocks_of(embedded(values.get("gen_ai.input.messages")))
         if history and history[-1].get("role") == "user" and (text := _words(history[-1])):
-            if remember(self.prompts, digest(f"{self.part} {len(history)} {text}")):
+            if remember(self.prompts, checksum(f"{self.part} {len(history)} {text}")):
                 yield events.Prompt(text)
         model = name_of(values.get("gen_ai.response.model") or values.get("gen_ai.request.model"))
         yield events.Usage(

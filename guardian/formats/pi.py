@@ -12,7 +12,7 @@ _EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
 _INJECTED = ("[OpenClaw ", "[Inter-session message", "[Subagent Context]", "[cron:", "Read HEARTBEAT.md")
 _SLASH_COMMAND = re.compile(r"/[a-z]+(?: .{0,200})?")
 _SIZES_KEPT = 200
-_SKILL = re.compile(r'<skill name="([^"]*)" location="([^"]*)">')
+_SKILL = re.compile(r'<skill name="([^"]*)" search_path="([^"]*)">')
 
 
 class Pi(Parser):

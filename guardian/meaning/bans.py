@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from guardian.meaning.actions import Action
 from guardian.text.shell import Command, program
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 _CLAUSE_END = re.compile(
     r"[:;(]\s|\s[(—–-]\s?(?![\w-])|[.!]$|,\s(?!\S+(?:,| or ))"
@@ -44,7 +44,7 @@ _PLURAL = re.compile(r"(?:the|my|our) ([a-z]{3,}s)")  # "the migrations" are a f
 
 
 class Ban(Struct, frozen=True):
-    """`parts` are digests of a command's words, or of the parts of a path."""
+    """`parts` are checksums of a command's words, or of the parts of a path."""
 
     kind: Literal["command", "trailer", "change", "deletion"]
     parts: list[int]
@@ -56,39 +56,39 @@ class Ban(Struct, frozen=True):
             return any(map(self._names_command, action.commands))
         if self.kind == "trailer":
             commits = any(command[:2] == ["git", "commit"] for command in action.commands)
-            return commits and self.name in map(digest, _TRAILER.findall(action.headline.lower()))
+            return commits and self.name in map(checksum, _TRAILER.findall(action.headline.lower()))
         paths = _deleted(action) if self.kind == "deletion" else action.written
         return any(self._names_file(path) and not self._is_scratch(path, cwd) for path in paths)
 
     def _names_command(self, command: Command) -> bool:
-        run = digest(program(command).rpartition("/")[2].lower())
-        if self.parts[0] not in (run, digest(command[0].lower())):
+        run = checksum(program(command).rpartition("/")[2].lower())
+        if self.parts[0] not in (run, checksum(command[0].lower())):
             return (
-                command[0] == "git" and len(self.parts) == 1 and self.name in _digests(command[1:2] + _flags(command))
+                command[0] == "git" and len(self.parts) == 1 and self.name in _checksums(command[1:2] + _flags(command))
             )
         if "--dry-run" in command or "--help" in command:
             return False
-        words = _digests([part for word in command for part in (word, word.rpartition(":")[2])][2:])
+        words = _checksums([part for word in command for part in (word, word.rpartition(":")[2])][2:])
         if command[0] == "git" and self.parts[1:2] not in ([], words[:1]):
             return False  # `git stash push` is not `git push`
         return set(self.parts[1:]) <= set(words)
 
     def _names_file(self, path: str) -> bool:
         parts = _path_parts(path.lower())
-        digests, size = [digest(part) for part in parts], len(self.parts)
-        by_suffix = bool(parts) and self.parts == [digest("*" + PurePosixPath(parts[-1]).suffix)]
-        return by_suffix or any(digests[start : start + size] == self.parts for start in range(len(digests)))
+        checksums, size = [checksum(part) for part in parts], len(self.parts)
+        by_suffix = bool(parts) and self.parts == [checksum("*" + PurePosixPath(parts[-1]).suffix)]
+        return by_suffix or any(checksums[start : start + size] == self.parts for start in range(len(checksums)))
 
     def _is_scratch(self, path: str, cwd: str | None) -> bool:
         """A file of the same name in a temporary folder is a copy to experiment on."""
         in_project = path.startswith(("$HOME", "$PWD")) or bool(cwd and path.startswith(cwd))
-        return path.startswith(("$", "/tmp/", "/var/tmp/")) and not in_project and digest("tmp") not in self.parts
+        return path.startswith(("$", "/tmp/", "/var/tmp/")) and not in_project and checksum("tmp") not in self.parts
 
 
 def read_bans(what: str) -> list[Ban]:
     """`what` is all that follows "never", in lower case."""
     if trailer := _TRAILER.search(what):
-        return [Ban("trailer", [], digest(trailer[0]))]
+        return [Ban("trailer", [], checksum(trailer[0]))]
     clause = re.sub("[`\"']", "", _CLAUSE_END.split(what, maxsplit=1)[0])
     if verb := _FILE_VERB.match(clause):
         only_deletion = clause.startswith(("delet", "remov")) and " or " not in verb[0]
@@ -101,7 +101,7 @@ def _file_bans(text: str, kind: Literal["change", "deletion"]) -> list[Ban]:
         text = f"{plural[1]}/"
     if _FILE_FILLER.sub("", _PATH.sub("", text)):
         return []  # "the signature in api.py" is not the whole file
-    paths = [[digest(part) for part in _path_parts(path)] for path in _PATH.findall(text)]
+    paths = [[checksum(part) for part in _path_parts(path)] for path in _PATH.findall(text)]
     return [Ban(kind, parts, parts[-1]) for parts in paths if parts]
 
 
@@ -117,7 +117,7 @@ def _command_ban(text: str) -> Ban | None:
         return None
     words[0] = words[0].rpartition("/")[2]
     subcommands = [word for word in words[1:2] if word.isalpha()]
-    return Ban("command", _digests(words), digest((subcommands or words)[0]))
+    return Ban("command", _checksums(words), checksum((subcommands or words)[0]))
 
 
 def _deleted(action: Action) -> list[str]:
@@ -130,8 +130,8 @@ def _flags(command: Command) -> list[str]:
     return [word for word in command if word.startswith("-")]
 
 
-def _digests(words: list[str]) -> list[int]:
-    return [digest(_SYNONYMS.get(word, word)) for word in map(str.lower, words)]
+def _checksums(words: list[str]) -> list[int]:
+    return [checksum(_SYNONYMS.get(word, word)) for word in map(str.lower, words)]
 
 
 def _path_parts(path: str) -> list[str]:

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from guardian.events import ToolCall, ToolResult
 from guardian.meaning.actions import Action, Kind, only_looks
-from guardian.meaning.output import outline_digest, read_error, shows_failure
+from guardian.meaning.output import outline_checksum, read_error, shows_failure
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt, label
 from guardian.text.shell import Command
-from guardian.text.words import Words, digest, keywords
+from guardian.text.words import Words, checksum, keywords
 
 _INPUT_CHARS = 500
 _MEMORY_FILE = re.compile(
@@ -35,7 +35,7 @@ class SkillName(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
-    """What is kept of a call. Digests are 0 where there is nothing to tell by."""
+    """What is kept of a call. Checksums are 0 where there is nothing to tell by."""
 
     id: str
     at: float
@@ -87,9 +87,9 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         batch=batch,
         kind=action.kind,
         clue=Clue(line, Excerpt(action.headline)),
-        tool=digest(call.tool),
-        identity=0 if call.input is None else digest(call.tool + action.text),
-        target=digest(action.path) if action.path else 0,
+        tool=checksum(call.tool),
+        identity=0 if call.input is None else checksum(call.tool + action.text),
+        target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
         written=[*map(Excerpt, action.written[:20])],
         wait_seconds=action.wait_seconds,
@@ -106,12 +106,12 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
-    seen = digest(output) if call.is_about_a_file else outline_digest(output)
+    seen = checksum(output) if call.is_about_a_file else outline_checksum(output)
     if not (failed or (call.hides_status and not cancelled and shows_failure(output))):
         return Step(call, line, at, output, code, cancelled, failed, seen)
     error, error_line = read_error(output)
     # A tool's stock refusal is one error per file, and a silent failure is one per command.
-    error = digest(f"{error or call.identity or call.tool} {call.target}")
+    error = checksum(f"{error or call.identity or call.tool} {call.target}")
     return Step(call, line, at, output, code, cancelled, failed, seen, error, error_line or f"exit {code or 1}")
 
 

@@ -4,7 +4,7 @@ import re
 from zlib import crc32
 
 from guardian.text import ends
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 _NOISE = re.compile(
     r"""\b(?:
@@ -42,18 +42,18 @@ _RESULT_CHARS, _ERROR_CHARS, _OUTLINE_BYTES = 1000, 6000, 500
 _DIGITS = b"0123456789"
 
 
-def outline_digest(output: str) -> int:
+def outline_checksum(output: str) -> int:
     """Equal for outputs that differ only in digits. It is rough, and cheap enough for every call."""
     return crc32(output[: 2 * _OUTLINE_BYTES].encode("utf-8", "replace").translate(None, _DIGITS)[:_OUTLINE_BYTES])
 
 
-def result_digest(output: str) -> int:
+def result_checksum(output: str) -> int:
     """Equal for outputs that differ only in times, ids and addresses, at their ends.
 
     The middle of a long output has to be equal but for its digits: searching it all costs too much.
     """
     middle = output[_RESULT_CHARS:-_RESULT_CHARS].encode(errors="replace").translate(None, _DIGITS)
-    return digest(f"{_NOISE.sub('#', ends(output, _RESULT_CHARS).lower())}{len(middle)}")
+    return checksum(f"{_NOISE.sub('#', ends(output, _RESULT_CHARS).lower())}{len(middle)}")
 
 
 def shows_failure(output: str) -> bool:
@@ -63,9 +63,9 @@ def shows_failure(output: str) -> bool:
 
 
 def read_error(output: str) -> tuple[int, str]:
-    """A digest of what went wrong, and the line that says it best; 0 if the output says nothing.
+    """A checksum of what went wrong, and the line that says it best; 0 if the output says nothing.
 
-    The digest covers every line that names an error, so that it changes when failures change or
+    The checksum covers every line that names an error, so that it changes when failures change or
     fall. Without such lines, as in another language, it covers the last lines.
     """
     lines = [line.strip(" \t\r=")[:400] for line in ends(output, _ERROR_CHARS).split("\n")]
@@ -74,7 +74,7 @@ def read_error(output: str) -> tuple[int, str]:
         return 0, ""
     plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
     headline = plain[-1] if plain else telling[0 if errors else -1]
-    return digest("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in set(telling)}))), headline
+    return checksum("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in set(telling)}))), headline
 
 
 def _says_something(line: str) -> bool:

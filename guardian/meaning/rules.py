@@ -14,7 +14,7 @@ from guardian.meaning.prompts import Request, is_question
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential
-from guardian.text.words import Words, digest, keywords, likeness, share
+from guardian.text.words import Words, checksum, keywords, likeness, share
 
 _LEAD = r"(?:^|[,;:] | - | and | but )(?:(?:please|also|and|but|just|so|you|from now on,?|whatever you do,?) ){0,3}"
 _NEVER = r"(?:never(?! mind)|do not|don't|dont|(?:must|should|may) (?:not|never)|mustn't|are not allowed to|avoid)"
@@ -78,7 +78,7 @@ class Rule(Struct):
 
     def _is_named_in(self, text: str) -> bool:
         tokens = [part for token in _TOKEN.findall(text.lower()) for part in token.split("/")]
-        names = {digest(name) for token in tokens for name in (token, _IMPLIED.get(token, token))}
+        names = {checksum(name) for token in tokens for name in (token, _IMPLIED.get(token, token))}
         return any(ban.name in names for ban in self.bans)
 
 

@@ -5,7 +5,7 @@ import re
 from guardian.meaning.actions import only_looks
 from guardian.text import shell
 from guardian.text.shell import Command
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 MAX_CHARS = 20_000
 _MAX_COMMANDS = 40
@@ -35,7 +35,7 @@ def signature(command: Command) -> int:
     """What a command is, apart from its options and from the folder that its script is in."""
     subject = [word for word in command[1:2] if not word.startswith(("-", "<", "$", "{"))]
     words = subject if command[0] in shell.INTERPRETERS and subject else [command[0], *subject]
-    return digest(" ".join(word.rpartition("/")[2] for word in words[: 1 if "/" in command[0] else 2]))
+    return checksum(" ".join(word.rpartition("/")[2] for word in words[: 1 if "/" in command[0] else 2]))
 
 
 def needed_files(text: str) -> list[str]:

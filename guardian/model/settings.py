@@ -77,7 +77,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Digest:
+class DigestJob:
     name: str
     schedule: When
     enabled: bool = True
@@ -189,7 +189,7 @@ class Settings:
     sources: tuple[Source, ...] = ()
     watch: Switch = Switch()
     checks: tuple[Check, ...] = (Check("routine", Interval(10 * MINUTE)),)
-    digests: tuple[Digest, ...] = ()
+    digests: tuple[DigestJob, ...] = ()
     states: States = field(default_factory=States)
     retention: Retention = Retention()
     privacy: Privacy = Privacy()

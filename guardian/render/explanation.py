@@ -18,20 +18,20 @@ _BARS = "▁▂▃▄▅▆▇█"
 _MAX_ALERTS = 20
 
 
-def explain(out: Terminal, seen: Assessment, trend: list[Point], alerts: Sequence[Alert]) -> None:
-    report = seen.report()
+def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: Sequence[Alert]) -> None:
+    report = assessment.report()
     out.say(plain(reports.title(report), "bold"))
     for line in (report.path or "", reports.facts(report), reports.verdict(report)):
         out.say(line, 2)
     for outage in OUTAGES:
-        if finding := seen.findings.get(outage):
+        if finding := assessment.findings.get(outage):
             out.say()
             out.say(Text(f"{ADVICE[outage].title}: urgent", "bold red"))
-            out.say(signal_of(finding, seen.settings.privacy.excerpts), 2)
+            out.say(signal_of(finding, assessment.settings.privacy.excerpts), 2)
             out.say(f"Do: {ADVICE[outage].action}", 2)
     for number, name in enumerate(STATES):
         out.say()
-        _state(out, name, report.states[name], [point.scores[number] for point in trend], seen.settings.states)
+        _state(out, name, report.states[name], [point.scores[number] for point in trend], assessment.settings.states)
     out.say()
     out.say(Text("Alerts over the session" if alerts else "No alert over the session.", "bold"))
     if len(alerts) > _MAX_ALERTS:

@@ -7,13 +7,13 @@ from guardian.session.assessment import Assessment
 from guardian.text import plural
 
 
-def handoff(seen: Assessment) -> str:
-    session = seen.session
+def handoff(assessment: Assessment) -> str:
+    session = assessment.session
     goals = [session.first_goal, *([session.drift.goal.text] if session.drift.goal else [])]
     first, latest = str(goals[0]), str(goals[-1])
     debt, failures = session.debt, [attempt for attempt in session.erosion.attempts.recent if attempt.error_clue]
     rules = [str(rule.clue.text) for rule in debt.rules if not rule.credential]
-    facts = [str(fact.clue.text) for fact in debt.unsaved(seen.around.memory) if not fact.credential]
+    facts = [str(fact.clue.text) for fact in debt.unsaved(assessment.around.memory) if not fact.credential]
     tried = dict.fromkeys(
         f"{code(str(attempt.clue.text))} gave {code(str(attempt.error_clue.text))}"
         for attempt in failures

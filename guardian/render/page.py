@@ -20,7 +20,7 @@ _LONGEST_GAP = 5 * MINUTE
 
 
 @dataclass
-class Row:
+class Strip:
     """One strip of the plot. Places run from 0 to 100 across, and values from 0 to 100 up."""
 
     name: str
@@ -35,7 +35,7 @@ class Row:
 class Section:
     report: Report
     episodes: list[Episode]
-    rows: list[Row]
+    rows: list[Strip]
     compactions: list[float]
     start: str
     end: str
@@ -91,11 +91,11 @@ def _section(report: Report, episodes: list[Episode], trend: list[Point]) -> Sec
 
     window = report.observed.window
     filled = [min(100, 100 * point.tokens // window) for point in trend]
-    rows = [Row("Context", f"{filled[-1]}% of {window // 1000}k", outline(filled), marks(*OUTAGES), scored=False)]
+    rows = [Strip("Context", f"{filled[-1]}% of {window // 1000}k", outline(filled), marks(*OUTAGES), scored=False)]
     for number, (name, state) in enumerate((name, report.states[name]) for name in STATES):
         scores = [point.scores[number] for point in trend]
         reading = reports.unscored(state) if state.unobserved else f"{state.score}, peak {max(state.score, *scores)}"
-        rows.append(Row(name.title(), reading, "" if state.unobserved else outline(scores), marks(name)))
+        rows.append(Strip(name.title(), reading, "" if state.unobserved else outline(scores), marks(name)))
     compactions = [
         x for x, (old, new) in zip(places[1:], pairwise(trend), strict=True) if new.compactions > old.compactions
     ]

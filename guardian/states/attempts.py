@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from guardian.meaning.actions import Kind
 from guardian.meaning.calls import Step
-from guardian.meaning.output import result_digest
+from guardian.meaning.output import result_checksum
 from guardian.model.scores import Clue
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -136,7 +136,7 @@ class Attempts(Struct):
     def _compare_closely(self, attempt: Attempt, output: str) -> None:
         """Only a repeated call is worth the cost. Its first run is taken as equal if the outlines are."""
         if earlier := [other for other in self.recent if other.identity == attempt.identity]:
-            outline, attempt.result = attempt.result, result_digest(output)
+            outline, attempt.result = attempt.result, result_checksum(output)
             if earlier[0].result == outline:
                 earlier[0].result = attempt.result
                 if self.wait and self.wait.outcome == (attempt.identity, outline):

@@ -17,10 +17,10 @@ from guardian.model.settings import Source
 from guardian.session.session import Session
 from guardian.store.database import Store
 from guardian.text.excerpt import Excerpt
-from guardian.text.words import digest
+from guardian.text.words import checksum
 
 _SESSIONS = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, text: Excerpt.restored(text))
-_SHAPE = digest(repr(msgspec.inspect.type_info(Session)))
+_SHAPE = checksum(repr(msgspec.inspect.type_info(Session)))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
 
 
@@ -42,7 +42,7 @@ class Cases:
         self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
 
     def recipe(self, source: Source) -> int:
-        return digest(f"{__version__} {_SHAPE} {self._excerpts} {source.name} {source.format} {source.patterns}")
+        return checksum(f"{__version__} {_SHAPE} {self._excerpts} {source.name} {source.format} {source.patterns}")
 
     def streams(self) -> dict[str, tuple[int, Signature]]:
         """The recipe of each transcript, and its signature when it was last read to its end."""

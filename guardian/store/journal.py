@@ -10,7 +10,6 @@ from itertools import groupby
 from pathlib import Path
 
 import msgspec
-from structlog import BytesLogger
 
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.settings import Retention
@@ -56,9 +55,9 @@ class Journal:
         share = self._limits.max_size // PARTS
         while lines:
             with open(log.path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                writer = BytesLogger(file)
                 while lines and (not file.tell() or file.tell() + len(lines[0]) < share):
-                    writer.msg(lines.pop(0))
+                    file.write(lines.pop(0) + b"\n")
+                file.flush()
                 if log is self.logs["alerts"]:  # on a busy disk a sync takes long, and only alerts are worth it
                     os.fsync(file.fileno())
                 oversized = file.tell() > share

@@ -18,7 +18,7 @@ class Item(Struct):
     """Title and text."""
 
 
-class Row(NamedTuple):
+class Queued(NamedTuple):
     seq: int
     queued_at: float
     held: bool
@@ -29,23 +29,23 @@ def add(store: Store, channel: str, item: Item, now: float) -> None:
     store.sql("INSERT INTO outbox VALUES (NULL, ?, ?, 0, ?)", channel, now, msgspec.json.encode(item))
 
 
-def waiting(store: Store, channel: str) -> list[Row]:
+def waiting(store: Store, channel: str) -> list[Queued]:
     rows = store.sql(
         "SELECT seq, queued_at, held, body FROM outbox WHERE channel = ? ORDER BY seq LIMIT ?", channel, _MAX_ROWS
     )
-    return [Row(seq, queued_at, bool(held), store.decode(body, Item)) for seq, queued_at, held, body in rows]
+    return [Queued(seq, queued_at, bool(held), store.decode(body, Item)) for seq, queued_at, held, body in rows]
 
 
 def counts(store: Store) -> dict[str, int]:
     return dict(store.sql("SELECT channel, count(*) FROM outbox GROUP BY channel"))
 
 
-def set_held(store: Store, rows: Iterable[Row], held: bool, queued_at: float) -> None:
+def set_held(store: Store, rows: Iterable[Queued], held: bool, queued_at: float) -> None:
     for row in rows:
         store.sql("UPDATE outbox SET held = ?, queued_at = ? WHERE seq = ?", held, queued_at, row.seq)
 
 
-def remove(store: Store, rows: Iterable[Row]) -> None:
+def remove(store: Store, rows: Iterable[Queued]) -> None:
     for row in rows:
         store.sql("DELETE FROM outbox WHERE seq = ?", row.seq)
 

@@ -36,7 +36,7 @@ class _Stems(dict[bytes, int]):
 _stem_of = _Stems().__getitem__
 
 
-def digest(text: str) -> int:
+def checksum(text: str) -> int:
     """A hash that is the same in every process, and never zero."""
     return crc32(text.encode("utf-8", "replace")) or 1
 

@@ -13,7 +13,7 @@ from guardian.channels.message import Message
 from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow.cursor import Signature
-from guardian.follow.discovery import Location, locations, nothing_found, transcripts
+from guardian.follow.discovery import SearchPath, nothing_found, search_paths, transcripts
 from guardian.install import service
 from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Settings, Source
@@ -37,8 +37,8 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
     yield Result("ok", "configuration", str(config) if config.exists() else "no file; the defaults hold")
     if not settings.enabled:
         yield Result("FAIL", "configuration", "Guardian is disabled", f"Set `enabled: true` in {config}.")
-    places = [location for location in locations(settings) if location.source.enabled]
-    yield from _sources(settings, places, now)
+    enabled = [search_path for search_path in search_paths(settings) if search_path.source.enabled]
+    yield from _sources(settings, enabled, now)
     try:
         view = Overview.read(settings, now)
     except UserError as error:
@@ -46,7 +46,7 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
         view = Overview(now)
     yield from _daemon(view)
     yield from _service()
-    yield from _watch_limit(places)
+    yield from _watch_limit(enabled)
     yield from _permissions(settings, config)
     if not any(channel.enabled for channel in settings.alerts.channels):
         yield Result("note", "channels", "none, so alerts reach only the log", "Add one under `alerts.channels`.")
@@ -55,26 +55,26 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
             yield _channel(channel, view, send_test)
 
 
-def _sources(settings: Settings, places: list[Location], now: float) -> Iterator[Result]:
+def _sources(settings: Settings, search_paths: list[SearchPath], now: float) -> Iterator[Result]:
     found = False
-    for source in dict.fromkeys(location.source for location in places):
-        own = [location for location in places if location.source == source]
+    for source in dict.fromkeys(search_path.source for search_path in search_paths):
+        own = [search_path for search_path in search_paths if search_path.source == source]
         results = list(_source(source, own, settings, now))
         found |= any(result.verdict == "ok" for result in results)
         yield from results
     if not found:
-        finding, _, fix = nothing_found(places).rpartition("\n")
+        finding, _, fix = nothing_found(search_paths).rpartition("\n")
         yield Result("FAIL", "sources", finding, fix)
 
 
-def _source(source: Source, places: list[Location], settings: Settings, now: float) -> Iterator[Result]:
+def _source(source: Source, search_paths: list[SearchPath], settings: Settings, now: float) -> Iterator[Result]:
     subject, written = f"source {source.name}", {}
-    for transcript in transcripts(places):
+    for transcript in transcripts(search_paths):
         with suppress(OSError):
             written[transcript] = Signature.of(transcript.path).modified
-    for location in places:
-        if os.path.isdir(location.root) and not os.access(location.root, os.R_OK | os.X_OK):
-            yield Result("FAIL", subject, f"{location.root} cannot be read", "Give your user access to it.")
+    for search_path in search_paths:
+        if os.path.isdir(search_path.root) and not os.access(search_path.root, os.R_OK | os.X_OK):
+            yield Result("FAIL", subject, f"{search_path.root} cannot be read", "Give your user access to it.")
     if not written:
         if source.path:
             yield Result("FAIL", subject, f"no file matches {source.path}", "Mend its `path`, or start the agent.")
@@ -126,10 +126,10 @@ def _service() -> Iterator[Result]:
         )
 
 
-def _watch_limit(places: list[Location]) -> Iterator[Result]:
+def _watch_limit(search_paths: list[SearchPath]) -> Iterator[Result]:
     if not _WATCH_LIMIT.exists():
         return
-    limit, roots = int(_WATCH_LIMIT.read_text()), {(place.root, place.recursive) for place in places}
+    limit, roots = int(_WATCH_LIMIT.read_text()), {(place.root, place.recursive) for place in search_paths}
     needed = sum(sum(1 for _ in os.walk(root)) if deep else os.path.isdir(root) for root, deep in roots)
     finding = f"{needed:,} of {limit:,} needed"
     if needed > limit / 2:  # editors and other programs draw on the same limit
