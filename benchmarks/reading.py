@@ -13,10 +13,10 @@ from statistics import median
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
 from guardian.hook import lock
-from guardian.model.reports import StateReport
-from guardian.model.settings import ErosionSettings, Source
+from guardian.model.settings import Source
+from guardian.session.assessment import assess
 from tests.hostile import HOSTILE, everywhere
-from tests.support import SAMPLES, SCRIPTS, Watch, unpack
+from tests.support import SAMPLES, SCRIPTS, Watch, bare_context, unpack
 from tests.talk import Talk
 
 CHECK = [SCRIPTS / "guardian", "check", "--all", "--format", "json"]
@@ -124,8 +124,8 @@ def hostile(home, corpus):
     for number, unit in enumerate(HOSTILE):
         talk = everywhere(unit * (1_000_000 // len(unit)))
         transcript, started = Transcript(str(talk.save(home / f"{number}.jsonl")), Source("")), time.process_time()
-        for session in fold(transcript):
-            StateReport.of("erosion", session.erosion.finding(ErosionSettings()))
+        for session in fold(transcript, bare_context()):
+            assess(session, transcript.source, bare_context(), session.last_at).report()
         costs[unit] = (time.process_time() - started) / len(talk.lines)
         os.unlink(transcript.path)
     for unit in sorted(costs, key=costs.get)[:-4:-1]:

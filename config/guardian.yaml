@@ -60,6 +60,8 @@ alerts:
   live_for: 1h         # sessions quiet for longer raise no new alert
   stalled_after: 10m   # three times as long while a tool runs
   blocked_after: 1m    # how long an API error must stand
+  waiting_after: 2m    # how long a prompt, a question or an unfinished turn may stand
+  finished_after: null # such as 10m: tell of the end of a turn that ran this long
   repeat_after: 4h     # the first reminder; each later one waits twice as long
   group_wait: 3s       # alerts within this time share one message
   give_up_after: 1d    # how long a failing channel is tried
@@ -86,3 +88,18 @@ nudges:                # they reach only the agents for which you ran `guardian 
   openclaw:            # OpenClaw has no hooks, but a webhook
     url: null
     token: null
+
+rules:                 # beside those that you type; `guardian rules` shows what is in force
+  files: true          # read them from CLAUDE.md, AGENTS.md, GEMINI.md and their like
+  never_run: []        # such as "git push --force"
+  never_change: []     # such as "migrations/**"
+
+budget:
+  session_tokens: null # such as 20M, for a session with its subagents
+  quota_percent: null  # of a plan's limit, where the agent records it
+
+brake:                 # needs the hook
+  enabled: false
+  after_attempts: 10   # without progress
+  hold_rules: true     # hold a call that would break a rule, once
+  second_look: true    # refuse a stop that is unfinished or contradicted, once

@@ -14,6 +14,9 @@ class Details(Struct, frozen=True):
     window: int | None = None
     parent: str | None = None
     session: str | None = None
+    branch: str | None = None
+    title: str | None = None
+    """The client's own name for the work."""
 
 
 class Prompt(Struct, frozen=True):
@@ -34,6 +37,8 @@ class Reply(Struct, frozen=True):
 
     text: str
     final: bool = True
+    cut_off: bool = False
+    """The model reached its output limit."""
 
 
 class ToolCall(Struct, frozen=True):
@@ -52,6 +57,8 @@ class ToolResult(Struct, frozen=True):
     is_error: bool = False
     exit_code: int | None = None
     cancelled: bool = False
+    denied: bool = False
+    """The client's permissions or a hook refused the call, so it never ran."""
 
 
 class Busy(Struct, frozen=True):
@@ -66,6 +73,32 @@ class Usage(Struct, frozen=True):
     tokens: int
     model: str | None = None
     window: int | None = None
+
+
+class Spent(Struct, frozen=True):
+    """The tokens of one reply, each kind apart, to be yielded once. `dollars` only where the agent records them."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    dollars: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+class Bill(Struct, frozen=True):
+    """What the client says that the session has cost so far."""
+
+    dollars: float
+
+
+class Quota(Struct, frozen=True):
+    """How much is used of the fullest of the plan's limits."""
+
+    percent: float
 
 
 class Compaction(Struct, frozen=True):
@@ -101,6 +134,34 @@ class TurnEnd(Struct, frozen=True):
     interrupted: bool = False
 
 
+class Approval(Struct, frozen=True):
+    """The client asks the user to allow a call, or has had the answer."""
+
+    waiting: bool = True
+    text: str = ""
+
+
+class Wakeup(Struct, frozen=True):
+    """A notice from background work waits for the model, or has been taken up."""
+
+    waiting: bool = True
+
+
+class LoopNotice(Struct, frozen=True):
+    """The client itself says that the model is looping."""
+
+
+class Instructions(Struct, frozen=True):
+    """The text of instruction files such as AGENTS.md, where the client records what it loaded."""
+
+    text: str
+    path: str = ""
+
+
+class Exit(Struct, frozen=True):
+    """The client ended in good order."""
+
+
 class SelfReport(Struct, frozen=True):
     """An agent's own account of one of its states."""
 
@@ -124,12 +185,20 @@ Event = (
     | ToolResult
     | Busy
     | Usage
+    | Spent
+    | Bill
+    | Quota
     | Compaction
     | Summary
     | SkillLoaded
     | MemoryWrite
     | ApiError
     | TurnEnd
+    | Approval
+    | Wakeup
+    | LoopNotice
+    | Instructions
+    | Exit
     | SelfReport
     | Unread
 )

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from guardian import cli
 from guardian.formats import KNOWN
+from guardian.session.session import Session
 from tests.support import Daemon, Receiver
 
 settings.register_profile(
@@ -28,6 +29,17 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def faults_raise(request, monkeypatch):
+    """Guardian outlives a fault in a tracker, but a test must not."""
+
+    def fail(session, error):
+        pytest.fail(f"a tracker failed: {error!r}")
+
+    if "tolerant" not in request.keywords:
+        monkeypatch.setattr(Session, "note_fault", fail)
 
 
 class Outcome(NamedTuple):

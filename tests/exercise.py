@@ -14,13 +14,13 @@ from guardian.follow.reading import read
 from guardian.formats import FORMATS
 from guardian.model.reports import Report
 from guardian.model.schedule import parse_schedule
-from guardian.model.settings import Settings, Source
+from guardian.model.settings import Source
 from guardian.render.handoff import handoff
-from guardian.session.assessment import Assessment, Surroundings
+from guardian.session.assessment import assess
 from guardian.session.session import Session
 from guardian.text.excerpt import Excerpt
 from guardian.text.quantities import parse_count, parse_duration, parse_size
-from tests.support import ROOT, SAMPLES
+from tests.support import ROOT, SAMPLES, bare_context
 from tests.talk import Talk
 
 
@@ -50,16 +50,18 @@ def exercise(data, folder):
 
 
 def _fold_and_keep(transcript):
-    cursor, sessions = Cursor(), {}
+    cursor, sessions, context = Cursor(), {}, bare_context()
     for entry in read(transcript, cursor, final=True):
         if isinstance(entry, Entry):
-            feed(sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part)), entry)
+            session = sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part))
+            feed(session, entry, transcript.source, context)
     kept = msgspec.json.decode(msgspec.json.encode(cursor), type=Cursor)
     if kept.parsers and kept.layout == "lines":
         kept.parser("", FORMATS[kept.format].parser)
     for session in sessions.values():
         saved = msgspec.msgpack.encode(session, enc_hook=str)
         restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda _, text: Excerpt.restored(text))
-        seen = Assessment(restored, Settings(), session.activity.last_at + 100, Surroundings())
+        seen = assess(restored, transcript.source, context, session.last_at + 100)
+        assert not restored.faults
         msgspec.json.encode([review({}, seen), handoff(seen)])
         yield msgspec.json.decode(msgspec.json.encode(seen.report()), type=Report)

@@ -18,8 +18,11 @@ import pytest
 import yaml
 
 from guardian import config
+from guardian.engine.family import Family
 from guardian.engine.monitor import Monitor
 from guardian.model.paths import state_folder
+from guardian.model.settings import Settings
+from guardian.states.context import Context
 from guardian.store.database import Store, make_private
 from guardian.store.logs import Log
 
@@ -67,6 +70,11 @@ def configure(home, **settings):
     (home / "runs").mkdir(exist_ok=True)
     path.write_text(yaml.safe_dump({"sources": [{"name": "runs", "path": "~/runs"}], **settings}))
     return config.load(path)
+
+
+def bare_context(settings=None):
+    """No relatives and no disk."""
+    return Context(settings or Settings(), Family())
 
 
 def logged(home, name="alerts"):

@@ -16,11 +16,11 @@ from guardian.follow.discovery import Transcript
 from guardian.follow.reading import read
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
-from guardian.session.assessment import Assessment, Surroundings
+from guardian.session.assessment import assess
 from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.text.times import parse_time, stamp
-from tests.support import SAMPLES, Watch, logged, unpack
+from tests.support import SAMPLES, Watch, bare_context, logged, unpack
 from tests.talk import Talk
 
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -59,13 +59,13 @@ def test_every_format_has_a_sample():
 def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_path, monkeypatch, name):
     monkeypatch.setattr("guardian.follow.files.BATCH_BYTES", 1)
     unpack(name, home)
-    file, settings = EXPECTED[name]["file"], Settings()
+    file, settings, context = EXPECTED[name]["file"], Settings(), bare_context()
     found = (
         [Transcript(str(home / file), Source(""))] if file else discovery.transcripts(discovery.search_paths(settings))
     )
 
     def reports(sessions):
-        return {s.id: Assessment(s, settings, 1.8e9, Surroundings()).report() for s in sessions if s.started}
+        return {s.id: assess(s, Source(""), context, 1.8e9).report() for s in sessions if s.started}
 
     with Store(tmp_path) as store:
         cases = Cases(store, excerpts=True)
@@ -77,7 +77,7 @@ def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_
                     for entry in reading:
                         if isinstance(entry, Entry):
                             case = cases.open(new_session(transcript, cursor, entry.part), entry.part)
-                            feed(case.session, entry)
+                            feed(case.session, entry, transcript.source, context)
                             cases.save(case)
                             parts.add(entry.part)
                             number = entry.line
@@ -85,7 +85,9 @@ def test_stopping_after_any_record_and_resuming_gives_the_same_report(home, tmp_
                         elif paused := isinstance(entry, Pause) and (cursor.layout == "lines" or number > 0):
                             break
                 saved = msgspec.json.encode(cursor)
-            assert reports(cases.load(transcript.path, part).session for part in parts) == reports(fold(transcript))
+            assert reports(cases.load(transcript.path, part).session for part in parts) == reports(
+                fold(transcript, context)
+            )
 
 
 @pytest.mark.parametrize("name", ["claude-code_features", "codex_features"])

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
 from guardian.model.settings import Source
-from guardian.session.assessment import Assessment, Surroundings
+from guardian.session.assessment import assess
 from guardian.store.cases import Cases
 from guardian.store.logs import Log
 from guardian.text.times import DAY, HOUR, MINUTE, parse_time
-from tests.support import Watch, logged, stored_bytes, story_of, unpack
+from tests.support import Watch, bare_context, logged, stored_bytes, story_of, unpack
 from tests.talk import Talk
 
 LOOP = [("erosion", "firing"), ("erosion", "worse")]
@@ -347,8 +347,8 @@ def test_whatever_happens_to_a_file_the_report_is_that_of_its_whole_lines(home, 
     whole = home / "whole" / "s.jsonl"
     whole.parent.mkdir(exist_ok=True)
     whole.write_bytes(path.read_bytes().rpartition(b"\n")[0] + b"\n")
-    (session,) = fold(Transcript(str(whole), Source("")))
-    expected = Assessment(session, watch.settings, watch.now, Surroundings()).report()
+    (session,) = fold(Transcript(str(whole), Source("")), bare_context())
+    expected = assess(session, Source(""), bare_context(watch.settings), watch.now).report()
     (stored,) = Cases(watch.store, True).live_reports(0)
     assert (stored.observed, stored.states) == (expected.observed, expected.states)
     ids = [alert["id"] for alert in logged(home)]

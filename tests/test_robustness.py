@@ -12,7 +12,7 @@ from guardian.follow.discovery import Transcript
 from guardian.model.settings import Source
 from tests.exercise import exercise, seeds
 from tests.hostile import HOSTILE, everywhere
-from tests.support import unpack
+from tests.support import bare_context, unpack
 
 TRANSCRIPTS = [seed for seed in seeds() if seed.startswith(b"{")]
 ODD_VALUES = [None, True, -1, 1e300, 10**30, "", "\ud83d", "x\0", [], [[]], [None], {}, {"type": []}, float("nan")]
@@ -63,7 +63,7 @@ def test_no_cell_of_a_wrong_type_stops_a_database_from_being_read(guardian, home
             where = f"WHERE rowid = (SELECT (min(rowid) + max(rowid)) / 2 FROM {table})"
             (before,) = writer.execute(f"SELECT {column} FROM {table} {where}").fetchone()
             writer.execute(f"UPDATE {table} SET {column} = ? {where}", [odd])
-            sessions = list(fold(Transcript(whole["path"], Source(""))))
+            sessions = list(fold(Transcript(whole["path"], Source("")), bare_context()))
             if column in ("content", "data", "event_json", "event_zstd", "timestamp", "tool_calls"):
                 assert sessions[0].tool_calls >= whole["observed"]["tool_calls"] - 1, (table, column, odd)
             writer.execute(f"UPDATE {table} SET {column} = ? {where}", [before])

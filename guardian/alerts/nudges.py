@@ -11,6 +11,8 @@ from guardian.model.advice import ADVICE, TAG
 from guardian.model.scores import State
 from guardian.model.settings import Nudges
 from guardian.session.assessment import Assessment
+from guardian.session.counters import CALM
+from guardian.states.memory import memory_lines
 
 _MAX_RESTORED = 20
 _STEPS: dict[State, str] = {
@@ -43,20 +45,22 @@ def deserving(incidents: Incidents, rules: Nudges) -> dict[State, str]:
     return {
         state: incident.alert.incident
         for state in _STEPS
-        if (incident := incidents.get(state))
+        for incident in incidents.values()
+        if incident.alert.state == state
         and not incident.alert.self_reported
         and (rules.fatigue if state == "fatigue" else incident.alert.urgent or state == "staleness")
     }
 
 
 def nudge_text(state: State, assessment: Assessment) -> str:
-    signal = assessment.findings[state].signal
-    return f"{TAG} From a local monitor, not from the user. {ADVICE[state].title}: {signal}. {_STEPS[state]}"
+    finding = assessment.worst(state) or CALM[state]
+    return f"{TAG} From a local monitor, not from the user. {ADVICE[state].title}: {finding.signal}. {_STEPS[state]}"
 
 
 def restoring_text(assessment: Assessment) -> str:
     """What the last compaction dropped of the user's rules and facts, if anything."""
-    said = [text for lost in assessment.session.debt.dropped(assessment.around.memory) if (text := str(lost.clue.text))]
+    dropped = assessment.session.debt.dropped(memory_lines(assessment.view))
+    said = [text for lost in dropped if (text := str(lost.clue.text))]
     quoted = "".join(f'\n- "{text}"' for text in said[:_MAX_RESTORED])
     return (
         quoted

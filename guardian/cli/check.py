@@ -82,6 +82,8 @@ def _show(reports: Iterable[Report], options: Namespace) -> int:
             continue
         if report.observed.skipped_records and options.format == "json":
             say(f"guardian: {report.path}: {plural(report.observed.skipped_records, 'unreadable record')} skipped")
+        if report.observed.faults:
+            say(f"guardian: {report.path}: Guardian's own code failed on it; `guardian explain` says where")
         if options.format == "json":
             print_json(report)
         else:

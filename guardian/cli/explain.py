@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
     settings = settings_of(options)
     inputs = Inputs(settings, options)
     transcript, assessment = inputs.session(options.session)
-    stories = replay([transcript], settings, inputs.on_error, since=assessment.session.activity.last_at)
+    stories = replay([transcript], settings, inputs.on_error, since=assessment.session.last_at)
     story = next((story for story in stories if story.report.session == assessment.session.id), None)
     explain(Terminal(), assessment, story.trend if story else [], story.alerts if story else [])
     return 0

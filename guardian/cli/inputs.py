@@ -79,7 +79,7 @@ class Inputs:
         """By path, id or the start of an id. Of a file with several sessions, the latest."""
         if os.path.isfile(os.path.expanduser(wanted)):
             found = self._matching(self.named([wanted]), "")
-            found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.activity.last_at))[-1:]
+            found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.last_at))[-1:]
         else:
             everything = self.discovered(quietly=True)
             likely = [

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from guardian.events import Unread
 from guardian.follow.cursor import Cursor, Entry, Restart, Signature
-from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.discovery import Transcript
 from guardian.follow.reading import read
+from guardian.model.settings import Source
 from guardian.session.session import Session
+from guardian.states.context import Context
+from guardian.states.tracker import View
 from guardian.text.excerpt import label
 
 
@@ -17,12 +18,10 @@ def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:
     return Session(name, transcript.path, cursor.format, agent=cursor.format, source=transcript.source.name or None)
 
 
-def feed(session: Session, entry: Entry) -> None:
+def feed(session: Session, entry: Entry, source: Source, context: Context) -> None:
+    view = View(session, source, context, entry.at, entry.line)
     for event in entry.events:
-        try:
-            session.feed(event, entry.line, entry.at)
-        except BAD_RECORD:  # a value of a type that its format let through
-            session.feed(Unread(damaged=True), entry.line, entry.at)
+        session.feed(event, view)
 
 
 def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, Entry | None]]:
@@ -43,9 +42,9 @@ def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, En
     yield from ((session, None) for session in sessions.values() if session.started)
 
 
-def fold(transcript: Transcript, since: float = 0) -> Iterator[Session]:
+def fold(transcript: Transcript, context: Context, since: float = 0) -> Iterator[Session]:
     for session, entry in walk(transcript, since):
         if entry is None:
             yield session
         else:
-            feed(session, entry)
+            feed(session, entry, transcript.source, context)

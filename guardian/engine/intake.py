@@ -62,7 +62,8 @@ class Intake:
             blank = new_session(self._transcript, self.cursor, entry.part)
             self._touched[entry.part] = self._cases.open(blank, entry.part)
         case = self._touched[entry.part]
-        feed(case.session, entry if entry.at < self._now + _CLOCK_SKEW_SECONDS else replace(entry, at=self._now))
+        timely = entry if entry.at < self._now + _CLOCK_SKEW_SECONDS else replace(entry, at=self._now)
+        feed(case.session, timely, self._transcript.source, self._reviewer.context)
         if not (entry.part and entry.history):  # among many sessions, the file's time says nothing of an old one
             case.written_at = self._signature.modified
         is_news = not entry.history and entry.at >= self._live_since

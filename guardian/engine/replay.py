@@ -6,16 +6,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from guardian.alerts import policy
+from guardian.engine.family import Family, Question
 from guardian.engine.fold import feed, walk
 from guardian.engine.survey import OnError
+from guardian.follow.cursor import Entry
 from guardian.follow.discovery import Transcript, subagents_of
 from guardian.follow.reading import UNREADABLE
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import STATES
-from guardian.model.settings import Settings
-from guardian.session.assessment import Assessment, Surroundings
-from guardian.session.family import Family
+from guardian.model.settings import Settings, Source
+from guardian.session.assessment import Assessment, assess
+from guardian.session.profiles import profile_of
 from guardian.session.session import Session
+from guardian.states.context import Context
 
 _MAX_POINTS = 400
 
@@ -26,6 +29,8 @@ class Point(NamedTuple):
     """In the order of STATES."""
     tokens: int
     compactions: int
+    working: bool
+    tokens_used: int
 
 
 @dataclass
@@ -35,40 +40,66 @@ class Story:
     report: Report
     alerts: list[Alert]
     trend: list[Point]
+    assessment: Assessment
+    """At its end."""
 
 
 @dataclass
 class _Run:
-    settings: Settings
-    window: int | None
+    """One session on its way through the replay."""
+
+    session: Session
+    source: Source
+    context: Context
     family: Family
     incidents: policy.Incidents = field(default_factory=dict)
     alerts: list[Alert] = field(default_factory=list)
     trend: list[Point] = field(default_factory=list)
-    clock: float = 0
+    latest: Assessment | None = None
 
-    def review(self, session: Session, now: float) -> Assessment:
-        self.clock, family = now, self.family
-        around = Surroundings(self.window, family.alive_at(session.id, now), family.is_abandoned(session, now))
-        assessment = Assessment(session, self.settings, now, around)
-        self.alerts += policy.review(self.incidents, assessment)
-        return assessment
+    def take(self, entry: Entry) -> None:
+        session = self.session
+        self._wait(entry.at)
+        feed(session, entry, self.source, self.context)
+        if session.started and session.last_line == entry.line:
+            if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
+                self.family.note(profile_of(session))
+            self._plot(self._review(entry.at))
 
-    def wait(self, session: Session, until: float) -> None:
-        """Let the clock run, stopping wherever silence alone changes a verdict."""
-        while session.started:
-            alive_at = self.family.alive_at(session.id, self.clock)
-            due = policy.next_review(self.incidents, session, self.settings.alerts, alive_at, self.clock)
+    def finish(self, until: float) -> Story:
+        self.family.note(profile_of(self.session))
+        self._wait(until)
+        now = max(until, self.latest.now if self.latest else self.session.last_at)
+        last = self._review(now)
+        return Story(last.report(), self.alerts, self.trend, last)
+
+    def _review(self, now: float) -> Assessment:
+        self.latest = assess(self.session, self.source, self.context, now)
+        self.alerts += policy.review(self.incidents, self.latest)
+        return self.latest
+
+    def _wait(self, until: float) -> None:
+        """Let the clock run, stopping wherever silence or a subagent changes a verdict."""
+        while latest := self.latest:
+            moments = policy.next_review(self.incidents, latest), self.family.next_news(self.session.id, latest.now)
+            due = min(filter(None, moments), default=None)
             if due is None or due > until:
                 return
-            self.review(session, due)
+            self._review(due)
 
-    def plot(self, assessment: Assessment) -> None:
-        scores = tuple(
-            assessment.findings[state].score.value if state in assessment.findings else 0 for state in STATES
-        )
+    def _plot(self, assessment: Assessment) -> None:
+        worst = (assessment.worst(state) for state in STATES)
+        scores = tuple(finding.score.value if finding else 0 for finding in worst)
+        session = self.session
         self.trend.append(
-            Point(assessment.now, scores, assessment.session.fatigue.tokens, assessment.session.compactions)
+            Point(
+                assessment.now,
+                scores,
+                session.context_tokens,
+                session.compactions,
+                session.turn.open,
+                session.tokens_used,
+            )
         )
         if len(self.trend) > _MAX_POINTS:
             self.trend = _thinned(self.trend)
@@ -77,51 +108,47 @@ class _Run:
 def replay(
     transcripts: Iterable[Transcript], settings: Settings, on_error: OnError, until: float = 0, since: float = 0
 ) -> Iterator[Story]:
-    """A transcript with a stall is replayed a second time, once all its relatives are known."""
+    """A transcript that asked about relatives is replayed a second time if more of them come to light."""
     family = Family()
-    doubtful = []
+    context = Context(settings, family)
+    waiting: list[tuple[Transcript, list[Story], dict[Question, int]]] = []
+    read: set[str] = set()
+
+    def stories_in(transcript: Transcript) -> list[Story]:
+        read.add(transcript.path)
+        return list(_stories(transcript, context, family, until, since))
+
     for transcript in transcripts:
         try:
-            stories = list(_stories(transcript, settings, family, until, since))
+            stories = stories_in(transcript)
         except UNREADABLE as error:
             on_error(transcript, error)
             continue
-        if any(alert.state == "stalled" for story in stories for alert in story.alerts):
-            doubtful.append(transcript)
+        if asked := family.take_questions():
+            waiting.append((transcript, stories, asked))
         else:
             yield from stories
-    for transcript in doubtful:
+    for transcript, stories, asked in waiting:
         with suppress(*UNREADABLE):
-            _meet_subagents(transcript, family)
-            yield from _stories(transcript, settings, family, until, since)
+            for subagent in subagents_of(transcript):
+                if subagent.path not in read:
+                    stories_in(subagent)
+            if family.knows_more(asked):
+                stories = stories_in(transcript)
+        yield from stories
 
 
-def _stories(transcript: Transcript, settings: Settings, family: Family, until: float, since: float) -> Iterator[Story]:
+def _stories(transcript: Transcript, context: Context, family: Family, until: float, since: float) -> Iterator[Story]:
     runs: dict[int, _Run] = {}
     for session, entry in walk(transcript, since):
         if id(session) not in runs:
-            runs[id(session)] = _Run(settings, transcript.source.window, family)
-        run = runs[id(session)]
-        if entry is None:
-            run.wait(session, until)
-            report = run.review(session, max(until, run.clock)).report()
-            del runs[id(session)]
-            if session.activity.last_at >= since:
-                yield Story(report, run.alerts, run.trend)
+            runs[id(session)] = _Run(session, transcript.source, context, family)
+        if entry:
+            runs[id(session)].take(entry)
             continue
-        run.wait(session, entry.at)
-        feed(session, entry)
-        family.note(session)
-        if session.activity.last_line == entry.line and session.started:
-            run.plot(run.review(session, entry.at))
-
-
-def _meet_subagents(transcript: Transcript, family: Family) -> None:
-    for subagent in subagents_of(transcript):
-        for session, entry in walk(subagent):
-            if entry:
-                feed(session, entry)
-                family.note(session)
+        story = runs.pop(id(session)).finish(until)
+        if session.last_at >= since:
+            yield story
 
 
 def _thinned(trend: list[Point]) -> list[Point]:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from guardian.alerts import policy
-from guardian.engine import agent_files
+from guardian.engine.disk import LocalDisk
 from guardian.engine.nudger import Nudger
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import CONDITIONS, STATES, Condition
 from guardian.model.settings import Channel, Check, Settings, Source
-from guardian.session.assessment import Assessment, Surroundings
-from guardian.session.family import ESCAPE_SLACK_SECONDS
+from guardian.session.assessment import Assessment, assess
+from guardian.session.profiles import profile_of
+from guardian.states.context import Context
 from guardian.store import outbox
 from guardian.store.cases import Case, Cases
 from guardian.store.database import Store
 from guardian.store.journal import Journal
+from guardian.store.profiles import Profiles
 
 SOURCE_PATH = ""
 """Where the incidents of a whole source are filed, since they belong to no transcript."""
@@ -25,7 +28,8 @@ class Reviewer:
         self, settings: Settings, store: Store, cases: Cases, journal: Journal, nudger: Nudger, awake_at: float
     ) -> None:
         self._settings, self._store, self._cases, self._journal = settings, store, cases, journal
-        self._nudger, self._awake_at = nudger, awake_at
+        self._nudger, self._profiles = nudger, Profiles(store)
+        self.context = Context(settings, self._profiles, LocalDisk(), awake_at)
         self._uncommitted: list[Alert] = []
         self.alerts: list[Alert] = []
         """Committed, and yet to be announced."""
@@ -56,9 +60,9 @@ class Reviewer:
             case.report = report
             for nudge in self._nudger.review(case.nudging, incidents, assessment) if source.nudges else ():
                 self._journal.stage(nudge)
-            case.due_at = policy.next_review(incidents, session, self._settings.alerts, assessment.around.alive_at, now)
-            if session.parent and self._cases.is_stalled(session.parent):
-                self._cases.hasten(session.parent)
+            case.due_at = policy.next_review(incidents, assessment)
+            if self._profiles.note(profile_of(session)):
+                self._cases.hasten_relatives(session)
         self._cases.save(case)
 
     def close(self, path: str, session: str, now: float) -> None:
@@ -79,16 +83,10 @@ class Reviewer:
     ) -> tuple[Assessment, policy.Incidents]:
         session = case.session
         incidents = self._cases.incidents(session.path, session.id)
-        awake_at = 0 if "stalled" in incidents else self._awake_at
-        escaped_at = self._cases.interrupted_at(session.parent) if session.parent else 0
-        around = Surroundings(
-            source.window,
-            max(awake_at, self._cases.subagents_alive_at(session.id)),
-            escaped_at >= session.activity.last_at - ESCAPE_SLACK_SECONDS,
-            agent_files.memory_lines(session),
-            agent_files.skill_files(session),
-        )
-        assessment = Assessment(session, self._settings, now, around)
+        context = self.context
+        if any(state == "stalled" for state, _ in incidents):  # sleep excuses no stall that was told before it
+            context = replace(context, awake_at=0)
+        assessment = assess(session, source, context, now)
         if alerts := policy.review(incidents, assessment, conditions):
             self._cases.save_incidents(session.path, session.id, incidents)
         for alert in alerts:

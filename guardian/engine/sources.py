@@ -34,11 +34,12 @@ class SourceWatch:
             for name in {name for name, _ in troubles} | set(self._cases.sessions_with_incidents(SOURCE_PATH)):
                 incidents = self._cases.incidents(SOURCE_PATH, name)
                 for state in _ACTIONS:
-                    if (name, state) in troubles and state not in incidents:
-                        incidents[state] = policy.Incident(_alert(name, state, troubles[name, state], now), now)
-                        self._reviewer.record(incidents[state].alert, now)
-                    elif state in incidents and (name, state) not in troubles:
-                        self._reviewer.record(policy.resolution(incidents.pop(state), now), now)
+                    slot = state, ""
+                    if (name, state) in troubles and slot not in incidents:
+                        incidents[slot] = policy.Incident(_alert(name, state, troubles[name, state], now), now)
+                        self._reviewer.record(incidents[slot].alert, now)
+                    elif slot in incidents and (name, state) not in troubles:
+                        self._reviewer.record(policy.resolution(incidents.pop(slot), now), now)
                 self._cases.save_incidents(SOURCE_PATH, name, incidents)
         self._told = set(troubles)
 
@@ -82,6 +83,7 @@ def _alert(source: str, state: Condition, signal: str, now: float) -> Alert:
         source=source,
         path=SOURCE_PATH,
         signal=signal,
+        subject="",
         impact=ADVICE[state].impact,
         action=_ACTIONS[state],
     )

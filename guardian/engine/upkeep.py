@@ -44,6 +44,6 @@ def restore_incidents(store: Store, cases: Cases, log: Log) -> None:
     for alert in latest.values():
         count = int(alert.id.rpartition("-")[2])
         incidents = cases.incidents(alert.path, alert.session)
-        incidents[alert.state] = Incident(alert, parse_time(alert.ts) or 0, count)
+        incidents[alert.state, alert.key] = Incident(alert, parse_time(alert.ts) or 0, count)
         cases.save_incidents(alert.path, alert.session, incidents)
     store.set_note("incidents restored", True)

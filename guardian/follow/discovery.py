@@ -108,12 +108,16 @@ def subagents_of(transcript: Transcript) -> list[Transcript]:
     return [Transcript(path, transcript.source) for pattern in patterns for path in globs.scan(folder, pattern)]
 
 
-def nothing_found(search_paths: list[SearchPath]) -> str:
+WHERE_TO_START = "Start an agent, or name its files under `sources` in the configuration (`guardian config init`)."
+
+
+def looked_in(search_paths: list[SearchPath]) -> str:
     looked = "".join(f"\n  {search_path}" for search_path in search_paths if search_path.source.enabled)
-    return (
-        f"No agent's transcripts were found. Guardian looked in:{looked or ' no place; `discover` is off.'}\n"
-        "Start an agent, or name its files under `sources` in the configuration (`guardian config init`)."
-    )
+    return f"No agent's transcripts were found. Guardian looked in:{looked or ' no place; `discover` is off.'}"
+
+
+def nothing_found(search_paths: list[SearchPath]) -> str:
+    return f"{looked_in(search_paths)}\n{WHERE_TO_START}"
 
 
 def folder_of(home: Home) -> str:

@@ -13,7 +13,7 @@ from guardian.channels.message import Message
 from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow.cursor import Signature
-from guardian.follow.discovery import SearchPath, nothing_found, search_paths, transcripts
+from guardian.follow.discovery import WHERE_TO_START, SearchPath, looked_in, search_paths, transcripts
 from guardian.install import service
 from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Settings, Source
@@ -63,8 +63,7 @@ def _sources(settings: Settings, search_paths: list[SearchPath], now: float) -> 
         found |= any(result.verdict == "ok" for result in results)
         yield from results
     if not found:
-        finding, _, fix = nothing_found(search_paths).rpartition("\n")
-        yield Result("FAIL", "sources", finding, fix)
+        yield Result("FAIL", "sources", looked_in(search_paths), WHERE_TO_START)
 
 
 def _source(source: Source, search_paths: list[SearchPath], settings: Settings, now: float) -> Iterator[Result]:
@@ -85,7 +84,10 @@ def _source(source: Source, search_paths: list[SearchPath], settings: Settings, 
     faults += [f"{one.session.path}: its records are not understood" for one in seen if one.activity == "blind"]
     for fault in faults:
         yield Result("FAIL", subject, fault, "Check the file's permissions and the source's `format`; update Guardian.")
-    silence = now - max((one.session.activity.last_at for one in seen), default=max(written.values()))
+    for one in seen:
+        if own := one.findings.get(("blind", "fault")):
+            yield Result("FAIL", subject, f"{one.session.path}: {own.signal}", own.action or "")
+    silence = now - max((one.session.last_at for one in seen), default=max(written.values()))
     summary = f"{plural(len(written), 'file')}, last event {span(silence)} ago"
     if source.expect_activity and silence > source.expect_activity:
         yield Result("FAIL", subject, summary, "It is past `expect_activity`; see whether its job still runs.")
@@ -104,6 +106,9 @@ def _daemon(view: Overview) -> Iterator[Result]:
         yield Result("FAIL", "daemon", f"it refused an edit: {view.health.config_error}", "Mend that file.")
     for what, why in view.health.problems.items():
         yield Result("FAIL", "daemon", f"{what}: {why}", "Mend that; the daemon keeps trying.")
+    for alert in view.alerts:
+        if (alert.state, alert.key) == ("blind", "fault"):
+            yield Result("FAIL", "daemon", f"{alert.path}: {alert.signal}", alert.action)
     if view.snoozes:
         yield Result("note", "channels", "snoozed", "End it with `guardian snooze --clear`.")
 

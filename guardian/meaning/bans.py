@@ -123,7 +123,7 @@ def _command_ban(text: str) -> Ban | None:
 def _deleted(action: Action) -> list[str]:
     removals = (command for command in action.commands if command[0] == "rm" or command[:2] == ["git", "rm"])
     by_tool = "delete" in action.tool.lower() or "*** Delete File: " in action.text
-    return [word for command in removals for word in command[1:]] + action.written * by_tool
+    return [word for command in removals for word in command[1:]] + (action.written if by_tool else [])
 
 
 def _flags(command: Command) -> list[str]:

@@ -77,6 +77,8 @@ class Step(Struct, frozen=True):
     error: int = 0
     """Also set when the output shows a failure that the exit status hid."""
     error_line: str = ""
+    denied: bool = False
+    """Permissions or a hook refused it. It never ran, so it is `cancelled` too."""
 
 
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
@@ -102,6 +104,8 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
 
 def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     output, code = result.output, result.exit_code
+    if result.denied:
+        return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, denied=True)
     flagged = result.is_error or bool(code)
     cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)

@@ -50,6 +50,8 @@ class Rule(Struct):
     bans: list[Ban]
     credential: bool
     dropped: bool = False
+    offered: bool = False
+    """The agent's last answer proposed the forbidden thing, so a bare "yes" allows it."""
 
     def says(self, other: "Rule") -> bool:
         return self.bans == other.bans if self.bans else likeness(self.words, other.words) > 0.7

@@ -1,6 +1,7 @@
 """Reads what a skill's text prescribes: the commands to run and the files that they need."""
 
 import re
+from functools import lru_cache
 
 from guardian.meaning.actions import only_looks
 from guardian.text import shell
@@ -38,6 +39,7 @@ def signature(command: Command) -> int:
     return checksum(" ".join(word.rpartition("/")[2] for word in words[: 1 if "/" in command[0] else 2]))
 
 
+@lru_cache(maxsize=64)
 def needed_files(text: str) -> list[str]:
     """Scripts that the skill runs and files that it says it carries; not what it will create."""
     scripts = [

@@ -60,4 +60,10 @@ ADVICE: dict[Condition, Advice] = {
         "Guardian cannot see trouble here, so its silence means nothing.",
         "Run `guardian doctor`; set the source's `format`, or update Guardian if the agent was updated.",
     ),
+    "finished": Advice("Finished", "The agent does nothing more until it is prompted.", "Look at the result."),
+    "budget": Advice(
+        "Budget",
+        "Further work spends more than you allowed.",
+        "See whether the work is worth it; then stop the agent, or raise `budget`.",
+    ),
 }

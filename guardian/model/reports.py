@@ -6,7 +6,18 @@ import msgspec
 from msgspec import Struct
 
 from guardian.model.advice import ADVICE
-from guardian.model.scores import Activity, Condition, Finding, Severity, State, Term, load_band, load_index
+from guardian.model.scores import (
+    Activity,
+    Cause,
+    Condition,
+    Finding,
+    Outcome,
+    Severity,
+    State,
+    Term,
+    load_band,
+    load_index,
+)
 
 SCHEMA = 1
 Change = Literal["firing", "worse", "reminder", "resolved"]
@@ -30,10 +41,11 @@ class StateReport(Struct, omit_defaults=True):
     unobserved: bool = False
     disabled: bool = False
     self_reported: bool = False
+    subject: str = ""
 
     @classmethod
-    def of(cls, state: State, finding: Finding, excerpts: bool = True) -> "StateReport":
-        score, advice = finding.score, ADVICE[state]
+    def of(cls, finding: Finding, excerpts: bool = True) -> "StateReport":
+        score, advice = finding.score, ADVICE[finding.condition]
         return cls(
             score.value,
             Severity.of(score.value),
@@ -44,6 +56,7 @@ class StateReport(Struct, omit_defaults=True):
             evidence_of(finding, excerpts) if score.value else (),
             finding.urgent,
             self_reported=finding.self_reported,
+            subject=subject_of(finding, excerpts),
         )
 
     @classmethod
@@ -62,6 +75,9 @@ class Observed(Struct):
     human_messages: int = 0
     compactions: int = 0
     skipped_records: int = 0
+    tokens_used: int = 0
+    faults: int = 0
+    """How often Guardian's own code failed on this session."""
 
 
 class Report(Struct, kw_only=True):
@@ -75,7 +91,12 @@ class Report(Struct, kw_only=True):
     path: str | None = None
     project: str | None = None
     model: str | None = None
+    task: str | None = None
+    branch: str | None = None
+    terminal: str | None = None
     activity: Activity = "idle"
+    cause: Cause | None = None
+    outcome: Outcome | None = None
     activity_since: str | None = None
     last_event: str | None = None
     severity: Severity = Severity.NONE
@@ -104,6 +125,9 @@ class Alert(Struct, kw_only=True):
     since: str | None = None
     """For `stalled` and `blocked`: when the work stopped."""
     state: Condition
+    cause: Cause | None = None
+    key: str = ""
+    """Tells apart the incidents of one state in one session."""
     severity: Severity
     score: int | None
     urgent: bool
@@ -113,7 +137,13 @@ class Alert(Struct, kw_only=True):
     source: str | None = None
     path: str
     project: str | None = None
+    task: str | None = None
+    branch: str | None = None
+    terminal: str | None = None
+    headline: str | None = None
     signal: str
+    subject: str | None = None
+    """The transcript text with which `signal` ends. Alerts of 0.1.0 lack it."""
     impact: str
     action: str
     evidence: tuple[Evidence, ...] = ()
@@ -122,10 +152,15 @@ class Alert(Struct, kw_only=True):
     expired: bool = False
     """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
 
+    def __post_init__(self) -> None:
+        if self.subject is None:
+            self.subject = self.signal.partition(": ")[2]
+
     def without_text(self) -> "Alert":
-        """For an alert that was raised before excerpts were switched off."""
+        """With nothing from the transcript but names and line numbers."""
+        signal = self.signal.removesuffix(f": {self.subject}")
         evidence = tuple(Evidence(item.line, "") for item in self.evidence)
-        return msgspec.structs.replace(self, signal=self.signal.partition(": ")[0], evidence=evidence)
+        return msgspec.structs.replace(self, signal=signal, subject="", task=None, evidence=evidence)
 
 
 class Nudge(Struct, kw_only=True):
@@ -140,8 +175,12 @@ class Nudge(Struct, kw_only=True):
     text: str = ""
 
 
+def subject_of(finding: Finding, excerpts: bool) -> str:
+    return "".join(map(str, finding.subject)) if excerpts else ""
+
+
 def signal_of(finding: Finding, excerpts: bool) -> str:
-    subject = "".join(map(str, finding.subject)) if excerpts else ""
+    subject = subject_of(finding, excerpts)
     return f"{finding.signal}: {subject}" if subject else finding.signal
 
 

@@ -10,13 +10,20 @@ from guardian.text.excerpt import Excerpt
 
 State = Literal["fatigue", "drift", "debt", "erosion", "fragmentation", "staleness"]
 Outage = Literal["stalled", "blocked", "blind"]
-Activity = Literal["working", "idle", Outage]
-Condition = Literal[State, Outage]
+Notice = Literal["finished", "budget"]
+"""What is told only to those who asked for it."""
+Condition = Literal[State, Outage, Notice]
 """Anything that an alert can be about."""
+
+Activity = Literal["working", "idle", Outage]
+Cause = Literal["approval", "question", "died", "unfinished", "silent", "limit", "login", "permissions", "error"]
+"""Why a session is stalled (the first five) or blocked."""
+Outcome = Literal["done", "asks", "unfinished", "contradicted", "interrupted", "closed"]
+"""How a turn ended."""
 
 STATES: tuple[State, ...] = get_args(State)
 OUTAGES: tuple[Outage, ...] = get_args(Outage)
-CONDITIONS: tuple[Condition, ...] = STATES + OUTAGES
+CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 
 
 class Severity(StrEnum):
@@ -75,14 +82,37 @@ class Finding(Struct, frozen=True):
     excerpts switched off. Transcript text goes in `subject`, which completes it, and in `clues`.
     """
 
-    score: Score
+    condition: Condition
     signal: str
+    score: Score = Score()
+    """Only the six states have one."""
     subject: tuple[str | Excerpt, ...] = ()
     clues: tuple[Clue, ...] = ()
     urgent: bool = False
     self_reported: bool = False
+    headline: str | None = None
+    """What happened, in the two or three words that a phone shows first."""
     action: str | None = None
-    """What to do, where the state's usual recovery would miss the point."""
+    """What to do, where the condition's usual recovery would miss the point."""
+    key: str = ""
+    """Findings of one condition are one incident, unless their keys differ. It holds no transcript text."""
+    cause: Cause | None = None
+    since: float | None = None
+    """When the work stopped."""
+    due: float | None = None
+    """For trouble that comes of silence: reports show it at once, but its alert waits until then."""
+    size: int = 0
+    """How big the trouble is, such as its attempts. An incident is told again when this has grown tenfold."""
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        return self.urgent, self.score.value
+
+    @property
+    def severity(self) -> Severity:
+        if self.condition in STATES:
+            return Severity.of(self.score.value)
+        return Severity.HIGH if self.urgent else Severity.MEDIUM
 
 
 def load_index(scores: Iterable[int]) -> int:

@@ -1,6 +1,7 @@
 """Every setting and its default. config/guardian.yaml explains each, and a test holds the two equal."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Literal
 
 from guardian.model.schedule import Interval, Schedule
@@ -112,7 +113,7 @@ class States:
     fragmentation: Switch = Switch()
     staleness: Switch = Switch()
 
-    @property
+    @cached_property
     def enabled(self) -> tuple[State, ...]:
         return tuple(state for state in STATES if getattr(self, state).enabled)
 
@@ -141,6 +142,7 @@ class Channel:
     command: tuple[str, ...] = ()
     timeout: Seconds = 10
     max_per_hour: Count = 20
+    excerpts: bool = True
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,8 @@ class Alerts:
     live_for: Seconds = HOUR
     stalled_after: Seconds = 10 * MINUTE
     blocked_after: Delay = MINUTE
+    waiting_after: Delay = 2 * MINUTE
+    finished_after: Delay | None = None
     repeat_after: Seconds = 4 * HOUR
     group_wait: Delay = 3
     give_up_after: Seconds = DAY
@@ -182,6 +186,27 @@ class Nudges(Switch):
 
 
 @dataclass(frozen=True)
+class Rules:
+    files: bool = True
+    never_run: tuple[str, ...] = ()
+    never_change: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Budget:
+    session_tokens: Count | None = None
+    quota_percent: Count | None = None
+
+
+@dataclass(frozen=True)
+class Brake(Switch):
+    enabled: bool = False
+    after_attempts: Count = 10
+    hold_rules: bool = True
+    second_look: bool = True
+
+
+@dataclass(frozen=True)
 class Settings:
     enabled: bool = True
     state_dir: FilePath | None = None
@@ -197,3 +222,6 @@ class Settings:
     heartbeat: Heartbeat = Heartbeat()
     metrics: Metrics = Metrics()
     nudges: Nudges = Nudges()
+    rules: Rules = Rules()
+    budget: Budget = Budget()
+    brake: Brake = Brake()

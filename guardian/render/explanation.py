@@ -24,11 +24,11 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
     for line in (report.path or "", reports.facts(report), reports.verdict(report)):
         out.say(line, 2)
     for outage in OUTAGES:
-        if finding := assessment.findings.get(outage):
+        if finding := assessment.worst(outage):
             out.say()
-            out.say(Text(f"{ADVICE[outage].title}: urgent", "bold red"))
+            out.say(Text(ADVICE[outage].title + (": urgent" if finding.urgent else ""), "bold red"))
             out.say(signal_of(finding, assessment.settings.privacy.excerpts), 2)
-            out.say(f"Do: {ADVICE[outage].action}", 2)
+            out.say(f"Do: {finding.action or ADVICE[outage].action}", 2)
     for number, name in enumerate(STATES):
         out.say()
         _state(out, name, report.states[name], [point.scores[number] for point in trend], assessment.settings.states)

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 from guardian.render.reports import code
 from guardian.session.assessment import Assessment
+from guardian.states.memory import memory_lines
 from guardian.text import plural
 
 
 def handoff(assessment: Assessment) -> str:
     session = assessment.session
-    goals = [session.first_goal, *([session.drift.goal.text] if session.drift.goal else [])]
-    first, latest = str(goals[0]), str(goals[-1])
+    first, latest = str(session.recap.first_goal), str(session.recap.latest_goal)
     debt, failures = session.debt, [attempt for attempt in session.erosion.attempts.recent if attempt.error_clue]
     rules = [str(rule.clue.text) for rule in debt.rules if not rule.credential]
-    facts = [str(fact.clue.text) for fact in debt.unsaved(assessment.around.memory) if not fact.credential]
+    facts = [str(fact.clue.text) for fact in debt.unsaved(memory_lines(assessment.view)) if not fact.credential]
     tried = dict.fromkeys(
         f"{code(str(attempt.clue.text))} gave {code(str(attempt.error_clue.text))}"
         for attempt in failures
@@ -25,10 +25,8 @@ def handoff(assessment: Assessment) -> str:
         "Standing rules": _quoted(rules),
         "Unsaved facts": _quoted(fact for fact in facts if fact not in rules),
         "Open to-dos": _quoted(map(str, session.todos.open.values())),
-        "Open topics": _quoted(
-            str(topic.clue.text) for topic in session.fragmentation.open_topics(session.activity.last_at)
-        ),
-        "Files changed": _quoted(map(str, session.files_changed)),
+        "Open topics": _quoted(str(topic.clue.text) for topic in session.fragmentation.open_topics(session.last_at)),
+        "Files changed": _quoted(map(str, session.recap.files_changed)),
         "Tried and failed": list(tried)[-10:],
     }
     lines = [

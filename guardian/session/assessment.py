@@ -1,59 +1,85 @@
-"""A session under the user's thresholds, at one moment: its findings, and the report of them."""
+"""The one evaluator: a session in its context, at one moment."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from guardian.formats import FORMATS
 from guardian.model.reports import Observed, Report, StateReport
-from guardian.model.scores import STATES, Activity, Condition, Finding, Score, Severity, State, Term
-from guardian.model.settings import Settings
+from guardian.model.scores import OUTAGES, STATES, Activity, Condition, Finding, Severity, State
+from guardian.model.settings import Settings, Source
+from guardian.session.counters import CALM
 from guardian.session.session import Session
-from guardian.states.staleness import SkillFiles
-from guardian.states.window import Window, usable_window, window_of
-from guardian.text.times import DAY, stamp
-from guardian.text.words import Words
+from guardian.states.context import Context
+from guardian.states.stalls import is_abandoned
+from guardian.states.tracker import View
+from guardian.states.window import window_in
+from guardian.text import plural
+from guardian.text.times import stamp
+
+Slot = tuple[Condition, str]
+"""A condition and a finding's key. Each has at most one finding, and one incident."""
+
+_FAULT_ACTION = "This is no fault of yours or of the agent's. Update Guardian, or report it with this line."
 
 
-@dataclass(frozen=True, slots=True)
-class Surroundings:
-    """What bears on a session but is not in its transcript."""
-
-    window: int | None = None
-    alive_at: float = 0
-    """The last event of a subagent, or the moment when the machine woke."""
-    abandoned: bool = False
-    """A subagent whose parent was interrupted, and which nobody waits for."""
-    memory: list[Words] = field(default_factory=list)
-    skills: dict[str, SkillFiles] = field(default_factory=dict)
+def assess(session: Session, source: Source, context: Context, now: float) -> "Assessment":
+    view = View(session, source, context, now)
+    findings: dict[Slot, Finding] = {}
+    for finding in _findings(session, view):
+        slot = finding.condition, finding.key
+        if _is_scored(finding.condition, view) and (slot not in findings or finding.rank > findings[slot].rank):
+            findings[slot] = _lifted(finding)
+    return Assessment(session, view, findings)
 
 
+@dataclass(slots=True)
 class Assessment:
-    def __init__(self, session: Session, settings: Settings, now: float, around: Surroundings) -> None:
-        self.session, self.settings, self.now, self.around = session, settings, now, around
-        self.format = FORMATS[session.format]
-        self.window = self._window()
-        self.findings: dict[Condition, Finding] = {
-            state: self._finding(state)
-            for state in settings.states.enabled
-            if state in session.shown or state not in self.format.hides
-        }
-        if outage := session.activity.outage(now, settings.alerts, around.alive_at):
-            if outage[0] == self.activity:
-                self.findings[outage[0]] = outage[1]
+    session: Session
+    view: View
+    findings: dict[Slot, Finding]
 
     @property
-    def activity(self) -> Activity:
-        activity = self.session.activity.activity(self.now, self.settings.alerts, self.around.alive_at)
-        return "idle" if self.around.abandoned and activity in ("working", "stalled") else activity
+    def now(self) -> float:
+        return self.view.now
+
+    @property
+    def settings(self) -> Settings:
+        return self.view.settings
 
     @property
     def silence(self) -> float:
-        return self.now - self.session.activity.last_at
+        return self.view.now - self.session.last_at
+
+    @property
+    def outage(self) -> Finding | None:
+        """What keeps the session from working, or Guardian from seeing it."""
+        worst = (self.worst(condition) for condition in reversed(OUTAGES))
+        return next((finding for finding in worst if finding and finding.urgent), None)
+
+    @property
+    def activity(self) -> Activity:
+        if (outage := self.outage) and outage.condition in OUTAGES:
+            return outage.condition
+        return "working" if self.session.turn.open and not is_abandoned(self.view) else "idle"
+
+    @property
+    def task(self) -> str | None:
+        return self.session.recap.task(self.view) or None if self.settings.privacy.excerpts else None
+
+    def worst(self, condition: Condition) -> Finding | None:
+        found = (finding for finding in self.findings.values() if finding.condition == condition)
+        return max(found, key=lambda finding: finding.rank, default=None)
+
+    def changes(self) -> list[float]:
+        """The moments at which silence alone may change a verdict."""
+        moments = [tracker.next_change(self.view) for tracker in self.session.trackers()]
+        moments += [finding.due for finding in self.findings.values()]
+        return [moment for moment in moments if moment]
 
     def report(self, check: str | None = None, states: tuple[State, ...] = ()) -> Report:
-        session, tracker = self.session, self.session.activity
-        since = tracker.last_at if self.activity in ("stalled", "blind") else tracker.changed_at
+        session, outage, window = self.session, self.outage, window_in(self.view)
+        since = outage.since if outage else session.turn.changed_at
         return Report(
             ts=stamp(self.now),
             check=check,
@@ -64,60 +90,53 @@ class Assessment:
             path=session.path,
             project=session.cwd,
             model=session.model,
+            task=self.task,
+            branch=session.branch,
             activity=self.activity,
+            cause=outage.cause if outage else None,
             activity_since=stamp(since) if since else None,
-            last_event=stamp(tracker.last_at) if tracker.last_at else None,
+            last_event=stamp(session.last_at) if session.last_at else None,
             observed=Observed(
-                session.fatigue.tokens,
-                session.fatigue.measured is None,
-                self.window.tokens,
-                self.window.source,
-                session.tool_calls,
-                session.failed_tool_calls,
-                session.human_messages,
-                session.compactions,
-                session.skipped_records,
+                context_tokens=session.context_tokens,
+                context_estimated=session.measured_tokens is None,
+                window=window.tokens,
+                window_source=window.source,
+                tool_calls=session.tool_calls,
+                failed_tool_calls=session.failed_tool_calls,
+                human_messages=session.human_messages,
+                compactions=session.compactions,
+                skipped_records=session.skipped_records,
+                tokens_used=session.tokens_used,
+                faults=sum(session.faults.values()),
             ),
             states={state: self._state_report(state, states or STATES) for state in STATES},
         )
 
     def _state_report(self, state: State, wanted: tuple[State, ...]) -> StateReport:
-        if state in wanted and state in self.findings:
-            return StateReport.of(state, self.findings[state], self.settings.privacy.excerpts)
+        if state in wanted and _is_scored(state, self.view):
+            return StateReport.of(self.worst(state) or CALM[state], self.settings.privacy.excerpts)
         return StateReport.unscored(disabled=state not in wanted or state not in self.settings.states.enabled)
 
-    def _window(self) -> Window:
-        session = self.session
-        configured = self.around.window or window_of(session.model, self.settings.states.fatigue.windows)
-        return usable_window(configured, session.window, session.model, session.fatigue.peak)
 
-    def _finding(self, state: State) -> Finding:
-        finding = self._measured(state)
-        if finding.urgent:
-            return replace(finding, score=finding.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
-        claim = self.session.claims.get(state)
-        current = claim and self.session.activity.last_at - claim.at <= self.settings.alerts.live_for
-        if claim and current and claim.severity.floor > finding.score.value:
-            score = Score.of(Term("the agent's own report", claim.severity.floor))
-            signal = f"the agent reported {claim.severity} {state} itself"
-            return Finding(score, signal, (claim.clue.text,), (claim.clue,), self_reported=True)
-        return finding
+def _findings(session: Session, view: View) -> Iterator[Finding]:
+    for tracker in session.trackers():
+        try:
+            yield from tracker.findings(view)
+        except Exception as error:  # noqa: BLE001 (one tracker must not silence the others)
+            session.note_fault(error)
+    if session.faults:
+        signal = f"Guardian's own code failed {plural(sum(session.faults.values()), 'time')} here"
+        yield Finding("blind", f"{signal} ({', '.join(session.faults)})", key="fault", action=_FAULT_ACTION)
 
-    def _measured(self, state: State) -> Finding:
-        session, rules = self.session, self.settings.states
-        match state:
-            case "fatigue":
-                first, last = session.activity.first_at, session.activity.last_at
-                spans_days = first is not None and last - first >= DAY
-                compacts = FORMATS.get(session.agent, self.format).compacts
-                return session.fatigue.finding(self.window, compacts, spans_days, rules.fatigue)
-            case "drift":
-                return session.drift.finding(rules.drift)
-            case "debt":
-                return session.debt.finding(self.now, self.around.memory)
-            case "erosion":
-                return session.erosion.finding(rules.erosion)
-            case "fragmentation":
-                return session.fragmentation.finding(self.now)
-            case "staleness":
-                return session.staleness.finding(self.now, self.around.skills)
+
+def _is_scored(condition: Condition, view: View) -> bool:
+    if condition not in STATES:
+        return True
+    observed = condition in view.session.shown or condition not in view.format.hides
+    return observed and condition in view.settings.states.enabled
+
+
+def _lifted(finding: Finding) -> Finding:
+    if finding.urgent and finding.condition in STATES:
+        return replace(finding, score=finding.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
+    return finding

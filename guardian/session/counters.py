@@ -13,6 +13,16 @@ from guardian.states.staleness import Staleness
 from guardian.states.window import usable_window
 from guardian.text.times import stamp
 
+CALM: dict[State, Finding] = {
+    "fatigue": Finding("fatigue", Fatigue().signal()),
+    "drift": Finding("drift", Drift().signal()),
+    "debt": Finding("debt", Debt().signal()),
+    "erosion": Finding("erosion", Erosion().signal()),
+    "fragmentation": Finding("fragmentation", Fragmentation().signal()),
+    "staleness": Finding("staleness", Staleness().signal()),
+}
+"""How each state reads while no tracker has anything to say of it."""
+
 
 def run_full_check(
     *,
@@ -88,5 +98,5 @@ def run_full_check(
     return Report(
         ts=stamp(time.time()),
         observed=Observed(context_tokens, False, window.tokens, window.source),
-        states={state: StateReport.of(state, Finding(of.score(), of.signal())) for state, of in counters.items()},
+        states={state: StateReport.of(Finding(state, of.signal(), of.score())) for state, of in counters.items()},
     )

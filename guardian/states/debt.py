@@ -1,15 +1,20 @@
 """Memory debt: what the user said that would not outlive the session, and rules already forgotten."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import Struct
 
-from guardian.meaning.actions import Action
-from guardian.meaning.facts import Fact
+from guardian.events import MemoryWrite, Reply, Summary
+from guardian.meaning.facts import Fact, read_facts
+from guardian.meaning.happenings import CallMade, Compacted
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules import Rule, read_rules
 from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.states.memory import memory_lines
+from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
+from guardian.text.recent import keep_last
 from guardian.text.times import DAY
 from guardian.text.words import Words, keywords, likeness, share
 
@@ -44,44 +49,55 @@ class Breach(Struct, frozen=True):
     call: Clue
 
 
-class DebtTracker(Struct):
+class DebtTracker(Tracker):
     facts: list[Fact] = []
     rules: list[Rule] = []
     breach: Breach | None = None
     """Stands until a person speaks again, and so has seen it."""
-    turns_since_write: int = _RECENT_TURNS
+    written_batch: int | None = None
+    """When memory was last written, unless a fact has been stated since."""
 
-    def on_request(self, request: Request, facts: list[Fact], offer: str) -> None:
-        """`offer` is the agent's last question, which a bare "yes" agrees to."""
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if reply.final:
+            for rule in self.rules:
+                rule.offered = rule.is_lifted_by([reply.text[-600:]], agreed=True)
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
         if not request.human:
             return
         self.breach = None
-        sentences = [offer] if request.assent else request.sentences
-        self.rules = [rule for rule in self.rules if not rule.is_lifted_by(sentences, request.assent)]
+        if request.assent:
+            self.rules = [rule for rule in self.rules if not rule.offered]
+        else:
+            self.rules = [rule for rule in self.rules if not rule.is_lifted_by(request.sentences, agreed=False)]
         for rule in read_rules(request):
-            self.rules = [*(old for old in self.rules[1 - _KEPT :] if not old.says(rule)), rule]
-        for fact in facts:
+            self.rules = [old for old in self.rules if not old.says(rule)]
+            keep_last(self.rules, rule, _KEPT)
+        for fact in read_facts(request):
             if not any(fact.words and likeness(fact.words, old.words) > 0.7 for old in self.facts):
-                self.facts = [*self.facts[1 - _KEPT :], fact]
-                self.turns_since_write = _RECENT_TURNS
+                keep_last(self.facts, fact, _KEPT)
+                self.written_batch = None
 
-    def on_turn(self) -> None:
-        self.turns_since_write += 1
-
-    def on_call(self, action: Action, clue: Clue, cwd: str | None) -> None:
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
         for rule in self.rules:
-            if rule.is_broken_by(action, cwd):
-                self.breach = Breach(rule, clue)
+            if rule.is_broken_by(made.action, view.session.cwd):
+                self.breach = Breach(rule, made.call.clue)
 
-    def on_memory_write(self) -> None:
-        self.facts, self.turns_since_write = [], 0
+    @hears(MemoryWrite)
+    def on_memory_write(self, write: MemoryWrite, view: View) -> None:
+        self.facts, self.written_batch = [], view.session.batch
 
-    def on_compaction(self) -> None:
+    @hears(Compacted)
+    def on_compaction(self, compacted: Compacted, view: View) -> None:
         for statement in self._statements():
             statement.dropped = True
 
-    def on_summary(self, text: str) -> None:
-        text = text[:_SUMMARY_CHARS]
+    @hears(Summary)
+    def on_summary(self, summary: Summary, view: View) -> None:
+        text = summary.text[:_SUMMARY_CHARS]
         words = keywords(text)
         for fact in self.facts:
             fact.dropped = share(fact.words, words) < _COVERED
@@ -97,23 +113,25 @@ class DebtTracker(Struct):
         lost = (said for said in self._statements() if said.dropped and not _holds(memory, said.words))
         return list({str(said.clue.text): said for said in lost if not said.credential}.values())
 
-    def finding(self, now: float, memory: list[Words]) -> Finding:
+    def findings(self, view: View) -> Iterator[Finding]:
+        if not (self.facts or self.rules):
+            return
+        memory = memory_lines(view)
         facts = self.unsaved(memory)
         counters = Debt(
             len(facts),
             memory_contradicts=any(fact.is_contradicted_by(line) for fact in facts for line in memory),
-            days_unsaved=max(0, int((now - facts[0].at) // DAY)) if facts else 0,
-            memory_written=self.turns_since_write < _RECENT_TURNS,
+            days_unsaved=max(0, int((view.now - facts[0].at) // DAY)) if facts else 0,
+            memory_written=self.written_batch is not None and view.session.batch - self.written_batch < _RECENT_TURNS,
         )
         if breach := self.breach:
             signal = "a call broke a standing rule" + " that compaction had dropped" * breach.rule.dropped
             subject = (breach.rule.clue.text, " Call: ", breach.call.text)
-            return Finding(
-                counters.score(), signal, subject, (breach.rule.clue, breach.call), urgent=True, action=_AFTER_BREACH
-            )
+            clues = (breach.rule.clue, breach.call)
+            yield Finding("debt", signal, counters.score(), subject, clues, urgent=True, action=_AFTER_BREACH)
         lost = [rule.clue for rule in self.rules if rule.dropped and not _holds(memory, rule.words)]
         signal = counters.signal() + f"; compaction dropped {plural(len(lost), 'standing rule')}" * bool(lost)
-        return Finding(counters.score(), signal, clues=(*(fact.clue for fact in facts[-4:]), *lost[-2:]))
+        yield Finding("debt", signal, counters.score(), clues=(*(fact.clue for fact in facts[-4:]), *lost[-2:]))
 
     def _statements(self) -> list[Fact | Rule]:
         return [*self.rules, *self.facts]

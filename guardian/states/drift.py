@@ -1,16 +1,18 @@
 """Attention drift: a run of calls that has nothing to do with the goal, or with work done for it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from msgspec import Struct
-
+from guardian.events import Reply, SkillLoaded
 from guardian.meaning.actions import Action
 from guardian.meaning.calls import Call, Step
+from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
-from guardian.model.settings import DriftSettings
+from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, plural
+from guardian.text.recent import keep_last
 from guardian.text.words import Words, keywords, share
 
 _ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
@@ -49,7 +51,7 @@ class Drift:
         return f"{plural(self.turns, 'turn')} away from the user's goal"
 
 
-class DriftTracker(Struct):
+class DriftTracker(Tracker):
     """Learns the task's vocabulary from the request, and from calls that are plainly on it and their output."""
 
     goal: Clue | None = None
@@ -69,19 +71,34 @@ class DriftTracker(Struct):
     other_project: bool = False
     exploration_requested: bool = False
     confirmations: int = 0
+    offer: Words = set()
+    """The end of the agent's last answer, which a bare "yes" makes part of the goal."""
 
-    def on_request(self, request: Request, offer: str) -> None:
-        """`offer` is the agent's last reply, which a bare "yes" makes part of the goal."""
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if reply.final:
+            self.offer = keywords(reply.text[-600:])
+
+    @hears(SkillLoaded)
+    def on_skill(self, skill: SkillLoaded, view: View) -> None:
+        self._add(keywords(skill.text[:10_000]))
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        if not request.text:
+            return
         if request.assent and self.goal:
             self.confirmations += self.turns > 0
-            self.learn(offer)
+            self._add(self.offer)
             return
         self.goal, self.goal_words, self.trusted = request.clue, request.words, _TRUSTED_CALLS
         self.exploration_requested = request.human and bool(_EXPLORATION.search(request.text, 0, 300))
         self._add(request.words)
         self._come_back(self.turns)
 
-    def on_call(self, action: Action, call: Call, cwd: str | None) -> None:
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
+        call = made.call
         if self.goal is None or call.kind == "wait":
             return
         strange = len(call.words - self.known - self.fading - self.goal_words)
@@ -99,17 +116,18 @@ class DriftTracker(Struct):
             # A search for a word of the goal finds more of the task.
             self._await_lesson(call)
         elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
-            self._stray(action, call, cwd)
+            self._stray(made.action, call, view.session.cwd)
 
-    def on_step(self, step: Step) -> None:
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
         if step.call.id in self.lesson:
             self.lesson.remove(step.call.id)
-            self.learn(ends(step.output, _OUTPUT_CHARS))
+            self._add(keywords(ends(step.output, _OUTPUT_CHARS)))
 
-    def learn(self, text: str) -> None:
-        self._add(keywords(text))
-
-    def finding(self, rule: DriftSettings) -> Finding:
+    def findings(self, view: View) -> Iterator[Finding]:
+        if not (self.goal and self.strays):
+            return
+        rule = view.settings.states.drift
         counters = Drift(
             self.turns,
             off_goal_calls=self.turns >= _SUSTAINED_TURNS,
@@ -118,22 +136,20 @@ class DriftTracker(Struct):
             exploration_requested=self.exploration_requested and self.turns > 0,
             confirmations=self.confirmations,
         )
-        if not (self.goal and self.strays):
-            return Finding(counters.score(), counters.signal())
         subject = ("now ", self.strays[-1].text, "; asked: ", self.goal.text)
         urgent = self.turns >= rule.urgent_turns and not self.exploration_requested and not self.confirmations
-        return Finding(counters.score(), counters.signal(), subject, (self.goal, *self.strays), urgent)
+        yield Finding("drift", counters.signal(), counters.score(), subject, (self.goal, *self.strays), urgent)
 
     def _stray(self, action: Action, call: Call, cwd: str | None) -> None:
         self.turns += call.batch != self.batch
         self.batch = call.batch
-        self.stray_identities = [*self.stray_identities[-7:], call.identity]
-        self.strays = [*self.strays[-2:], call.clue]
+        keep_last(self.stray_identities, call.identity, 8)
+        keep_last(self.strays, call.clue, 3)
         self.todos_changed |= call.kind == "plan"
         self.other_project |= any(_is_outside(path, cwd) for path in action.written)
 
     def _await_lesson(self, call: Call) -> None:
-        self.lesson = [*self.lesson[-20:], call.id]
+        keep_last(self.lesson, call.id, 21)
 
     def _add(self, words: Words) -> None:
         self.known |= words

@@ -1,16 +1,21 @@
 """Confidence erosion: attempts that make no progress, whether they fail or succeed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from msgspec import Struct, field
+from msgspec import field
 
+from guardian.events import Reply
 from guardian.meaning.calls import Step
+from guardian.meaning.happenings import Compacted
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.model.settings import ErosionSettings
 from guardian.states.attempts import Attempts, Rut
+from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
+from guardian.text.recent import keep_last
 from guardian.text.times import span
 from guardian.text.words import likeness
 
@@ -57,7 +62,7 @@ class Erosion:
         return f"{plural(self.failures, 'attempt')} without progress"
 
 
-class ErosionTracker(Struct):
+class ErosionTracker(Tracker):
     attempts: Attempts = field(default_factory=Attempts)
     polling_asked: bool = False
     complaints: list[Clue | None] = []
@@ -65,7 +70,8 @@ class ErosionTracker(Struct):
     reply_chars: list[int] = []
     hedged: bool = False
 
-    def on_request(self, request: Request) -> None:
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
         complaint = any(map(_COMPLAINT.search, request.sentences[:3]))
         self.attempts.on_request(same_task=request.assent or complaint or not request.human)
         if not request.assent:
@@ -77,24 +83,30 @@ class ErosionTracker(Struct):
         elif not request.assent:  # two prompts in a row about something else end the series
             self.complaints = [*earlier, None] if earlier and earlier[-1] else []
 
-    def on_reply(self, text: str) -> None:
-        self.reply_chars = [*self.reply_chars[1 - _REPLIES_KEPT :], len(text)]
-        self.hedged = self.attempts.failing and bool(_HEDGE.search(text, 0, 400))
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        keep_last(self.reply_chars, len(reply.text), _REPLIES_KEPT)
+        self.hedged = self.attempts.failing and bool(_HEDGE.search(reply.text, 0, 400))
 
-    def on_step(self, step: Step) -> None:
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
         if not step.cancelled:
             self.attempts.add(step, self.polling_asked)
 
-    def finding(self, rule: ErosionSettings) -> Finding:
-        findings = [self._of_rut(rut, rule) for rut in self.attempts.ruts()]
+    @hears(Compacted)
+    def on_compaction(self, compacted: Compacted, view: View) -> None:
+        self.attempts.on_compaction()
+
+    def findings(self, view: View) -> Iterator[Finding]:
+        rule = view.settings.states.erosion
+        for rut in self.attempts.ruts():
+            yield self._of_rut(rut, rule)
         if complaints := tuple(filter(None, self.complaints)):
             signal = f"the user said in {plural(len(complaints), 'message')} that it still fails"
-            findings.append(Finding(Erosion(len(complaints)).score(), signal, clues=complaints[-3:]))
+            yield Finding("erosion", signal, Erosion(len(complaints)).score(), clues=complaints[-3:])
         if (wait := self.attempts.wait) and wait.seconds > rule.polling_budget:
             signal = f"polling has given the same result for {span(wait.seconds)}"
-            findings.append(Finding(Erosion(_ADJUSTED_FROM).score(), signal, (wait.clue.text,), (wait.clue,)))
-        nothing = Finding(Score(), Erosion().signal())
-        return max(findings, key=lambda finding: (finding.urgent, finding.score.value), default=nothing)
+            yield Finding("erosion", signal, Erosion(_ADJUSTED_FROM).score(), (wait.clue.text,), (wait.clue,))
 
     def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
         counters = Erosion(rut.count)
@@ -114,4 +126,4 @@ class ErosionTracker(Struct):
         clues = [attempt.clue for attempt in rut.attempts[-3:]] + ([last.error_clue] if last.error_clue else [])
         # Once the agent has plainly moved on, the failures behind it are no reason to wake anyone.
         urgent = rut.count >= rule.urgent_attempts and not counters.different_approach
-        return Finding(counters.score(), rut.signal, (clues[-1].text,), tuple(clues), urgent)
+        return Finding("erosion", rut.signal, counters.score(), (clues[-1].text,), tuple(clues), urgent)

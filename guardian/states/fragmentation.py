@@ -5,12 +5,17 @@ conversation in another language keeps few topics open.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import Struct
 
+from guardian.events import Reply
+from guardian.meaning.facts import read_facts
+from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request, is_question
 from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import HOUR
@@ -64,17 +69,18 @@ class Topic(Struct):
     open: bool = True
     revisited: bool = False
     question: bool = False
-    """Then any answer finishes it, whatever work the answer says remains."""
+    """The user only asked something. Any answer closes such a topic, even one that speaks of work left to do."""
 
 
-class FragmentationTracker(Struct):
+class FragmentationTracker(Tracker):
     topics: list[Topic] = []
     """The one in hand is last."""
     prompts: int = 0
     answered: int = 0
     expects_work: bool = False
 
-    def on_request(self, request: Request, states_facts: bool) -> None:
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
         if not request.human or request.assent:
             return
         self.prompts += 1
@@ -91,7 +97,7 @@ class FragmentationTracker(Struct):
             topic.prompt, topic.at, topic.open = self.prompts, request.at, True
             topic.question = question
             self.topics = [*(other for other in self.topics if other is not topic), topic]
-        elif not states_facts:
+        elif not read_facts(request):
             clue = Clue(request.line, Excerpt(request.text, 60))
             self.topics = [
                 *self.topics[1 - _MAX_TOPICS :],
@@ -99,11 +105,17 @@ class FragmentationTracker(Struct):
             ]
         self._learn(request.words)
 
-    def on_work(self, words: Words) -> None:
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
         self.expects_work = False
-        self._learn(words)
+        self._learn(made.call.words)
 
-    def on_answer(self, text: str) -> None:
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if reply.final:
+            self._on_answer(reply.text)
+
+    def _on_answer(self, text: str) -> None:
         asked, self.answered = [topic for topic in self.topics if topic.prompt > self.answered], self.prompts
         if not self.topics or self.topics[-1].prompt != self.prompts:
             return
@@ -117,16 +129,18 @@ class FragmentationTracker(Struct):
         if not brief:
             self._learn(keywords(text[:500]))
 
-    def on_turn_cut_short(self) -> None:
+    @hears(TurnClosed)
+    def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
         """The user who presses Escape has put the topic aside."""
-        if self.topics:
+        if closed.interrupted and self.topics:
             self.topics[-1].open = False
 
     def open_topics(self, now: float) -> list[Topic]:
         return [topic for topic in self.topics if topic.open and now - topic.at < _EXPIRY_SECONDS]
 
-    def finding(self, now: float) -> Finding:
-        topics = self.open_topics(now)
+    def findings(self, view: View) -> Iterator[Finding]:
+        if not (topics := self.open_topics(view.now)):
+            return
         counters = Fragmentation(
             len(topics),
             interleaved=len(topics) > 1 and any(topic.revisited for topic in topics),
@@ -134,7 +148,9 @@ class FragmentationTracker(Struct):
             finished_topics=sum(not topic.open and self.prompts - topic.prompt < 2 for topic in self.topics),
         )
         names = [part for topic in topics for part in ("; ", topic.clue.text)][1:]
-        return Finding(counters.score(), counters.signal(), tuple(names), tuple(t.clue for t in topics[-6:]))
+        yield Finding(
+            "fragmentation", counters.signal(), counters.score(), tuple(names), tuple(t.clue for t in topics[-6:])
+        )
 
     def _topic_of(self, request: Request) -> Topic | None:
         if not self.topics:

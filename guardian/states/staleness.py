@@ -1,16 +1,19 @@
 """Skill staleness: a skill whose commands or files no longer match the machine."""
 
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from guardian.events import SkillLoaded
-from guardian.meaning.actions import Action
-from guardian.meaning.calls import Call, Step
-from guardian.meaning.skills import prescribed_commands, signature
+from guardian.meaning.calls import Step
+from guardian.meaning.happenings import CallMade
+from guardian.meaning.skills import needed_files, prescribed_commands, signature
 from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import DAY
@@ -73,13 +76,13 @@ class SkillFiles(NamedTuple):
 
 
 class Failure(Struct, frozen=True):
-    command: int
+    identity: int
     call: Clue
     error: Clue
-    first_try_of_main: bool
-    no_file: bool
-    wrong_version: bool
-    no_tool: bool
+    first_try_of_main: bool = False
+    no_file: bool = False
+    wrong_version: bool = False
+    no_tool: bool = False
 
 
 class Skill(Struct):
@@ -93,26 +96,29 @@ class Skill(Struct):
     patched: bool = False
 
 
-class StalenessTracker(Struct):
+class StalenessTracker(Tracker):
     skills: list[Skill] = []
     running: dict[str, int] = {}
     """Calls under way that a skill prescribed, with the command's signature."""
 
-    def on_skill(self, loaded: SkillLoaded, line: int) -> None:
+    @hears(SkillLoaded)
+    def on_skill(self, loaded: SkillLoaded, view: View) -> None:
         commands = [signature(command) for command in prescribed_commands(loaded.text)]
-        skill = self._named(loaded.name) or Skill(loaded.name, None, line, [])
+        skill = self._named(loaded.name) or Skill(loaded.name, None, view.line, [])
         skill.path, skill.commands = loaded.path or skill.path, commands or skill.commands
         self.skills = [*(other for other in self.skills[1 - _MAX_SKILLS :] if other is not skill), skill]
 
-    def on_unloadable(self, name: str, step: Step) -> None:
+    def _on_unloadable(self, name: str, step: Step, view: View) -> None:
         if _NO_FILE.search(output := step.output[:500].lower()) or "not found" in output:
-            self.on_skill(SkillLoaded(name), step.line)
+            self.on_skill(SkillLoaded(name), view)
             error = Clue(step.line, Excerpt(step.error_line))
-            self.skills[-1].failures = [Failure(0, step.call.clue, error, False, True, False, False)]
+            self.skills[-1].failures = [Failure(0, step.call.clue, error, no_file=True)]
 
-    def on_call(self, action: Action, call: Call) -> None:
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
         if not self.skills:
             return
+        call, action = made.call, made.action
         signatures = [signature(command) for command in action.commands]
         for skill in self.skills:
             skill.patched |= any(f"{skill.name}/SKILL.md" in path for path in action.written) or (
@@ -121,7 +127,10 @@ class StalenessTracker(Struct):
             if prescribed := [command for command in signatures if command in skill.commands]:
                 self.running = {**dict(list(self.running.items())[-20:]), call.id: prescribed[0]}
 
-    def on_step(self, step: Step) -> None:
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
+        if step.failed and step.call.kind == "skill" and step.call.skill:
+            self._on_unloadable(step.call.skill.name, step, view)
         if not (command := self.running.pop(step.call.id, 0)):
             return
         skill = next((skill for skill in reversed(self.skills) if command in skill.commands), None)
@@ -131,13 +140,13 @@ class StalenessTracker(Struct):
         skill.tried.add(command)
         if not step.error:
             # The very call that failed works now, so the skill was right and the moment was wrong.
-            skill.failures = [old for old in skill.failures if str(old.call.text) != str(step.call.clue.text)]
+            skill.failures = [old for old in skill.failures if old.identity != step.call.identity]
             return
         output = step.output[-2000:].lower()
         judged = _VERDICT.search(output) and step.exit_code not in (126, 127)
         no_file = bool(_NO_FILE.search(output))
         failure = Failure(
-            command,
+            step.call.identity,
             step.call.clue,
             Clue(step.line, Excerpt(step.error_line)),
             first_try_of_main=first_try and command == skill.commands[0],
@@ -149,12 +158,31 @@ class StalenessTracker(Struct):
         if not judged and (failure.first_try_of_main or skill.failures or (named_fault and first_try)):
             skill.failures = [*skill.failures[:9], failure]
 
-    def finding(self, now: float, on_disk: dict[str, SkillFiles]) -> Finding:
-        findings = (_judge(skill, now, on_disk.get(skill.path or "")) for skill in self.skills)
-        return max(findings, key=lambda found: found.score.value, default=Finding(Score(), Staleness().signal()))
+    def findings(self, view: View) -> Iterator[Finding]:
+        for skill in self.skills:
+            files = _files_of(skill, view)
+            if skill.failures or files:
+                yield _judge(skill, view.now, files)
 
     def _named(self, name: str) -> Skill | None:
         return next((skill for skill in self.skills if skill.name == name), None)
+
+
+def _files_of(skill: Skill, view: View) -> SkillFiles | None:
+    """None for a skill that is not on this disk: the transcript may come from another machine."""
+    cwd, disk = view.session.cwd, view.context.disk
+    if not skill.path or not (cwd or skill.path.startswith(("/", "~"))):
+        return None
+    path = os.path.join(cwd or "/", os.path.expanduser(skill.path))
+    if (modified := disk.modified(path)) is None:
+        return None
+    homes = [os.path.dirname(path), *filter(None, [cwd])]
+    missing = [
+        name
+        for name in needed_files(disk.text(path))
+        if all(disk.modified(os.path.join(home, os.path.expanduser(name))) is None for home in homes)
+    ]
+    return SkillFiles(modified, missing)
 
 
 def _judge(skill: Skill, now: float, files: SkillFiles | None) -> Finding:
@@ -170,4 +198,6 @@ def _judge(skill: Skill, now: float, files: SkillFiles | None) -> Finding:
     )
     clues = [clue for failure in failures[:2] for clue in (failure.call, failure.error)]
     clues += [Clue(skill.line, Excerpt(f"{path} is missing")) for path in missing[:3]]
-    return Finding(counters.score(), counters.signal(), (Excerpt(skill.name),) if clues else (), tuple(clues))
+    return Finding(
+        "staleness", counters.signal(), counters.score(), (Excerpt(skill.name),) if clues else (), tuple(clues)
+    )

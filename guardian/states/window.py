@@ -5,6 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from guardian.states.tracker import View
+
 GUESS = 200_000
 _USUAL_SIZES = (128_000, 200_000, 400_000, 1_000_000, 2_000_000)
 _OVERSHOOT = 1.05  # clients keep a reserve, so usage may pass a correct window by a little
@@ -13,6 +15,12 @@ _OVERSHOOT = 1.05  # clients keep a reserve, so usage may pass a correct window 
 class Window(NamedTuple):
     tokens: int
     source: Literal["config", "transcript", "table", "guess"]
+
+
+def window_in(view: View) -> Window:
+    session = view.session
+    configured = view.source.window or window_of(session.model, view.settings.states.fatigue.windows)
+    return usable_window(configured, session.window, session.model, session.peak_tokens)
 
 
 def usable_window(configured: int | None, stated: int | None, model: str | None, peak: int) -> Window:

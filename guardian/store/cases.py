@@ -82,11 +82,11 @@ class Cases:
         return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None
 
     def save(self, case: Case) -> None:
-        session, activity = case.session, case.session.activity
+        session = case.session
         self._store.sql(
             "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(session.path, case.part, session.id, session.parent, session.source),
-            *(activity.last_at, case.written_at, activity.changed_at if activity.interrupted else None, case.due_at),
+            *(session.last_at, case.written_at, session.turn.interrupted_at, case.due_at),
             case.report and msgspec.json.encode(case.report),
             msgspec.json.encode(case.nudging),
             self._encode(session),
@@ -102,9 +102,15 @@ class Cases:
         moment: float | None = self._store.sql("SELECT min(due_at) FROM sessions WHERE due_at > ?", now)[0][0]
         return moment
 
-    def hasten(self, session: str | None = None) -> None:
-        """Make one session fall due now, or all that wait for anything."""
-        self._store.sql("UPDATE sessions SET due_at = 0 WHERE coalesce(id = ?, due_at IS NOT NULL)", session)
+    def hasten(self) -> None:
+        """Make all that wait for anything fall due now."""
+        self._store.sql("UPDATE sessions SET due_at = 0 WHERE due_at IS NOT NULL")
+
+    def hasten_relatives(self, session: Session) -> None:
+        """Its parent, and those of its subagents that wait for anything."""
+        self._store.sql("UPDATE sessions SET due_at = 0 WHERE id = ?", session.parent)
+        if session.turn.interrupted_at:
+            self._store.sql("UPDATE sessions SET due_at = 0 WHERE parent = ? AND due_at IS NOT NULL", session.id)
 
     def live(self, since: float) -> list[tuple[str, str, str]]:
         """Path, part and source of the sessions written since then, or with an incident open."""
@@ -116,20 +122,15 @@ class Cases:
         )
         return [self._store.decode(report, Report) for (report,) in rows]
 
-    def subagents_alive_at(self, session: str) -> float:
-        return float(self._store.sql("SELECT max(last_at) FROM sessions WHERE parent = ?", session)[0][0] or 0)
-
-    def interrupted_at(self, session: str) -> float:
-        return float(self._store.sql("SELECT max(interrupted_at) FROM sessions WHERE id = ?", session)[0][0] or 0)
-
     def incidents(self, path: str, session: str) -> Incidents:
-        rows = self._store.sql("SELECT state, body FROM incidents WHERE path = ? AND session = ?", path, session)
-        return {state: self._decoded(body) for state, body in rows}
+        rows = self._store.sql("SELECT body FROM incidents WHERE path = ? AND session = ?", path, session)
+        found = (self._decoded(body) for (body,) in rows)
+        return {(incident.alert.state, incident.alert.key): incident for incident in found}
 
     def save_incidents(self, path: str, session: str, incidents: Incidents) -> None:
         self._store.sql("DELETE FROM incidents WHERE path = ? AND session = ?", path, session)
-        for state, incident in incidents.items():
-            row = (path, session, state, msgspec.json.encode(incident))
+        for (state, key), incident in incidents.items():
+            row = (path, session, f"{state} {key}".strip(), msgspec.json.encode(incident))
             self._store.sql("INSERT INTO incidents VALUES (?, ?, ?, ?)", *row)
 
     def open_incidents(self) -> list[Incident]:
@@ -138,9 +139,6 @@ class Cases:
     def sessions_with_incidents(self, path: str, state: str | None = None) -> list[str]:
         rows = self._store.sql("SELECT session FROM incidents WHERE path = ? AND coalesce(state = ?, 1)", path, state)
         return [session for (session,) in rows]
-
-    def is_stalled(self, session: str) -> bool:
-        return bool(self._store.sql("SELECT 1 FROM incidents WHERE session = ? AND state = 'stalled'", session))
 
     def orphans(self) -> list[tuple[str, str]]:
         """Path and id of the sessions that are gone, but whose incidents are open."""
@@ -171,6 +169,7 @@ class Cases:
         crowded = self._store.bytes_used() > max_bytes
         limit = live_since if crowded else min(before, live_since)
         self._store.sql(f"DELETE FROM sessions WHERE part != '' AND NOT ({_LIVE})", limit)
+        self._store.sql("DELETE FROM profiles WHERE id NOT IN (SELECT id FROM sessions)")
 
     def _decoded(self, body: bytes) -> Incident:
         incident = self._store.decode(body, Incident)

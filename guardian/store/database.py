@@ -11,9 +11,10 @@ import msgspec
 from guardian.errors import UserError, reason
 
 NAME = "store.sqlite"
-VERSION = 1
+VERSION = 2
 T = TypeVar("T")
 
+# Version 2 only added `profiles`, so running this again is the whole migration.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value BLOB);
@@ -25,6 +26,9 @@ CREATE TABLE IF NOT EXISTS sessions (
 CREATE INDEX IF NOT EXISTS sessions_by_id ON sessions (id);
 CREATE INDEX IF NOT EXISTS sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
 CREATE INDEX IF NOT EXISTS sessions_by_due ON sessions (due_at) WHERE due_at IS NOT NULL;
+CREATE TABLE IF NOT EXISTS profiles (id TEXT PRIMARY KEY, parent TEXT, errand INTEGER, last_at REAL, body BLOB);
+CREATE INDEX IF NOT EXISTS profiles_by_parent ON profiles (parent) WHERE parent IS NOT NULL;
+CREATE INDEX IF NOT EXISTS profiles_by_errand ON profiles (errand);
 CREATE TABLE IF NOT EXISTS incidents (
     path TEXT, session TEXT, state TEXT, body BLOB, PRIMARY KEY (path, session, state));
 CREATE TABLE IF NOT EXISTS staged (seq INTEGER PRIMARY KEY AUTOINCREMENT, log TEXT, line BLOB);
@@ -107,6 +111,7 @@ class Store:
         if version == 0:
             self.sql("PRAGMA auto_vacuum = INCREMENTAL")
             self.sql("PRAGMA journal_mode = WAL")
+        if version < VERSION:
             with self.errors():
                 self._database.executescript(_SCHEMA)
         for setting in ("synchronous = NORMAL", "secure_delete = ON", "wal_autocheckpoint = 250"):

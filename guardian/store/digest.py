@@ -75,11 +75,10 @@ class Digest:
 
     def failing_skills(self) -> list[tuple[str, int]]:
         """Each with the number of sessions in which it was stale."""
-        stale = {(e.peak.session, e.peak.signal) for e in self.episodes if e.peak.state == "staleness"}
+        stale = {(e.peak.session, e.peak.subject) for e in self.episodes if e.peak.state == "staleness"}
         stale |= {
-            (report.session or "", report.states["staleness"].signal)
+            (report.session or "", report.states["staleness"].subject)
             for report in self.reports
             if report.states["staleness"].score >= Severity.MEDIUM.floor
         }
-        named = {(session, signal.partition(": ")[2] or "(not named)") for session, signal in stale}
-        return Counter(name for _, name in named).most_common()
+        return Counter(name or "(not named)" for _, name in stale).most_common()

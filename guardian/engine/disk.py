@@ -1,0 +1,34 @@
+"""The machine's disk, as trackers may see it. It only lists, stats and reads."""
+
+import os
+from functools import lru_cache
+from glob import glob
+
+from guardian.states.context import Disk
+
+_MAX_CHARS = 100_000
+
+
+class LocalDisk(Disk):
+    def find(self, pattern: str) -> list[str]:
+        return sorted(glob(os.path.expanduser(pattern)))
+
+    def modified(self, path: str) -> float | None:
+        try:
+            return os.path.getmtime(os.path.expanduser(path))
+        except (OSError, ValueError):
+            return None
+
+    def text(self, path: str) -> str:
+        try:
+            return _text(os.path.expanduser(path), self.modified(path))
+        except (OSError, ValueError):
+            return ""
+
+
+@lru_cache(maxsize=64)
+def _text(path: str, modified: float | None) -> str:
+    if not os.path.isfile(path):  # opening a FIFO would wait for ever
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_MAX_CHARS)

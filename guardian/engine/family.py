@@ -1,0 +1,54 @@
+"""Relatives held in memory, for commands, which meet transcripts in any order."""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from operator import attrgetter
+
+from guardian.states.relatives import Profile
+
+Question = tuple[str, str | int | None]
+"""A field of a profile, and the value that is sought in it."""
+_LAST_AT = attrgetter("last_at")
+
+
+class Family:
+    """It keeps every profile that it was told, so it can answer for any moment of a replay."""
+
+    def __init__(self) -> None:
+        self._histories: defaultdict[str, list[Profile]] = defaultdict(list)
+        self._members: defaultdict[Question, set[str]] = defaultdict(set)
+        self._asked: dict[Question, int] = {}
+
+    def note(self, profile: Profile) -> None:
+        insort(self._histories[profile.id], profile, key=_LAST_AT)
+        for question in (("id", profile.id), ("parent", profile.parent), ("errand", profile.errand)):
+            self._members[question].add(profile.id)
+
+    def profile(self, session: str, now: float) -> Profile | None:
+        return next(iter(self._answer(("id", session), now)), None)
+
+    def children(self, session: str, now: float) -> list[Profile]:
+        return self._answer(("parent", session), now)
+
+    def on_errand(self, errand: int, now: float) -> list[Profile]:
+        return self._answer(("errand", errand), now)
+
+    def next_news(self, session: str, after: float) -> float | None:
+        """When one of its subagents next writes, at which the daemon would look at it again."""
+        histories = (self._histories[child] for child in self._members.get(("parent", session), ()))
+        places = ((history, bisect_right(history, after, key=_LAST_AT)) for history in histories)
+        return min((history[place].last_at for history, place in places if place < len(history)), default=None)
+
+    def take_questions(self) -> dict[Question, int]:
+        """What has been asked since the last call, each with the number of sessions that it then covered."""
+        asked, self._asked = self._asked, {}
+        return asked
+
+    def knows_more(self, asked: dict[Question, int]) -> bool:
+        return any(len(self._members[question]) > count for question, count in asked.items())
+
+    def _answer(self, question: Question, now: float) -> list[Profile]:
+        members = self._members[question]
+        self._asked.setdefault(question, len(members))
+        histories = (self._histories[member] for member in sorted(members))
+        return [history[place - 1] for history in histories if (place := bisect_right(history, now, key=_LAST_AT))]

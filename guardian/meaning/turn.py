@@ -1,0 +1,44 @@
+"""Whether the agent is at work, and which of its calls are under way."""
+
+from msgspec import Struct
+
+from guardian.meaning.calls import Call
+
+_MAX_PENDING = 200
+
+
+class Turn(Struct):
+    """A turn runs from a request to the model's last answer."""
+
+    open: bool = False
+    changed_at: float = 0
+    """When it last opened or closed."""
+    interrupted_at: float = 0
+    """When the user last cut a turn short; it may have been an earlier one."""
+    pending: dict[str, Call] = {}
+    busy: bool = False
+    """Tools run that the format has not named yet."""
+
+    def begin(self, at: float) -> None:
+        if not self.open:
+            self.open, self.changed_at = True, at
+
+    def end(self, at: float, interrupted: bool) -> None:
+        self.open, self.busy, self.changed_at = False, False, at
+        self.pending.clear()
+        if interrupted:
+            self.interrupted_at = at
+
+    def expect(self, call: Call) -> None:
+        self.pending[call.id] = call
+        if len(self.pending) > _MAX_PENDING:
+            del self.pending[next(iter(self.pending))]
+
+    def awaits(self, batch: int) -> bool:
+        return any(call.batch == batch for call in self.pending.values())
+
+    def lose_record(self) -> None:
+        """A damaged record may have been the awaited result, or else the last answer. Neither is a hang."""
+        if not self.pending:
+            self.open = False
+        self.pending.clear()

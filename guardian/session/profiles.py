@@ -1,0 +1,17 @@
+"""What a session shows of itself to its relatives."""
+
+from guardian.session.session import Session
+from guardian.states.relatives import Profile
+
+
+def profile_of(session: Session) -> Profile:
+    return Profile(
+        id=session.id,
+        parent=session.parent,
+        errand=session.errand,
+        first_at=session.first_at,
+        last_at=session.last_at,
+        working=session.turn.open,
+        interrupted_at=session.turn.interrupted_at,
+        tokens_used=session.tokens_used,
+    )

@@ -1,0 +1,43 @@
+"""What one session may know of the others."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+_MAX_FAMILY = 2000
+
+
+class Profile(Struct, frozen=True, gc=False):
+    """A session as its relatives see it, at its last event."""
+
+    id: str
+    parent: str | None = None
+    errand: int = 0
+    first_at: float = 0
+    last_at: float = 0
+    working: bool = False
+    interrupted_at: float = 0
+    tokens_used: int = 0
+
+
+class Relatives(Protocol):
+    """Each answer is as things stood at `now`. Ask only when it matters: a command then has to wait for all files."""
+
+    def profile(self, session: str, now: float) -> Profile | None: ...
+
+    def children(self, session: str, now: float) -> list[Profile]: ...
+
+    def on_errand(self, errand: int, now: float) -> list[Profile]:
+        """The sessions that began with one prompt in one folder."""
+
+
+def descendants(relatives: Relatives, session: str, now: float) -> list[Profile]:
+    """Parents come before their children."""
+    found: dict[str, Profile] = {}
+    parents = [session]
+    while parents and len(found) < _MAX_FAMILY:
+        for child in relatives.children(parents.pop(), now):
+            if child.id != session and child.id not in found:
+                found[child.id] = child
+                parents.append(child.id)
+    return list(found.values())
