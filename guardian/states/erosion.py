@@ -126,4 +126,4 @@ class ErosionTracker(Tracker):
         clues = [attempt.clue for attempt in rut.attempts[-3:]] + ([last.error_clue] if last.error_clue else [])
         # Once the agent has plainly moved on, the failures behind it are no reason to wake anyone.
         urgent = rut.count >= rule.urgent_attempts and not counters.different_approach
-        return Finding("erosion", rut.signal, counters.score(), (clues[-1].text,), tuple(clues), urgent)
+        return Finding("erosion", rut.signal, counters.score(), (clues[-1].text,), tuple(clues), urgent, size=rut.count)
