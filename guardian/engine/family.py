@@ -2,6 +2,7 @@
 
 from bisect import bisect_right, insort
 from collections import defaultdict
+from collections.abc import Iterable
 from operator import attrgetter
 
 from guardian.states.relatives import Profile
@@ -33,9 +34,10 @@ class Family:
     def on_errand(self, errand: int, now: float) -> list[Profile]:
         return self._answer(("errand", errand), now)
 
-    def next_news(self, session: str, after: float) -> float | None:
-        """When one of its subagents next writes, at which the daemon would look at it again."""
-        histories = (self._histories[child] for child in self._members.get(("parent", session), ()))
+    def next_news(self, asked: Iterable[Question], after: float) -> float | None:
+        """When a parent or subagent that was asked about next changes, at which the daemon would look again."""
+        kin = (member for question in asked if question[0] != "errand" for member in self._members[question])
+        histories = (self._histories[member] for member in kin)
         places = ((history, bisect_right(history, after, key=_LAST_AT)) for history in histories)
         return min((history[place].last_at for history, place in places if place < len(history)), default=None)
 

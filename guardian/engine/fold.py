@@ -24,16 +24,19 @@ def feed(session: Session, entry: Entry, source: Source, context: Context) -> No
         session.feed(event, view)
 
 
-def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, Entry | None]]:
-    """All of a transcript, for a command: each entry beside the session that it is yet to be fed to.
+def walk(
+    transcript: Transcript, since: float = 0, checkpoint: tuple[Cursor, Session] | None = None
+) -> Iterator[tuple[Session, Entry | None]]:
+    """All of a transcript, or all after a checkpoint: each entry beside the session that it is yet to be fed to.
 
     Each session comes once more, with None, when it is complete.
     """
-    cursor = Cursor(history=Signature.of(transcript.path))
-    sessions: dict[str, Session] = {}
+    cursor, sessions = (checkpoint[0], {"": checkpoint[1]}) if checkpoint else (Cursor(), {})
+    cursor.history = Signature.of(transcript.path)
     for entry in read(transcript, cursor, since, final=True):
-        if isinstance(entry, Restart):  # a database's next session
-            yield from ((session, None) for session in sessions.values() if session.started)
+        if isinstance(entry, Restart):
+            if entry.part is not None:  # a database's next session; otherwise what was read is void
+                yield from ((session, None) for session in sessions.values() if session.started)
             sessions = {}
         elif isinstance(entry, Entry) and entry.events:
             if entry.part not in sessions:
@@ -42,8 +45,10 @@ def walk(transcript: Transcript, since: float = 0) -> Iterator[tuple[Session, En
     yield from ((session, None) for session in sessions.values() if session.started)
 
 
-def fold(transcript: Transcript, context: Context, since: float = 0) -> Iterator[Session]:
-    for session, entry in walk(transcript, since):
+def fold(
+    transcript: Transcript, context: Context, since: float = 0, checkpoint: tuple[Cursor, Session] | None = None
+) -> Iterator[Session]:
+    for session, entry in walk(transcript, since, checkpoint):
         if entry is None:
             yield session
         else:

@@ -55,7 +55,9 @@ class _Run:
     incidents: policy.Incidents = field(default_factory=dict)
     alerts: list[Alert] = field(default_factory=list)
     trend: list[Point] = field(default_factory=list)
-    latest: Assessment | None = None
+    asked: dict[Question, int] = field(default_factory=dict)
+    clock: float = 0
+    due: float | None = None
 
     def take(self, entry: Entry) -> None:
         session = self.session
@@ -67,25 +69,25 @@ class _Run:
             self._plot(self._review(entry.at))
 
     def finish(self, until: float) -> Story:
-        self.family.note(profile_of(self.session))
         self._wait(until)
-        now = max(until, self.latest.now if self.latest else self.session.last_at)
-        last = self._review(now)
-        return Story(last.report(), self.alerts, self.trend, last)
+        last = self._review(max(until, self.clock, self.session.last_at))
+        report = last.report()
+        self.asked = self.family.take_questions() | self.asked
+        return Story(report, self.alerts, self.trend, last)
 
     def _review(self, now: float) -> Assessment:
-        self.latest = assess(self.session, self.source, self.context, now)
-        self.alerts += policy.review(self.incidents, self.latest)
-        return self.latest
+        assessment = assess(self.session, self.source, self.context, now)
+        self.alerts += policy.review(self.incidents, assessment)
+        self.clock, self.due = now, policy.next_review(self.incidents, assessment)
+        if asked := self.family.take_questions():
+            self.asked = asked | self.asked
+            self.due = min(filter(None, (self.due, self.family.next_news(asked, now))), default=None)
+        return assessment
 
     def _wait(self, until: float) -> None:
-        """Let the clock run, stopping wherever silence or a subagent changes a verdict."""
-        while latest := self.latest:
-            moments = policy.next_review(self.incidents, latest), self.family.next_news(self.session.id, latest.now)
-            due = min(filter(None, moments), default=None)
-            if due is None or due > until:
-                return
-            self._review(due)
+        """Let the clock run, stopping wherever silence or a relative may change a verdict."""
+        while self.due and self.due <= until:
+            self._review(self.due)
 
     def _plot(self, assessment: Assessment) -> None:
         worst = (assessment.worst(state) for state in STATES)
@@ -114,17 +116,19 @@ def replay(
     waiting: list[tuple[Transcript, list[Story], dict[Question, int]]] = []
     read: set[str] = set()
 
-    def stories_in(transcript: Transcript) -> list[Story]:
+    def play(transcript: Transcript) -> tuple[list[Story], dict[Question, int]]:
         read.add(transcript.path)
-        return list(_stories(transcript, context, family, until, since))
+        runs = list(_runs(transcript, context, family, since))
+        stories = [run.finish(until) for run in runs if run.session.last_at >= since]
+        return stories, {question: count for run in reversed(runs) for question, count in run.asked.items()}
 
     for transcript in transcripts:
         try:
-            stories = stories_in(transcript)
+            stories, asked = play(transcript)
         except UNREADABLE as error:
             on_error(transcript, error)
             continue
-        if asked := family.take_questions():
+        if asked:
             waiting.append((transcript, stories, asked))
         else:
             yield from stories
@@ -132,23 +136,23 @@ def replay(
         with suppress(*UNREADABLE):
             for subagent in subagents_of(transcript):
                 if subagent.path not in read:
-                    stories_in(subagent)
+                    play(subagent)
             if family.knows_more(asked):
-                stories = stories_in(transcript)
+                stories, _ = play(transcript)
         yield from stories
 
 
-def _stories(transcript: Transcript, context: Context, family: Family, until: float, since: float) -> Iterator[Story]:
-    runs: dict[int, _Run] = {}
+def _runs(transcript: Transcript, context: Context, family: Family, since: float) -> Iterator[_Run]:
+    """Each session, played to its last event."""
+    runs: dict[int, _Run] = {}  # by identity, since a session may learn its id late
     for session, entry in walk(transcript, since):
         if id(session) not in runs:
             runs[id(session)] = _Run(session, transcript.source, context, family)
         if entry:
             runs[id(session)].take(entry)
-            continue
-        story = runs.pop(id(session)).finish(until)
-        if session.last_at >= since:
-            yield story
+        else:
+            family.note(profile_of(session))
+            yield runs.pop(id(session))
 
 
 def _thinned(trend: list[Point]) -> list[Point]:

@@ -13,6 +13,7 @@ from guardian.session.assessment import Assessment, assess
 from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context
+from guardian.store.checkpoints import Checkpoints, borrowed
 
 OnError = Callable[[Transcript, Exception], None]
 
@@ -21,32 +22,42 @@ def survey(
     transcripts: Iterable[Transcript], settings: Settings, now: float, on_error: OnError, since: float = 0
 ) -> Iterator[Assessment]:
     """Each session that has had an event since then. One that asks about its relatives waits until all are known."""
-    family = Family()
-    context = Context(settings, family, LocalDisk())
-    waiting: list[tuple[Transcript, Session]] = []
-    read: set[str] = set()
+    with borrowed(settings) as checkpoints:
+        reader = _Reader(settings, checkpoints)
+        waiting: list[tuple[Transcript, Session]] = []
+        for transcript in transcripts:
+            try:
+                for session in reader.sessions_in(transcript, since):
+                    assessment = assess(session, transcript.source, reader.context, now)
+                    if reader.family.take_questions() or (session.parent and session.turn.open):
+                        waiting.append((transcript, session))
+                    else:
+                        yield assessment
+            except UNREADABLE as error:
+                on_error(transcript, error)
+        for transcript, session in waiting:
+            reader.meet_subagents(transcript)
+            yield assess(session, transcript.source, reader.context, now)
 
-    def sessions_in(transcript: Transcript) -> Iterator[Session]:
-        read.add(transcript.path)
-        for session in fold(transcript, context, since):
-            family.note(profile_of(session))
-            yield session
 
-    for transcript in transcripts:
-        try:
-            for session in sessions_in(transcript):
-                if session.last_at < since:
-                    continue
-                assessment = assess(session, transcript.source, context, now)
-                if family.take_questions() or (session.parent and session.turn.open):
-                    waiting.append((transcript, session))
-                else:
-                    yield assessment
-        except UNREADABLE as error:
-            on_error(transcript, error)
-    for transcript, session in waiting:
+class _Reader:
+    def __init__(self, settings: Settings, checkpoints: Checkpoints | None) -> None:
+        self.family = Family()
+        self.context = Context(settings, self.family, LocalDisk())
+        self._checkpoints = checkpoints
+        self._read: set[str] = set()
+
+    def sessions_in(self, transcript: Transcript, since: float = 0) -> Iterator[Session]:
+        self._read.add(transcript.path)
+        checkpoint = self._checkpoints.find(transcript) if self._checkpoints else None
+        for session in fold(transcript, self.context, since, checkpoint):
+            self.family.note(profile_of(session))
+            if session.last_at >= since:
+                yield session
+
+    def meet_subagents(self, transcript: Transcript) -> None:
+        """They count even if the command did not name them."""
         for subagent in subagents_of(transcript):
-            if subagent.path not in read:
+            if subagent.path not in self._read:
                 with suppress(*UNREADABLE):
-                    list(sessions_in(subagent))
-        yield assess(session, transcript.source, context, now)
+                    list(self.sessions_in(subagent))

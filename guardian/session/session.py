@@ -11,6 +11,7 @@ from guardian.events import Event
 from guardian.meaning.conversation import Conversation
 from guardian.states.blindness import BlindnessTracker
 from guardian.states.blocks import BlockTracker
+from guardian.states.budget import BudgetTracker
 from guardian.states.claims import ClaimTracker
 from guardian.states.debt import DebtTracker
 from guardian.states.drift import DriftTracker
@@ -36,6 +37,7 @@ class Session(Conversation):
     blindness: BlindnessTracker = field(default_factory=BlindnessTracker)
     blocks: BlockTracker = field(default_factory=BlockTracker)
     stalls: StallTracker = field(default_factory=StallTracker)
+    budget: BudgetTracker = field(default_factory=BudgetTracker)
     recap: RecapTracker = field(default_factory=RecapTracker)
 
     faults: dict[str, int] = {}
