@@ -103,3 +103,9 @@ brake:                 # needs the hook
   after_attempts: 10   # without progress
   hold_rules: true     # hold a call that would break a rule, once
   second_look: true    # refuse a stop that is unfinished or contradicted, once
+
+projects: []           # the first whose pattern matches the session's folder; "DIR/**" matches DIR too
+#  - {path: "~/scratch/**", enabled: false}   # muted: no alert, nudge or brake
+#  - path: ~/ml/**                            # only the keys given differ
+#    alerts: {stalled_after: 2h}
+#    states: {erosion: {urgent_attempts: 20}} # also rules, budget and brake

@@ -22,6 +22,9 @@ alerts:
 states:
   drift: {enabled: false}
 """
+ALIASES = "privacy:\n  <<:\n  - &a0 {excerpts: no}\n" + "".join(
+    f"  - &a{n + 1} {{<<: [{', '.join([f'*a{n}'] * 10)}]}}\n" for n in range(12)
+)
 
 
 @pytest.fixture
@@ -85,6 +88,31 @@ def test_paths_start_from_the_files_folder_or_home(load, home):
         ("alerts:\n\tlive_for: 1h", "no tab here"),
         ("enabled:\xa0true\nwatch: false", "no-break space"),
         ("```yaml\nenabled: true\n```", "remove the ``` lines"),
+        ("budget: {quota_percent: 120}", "budget.quota_percent: `120` will not do: write a whole percentage from 1"),
+        ("budget: {quota_percent: 0.9}", "from 1 to 100"),
+        ("budget: {quota_percent: 20M}", "from 1 to 100"),
+        ("budget: {session_tokens: 90%}", "budget.session_tokens: `90%` will not do: write a whole number"),
+        ("brake: {after_attempts: 0}", "brake.after_attempts: `0` will not do: write a whole number above zero"),
+        ("brake: {hold_rules: once}", "write true or false"),
+        ("rules: {never_run: [ls, ' ']}", "rules.never_run[1]: it is empty"),
+        ("rules:\n  never_change:\n  -", "rules.never_change[0]: it has no value"),
+        ("rules: {never_run: [[git, push]]}", "write a single value"),
+        ("alerts: {waiting_after: -2m}", "alerts.waiting_after: `-2m` will not do"),
+        ("alerts: {finished_after: true}", "write a number with a unit"),
+        ("alerts: {channels: [{type: desktop, excerpts: some}]}", "excerpts: `some` will not do: write true or"),
+        ("projects: [{enabled: false}]", "projects[0]: it needs a `path`"),
+        ("projects: [{path: ''}]", "projects[0].path: it is empty"),
+        ("projects: [{path: $UNSET/a}]", "the variable $UNSET is not set"),
+        ("projects: [~/scratch]", "write keys and values"),
+        ("projects: [{path: a, retention: {}}]", "`retention` is the same for all projects"),
+        (
+            "projects:\n- path: a\n  alerts:\n    channels: []",
+            ":4: projects[0].alerts.channels: `channels` is the same",
+        ),
+        ("projects: [{path: a, states: {erosoin: no}}]", "did you mean `erosion`?"),
+        ("projects: [{path: a, budget: {quota_percent: 101}}]", "projects[0].budget.quota_percent: `101`"),
+        (ALIASES, "with its aliases written out"),
+        ("alerts: &self {<<: *self}", "nested too deeply"),
         ("- a list", "write keys and values"),
         ("a: " + "[" * 5000, "nested too deeply"),
         (b"# caf\xe9\n", "not UTF-8"),

@@ -7,6 +7,7 @@ It walks YAML's nodes, not its values: only they keep line numbers and repeated 
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
 from pathlib import Path
@@ -18,10 +19,14 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from guardian.config.consistency import Mistake, completed
 from guardian.config.values import KINDS, parse_choice, parse_switch
 from guardian.errors import UserError, reason
-from guardian.model.settings import Secret, Settings, Switch
+from guardian.model.settings import Alerts, Project, Secret, Settings, Switch, Thresholds
 from guardian.text.excerpt import Excerpt
 
 MAX_BYTES = 1_000_000
+_MAX_NODES = 50_000
+"""Counted as they are visited, since a few aliases of aliases stand for billions."""
+_GENERAL: dict[type, type] = {Project: Settings, Thresholds: Alerts}
+"""For the parts of a project, the sections of which they have only some keys."""
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)")
 
 
@@ -51,10 +56,16 @@ def without_none(hint: Any) -> Any:
     return options[0] if type(None) in options else hint
 
 
+def changed_section(hint: Any) -> Any:
+    """The section, if the hint is that of changes to one."""
+    return get_args(hint)[1] if get_origin(hint) is Annotated and is_dataclass(get_args(hint)[1]) else None
+
+
 class _Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lines: dict[str, int] = {}
+        self._visited = 0
 
     def line_of(self, key: str) -> int:
         while key and key not in self._lines:
@@ -63,6 +74,7 @@ class _Reader:
 
     def value(self, node: Node, hint: Any, key: str) -> Any:
         self._lines.setdefault(key, node.start_mark.line + 1)
+        self._visit(key)
         if _is_null(node) and without_none(hint) is not hint:
             return None
         hint = without_none(hint)
@@ -70,6 +82,8 @@ class _Reader:
             return self._secret(node, key)
         if is_dataclass(hint):
             return self._section(node, hint, key)
+        if section := changed_section(hint):
+            return self._given(node, section, key, partly=True)
         if get_origin(hint) is dict:
             kind = get_args(hint)[1]
             return {name: self.value(item, kind, f"{key}.{name}") for name, item in self._pairs(node, key)}
@@ -79,6 +93,8 @@ class _Reader:
             raise Mistake(key, "write a single value here, not a list or keys; quote it if it holds [ or {")
         if _is_null(node):
             raise Mistake(key, "it has no value; give one, or remove the key")
+        if not node.value.strip() and get_args(hint)[1:] in (("phrase",), ("folders",)):
+            raise Mistake(key, "it is empty; give a value, or remove it")
         try:
             return self._scalar(node.value, hint)
         except ValueError as error:
@@ -87,8 +103,8 @@ class _Reader:
     def _scalar(self, text: str, hint: Any) -> Any:
         if get_origin(hint) is Annotated:
             kind = get_args(hint)[1]
-            if kind == "path":
-                return os.path.normpath(self._folder / os.path.expanduser(os.path.expandvars(text.strip())))
+            if kind in ("path", "folders"):
+                return self._path(text.strip(), is_pattern=kind == "folders")
             return KINDS[kind].parse(text if kind == "pattern" else text.strip())
         if get_origin(hint) is Literal:
             return parse_choice(text, get_args(hint))
@@ -96,22 +112,38 @@ class _Reader:
             return hint(parse_choice(text, [member.value for member in hint]))
         return parse_switch(text.strip()) if hint is bool else text
 
+    def _path(self, text: str, is_pattern: bool) -> str:
+        if "\0" in text:
+            raise ValueError("a path cannot hold a NUL character")
+        path = os.path.expanduser(os.path.expandvars(text))
+        if is_pattern and (variable := _VARIABLE.match(path)):
+            raise ValueError(f"the variable {variable[0]} is not set")
+        return os.path.normpath(os.path.join("/" if is_pattern and path.startswith("*") else self._folder, path))
+
     def _section(self, node: Node, section: Any, key: str) -> Any:
+        given = self._given(node, section, key, partly=False)
+        for field in fields(section):
+            if field.name not in given and field.default is MISSING and field.default_factory is MISSING:
+                raise Mistake(key, f"it needs a `{field.name}`")
+        return section(**given)
+
+    def _given(self, node: Node, section: Any, key: str, partly: bool) -> dict[str, Any]:
+        """The keys of a section that are written. `partly` leaves out the defaults of its inner sections too."""
         if issubclass(section, Switch) and isinstance(node, ScalarNode) and not _is_null(node):
-            return section(enabled=self.value(node, bool, key))
+            return {"enabled": self.value(node, bool, key)}
         hints, given = get_type_hints(section, include_extras=True), {}
         for typed, item in self._pairs(node, key):
             try:
                 name = parse_choice(typed, hints)
             except ValueError as error:
-                raise Mistake(_below(key, typed), f"there is no such key; {error}") from None
+                raise Mistake(_below(key, typed), _unknown_key(typed, section, error)) from None
             if name in given:
                 raise Mistake(_below(key, typed), "this key is given twice; keep one")
-            given[name] = self.value(item, hints[name], _below(key, name))
-        for field in fields(section):
-            if field.name not in given and field.default is MISSING and field.default_factory is MISSING:
-                raise Mistake(key, f"it needs a `{field.name}`")
-        return section(**given)
+            if partly and is_dataclass(hints[name]):
+                given[name] = self._given(item, hints[name], _below(key, name), partly)
+            else:
+                given[name] = self.value(item, hints[name], _below(key, name))
+        return given
 
     def _list(self, node: Node, kind: Any, key: str) -> tuple[Any, ...]:
         if key.endswith(".command") and isinstance(node, ScalarNode) and " " in node.value.strip():
@@ -136,6 +168,7 @@ class _Reader:
         own: set[str] = set()
         merged: list[Node] = []
         for name, item in node.value:
+            self._visit(key)
             if not isinstance(name, ScalarNode):
                 raise Mistake(key, "a key must be a plain word")
             self._lines[_below(key, name.value)] = name.start_mark.line + 1
@@ -146,11 +179,25 @@ class _Reader:
             else:
                 own.add(name.value)
                 yield name.value, item
-        for other in merged[:10]:
+        for other in merged:
+            self._visit(key)
             for typed, item in self._pairs(other, key):
                 if typed not in own:
                     own.add(typed)
                     yield typed, item
+
+    def _visit(self, key: str) -> None:
+        self._visited += 1
+        if self._visited > _MAX_NODES:
+            raise Mistake(key, f"with its aliases written out, the file has over {_MAX_NODES:,} values; use fewer")
+
+
+def _unknown_key(typed: str, section: type, error: ValueError) -> str:
+    if general := _GENERAL.get(section):
+        with suppress(ValueError):
+            name = parse_choice(typed, get_type_hints(general))
+            return f"`{name}` is the same for all projects; set it outside `projects`"
+    return f"there is no such key; {error}"
 
 
 def _below(key: str, name: str) -> str:

@@ -43,10 +43,19 @@ def _delay(text: str) -> float:
     return 0 if re.fullmatch(r"0 *[a-z]*", text) else parse_duration(text)
 
 
+def _percent(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,3})(?:\.0+)? *(?:%|percent)?", text, re.IGNORECASE)
+    if not found or not 1 <= int(found[1]) <= 100:
+        raise ValueError("write a whole percentage from 1 to 100, such as 90")
+    return int(found[1])
+
+
 def _pattern(text: str) -> str:
+    import regex  # it does the matching; see text/user_pattern.py
+
     try:
-        re.compile(text)
-    except (re.error, RecursionError, OverflowError) as error:
+        regex.compile(text)
+    except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"it is not a regular expression ({error})") from None
     return text
 
@@ -68,6 +77,8 @@ KINDS = {
     "delay": Kind(_delay, show_duration),
     "size": Kind(parse_size, show_size),
     "count": Kind(parse_count, int),
+    "percent": Kind(_percent, int),
+    "phrase": Kind(str, str),
     "pattern": Kind(_pattern, str),
     "schedule": Kind(parse_schedule, str),
     "address": Kind(_address, lambda at: f"[{at[0]}]:{at[1]}" if ":" in at[0] else f"{at[0]}:{at[1]}"),

@@ -5,9 +5,9 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import yaml
 
-from guardian.config.reader import without_none
+from guardian.config.reader import changed_section, without_none
 from guardian.config.values import KINDS
-from guardian.model.settings import Secret, Settings
+from guardian.model.settings import Changes, Secret, Settings
 from guardian.text.redaction import MASK, redact
 
 
@@ -21,6 +21,8 @@ def _plain(value: Any, hint: Any) -> object:
         return value
     if isinstance(value, Secret):
         return {"env": value.env} if value.env else {"file": value.file} if value.file else MASK
+    if section := changed_section(hint):
+        return _plain_changes(value, section)
     if get_origin(hint) is Annotated:
         kind = KINDS.get(get_args(hint)[1])
         return kind.show(value) if kind else value
@@ -35,3 +37,11 @@ def _plain(value: Any, hint: Any) -> object:
     if isinstance(value, tuple):
         return [_plain(item, get_args(hint)[0]) for item in value]
     return str(value)
+
+
+def _plain_changes(changes: Changes, section: type) -> dict[str, object]:
+    hints = get_type_hints(section, include_extras=True)
+    return {
+        name: _plain_changes(value, hints[name]) if is_dataclass(hints[name]) else _plain(value, hints[name])
+        for name, value in changes.items()
+    }

@@ -6,19 +6,10 @@ round symbolic links that loop.
 
 import os
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
+from guardian.text.wildcards import fits, has_wildcard, matches
 
-def has_wildcard(text: str) -> bool:
-    return any(mark in text for mark in "*?[")
-
-
-def matches(names: Sequence[str], pattern: Sequence[str]) -> bool:
-    if not names or not pattern:
-        return not names and not pattern
-    if pattern[0] == "**":
-        return matches(names, pattern[1:]) or matches(names[1:], pattern)
-    return _fits(names[0], pattern[0]) and matches(names[1:], pattern[1:])
+__all__ = ["has_wildcard", "matches", "scan"]
 
 
 def scan(folder: str, pattern: Sequence[str], visited: set[str] | None = None) -> Iterator[str]:
@@ -48,11 +39,7 @@ def _children(folder: str, wanted: str, folders: bool) -> list[str]:
                 entry.path
                 for entry in entries
                 if (is_kind(entry) if entry.is_symlink() else entry.is_dir() if folders else entry.is_file())
-                and _fits(entry.name, wanted)
+                and fits(entry.name, wanted)
             ]
     except OSError:
         return []
-
-
-def _fits(name: str, wanted: str) -> bool:
-    return name == wanted or fnmatchcase(name, wanted)

@@ -1,12 +1,16 @@
 """Every setting and its default. config/guardian.yaml explains each, and a test holds the two equal."""
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from guardian.model.schedule import Interval, Schedule
 from guardian.model.scores import STATES, Condition, Severity, State
 from guardian.text.times import DAY, HOUR, MINUTE
+from guardian.text.wildcards import matches
+
+_MAX_CACHED_FOLDERS = 1000
 
 # The label says how a value is written in YAML; see config/values.py.
 Seconds = Annotated[float, "duration"]
@@ -14,6 +18,10 @@ Delay = Annotated[float, "delay"]
 """A duration that may be zero."""
 FilePath = Annotated[str, "path"]
 """A relative one starts from the configuration file's folder."""
+FolderPattern = Annotated[str, "folders"]
+Phrase = Annotated[str, "phrase"]
+"""Text that is not blank."""
+Percent = Annotated[int, "percent"]
 Bytes = Annotated[int, "size"]
 Count = Annotated[int, "count"]
 Pattern = Annotated[str, "pattern"]
@@ -21,6 +29,8 @@ When = Annotated[Schedule, "schedule"]
 Address = Annotated[tuple[str, int], "address"]
 DailyHours = Annotated[tuple[int, int], "hours"]
 """From and until, in minutes after local midnight."""
+Changes = dict[str, Any]
+"""Only some of a section's keys. Its label is the section."""
 
 
 @dataclass(frozen=True)
@@ -146,14 +156,20 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Alerts:
+class Thresholds:
+    """The part of `alerts` that a project may change."""
+
     min_severity: Severity = Severity.MEDIUM
-    live_for: Seconds = HOUR
     stalled_after: Seconds = 10 * MINUTE
     blocked_after: Delay = MINUTE
     waiting_after: Delay = 2 * MINUTE
     finished_after: Delay | None = None
     repeat_after: Seconds = 4 * HOUR
+
+
+@dataclass(frozen=True)
+class Alerts(Thresholds):
+    live_for: Seconds = HOUR
     group_wait: Delay = 3
     give_up_after: Seconds = DAY
     quiet_hours: DailyHours | None = None
@@ -188,14 +204,14 @@ class Nudges(Switch):
 @dataclass(frozen=True)
 class Rules:
     files: bool = True
-    never_run: tuple[str, ...] = ()
-    never_change: tuple[str, ...] = ()
+    never_run: tuple[Phrase, ...] = ()
+    never_change: tuple[Phrase, ...] = ()
 
 
 @dataclass(frozen=True)
 class Budget:
     session_tokens: Count | None = None
-    quota_percent: Count | None = None
+    quota_percent: Percent | None = None
 
 
 @dataclass(frozen=True)
@@ -204,6 +220,31 @@ class Brake(Switch):
     after_attempts: Count = 10
     hold_rules: bool = True
     second_look: bool = True
+
+
+@dataclass(frozen=True)
+class Project:
+    """What holds for the sessions in some folders, where it differs from the rest."""
+
+    path: FolderPattern
+    enabled: bool = True
+    alerts: Annotated[Changes, Thresholds] = field(default_factory=dict)
+    states: Annotated[Changes, States] = field(default_factory=dict)
+    rules: Annotated[Changes, Rules] = field(default_factory=dict)
+    budget: Annotated[Changes, Budget] = field(default_factory=dict)
+    brake: Annotated[Changes, Brake] = field(default_factory=dict)
+
+    def holds(self, folder: str) -> bool:
+        """Agents record their folder with links resolved, while people write it with links."""
+        names = os.path.normpath(folder).rstrip("/").split("/")
+        return any(matches(names, path.rstrip("/").split("/")) for path in (self.path, os.path.realpath(self.path)))
+
+    def applied_to(self, general: "Settings") -> "Settings":
+        changes = {name: getattr(self, name) for name in ("alerts", "states", "rules", "budget", "brake")}
+        if not self.enabled:
+            changes |= {"brake": {"enabled": False}, "nudges": {"enabled": False}}
+        own: Settings = _changed(replace(general, projects=()), changes)
+        return own
 
 
 @dataclass(frozen=True)
@@ -225,3 +266,47 @@ class Settings:
     rules: Rules = Rules()
     budget: Budget = Budget()
     brake: Brake = Brake()
+    projects: tuple[Project, ...] = ()
+
+    def for_project(self, cwd: str | None) -> "Settings":
+        """The settings of a session that works in this folder."""
+        return self._in_folder(cwd)[1] if self.projects and cwd else self
+
+    def mutes(self, cwd: str | None) -> bool:
+        project = self._in_folder(cwd)[0] if self.projects and cwd else None
+        return project is not None and not project.enabled
+
+    @property
+    def brakes_anywhere(self) -> bool:
+        return self.brake.enabled or any(settings.brake.enabled for _, settings in self._by_project)
+
+    @property
+    def rules_everywhere(self) -> tuple[Rules, list[tuple[str, Changes]]]:
+        """All that decides which configured rules a session has."""
+        differ = any(project.rules for project in self.projects)
+        return self.rules, [(project.path, project.rules) for project in self.projects] if differ else []
+
+    def _in_folder(self, cwd: str) -> tuple[Project | None, "Settings"]:
+        if not (found := self._by_folder.get(cwd)):
+            if len(self._by_folder) >= _MAX_CACHED_FOLDERS:
+                self._by_folder.clear()
+            matching = ((project, settings) for project, settings in self._by_project if project.holds(cwd))
+            found = self._by_folder[cwd] = next(matching, (None, self))
+        return found
+
+    @cached_property
+    def _by_project(self) -> list[tuple[Project, "Settings"]]:
+        return [(project, project.applied_to(self)) for project in self.projects]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, tuple[Project | None, "Settings"]]:
+        return {}
+
+
+def _changed(value: Any, change: Any) -> Any:
+    """Sections and tables change key by key; anything else, a list too, is replaced."""
+    if not isinstance(change, dict):
+        return change
+    if isinstance(value, dict):
+        return value | change
+    return replace(value, **{name: _changed(getattr(value, name), inner) for name, inner in change.items()})

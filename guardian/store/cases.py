@@ -37,12 +37,14 @@ class Case:
 
 
 class Cases:
-    def __init__(self, store: Store, excerpts: bool) -> None:
+    def __init__(self, store: Store, excerpts: bool, rules: object = None) -> None:
+        """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
+        self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))}"
         self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
 
     def recipe(self, source: Source) -> int:
-        return checksum(f"{__version__} {_SHAPE} {self._excerpts} {source.name} {source.format} {source.patterns}")
+        return checksum(f"{self._recipe} {source.name} {source.format} {source.patterns}")
 
     def streams(self) -> dict[str, tuple[int, Signature]]:
         """The recipe of each transcript, and its signature when it was last read to its end."""
