@@ -1,0 +1,101 @@
+"""Runs of a project's tests, linters and builds, and how each kind last came out."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from guardian.meaning.calls import Step
+from guardian.model.scores import Clue
+from guardian.text.excerpt import Excerpt
+from guardian.text.shell import Command
+
+Kind = Literal["tests", "lint", "build", "checks"]
+"""`checks` is a script that may do any of the others."""
+
+_WORDS: dict[Kind, str] = {
+    "tests": "test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox bats e2e",
+    "lint": "lint ruff eslint flake8 pylint clippy golangci rubocop biome shellcheck vet mypy pyright tsc typecheck",
+    "build": "build compile",
+    "checks": "check checks validate verify ci",
+}
+_KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+# Programs whose first arguments name what they run.
+_RUNNERS = frozenset(
+    "npm npx pnpm yarn bun bunx deno node go cargo make just mise task rake bundle mix mvn mvnw gradle gradlew"
+    " dotnet swift xcodebuild bazel python python3 uv uvx poetry pdm hatch composer flutter bash sh".split()
+)
+_FETCHING = frozenset(["install", "i", "add", "pip", "get", "-c", "-e", "--version", "--help"])
+_NAME_PART = re.compile(r"[a-z\d]+")
+_FAILURES = re.compile(r"(?<![\w.])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)\b")
+_PASSES = re.compile(r"(?<![\w.])[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b")
+_SUMMARY_CHARS = 400
+_MAX_RUNNING = 8
+
+
+class Check(Struct, frozen=True):
+    kind: Kind
+    passed: bool
+    at: float
+    command: Clue
+    result: Clue
+    """The line of its output that says most. It may be blank."""
+
+
+class Checks(Struct):
+    latest: dict[Kind, Check] = {}
+    """The most recent comes last."""
+    running: dict[str, list[Kind]] = {}
+    edited_at: float = 0
+
+    @property
+    def last(self) -> Check | None:
+        return next(reversed(self.latest.values()), None)
+
+    def on_call(self, call_id: str, commands: list[Command]) -> None:
+        if kinds := {kind for command in commands if (kind := _kind_of(*command[:4]))}:
+            self.running[call_id] = sorted(kinds)
+            if len(self.running) > _MAX_RUNNING:
+                del self.running[next(iter(self.running))]
+
+    def on_step(self, step: Step) -> None:
+        kinds = self.running.pop(step.call.id, None)
+        if step.cancelled:
+            return
+        if kinds:
+            self._record(kinds, step)
+        elif step.call.kind == "edit":
+            self.edited_at = step.at
+        elif "tests" in self.latest and step.call.kind != "look" and " pass" in step.output[-_SUMMARY_CHARS:]:
+            if _tally(_PASSES, step.output):  # a script of unknown name ran them, or a background run has ended
+                self._record(["tests"], step)
+
+    def _record(self, kinds: list[Kind], step: Step) -> None:
+        failures = _tally(_FAILURES, step.output)
+        passed = not (step.failed or step.error or failures)
+        if not passed and len(kinds) > 1:
+            kinds = ["tests" if "tests" in kinds and "fail" in failures else "checks"]
+        if passed and "checks" in kinds:
+            self.latest.clear()
+        result = Clue(step.line, Excerpt(_tally(_PASSES, step.output) if passed else failures or step.error_line))
+        for kind in kinds:
+            self.latest.pop(kind, None)
+            self.latest[kind] = Check(kind, passed, step.at, step.call.clue, result)
+
+
+@lru_cache(maxsize=512)
+def _kind_of(program: str, *arguments: str) -> Kind | None:
+    name = program.rpartition("/")[2]
+    if name in ("test", "[") or not _FETCHING.isdisjoint(arguments):
+        return None
+    names = [word.rpartition("/")[2] for word in arguments if word[:1] != "-"] if name in _RUNNERS else [name]
+    return next((_KINDS[part] for word in names for part in _NAME_PART.findall(word) if part in _KINDS), None)
+
+
+def _tally(pattern: re.Pattern[str], output: str) -> str:
+    """The line near the end in which a runner counts its results."""
+    end = output[-_SUMMARY_CHARS:]
+    if not (found := pattern.search(end)):
+        return ""
+    return end[end.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip(" =\r")
