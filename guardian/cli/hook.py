@@ -32,7 +32,8 @@ def run(options: Namespace) -> int:
         return 0
     folder = state_folder(settings_of(options))
     if change := agent.install(folder):
-        print(f"{change}\n\nInstalled the hook." + f" The old settings are in {agent.backup}." * agent.backup.exists())
+        kept = f" The old settings are in {agent.backup}." if agent.backup.exists() else ""
+        print(f"{change}\n\nInstalled the hook.{kept}")
     else:
         print(f"{agent.path} has the hook already.")
     print(CLIENTS[options.agent].then)

@@ -28,22 +28,24 @@ class Client:
     then: str
 
 
+_CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
+# An older Claude Code runs no hook at all if its settings name an event that it does not know.
 CLIENTS = {
     "claude-code": Client(
         "settings.json",
-        ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"),
+        (*_CLAUDE_AND_CODEX, "PostToolUseFailure", "SessionEnd"),
         10,
         "Sessions that start from now on will use it.",
     ),
     "codex": Client(
         "hooks.json",
-        ("SessionStart", "UserPromptSubmit", "PostToolUse"),
+        (*_CLAUDE_AND_CODEX, "SessionEnd"),
         10,
         "Start `codex` interactively once and trust the hooks. Until then it skips them without a word.",
     ),
     "gemini-cli": Client(
         "settings.json",
-        ("SessionStart", "BeforeAgent", "AfterTool"),
+        ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"),
         10_000,
         "Sessions that start from now on will use it.",
     ),
@@ -70,6 +72,14 @@ class AgentSettings:
 
     def has_hook(self) -> bool:
         return self._dump(self._load(self.path)) != self._dump(self._without_hook(self.path))
+
+    def is_current(self, state_folder: Path) -> bool:
+        """Whether every event runs a hook that exists and uses this state folder."""
+        hooks = self._load(self.path).get("hooks") or {}
+        return all(
+            any(_is_ours(hook) and _serves(hook["command"], state_folder) for hook in _members(hooks.get(event) or []))
+            for event in self._client.events
+        )
 
     def install(self, state_folder: Path) -> str:
         command = shlex.join([*launcher("guardian-hook", "guardian.hook"), str(state_folder)])
@@ -155,12 +165,28 @@ def _is_ours(hook: object) -> bool:
     return "guardian-hook" in command or "-m guardian.hook" in command
 
 
-def _others(entries: list[Any]) -> list[Any]:
+def _serves(command: str, state_folder: Path) -> bool:
+    try:
+        program, *arguments = shlex.split(command)
+    except ValueError:
+        return False
+    return bool(shutil.which(program)) and str(state_folder) in arguments
+
+
+def _members(entries: list[Any]) -> list[Any]:
+    return [hook for entry in entries for hook in _group(entry) or [entry]]
+
+
+def _group(entry: object) -> list[Any]:
     """An entry is a hook, or a group of them to which the user may have added their own."""
+    group = entry.get("hooks") if isinstance(entry, dict) else None
+    return group if isinstance(group, list) else []
+
+
+def _others(entries: list[Any]) -> list[Any]:
     kept = []
     for entry in entries:
-        group = entry.get("hooks") if isinstance(entry, dict) else None
-        if isinstance(group, list) and any(map(_is_ours, group)):
+        if any(map(_is_ours, group := _group(entry))):
             rest = [hook for hook in group if not _is_ours(hook)]
             kept += [{**entry, "hooks": rest}] if rest else []
         elif not _is_ours(entry):
