@@ -81,7 +81,7 @@ def incident_id(*origin: object) -> str:
 def _follow(incidents: Incidents, slot: Slot, incident: Incident, assessment: Assessment) -> Alert | None:
     finding, rules = assessment.findings.get(slot), assessment.settings.alerts
     stands = finding is not None and _stands(finding, rules)
-    over = not stands or assessment.silence >= max(EXPIRY, rules.live_for)
+    over = not stands or _is_muted(assessment) or assessment.silence >= max(EXPIRY, rules.live_for)
     if over:
         del incidents[slot]
     if incident.alert.state == "finished":  # it is news once, and has no end to tell of
@@ -105,10 +105,16 @@ def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
     if silence >= EXPIRY or not _is_worth_telling(finding, max(1, rules.min_severity.floor)):
         return False
+    if _is_muted(assessment):
+        return False
     if finding.due is None:
         return silence <= rules.live_for
     # What comes of silence may fall due after the session has stopped being live.
     return now >= finding.due and (silence <= rules.live_for or now <= finding.due + _CLOCK_SLACK)
+
+
+def _is_muted(assessment: Assessment) -> bool:
+    return assessment.view.context.settings.mutes(assessment.session.cwd)
 
 
 def _stands(finding: Finding, rules: Alerts) -> bool:

@@ -29,7 +29,7 @@ class Monitor:
         self, settings: Settings, store: Store, on_alert: Callable[[Alert], None], wake: Wake, awake_at: float = 0
     ) -> None:
         self._settings, self._store, self._on_alert = settings, store, on_alert
-        self._cases = Cases(store, settings.privacy.excerpts)
+        self._cases = Cases(store, settings.privacy.excerpts, settings.rules_everywhere)
         self._journal = Journal(store, state_folder(settings), settings.retention)
         self._reviewer = Reviewer(settings, store, self._cases, self._journal, Nudger(settings, wake), awake_at)
         self._sources = SourceWatch(settings, store, self._cases, self._reviewer)
