@@ -30,7 +30,7 @@ class View:
 
     @property
     def settings(self) -> Settings:
-        return self.context.settings
+        return self.context.settings.for_project(self.session.cwd)
 
     @property
     def format(self) -> Format:
