@@ -80,6 +80,7 @@ class Assessment:
     def report(self, check: str | None = None, states: tuple[State, ...] = ()) -> Report:
         session, outage, window = self.session, self.outage, window_in(self.view)
         since = outage.since if outage else session.turn.changed_at
+        verdict = session.outcome.verdict(self.view)
         return Report(
             ts=stamp(self.now),
             check=check,
@@ -94,6 +95,7 @@ class Assessment:
             branch=session.branch,
             activity=self.activity,
             cause=outage.cause if outage else None,
+            outcome=verdict.outcome if verdict else None,
             activity_since=stamp(since) if since else None,
             last_event=stamp(session.last_at) if session.last_at else None,
             observed=Observed(

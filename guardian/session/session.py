@@ -18,6 +18,7 @@ from guardian.states.drift import DriftTracker
 from guardian.states.erosion import ErosionTracker
 from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
+from guardian.states.outcome import OutcomeTracker
 from guardian.states.recap import RecapTracker
 from guardian.states.staleness import StalenessTracker
 from guardian.states.stalls import StallTracker
@@ -37,7 +38,11 @@ class Session(Conversation):
     blindness: BlindnessTracker = field(default_factory=BlindnessTracker)
     blocks: BlockTracker = field(default_factory=BlockTracker)
     stalls: StallTracker = field(default_factory=StallTracker)
+<<<<<<< Updated upstream
     budget: BudgetTracker = field(default_factory=BudgetTracker)
+=======
+    outcome: OutcomeTracker = field(default_factory=OutcomeTracker)
+>>>>>>> Stashed changes
     recap: RecapTracker = field(default_factory=RecapTracker)
 
     faults: dict[str, int] = {}
