@@ -38,11 +38,8 @@ class Session(Conversation):
     blindness: BlindnessTracker = field(default_factory=BlindnessTracker)
     blocks: BlockTracker = field(default_factory=BlockTracker)
     stalls: StallTracker = field(default_factory=StallTracker)
-<<<<<<< Updated upstream
     budget: BudgetTracker = field(default_factory=BudgetTracker)
-=======
     outcome: OutcomeTracker = field(default_factory=OutcomeTracker)
->>>>>>> Stashed changes
     recap: RecapTracker = field(default_factory=RecapTracker)
 
     faults: dict[str, int] = {}

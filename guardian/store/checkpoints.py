@@ -17,7 +17,7 @@ _CLOCK_SKEW_SECONDS = 300
 
 class Checkpoints:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._cases = store, Cases(store, settings.privacy.excerpts)
+        self._store, self._cases = store, Cases(store, settings.privacy.excerpts, settings.rules_everywhere)
 
     def find(self, transcript: Transcript) -> tuple[Cursor, Session] | None:
         """A store that is busy, damaged or of another release only costs the short cut."""
