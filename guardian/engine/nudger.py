@@ -28,11 +28,12 @@ class Nudger:
         by_webhook = session.format == "openclaw" and self._rules.openclaw.url is not None and not session.parent
         if not (by_webhook or mailbox.has_listener()):
             return []
-        wanted = deserving(incidents, self._rules) if self._rules.enabled else {}
+        enabled = assessment.settings.nudges.enabled  # not in a muted project
+        wanted = deserving(incidents, self._rules) if enabled else {}
         happenings: list[_Happening] = []
         with suppress(OSError):  # a nudge that cannot be posted must not cost the alert
             happenings += self._follow_up(nudging, wanted, mailbox, assessment)
-            if self._rules.enabled and assessment.silence < self._rules.expire_after:
+            if enabled and assessment.silence < self._rules.expire_after:
                 happenings += self._nudge(nudging, wanted, None if by_webhook else mailbox, assessment)
                 happenings += self._restore(nudging, None if by_webhook else mailbox, assessment)
         return [
