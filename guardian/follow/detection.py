@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO, Literal
@@ -12,11 +12,14 @@ from guardian.follow.database import opened
 from guardian.follow.decoding import BAD_RECORD, MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES, decode, document_records
 from guardian.formats import FORMATS, KNOWN, UNKNOWN
 from guardian.formats.base import Format
+from guardian.formats.log_lines import plain, read_line
 
 Layout = Literal["lines", "document", "database"]
 
 _SQLITE = b"SQLite format 3\0"
 _SAMPLE_RECORDS = 50
+_LEVELLED_LINES = 3
+_TEXT = FORMATS["text"]
 _DOCUMENT_START = re.compile(rb"\s*(?:\[\s*(?:\{|\]|$)|\{[ \t\r]*\n)")
 _TEXT_NAME = re.compile(r"\.(?:log|txt|out)(?:\.\d+)?$", re.IGNORECASE)
 
@@ -43,13 +46,41 @@ def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:
         named = FORMATS.get(wanted)
         if named and not named.parser:
             raise UserError(f"it is not a SQLite database, as the format {wanted} requires")
-        if wanted != "text" and _is_document(path, head, file):
-            return named or _first_to_recognise(document_records(path)[:_SAMPLE_RECORDS]) or UNKNOWN, "document"
-        file.seek(0)
-        format = named or _first_to_recognise(_line_sample(file))
-        if not format and head.startswith(b"{") and b"\n" not in head and not head.rstrip().endswith(b"}"):
-            return None  # the first record is still being written
-        return format or (FORMATS["text"] if _TEXT_NAME.search(path) else UNKNOWN), "lines"
+        if not named and _TEXT_NAME.search(path):
+            return _format_of_log(path, head, file)
+        if named is not _TEXT and _is_document(path, head, file):
+            return named or _format_of_document(path) or UNKNOWN, "document"
+        if named:
+            return named, "lines"
+        sample = _line_sample(file)
+        format = _first_to_recognise(sample) or (_TEXT if _has_levels(sample) else None)
+        return None if not format and _is_half_written(head) else (format or UNKNOWN, "lines")
+
+
+def _format_of_document(path: str) -> Format | None:
+    format = _first_to_recognise(document_records(path)[:_SAMPLE_RECORDS])
+    return None if format is _TEXT else format
+
+
+def _format_of_log(path: str, head: bytes, file: BinaryIO) -> tuple[Format, Layout] | None:
+    """A file named like a log is one, whatever JSON it prints, unless most of it is a transcript."""
+    if _DOCUMENT_START.match(head):
+        with suppress(UserError):
+            if format := _format_of_document(path):
+                return format, "document"
+    sample = _line_sample(file)
+    records = [record for record in sample if isinstance(record, dict) and not _TEXT.recognises(record)]
+    format = _first_to_recognise(records) if 2 * len(records) > len(sample) else None
+    return None if not format and _is_half_written(head) else (format or _TEXT, "lines")
+
+
+def _is_half_written(head: bytes) -> bool:
+    return head.startswith(b"{") and b"\n" not in head and not head.rstrip().endswith(b"}")
+
+
+def _has_levels(sample: list[object]) -> bool:
+    """Then it is a plain log, whatever its name."""
+    return sum(isinstance(line, str) and read_line(plain(line)).level is not None for line in sample) >= _LEVELLED_LINES
 
 
 def _database_format(path: str, wanted: str) -> tuple[Format, Layout] | None:
@@ -72,12 +103,20 @@ def _is_document(path: str, head: bytes, file: BinaryIO) -> bool:
     return not (first.rstrip().endswith(b"}") and (file.read(4096).strip() or b'"messages"' not in first))
 
 
-def _line_sample(file: BinaryIO) -> Iterator[object]:
-    for line in islice(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), _SAMPLE_RECORDS):
-        with suppress(*BAD_RECORD):
-            yield decode(line)
+def _line_sample(file: BinaryIO) -> list[object]:
+    file.seek(0)
+    lines = islice(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), _SAMPLE_RECORDS)
+    return [_record_or_text(line) for line in lines if not line.isspace()]
+
+
+def _record_or_text(line: bytes) -> object:
+    try:
+        return decode(line)
+    except BAD_RECORD:
+        return None if line.lstrip().startswith(b"{") else line.decode(errors="replace")
 
 
 def _first_to_recognise(sample: Iterable[object]) -> Format | None:
     records = (record for record in sample if isinstance(record, dict))
-    return next((format for record in records for format in KNOWN if format.recognises(record)), None)
+    found = [format for record in records for format in KNOWN if format.recognises(record)]
+    return min(found, key=lambda format: format is _TEXT, default=None)  # transcripts hold log records too

@@ -8,6 +8,7 @@ from guardian.follow.database import read_tables
 from guardian.follow.detection import UnknownFormatError, detect
 from guardian.follow.discovery import Transcript
 from guardian.follow.files import read_document, read_lines, was_replaced
+from guardian.follow.logs import read_log
 from guardian.formats import FORMATS, UNKNOWN
 
 UNREADABLE = (OSError, sqlite3.Error, UserError)
@@ -17,12 +18,9 @@ def read(transcript: Transcript, cursor: Cursor, since: float = 0, final: bool =
     """Raises one of UNREADABLE. A `final` reading is the only one: it cannot wait for more."""
     if transcript.path != transcript.path.encode(errors="replace").decode():
         raise UserError("its name is not UTF-8; rename it")
-    if cursor.layout == "lines" and was_replaced(transcript.path, cursor):
-        if cursor.format == "text":  # a rotated log goes on where the old one ended
-            cursor.offset, cursor.line, cursor.fingerprint, cursor.history = 0, 0, 0, Signature(0, 0)
-        else:
-            _rewind(cursor, Signature.of(transcript.path))
-            yield Restart()
+    if cursor.layout == "lines" and cursor.format != "text" and was_replaced(transcript.path, cursor):
+        _rewind(cursor, Signature.of(transcript.path))
+        yield Restart()
     if cursor.format in ("", UNKNOWN.name):
         if not (detected := detect(transcript.path, transcript.source.format)):
             return
@@ -35,6 +33,8 @@ def read(transcript: Transcript, cursor: Cursor, since: float = 0, final: bool =
     format = FORMATS[cursor.format]
     if cursor.layout == "database" and format.table_parser:
         yield from read_tables(transcript, cursor, format.table_parser, since)
+    elif cursor.format == "text":
+        yield from read_log(transcript, cursor, final)
     elif cursor.layout == "lines" and format.parser:
         yield from read_lines(transcript, cursor, format.parser, final)
     elif format.parser and format is not UNKNOWN:  # a stray package.json is no sign of blindness

@@ -1,29 +1,39 @@
-"""Plain text logs, in which a line that reports an error or a success counts as one attempt."""
+"""Plain logs, in which a line that reports an error or a success counts as one attempt."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, ClassVar
 
 from guardian import events
-from guardian.formats.base import Events, Format, Parser, Place, Record
+from guardian.formats.base import Events, Format, Parser, Record
+from guardian.formats.log_lines import MAX_CHARS, Line, is_log_record, plain, read_line
+from guardian.formats.log_outcomes import EXCEPTION, reports_failure, reports_success
+from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import STATES
 from guardian.model.settings import Patterns
-from guardian.text.times import parse_time
+from guardian.text.times import HOUR, MINUTE, parse_time, read_written_time
+from guardian.text.user_pattern import UserPattern
 
-MAX_LINE_CHARS = 2000
-BUILT_IN = Patterns(
-    error=r"^(?:(?!\W?INFO\b)\S++\s++){0,7}?(?:\W?(?:ERROR|FATAL|CRITICAL|SEVERE)\b|\W?(?i:error|fatal|critical)[]:])"
-    r"|(?i:\blevel\W{1,4}(?:error|fatal|critical)\b|\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}[1-9])",
-    success=r"(?i)\bexit(?:ed)?(?: with)?[ _](?:code|status)\W{0,3}0\b"
-    r"|(?<!not )\b(?:succe(?:ss|ssfully|eded)|completed)\b",
-    tokens=r"(?i)\b(?:(?:context|prompt|input)[ _]tokens|tokens[ _]used)\W{1,4}(\d[\d,]{0,12})",
-    compaction=r"(?i)\bcontext (?:was )?(?:compacted|compressed|summari[sz]ed)\b",
+_TOKENS = Cues(
+    Cue(r"(?:context|prompt|input)[ _]tokens", "prompt_tokens=1,200", '"input_tokens": 900'),
+    Cue(r"tokens[ _]used", "tokens used: 1200"),
+    unlike=["max_input_tokens=200000", "completion_tokens=40"],
+    within=r"\b{}\W{1,4}(\d[\d,]{0,12})",
+    hints=("tokens",),
 )
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_CALM = re.compile(r"^(?:\S+ ){0,5}?\W?(?:DEBUG|TRACE|WARN|WARNING)\b")
+_COMPACTED = Cues(
+    Cue(r"\bcontext (?:was )?(?:compacted|compressed|summari[sz]ed)\b", "context was compacted"),
+    unlike=["context compression is on"],
+    hints=("context ",),
+)
+_TRACEBACK = "Traceback (most recent call last)"
+_FRAME = '  File "'
+_RAISED = re.compile(r"(?:[\w<>]+\.)*(?:[A-Z_]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?$)")
 _CHAINED = ("During handling of the above", "The above exception was")
+_ZONE_STEP, _FURTHEST_ZONE = 15 * MINUTE, 14 * HOUR
 
 
 class TextLog(Parser):
@@ -31,44 +41,74 @@ class TextLog(Parser):
     history_bytes: ClassVar[float] = 4 << 20
 
     patterns: Patterns = Patterns()
+    written: float = 0
+    """When the file had last changed, at the latest reading."""
+    lag: float = 0
+    """How far the log's clock is behind ours, where its times name no zone."""
     in_traceback: bool = False
+    margin: int = 0
+    """The width of what stands before each line of the traceback."""
     just_failed: bool = False
-    """An error line and the traceback below it are one failure."""
+    """An error line and the stack trace below it are one failure."""
     call_open: bool = False
 
-    def begin(self, place: Place) -> Events:
-        self.patterns = place.patterns
-        return ()
+    def set_clock(self, last_lines: Iterable[str], written: float) -> None:
+        """The last line was written when the file last changed, which gives its zone away. Lines come latest first."""
+        self.written = written
+        stated = next(filter(None, (self._stated(read_line(plain(line))) for line in last_lines)), None)
+        if stated and not stated.tzinfo:
+            lag = _ZONE_STEP * round((written - stated.timestamp()) / _ZONE_STEP)
+            self.lag = lag if abs(lag) <= _FURTHEST_ZONE else 0
 
     def split(self, record: Record) -> list[Record]:
         return [{"line": line} for line in record["line"].split("\r") if line]
 
     def read(self, record: Record) -> Events:
-        line = _COLOUR.sub("", record["line"][:MAX_LINE_CHARS])
-        stated = _TIME.search(line, 0, 80)
-        self.at = parse_time(stated[0]) if stated else None
-        if line.startswith("Traceback (most recent call last)"):
-            self.in_traceback = True
-        elif self.in_traceback and not line[0].isspace() and not stated:
-            self.in_traceback = False
-            yield from () if self.just_failed else self._attempt(line, failed=True)
-            self.just_failed = False
-        elif line.startswith(_CHAINED):
+        text = plain(record["line"])
+        line = read_line(text)
+        if stated := self._stated(line):
+            self.at = parse_time(stated.timestamp() + (0 if stated.tzinfo else self.lag))
+        if _TRACEBACK in line.text and line.text.rstrip(" :─╮").endswith(_TRACEBACK):
+            self.in_traceback, self.margin = True, 0
+        elif any(words in line.text for words in _CHAINED):
             self.just_failed = True
-        elif stated or not self.in_traceback:
-            self.in_traceback = self.just_failed = False
-            yield from self._line(line)
+        elif self.in_traceback:
+            yield from self._in_traceback(text[:MAX_CHARS], line)
+        elif line.message:
+            yield from self._line(text[:MAX_CHARS], line)
         if not (self.patterns.turn_end or self.call_open):
             # With no way to tell a finished job from a hung one, assume the first.
             yield events.TurnEnd()
 
-    def _line(self, line: str) -> Events:
-        found = {name: match for name, pattern in _compiled(self.patterns) if (match := pattern.search(line))}
-        if "ignore" in found:
+    def _stated(self, line: Line) -> datetime | None:
+        if isinstance(line.time, str):
+            return read_written_time(line.time, self.written)
+        moment = parse_time(line.time)
+        return datetime.fromtimestamp(moment).astimezone() if moment else None
+
+    def _in_traceback(self, text: str, line: Line) -> Events:
+        if _FRAME in line.text:
+            self.margin = line.text.index(_FRAME)
+        own = line.text[self.margin :]
+        if _RAISED.match(own):
+            yield from () if self.just_failed else self._attempt(own, failed=True)
+            self.in_traceback = self.just_failed = False
+        elif own[:1].strip() and (line.level or line.time):  # another thread's or container's line
+            follows_error = self.just_failed
+            yield from self._line(text, line)
+            self.just_failed = follows_error
+        elif own[:1].isalnum():  # it was cut short
+            self.in_traceback = False
+            yield from self._line(text, line)
+
+    def _line(self, text: str, line: Line) -> Events:
+        matches = {name: pattern.search(text) for name, pattern in _searches(self.patterns).items()}
+        said = {name: found[found.lastindex] if found.lastindex else text for name, found in matches.items() if found}
+        if "ignore" in said:
             return
-        said = {name: match[match.lastindex] if match.lastindex else line for name, match in found.items()}
         yield events.Note()
-        self.call_open &= not found.keys() & {"user", "assistant", "api_error", "turn_end"}
+        if said.keys() & {"user", "assistant", "api_error", "turn_end"}:
+            self.call_open = False
         if "user" in said:
             yield events.Prompt(said["user"])
         if "tool_call" in said:
@@ -78,9 +118,8 @@ class TextLog(Parser):
             yield events.Usage(int(said["tokens"].replace(",", "")))
         if "api_error" in said:
             yield events.ApiError(said["api_error"])
-        elif "error" in said or "success" in said:
-            if self.patterns.error or self.patterns.success or not _CALM.match(line):
-                yield from self._attempt(_TIME.sub("", line, 1).strip(), failed="error" in said)
+        else:
+            yield from self._outcome(line, said)
         if "assistant" in said:
             yield events.Reply(said["assistant"], final=not self.patterns.turn_end)
         if "compaction" in said:
@@ -90,17 +129,25 @@ class TextLog(Parser):
         if "turn_end" in said:
             yield events.TurnEnd()
 
-    def _attempt(self, line: str, failed: bool) -> Events:
+    def _outcome(self, line: Line, said: dict[str, str]) -> Events:
+        failed = "error" in said if self.patterns.error else reports_failure(line)
+        succeeded = "success" in said if self.patterns.success else reports_success(line)
+        is_trace = failed and not self.patterns.error and bool(EXCEPTION.search(line.message))
+        if (failed or succeeded) and not (is_trace and self.just_failed):
+            yield from self._attempt(line.message, failed)
+        self.just_failed = failed and not is_trace
+
+    def _attempt(self, message: str, failed: bool) -> Events:
         if not self.call_open:
             yield events.ToolCall("", "log")
-        self.call_open, self.just_failed = False, failed
-        yield events.ToolResult("", line, failed)
+        self.call_open = False
+        yield events.ToolResult("", message, failed)
 
 
 @lru_cache(maxsize=32)
-def _compiled(patterns: Patterns) -> list[tuple[str, re.Pattern[str]]]:
-    chosen = {name: pattern or getattr(BUILT_IN, name) for name, pattern in asdict(patterns).items()}
-    return [(name, re.compile(pattern)) for name, pattern in chosen.items() if pattern]
+def _searches(patterns: Patterns) -> dict[str, Cues | UserPattern]:
+    own = {name: UserPattern(name, pattern) for name, pattern in asdict(patterns).items() if pattern}
+    return {"tokens": _TOKENS, "compaction": _COMPACTED, **own}
 
 
-FORMAT = Format("text", TextLog, hides=tuple(state for state in STATES if state != "erosion"))
+FORMAT = Format("text", TextLog, is_log_record, hides=tuple(state for state in STATES if state != "erosion"))
