@@ -20,14 +20,24 @@ class Details(Struct, frozen=True):
 
 
 class Prompt(Struct, frozen=True):
-    """A request that opens a turn: typed by a person, or a brief from a parent agent or a timer."""
+    """A request that opens a turn, as it is stored. `human` is false where the format knows that no person typed it.
+
+    Envelopes, attachments and the wording of known harnesses are recognised later, for all formats alike.
+    """
 
     text: str
     human: bool = True
+    agent: bool = False
+    """Another agent wrote it: a parent, a teammate or a delegating thread."""
+    inherited: bool = False
+    """It was made in the session that this one was forked from, so it opens no turn."""
 
 
 class Note(Struct, frozen=True):
-    """Text that is nobody's request and nobody's answer, such as a system prompt."""
+    """Text that is nobody's answer and no person's request, such as a system prompt.
+
+    One that the model answers, or that is worded like a harness's prompt, counts as such a prompt.
+    """
 
     text: str = ""
 
@@ -76,7 +86,10 @@ class Usage(Struct, frozen=True):
 
 
 class Spent(Struct, frozen=True):
-    """The tokens of one reply, each kind apart, to be yielded once. `dollars` only where the agent records them."""
+    """The tokens of one reply, each kind apart and counted once. `dollars` only where the agent records them.
+
+    Where a reply's output count grows from record to record, the growth follows with no input.
+    """
 
     input: int = 0
     output: int = 0

@@ -7,8 +7,9 @@ from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from guardian.events import Event
+from guardian.events import Event, Instructions, Prompt
 from guardian.model.scores import State
 from guardian.model.settings import Patterns
 
@@ -54,6 +55,15 @@ class Parser(Struct):
 
     def read(self, record: Record) -> Events:
         raise NotImplementedError
+
+
+def inherited(told: Events) -> Events:
+    """What a fork keeps of its parent's events: the requests and instructions, and none of the trouble."""
+    for event in told:
+        if isinstance(event, Prompt):
+            yield replace(event, inherited=True)
+        elif isinstance(event, Instructions):
+            yield event
 
 
 class Rewritten(Exception):  # noqa: N818 (not an error)

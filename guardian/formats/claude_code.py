@@ -4,19 +4,35 @@ import re
 from typing import Any, ClassVar, TypedDict
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Parser, Place, Record
-from guardian.formats.fields import blocks_of, code_of, name_of, opening_exit_code, text_of, total
+from guardian.formats.base import Events, Format, Home, Parser, Place, Record, inherited
+from guardian.formats.fields import (
+    amount_of,
+    blocks_of,
+    branch_of,
+    code_of,
+    count,
+    name_of,
+    opening_exit_code,
+    shown_of,
+    text_of,
+    total,
+)
 from guardian.text.times import parse_time
 
+_CONVERSATION = ("assistant", "user", "system", "attachment")
 _BOOKKEEPING = frozenset(
-    "progress file-history-snapshot queue-operation last-prompt summary mode permission-mode ai-title"
-    " custom-title agent-name pr-link bridge-session api-request api-request-route api-request-shape"
-    " api-request-blob call-started tools-used cost-state atis-latch tag".split()
+    "progress file-history-snapshot file-history-delta queue-operation last-prompt summary mode permission-mode"
+    " ai-title custom-title agent-name agent-color agent-setting pr-link bridge-session api-request api-request-route"
+    " api-request-shape api-request-blob call-started declined-call tools-used cost-state atis-latch tag"
+    " worktree-state content-replacement attribution-snapshot".split()
 )
-_LOCAL = ("<local-command-", "<command-name>", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
+_LOCAL = ("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<user-memory-input>")
+_NOTIFICATION = "<task-notification>"
 _SKILL = "Base directory for this skill: "
-_TAG = re.compile(r"</?command-(?:name|args)>|<command-message>[^<]*</command-message>")
+_COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL)
+_ENDS_A_GOAL = ("", "clear", "stop", "off", "reset", "none", "cancel")
 _CONTEXT = ("<system-reminder>", "<ide_", "<system_instruction>")
+_AGENTS = ("peer", "coordinator", "teammate")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _STATUS_OF = {"rate_limit": 429, "authentication_failed": 401, "billing_error": 402}
 
@@ -36,6 +52,7 @@ class _Usage(TypedDict, total=False):
     input_tokens: Any
     cache_creation_input_tokens: Any
     cache_read_input_tokens: Any
+    output_tokens: Any
     iterations: Any
 
 
@@ -52,6 +69,9 @@ class _Attachment(TypedDict, total=False):
     prompt: Any
     origin: Any
     commandMode: Any
+    isMeta: Any
+    files: Any
+    content: Any
 
 
 class _Line(TypedDict, total=False):
@@ -63,6 +83,7 @@ class _Line(TypedDict, total=False):
     sessionId: Any
     agentId: Any
     cwd: Any
+    gitBranch: Any
     isSidechain: Any
     isMeta: Any
     isCompactSummary: Any
@@ -71,7 +92,15 @@ class _Line(TypedDict, total=False):
     error: Any
     origin: Any
     toolDenialKind: Any
+    permissionDecision: Any
     requestedModel: Any
+    quotaLimits: Any
+    totalCostUSD: Any
+    aiTitle: Any
+    customTitle: Any
+    operation: Any
+    content: Any
+    forkedFrom: Any
     compactMetadata: Any
     message: _Message | str | None
     attachment: _Attachment | None
@@ -85,7 +114,16 @@ class ClaudeCode(Parser):
     introduced: bool = False
     subagent: bool = False
     warmup: bool = False
-    measured: str = ""
+    launched_at: float = 0
+    """Known only in print mode. A fork opens with copies of its parent's records, which are older."""
+    branch: str = ""
+    titled_by_user: bool = False
+    answer: str = ""
+    """Each block of an answer is a record of its own, and repeats the usage so far."""
+    output_tokens: int = 0
+    wordless: bool = False
+    """The answer has ended the turn with nothing but thoughts, so far."""
+    notified: bool = False
 
     def begin(self, place: Place) -> Events:
         # A resumed session may open with lines that bear the id of the one it continues.
@@ -94,25 +132,20 @@ class ClaudeCode(Parser):
 
     def read(self, record: Record) -> Events:
         kind = record.get("type")
-        if kind not in ("assistant", "user", "system", "attachment"):
-            return () if kind in _BOOKKEEPING else [events.Unread()]
+        if kind not in _CONVERSATION:
+            return self._bookkeeping(record) if kind in _BOOKKEEPING else [events.Unread()]
         if not self.introduced and kind != "attachment":
             return [self._introduce(record), *self.read(record)]
         if self.warmup or (record.get("isSidechain") and not self.subagent):
             return ()
         self.at = parse_time(record.get("timestamp"))
-        match kind, record.get("subtype"):
-            case "assistant", _:
-                return self._assistant(record)
-            case "user", _:
-                return self._user(record)
-            case "attachment", _:
-                return self._attachment(record["attachment"])
-            case _, "compact_boundary":
-                return [events.Compaction(total(record.get("compactMetadata"), "postTokens") or None)]
-            case _, "turn_duration":
-                return [events.TurnEnd()]
-        return ()
+        if "forkedFrom" in record or (self.launched_at and self.at and self.at < self.launched_at - 1):
+            return inherited(self._user(record)) if kind == "user" else ()
+        if kind == "assistant":
+            return self._assistant(record)
+        if kind == "user":
+            return self._user(record)
+        return self._system(record) if kind == "system" else self._attachment(record["attachment"])
 
     def _introduce(self, record: Record) -> events.Details:
         self.introduced, self.subagent = True, bool(record.get("isSidechain"))
@@ -122,40 +155,95 @@ class ClaudeCode(Parser):
             return events.Details(cwd, parent=session, session=name_of(record.get("agentId")))
         return events.Details(cwd, session=None if self.named_by_file else session)
 
+    def _bookkeeping(self, record: Record) -> Events:
+        match record["type"]:
+            case "queue-operation":
+                return self._queue(record)
+            case "custom-title":
+                self.titled_by_user = True
+                return [events.Details(title=name_of(record.get("customTitle")))]
+            case "ai-title" if not self.titled_by_user:
+                return [events.Details(title=name_of(record.get("aiTitle")))]
+            case "cost-state":  # written only as the session ends
+                return [*self._silence(), events.Bill(amount_of(record.get("totalCostUSD")) or 0), events.Exit()]
+        return ()
+
+    def _queue(self, record: Record) -> Events:
+        self.at = parse_time(record.get("timestamp"))
+        if not (self.introduced or self.launched_at):
+            self.launched_at = self.at or 0
+        if record.get("operation") != "enqueue":
+            if self.notified:
+                self.notified = False
+                yield events.Wakeup(waiting=False)
+        elif text_of(record.get("content")).startswith(_NOTIFICATION):
+            self.notified = True
+            yield events.Wakeup()
+
+    def _system(self, record: Record) -> Events:
+        match record.get("subtype"):
+            case "compact_boundary":
+                return [events.Compaction(total(record.get("compactMetadata"), "postTokens") or None)]
+            case "turn_duration":
+                return [*self._silence(), events.TurnEnd()]
+            case "stop_hook_summary":
+                return self._silence()
+            case "local_command":
+                return self._command(text_of(record.get("content")), record)
+        return ()
+
+    def _silence(self) -> Events:
+        wordless, self.wordless = self.wordless, False
+        return [events.Reply("")] if wordless else []
+
     def _assistant(self, record: Record) -> Events:
         message = record["message"]
-        if record.get("isApiErrorMessage"):
-            status = code_of(record.get("apiErrorStatus")) or _STATUS_OF.get(name_of(record.get("error")))
-            yield events.ApiError(text_of(message.get("content")), status)
-            return
-        if message.get("model") == "<synthetic>":
-            yield events.TurnEnd()
-            return
-        # Each block of an answer is a record of its own, and repeats the usage.
-        if (answer := name_of(message.get("id"))) != self.measured or not answer:
-            if tokens := _prompt_tokens(message.get("usage") or {}):
-                self.measured, suffix = answer, "[1m]" * ("[1m]" in name_of(record.get("requestedModel")))
-                yield events.Usage(tokens, name_of(message.get("model")) + suffix)
+        if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return _without_the_model(record)
+        told, stop = self._tokens(record, message), message.get("stop_reason")
+        self.wordless = stop == "end_turn"
         for block in blocks_of(message["content"]):
-            if block.get("type") == "tool_use":
-                yield events.ToolCall(name_of(block["id"]), name_of(block["name"]), block.get("input"))
-            elif block.get("type") == "text":
-                yield events.Reply(text_of(block), final=message.get("stop_reason") != "tool_use")
+            kind = block.get("type")
+            if kind == "tool_use":
+                told.append(events.ToolCall(name_of(block["id"]), name_of(block["name"]), block.get("input")))
+            elif kind == "text" or stop == "max_tokens":
+                told.append(events.Reply(text_of(block), final=stop != "tool_use", cut_off=stop == "max_tokens"))
+            else:
+                continue
+            self.wordless = False
+        return told
+
+    def _tokens(self, record: Record, message: Record) -> list[events.Event]:
+        usage, answer = message.get("usage") or {}, name_of(message.get("id"))
+        output = count(usage, "output_tokens")
+        if answer and answer == self.answer:
+            if (growth := output - self.output_tokens) <= 0:
+                return []
+            self.output_tokens = output
+            return [events.Spent(output=growth)]
+        fresh, read, written = _prompt_tokens(usage)
+        if not (tokens := fresh + read + written):
+            return []
+        self.answer, self.output_tokens = answer, output
+        if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
+            tokens = sum(_prompt_tokens(next((one for one in calls[::-1] if one.get("type") == "message"), usage)))
+        model = name_of(message.get("model"))
+        if "[1m]" in name_of(record.get("requestedModel")):
+            model += "[1m]"
+        told: list[events.Event] = [events.Usage(tokens, model), events.Spent(fresh, output, read, written)]
+        if record.get("gitBranch", "") != self.branch:
+            self.branch = name_of(record.get("gitBranch"))
+            told.append(events.Details(branch=branch_of(self.branch)))
+        return told
 
     def _user(self, record: Record) -> Events:
         blocks = blocks_of(record["message"]["content"])
-        results = [block for block in blocks if block.get("type") == "tool_result"]
-        for block in results:
-            output, failed = text_of(block.get("content")), bool(block.get("is_error"))
-            rejected = record.get("toolDenialKind") == "user-rejected"
-            code = opening_exit_code(output) if failed else None
-            said = output.partition("\n")[2] if code and output.startswith("Exit code") else output
-            yield events.ToolResult(name_of(block["tool_use_id"]), said, failed, code, rejected)
-            if failed and output.startswith("The user doesn't want to") and "the user said" not in output:
-                yield events.TurnEnd(interrupted=True)
-        if not results:
-            typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
-            yield from self._words(text_of(typed or blocks).lstrip(), record)
+        if results := [block for block in blocks if block.get("type") == "tool_result"]:
+            return [event for block in results for event in _result(block, record)]
+        typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
+        self.branch = name_of(record.get("gitBranch"))
+        said = self._words(text_of(typed or blocks).lstrip(), record)
+        return [events.Details(branch=branch_of(self.branch)), *self._silence(), *said]
 
     def _words(self, text: str, record: Record) -> Events:
         if record.get("isCompactSummary"):
@@ -165,28 +253,83 @@ class ClaudeCode(Parser):
         elif text.startswith(_SKILL):
             folder, _, body = text.removeprefix(_SKILL).partition("\n")
             yield events.SkillLoaded(folder.rpartition("/")[2], f"{folder}/SKILL.md", body)
-        elif text.startswith("<local-command-stdout>"):  # such as /compact, which asks the model nothing
-            yield events.TurnEnd()
-        elif record.get("isMeta") or text.startswith((*_LOCAL, "<task-notification>")) or _is_machine(record):
+        elif text.startswith("<command-"):
+            yield from self._command(text, record)
+        elif text.startswith("<local-command-stdout>") and not text.startswith("<local-command-stdout>Goal set"):
+            yield events.TurnEnd()  # print mode stores a command such as /compact like a prompt
+        elif text.startswith(_LOCAL):
+            return
+        elif (record.get("isMeta") and not record.get("origin")) or _is_context(text):
             yield events.Note(text)
         else:
-            yield events.Prompt(_TAG.sub("", text) if text.startswith("<command-") else text, not self.subagent)
+            yield self._prompt(text, record)
+
+    def _command(self, text: str, record: Record) -> Events:
+        """A skill's record opens with its message. The client's own commands ask the model nothing, but for /goal."""
+        if command := _COMMAND.search(text):
+            name, arguments = command[1], (command[2] or "").strip()
+            if (name == "goal" and arguments not in _ENDS_A_GOAL) or _runs_a_skill(text, record):
+                yield self._prompt(f"/{name} {arguments}", record)
+            elif name in ("exit", "quit"):
+                yield events.Exit()
+
+    def _prompt(self, text: str, record: Record) -> events.Prompt:
+        origin = (record.get("origin") or {}).get("kind", "human")
+        human = origin == "human" and not (self.subagent or record.get("isMeta"))
+        return events.Prompt(text, human, agent=origin in _AGENTS or (self.subagent and origin == "human"))
 
     def _attachment(self, attachment: Record) -> Events:
-        if attachment.get("type") == "queued_command" and not _is_machine(attachment):
-            text = text_of(attachment.get("prompt"))
-            if attachment.get("commandMode", "prompt") == "prompt" and not text.startswith("<task-notification>"):
-                yield events.Prompt(text, not self.subagent)
+        match attachment.get("type"):
+            case "queued_command" if attachment.get("commandMode", "prompt") in ("prompt", "task-notification"):
+                yield self._prompt(text_of(attachment.get("prompt")), attachment)
+            case "hook_stopped_continuation":
+                yield events.TurnEnd()
+            case "instructions":
+                yield from map(_instructions, blocks_of(attachment.get("files")))
+            case "nested_memory":
+                yield _instructions(attachment["content"])
 
 
-def _prompt_tokens(usage: Record) -> int:
-    if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
-        usage = next((call for call in reversed(calls) if call.get("type") == "message"), usage)
-    return total(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+def _without_the_model(record: Record) -> Events:
+    if not record.get("isApiErrorMessage"):
+        yield events.TurnEnd()
+        return
+    if record.get("quotaLimits"):
+        yield events.Quota(100)
+    status = code_of(record.get("apiErrorStatus")) or _STATUS_OF.get(name_of(record.get("error")))
+    yield events.ApiError(text_of(record["message"].get("content")), status)
 
 
-def _is_machine(record: Record) -> bool:
-    return bool(record.get("origin")) and record["origin"].get("kind") != "human"
+def _prompt_tokens(usage: Record) -> tuple[int, int, int]:
+    read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
+    return count(usage, "input_tokens"), read, written
+
+
+def _result(block: Record, record: Record) -> Events:
+    call, output = name_of(block["tool_use_id"]), shown_of(block.get("content"))
+    if not block.get("is_error"):
+        return [events.ToolResult(call, output)]
+    denial, code = record.get("toolDenialKind"), opening_exit_code(output)
+    # With nobody to ask, a question from a hook is also filed as the user's refusal.
+    by_user = denial == "user-rejected" and (record.get("permissionDecision") or {}).get("source") != "config"
+    said = output.partition("\n")[2] if code and output.startswith("Exit code") else output
+    stopped = by_user or denial in ("interrupted", "cancelled")
+    result = events.ToolResult(call, said, True, code, cancelled=stopped, denied=bool(denial) and not stopped)
+    if output.startswith("The user doesn't want to") and "the user said" not in output:
+        return [result, events.TurnEnd(interrupted=True)]
+    return [result]
+
+
+def _is_context(text: str) -> bool:
+    return text.startswith(_CONTEXT) and text.rstrip().endswith(">")
+
+
+def _runs_a_skill(text: str, record: Record) -> bool:
+    return text.startswith("<command-message>") and record["type"] == "user" and not record.get("isMeta")
+
+
+def _instructions(file: Record) -> events.Instructions:
+    return events.Instructions(text_of(file.get("content")), name_of(file.get("path")))
 
 
 FORMAT = Format(

@@ -4,15 +4,32 @@ import re
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
-from guardian.formats.fields import code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.formats.fields import (
+    amount_of,
+    blocks_of,
+    code_of,
+    count,
+    embedded,
+    name_of,
+    output_of,
+    remember,
+    text_of,
+    total,
+)
 from guardian.text.times import parse_time
 
-_BOOKKEEPING = ("token_usage_record", "world_state")
+_BOOKKEEPING = ("token_usage_record", "world_state", "retained_context", "inter_agent_communication_metadata")
+_INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions(?: for (.*))?\s*<INSTRUCTIONS>|<user_instructions>")
+_FROM_THE_HARNESS = ("<hook_prompt", "<codex_internal_context", "<goal_context")
 _HEADER = re.compile(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
-_REFUSED = re.compile(r"\w+ (?:verification )?failed|failed to parse function|unsupported call|execution error")
+_REFUSED = re.compile(
+    r"\w+ (?:verification )?failed|failed to parse function|unsupported call|execution error"
+    r"|(?:Command|Tool call) blocked by|(?:patch|exec command) rejected: |approval policy is|\[Guardian\]"
+)
 _SKILL = re.compile(r"<skill>\s*<name>([^<]*)</name>\s*<path>([^<]*)</path>")
 _STATUS = re.compile(r"\b(?:status:? )([45]\d\d)\b")
+_BY_THE_MODEL = ("reasoning", "function_call", "custom_tool_call", "local_shell_call")
 _SCRIPT = "exec"
 
 
@@ -25,6 +42,12 @@ class Codex(Parser):
     scripts: list[str] = []
     script_has_items: bool = False
     turn_over: bool = False
+    unasked: bool = False
+    """A turn has started, and no prompt has been seen for it."""
+    spent: tuple[int, int] = (0, 0)
+    """The thread's and the reply's tokens at the last count. Counts are repeated."""
+    plan: str = ""
+    """The id of a proposed plan, which waits for the user once the turn is over."""
 
     def read(self, record: Record) -> Events:
         kind, payload = record.get("type"), record.get("payload")
@@ -53,15 +76,22 @@ class Codex(Parser):
             parent = name_of(meta.get("parent_thread_id")) or _spawned_by(meta.get("source"))
             self.introduced, self.subagent = True, bool(parent)
             self.first_ordinal = total(meta, "subagent_history_start_ordinal")
-            yield events.Details(name_of(meta.get("cwd")), parent=parent, session=name_of(meta.get("id")))
+            cwd, branch = name_of(meta.get("cwd")), name_of((meta.get("git") or {}).get("branch"))
+            yield events.Details(cwd, parent=parent, session=name_of(meta.get("id")), branch=branch)
 
     def _event(self, payload: Record) -> Events:
         match payload.get("type"):
-            case "token_count" if info := payload.get("info"):
-                tokens = total(info.get("last_token_usage"), "total_tokens")
-                yield events.Usage(tokens, window=total(info, "model_context_window"))
+            case "token_count":
+                yield from self._tokens(payload.get("info") or {})
+                yield from _quota(payload.get("rate_limits") or {})
+            case "thread_name_updated":
+                yield events.Details(title=name_of(payload.get("thread_name")))
             case "task_started":
-                self.turn_over = False
+                self.turn_over, self.unasked = False, True
+                if self.plan:
+                    yield events.ToolResult(self.plan, cancelled=True)
+                    yield events.TurnEnd()
+                    self.plan = ""
             case "user_message":
                 yield self._prompt(text_of(payload.get("message")))
             case "item_completed":
@@ -74,16 +104,31 @@ class Codex(Parser):
             case "task_complete" | "turn_aborted":
                 self.turn_over = True
                 yield events.TurnEnd(interrupted=payload["type"] == "turn_aborted")
+                if self.plan:
+                    yield events.ToolCall(self.plan, "ExitPlanMode", {})
 
-    def _prompt(self, text: str) -> events.Prompt:
-        self.turn_over = False
-        return events.Prompt(text, human=not self.subagent)
+    def _tokens(self, info: Record) -> Events:
+        if not (last := info.get("last_token_usage")):
+            return
+        tokens = count(last, "total_tokens")
+        yield events.Usage(tokens, window=count(info, "model_context_window"))
+        spent, prompt = (total(info.get("total_token_usage"), "total_tokens"), tokens), count(last, "input_tokens")
+        if prompt and spent != self.spent:
+            read, written = count(last, "cached_input_tokens"), count(last, "cache_write_input_tokens")
+            yield events.Spent(max(0, prompt - read - written), count(last, "output_tokens"), read, written)
+        self.spent = spent
+
+    def _prompt(self, text: str, human: bool = True) -> events.Prompt:
+        self.turn_over = self.unasked = False
+        return events.Prompt(text, human and not self.subagent, agent=human and self.subagent)
 
     def _item(self, item: Record) -> Events:
         """In code mode the model calls one script, and only items tell what the script did."""
         kind, call = item.get("type"), name_of(item.get("id"))
         if kind == "UserMessage":
             yield self._prompt(text_of(item.get("content")))
+        elif kind == "Plan":
+            self.plan = call
         elif kind in ("CommandExecution", "FileChange") and call not in self.direct_calls:
             self.script_has_items = True
             if kind == "CommandExecution":
@@ -100,13 +145,15 @@ class Codex(Parser):
 
     def _response_item(self, item: Record) -> Events:
         call = name_of(item.get("call_id"))
-        match item.get("type"):
+        kind = item.get("type")
+        if self.unasked and (item.get("role") == "assistant" or kind in _BY_THE_MODEL):
+            yield self._prompt("", human=False)
+        match kind:
             case "message" if item.get("role") == "assistant":
                 yield events.Reply(text_of(item.get("content")), final=item.get("phase") != "commentary")
-            case "message":
-                text = text_of(item.get("content"))
-                if skill := _SKILL.match(text):
-                    yield events.SkillLoaded(skill[1], skill[2], text[skill.end() :])
+            case "message" if item.get("role") == "user":
+                for block in blocks_of(item.get("content")):
+                    yield from self._context(text_of(block))
             case "agent_message" if self.subagent:
                 yield self._prompt(text_of(item.get("content")))
             case "reasoning":
@@ -121,6 +168,16 @@ class Codex(Parser):
                 yield events.ToolCall(call, name_of(item.get("name")) or "shell", embedded(given))
             case "function_call_output" | "custom_tool_call_output":
                 yield from self._output(call, output_of(item.get("output")))
+
+    def _context(self, text: str) -> Events:
+        """What the model is told in the user's role. Whatever was typed comes once more, as an item."""
+        if skill := _SKILL.match(text):
+            yield events.SkillLoaded(skill[1], skill[2], text[skill.end() :])
+        elif heading := _INSTRUCTIONS.match(text):
+            body = text[heading.end() :].rstrip().removesuffix("</INSTRUCTIONS>").removesuffix("</user_instructions>")
+            yield events.Instructions(body.strip(), f"{heading[1]}/AGENTS.md" if heading[1] else "AGENTS.md")
+        elif text.startswith(_FROM_THE_HARNESS):
+            yield self._prompt(text, human=False)
 
     def _output(self, call: str, output: str) -> Events:
         if call not in self.scripts:
@@ -142,6 +199,12 @@ def _result(call: str, output: str) -> events.ToolResult:
         return events.ToolResult(call, output[header.end() :], exit_code=int(status[1]) if status else None)
     cancelled = "aborted by user" in output[:200] or "rejected by user" in output[:200]
     return events.ToolResult(call, output, bool(_REFUSED.match(output)), cancelled=cancelled)
+
+
+def _quota(limits: Record) -> Events:
+    windows = (limits.get(name) or {} for name in ("primary", "secondary"))
+    if used := [amount_of(window["used_percent"]) or 0 for window in windows if "used_percent" in window]:
+        yield events.Quota(max(used))
 
 
 def _spawned_by(source: object) -> str:

@@ -4,7 +4,7 @@ import re
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Place, Record
-from guardian.formats.fields import blocks_of, name_of, output_of, remember, text_of, total
+from guardian.formats.fields import blocks_of, count, name_of, output_of, remember, shown_of, text_of
 from guardian.text.times import parse_time
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
@@ -13,6 +13,8 @@ _FRAME = re.compile(
     r"^(?:</?untrusted_context>|Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)$\n?",
     re.MULTILINE,
 )
+_SHELL_ESCAPE = "I ran the following shell command:"
+_LOOP = ("System: Potential loop detected", "A potential loop was detected")
 _SKILL_FOLDER = re.compile(r"^\s*(/\S+?)/?$", re.MULTILINE)
 
 
@@ -33,19 +35,30 @@ class GeminiCli(Parser):
         self.at = parse_time(record.get("timestamp"))
         kind = record.get("type")
         if "sessionId" in record:
-            yield events.Details(session=name_of(record["sessionId"]))
+            yield events.Details(session=name_of(record["sessionId"]), title=self._title(record))
         elif any(key.startswith("$") for key in record):
-            self.echoing &= "$patch" not in record
+            if "$patch" in record:
+                self.echoing = False
+            yield events.Details(title=self._title(record.get("$set") or {}))
         elif kind == "gemini":
-            self.echoing &= not record.get("tokens")
-            yield from () if self.echoing else self._model(record)
+            if record.get("tokens"):
+                self.echoing = False
+            if not self.echoing:
+                yield from self._model(record)
         elif kind not in ("user", "info", "warning", "error"):
             yield events.Unread()
         elif remember(self.seen, name_of(record.get("id"))) and not self.echoing:
-            yield from self._words(kind, record.get("content"))
+            yield from self._words(kind, record)
 
-    def _words(self, kind: str, content: object) -> Events:
+    def _title(self, metadata: Record) -> str | None:
+        """A subagent's summary is its result."""
+        return None if self.subagent else name_of(metadata.get("summary"))
+
+    def _words(self, kind: str, message: Record) -> Events:
+        content = message.get("content")
         text = _HOOK_CONTEXT.sub("", text_of(content)).strip()
+        if text.startswith(_LOOP):
+            yield events.LoopNotice()
         if kind == "error" and text.startswith("[API Error"):
             yield events.ApiError(text)
         elif kind == "info" and text.startswith("Request cancelled"):
@@ -56,13 +69,17 @@ class GeminiCli(Parser):
             self.echoing = True
             yield events.Compaction()
             yield events.Summary(text)
-        elif not text.startswith("<session_context>"):
-            yield events.Prompt(text, human=not self.subagent)
+        elif not text.startswith(("<session_context>", _SHELL_ESCAPE)):
+            typed = text_of(message.get("displayContent")) or text
+            yield events.Prompt(typed, human=not self.subagent, agent=self.subagent)
 
     def _model(self, message: Record) -> Events:
         key, calls = name_of(message.get("id")), message.get("toolCalls") or ()
-        if (tokens := total(message.get("tokens"), "input")) and remember(self.seen, f"{key} usage"):
-            yield events.Usage(tokens, name_of(message.get("model")))
+        tokens = message.get("tokens") or {}
+        if (prompt := count(tokens, "input")) and remember(self.seen, f"{key} usage"):
+            cached, output = count(tokens, "cached"), count(tokens, "output") + count(tokens, "thoughts")
+            yield events.Usage(prompt, name_of(message.get("model")))
+            yield events.Spent(max(0, prompt - cached), output, cached)
         if (text := text_of(message.get("content"))) and remember(self.seen, key):
             yield events.Reply(text, final=not calls)
         for call in calls:
@@ -82,25 +99,24 @@ def _result(call: Record) -> Events:
     if call["name"] == "run_shell_command":
         code = next(map(int, reversed(_EXIT.findall(output[-400:]))), None)
         output = _FRAME.sub("", output.partition("Output: ")[2] or output)
-    status = call["status"]
+    status, pictures = call["status"], [part for part in blocks_of(call.get("result")) if "inlineData" in part]
+    output = shown_of(pictures) + output
     yield events.ToolResult(name_of(call["id"]), output, status == "error", code, status == "cancelled")
     if call["name"] == "activate_skill" and status == "success":
         if folder := _SKILL_FOLDER.search(output.partition("<available_resources>")[2][:2000]):
             yield events.SkillLoaded(name_of(call["args"].get("name")), f"{folder[1]}/SKILL.md")
-    if status == "cancelled":
-        yield events.TurnEnd(interrupted=True)
+    if status == "cancelled" or (status == "error" and output.startswith("Agent execution stopped")):
+        yield events.TurnEnd(interrupted=status == "cancelled")
 
 
+_CHATS = ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl")
 FORMAT = Format(
     "gemini-cli",
     GeminiCli,
     lambda record: "sessionId" in record and "projectHash" in record,
     homes=(
-        Home(
-            "~/.gemini",
-            (("GEMINI_CLI_HOME", "/.gemini"),),
-            ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl"),
-        ),
+        Home("~/.gemini", (("GEMINI_CLI_HOME", "/.gemini"),), _CHATS),
+        Home("~/.cache/.gemini", (("GEMINI_CLI_HOME", "/.cache/.gemini"),), _CHATS),  # in macOS's sandbox
     ),
     compacts=True,
     memory_files=("{cwd}/GEMINI.md", "{folder}/../../../GEMINI.md"),

@@ -74,7 +74,7 @@ class OpenCode(TableParser):
         if any(part["type"] == "compaction" for part in parts):
             yield events.Compaction()
         elif typed := [part for part in parts if part["type"] == "text" and not part.get("synthetic")]:
-            yield events.Prompt(text_of(typed), human=not self.subagent)
+            yield events.Prompt(text_of(typed), human=not self.subagent, agent=self.subagent)
 
     def _assistant(self, message: Record, parts: dict[str, Record]) -> Events:
         text = text_of([part for part in parts.values() if part["type"] == "text"])

@@ -4,15 +4,13 @@ import re
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
-from guardian.formats.fields import blocks_of, code_of, name_of, text_of, total
+from guardian.formats.fields import amount_of, blocks_of, code_of, count, name_of, shown_of, text_of, total
 from guardian.text.times import parse_time
 
-_BOOKKEEPING = ("thinking_level_change", "custom", "custom_message", "branch_summary", "label", "session_info")
+_BOOKKEEPING = ("thinking_level_change", "custom", "branch_summary", "label", "usage", "context_edit")
 _EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
-_INJECTED = ("[OpenClaw ", "[Inter-session message", "[Subagent Context]", "[cron:", "Read HEARTBEAT.md")
-_SLASH_COMMAND = re.compile(r"/[a-z]+(?: .{0,200})?")
 _SIZES_KEPT = 200
-_SKILL = re.compile(r'<skill name="([^"]*)" search_path="([^"]*)">')
+_SKILL = re.compile(r'<skill name="([^"]*)" (?:location|search_path)="([^"]*)">')
 
 
 class Pi(Parser):
@@ -30,6 +28,10 @@ class Pi(Parser):
         match record.get("type"):
             case "session":
                 yield events.Details(name_of(record.get("cwd")), session=name_of(record.get("id")))
+            case "session_info":
+                yield events.Details(title=name_of(record.get("name")))
+            case "custom_message":  # from an extension, which may start a turn with it
+                yield events.Note(text_of(record.get("content")))
             case "model_change":
                 yield events.Details(model=name_of(record.get("modelId")))
             case "message":
@@ -50,27 +52,29 @@ class Pi(Parser):
     def _message(self, message: Record) -> Events:
         match message["role"]:
             case "user":
-                yield from self._user(text_of(message.get("content")), message.get("provenance") or {})
+                yield from self._user(message)
             case "assistant":
-                if tokens := _prompt_tokens(message.get("usage") or {}):
+                usage = message.get("usage") or {}
+                if tokens := _prompt_tokens(usage):
                     self.tokens = tokens
                     yield events.Usage(tokens, name_of(message.get("model")))
+                    yield _spent(usage)
                 yield from _assistant(message)
             case "toolResult":
                 yield _result(message)
 
-    def _user(self, text: str, provenance: Record) -> Events:
-        if _SLASH_COMMAND.fullmatch(text.strip()):
-            return
+    def _user(self, message: Record) -> Events:
+        text = text_of(message.get("content"))
         if skill := _SKILL.match(text):
             body, _, text = text[skill.end() :].partition("</skill>")
             yield events.SkillLoaded(skill[1], skill[2], body)
-        injected = (
-            provenance.get("kind", "external_user") != "external_user"
-            or any(mark in text[:120] for mark in _INJECTED)
-            or "SECURITY NOTICE" in text[:600]
-        )
-        yield events.Prompt(text, human=not (injected or self.unattended))
+        yield events.Prompt(text, human=not self.unattended)
+
+
+def _spent(usage: Record) -> events.Spent:
+    fresh, output, read, written = (count(usage, kind) for kind in ("input", "output", "cacheRead", "cacheWrite"))
+    # A model without a listed price costs 0, which is no price.
+    return events.Spent(fresh, output, read, written, amount_of((usage.get("cost") or {}).get("total")) or None)
 
 
 def _prompt_tokens(usage: Record) -> int:
@@ -82,8 +86,9 @@ def _assistant(message: Record) -> Events:
     stop = message.get("stopReason")
     blocks = blocks_of(message.get("content"))
     calls = [block for block in blocks if block.get("type") == "toolCall"]
-    if text := text_of(blocks):
-        yield events.Reply(text, final=not calls)
+    text, broke_off = text_of(blocks), stop in ("error", "aborted")
+    if text or not (calls or broke_off):
+        yield events.Reply(text, final=not (calls or broke_off), cut_off=stop == "length")
     for call in calls:
         tool, given = call.get("name"), call.get("arguments")
         if tool == "tool_call" and isinstance(given, dict):
@@ -96,7 +101,7 @@ def _assistant(message: Record) -> Events:
 
 
 def _result(message: Record) -> events.ToolResult:
-    output, details = text_of(message.get("content")), message.get("details")
+    output, details = shown_of(message.get("content")), message.get("details")
     details = details if isinstance(details, dict) else {}
     code, failed = code_of(details.get("exitCode")), bool(message.get("isError"))
     if (code or failed) and (stated := _EXIT.search(output, max(0, len(output) - 60))):
@@ -115,7 +120,10 @@ FORMAT = Format(
     "pi",
     Pi,
     _recognises,
-    homes=(Home("~/.pi/agent", (("PI_CODING_AGENT_DIR", ""),), ("sessions/*/*.jsonl",)),),
+    homes=(
+        Home("~/.pi/agent", (("PI_CODING_AGENT_DIR", ""),), ("sessions/*/*.jsonl",)),
+        Home("", (("PI_CODING_AGENT_SESSION_DIR", ""),), ("*.jsonl", "*/*.jsonl")),
+    ),
     compacts=True,
     memory_files=("{cwd}/AGENTS.md",),
     resume="pi --session {}",

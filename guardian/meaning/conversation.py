@@ -7,8 +7,10 @@ from msgspec import Struct, field
 from guardian import events
 from guardian.meaning.actions import read_action
 from guardian.meaning.calls import begin_call, end_call
+from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Happening, TurnClosed
 from guardian.meaning.prompts import read_request
+from guardian.meaning.speakers import is_machine_prompt
 from guardian.meaning.todos import Todos
 from guardian.meaning.turn import Turn
 from guardian.model.scores import State
@@ -17,8 +19,19 @@ from guardian.text.words import checksum
 
 BLIND_RECORDS = 20
 _TOKENS_PER_CHAR = 1.2 / 4
+_UNWORDED = events.Prompt("", human=False)
 _NOT_ACTIVITY = frozenset(
-    [events.Details, events.Unread, events.Usage, events.Spent, events.Bill, events.Quota, events.Exit]
+    [
+        events.Details,
+        events.Unread,
+        events.Usage,
+        events.Spent,
+        events.Bill,
+        events.Quota,
+        events.Instructions,
+        events.Wakeup,
+        events.Exit,
+    ]
 )
 
 
@@ -44,6 +57,8 @@ class Conversation(Struct):
     batch: int = 0
     """The number of the model's latest answer: all that it says and calls before it is told anything."""
     model_speaking: bool = False
+    noted: bool = False
+    """A note came between turns. If the model speaks next, that note was the harness's prompt."""
     todos: Todos = field(default_factory=Todos)
 
     measured_tokens: int | None = None
@@ -76,6 +91,8 @@ class Conversation(Struct):
             self._stir(line, at)
         match event:
             case events.ToolCall():
+                if self.noted:
+                    return [self._prompt(_UNWORDED, line, at), self._call(event, line, at)]
                 return [self._call(event, line, at)]
             case events.ToolResult():
                 return self._result(event, line, at)
@@ -84,6 +101,8 @@ class Conversation(Struct):
             case events.Spent():
                 self.tokens_used += event.tokens
             case events.Reply():
+                if self.noted:
+                    return [self._prompt(_UNWORDED, line, at), *self._reply(event, at)]
                 return self._reply(event, at)
             case events.Prompt():
                 return [self._prompt(event, line, at)]
@@ -91,8 +110,11 @@ class Conversation(Struct):
                 self._details(event)
             case events.Unread(damaged):
                 self._unread(damaged, line, at)
-            case events.Note(text):
+            case events.Note(text) if is_machine_prompt(text):
+                return [self._prompt(events.Prompt(text, human=False), line, at)]
+            case events.Note(text) if text:
                 self.chars += len(text)
+                self.noted = self.batch > 0 and not self.turn.open
             case events.Busy(running):
                 self.turn.busy = running
                 if running:
@@ -157,10 +179,11 @@ class Conversation(Struct):
 
     def _prompt(self, prompt: events.Prompt, line: int, at: float) -> Happening:
         request = read_request(prompt, line, at)
-        self.model_speaking = False
-        self.turn.begin(at)
-        if request.human:
-            self.human_messages += 1
+        self.model_speaking = self.noted = False
+        if not request.inherited:
+            self.turn.begin(at)
+            if request.human:
+                self.human_messages += 1
         if request.text:
             self.shown.update(("debt", "fragmentation"))
             self.errand = self.errand or checksum(f"{self.cwd} {request.text}")
@@ -196,7 +219,7 @@ class Conversation(Struct):
         self.chars += len(result.output)
         if not (call := self.turn.pending.pop(result.id, None)):
             return []
-        step = end_call(call, result, line, at)
+        step = end_call(call, with_denial(result), line, at)
         happenings: list[Happening] = [step]
         self.shown.add("erosion")
         if step.failed:

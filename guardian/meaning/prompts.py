@@ -1,37 +1,51 @@
 """A prompt, read once for all the trackers."""
 
-import re
-
 from msgspec import Struct
 
 from guardian.events import Prompt
-from guardian.model.advice import TAG
+from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.speakers import Speaker, attribute
 from guardian.model.scores import Clue
 from guardian.text import prose
 from guardian.text.excerpt import Excerpt
 from guardian.text.words import Words, keywords
 
-_ASSENT = re.compile(
-    r"(?:\W*(?:ok(?:ay)?|y(?:es|ep|eah|up)?|sure|good|great|fine|nice|perfect|thanks?(?: you)?|please|lgtm"
-    r"|(?:looks|sounds) good|go(?: ahead| on)?|carry on|keep going|continue|proceed|resume|next|do (?:it|that)"
-    r"|try again|retry|and|now)\b){1,6}\W*",
-    re.IGNORECASE,
+_NO_GOAL = Cues(
+    Cue(r"ok(?:ay)?|y(?:es|ep|eah|up)?|sure|no(?:pe)?", "OK", "yes!", "No."),
+    Cue(r"(?:(?:looks|sounds) )?(?:good|great|fine)|nice|perfect|lgtm|thanks?(?: you)?", "Looks good, thanks"),
+    Cue(r"go(?: ahead| on)?|carry on|keep going|continue|proceed|resume|next|do (?:it|that)", "go ahead"),
+    Cue(r"try again|retry", "Try again."),
+    Cue(r"please|and|now", "and now?"),
+    within=r"^(?:\W*{}\b){1,6}\W*$",
+    unlike=["Continue with the parser", "go to the next file", "note this"],
 )
-_NUDGE = re.compile(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
-_SHORT_FOREIGN_CHARS = 8  # too short to set a task: 继续, 続けて, давай
-_QUESTION = re.compile(r"(?:what|why|how|where|which|who|is|are|does|did|do (?:we|you|i)|should)\b", re.IGNORECASE)
+_NO_GOAL_CHARS = 80
+_SHORT_FOREIGN_CHARS = 8  # too short to set a task: 继续, 続けて, давай, нет
+_QUESTION = Cues(
+    Cue(r"what|why|how|where|which|who", "why is it slow"),
+    Cue(r"is|are|does|did|do (?:we|you|i)|should", "do we need it"),
+    within=r"^{}\b",
+    unlike=["Do the rest", "Isolate the test"],
+)
 
 
 class Request(Struct, frozen=True):
-    """`assent` marks "OK" or "continue", which set no new goal. Only a human has `sentences`."""
-
     line: int
     at: float
     text: str
+    """The task, with whatever was pasted into it, but without envelopes and attached files."""
     words: Words
     sentences: list[str]
-    human: bool
+    """The person's own words. No other speaker has any."""
+    speaker: Speaker
     assent: bool
+    """It sets no new goal: "OK", "no", "continue", or a harness that sends the model back to work."""
+    inherited: bool = False
+    """From before a fork. Its goal and rules hold, but any trouble that it shows was the parent's."""
+
+    @property
+    def human(self) -> bool:
+        return self.speaker == "person"
 
     @property
     def clue(self) -> Clue:
@@ -39,16 +53,18 @@ class Request(Struct, frozen=True):
 
 
 def read_request(prompt: Prompt, line: int, at: float) -> Request:
-    text = prompt.text[: prose.MAX_CHARS].strip()
-    if TAG in text:  # some clients store a nudge inside the user's message, or as one
-        text = _NUDGE.sub("", text).strip()
-        prompt = Prompt(text, prompt.human and bool(text))
-    assent = len(text) < 80 and bool(
-        not text or _ASSENT.fullmatch(text) or (len(text) <= _SHORT_FOREIGN_CHARS and not text.isascii())
-    )
-    sentences = prose.sentences(text) if prompt.human else []
-    return Request(line, at, text, keywords(text), sentences, prompt.human, assent)
+    speaker, said, continues = attribute(prompt)
+    sentences = prose.sentences(said) if speaker == "person" else []
+    text = said[: prose.MAX_CHARS]
+    assent = continues or _sets_no_goal(text)
+    return Request(line, at, text, keywords(text), sentences, speaker, assent, prompt.inherited)
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.endswith(("?", "？")) or bool(_QUESTION.match(sentence))
+    return sentence.endswith(("?", "？")) or bool(_QUESTION.search(sentence))
+
+
+def _sets_no_goal(text: str) -> bool:
+    if not text or (len(text) <= _SHORT_FOREIGN_CHARS and not text.isascii()):
+        return True
+    return len(text) < _NO_GOAL_CHARS and bool(_NO_GOAL.search(text))
