@@ -19,6 +19,7 @@ COMMANDS = {
     "report": ("Sum up a period, in the terminal or as a page.", "report --since 12h --html night.html"),
     "replay": ("Print the alerts that past transcripts would have raised.", "replay ~/.claude/projects"),
     "snooze": ("Silence the channels for a while; the logs go on.", "snooze --for 2h"),
+    "stop": ("Stop an agent at its next call, or release it.", "stop shop"),
     "handoff": ("Write a brief from which a fresh session can take over.", "handoff 16bc3214 > brief.md"),
     "doctor": ("Check the set-up, and name the fix for each fault.", "doctor --send-test"),
     "demo": ("Watch the real daemon catch a session that degrades.", "demo"),

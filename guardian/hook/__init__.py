@@ -1,4 +1,4 @@
-"""`guardian-hook [STATE_FOLDER]`: hands an agent the nudges that wait for it.
+"""`guardian-hook [STATE_FOLDER]`: hands an agent its nudges, and the daemon's word on the brake.
 
 It runs after every tool call, so it scores nothing and imports almost nothing. It always exits 0,
 since status 2 would block the user's prompt.
@@ -8,20 +8,24 @@ import json
 import os
 import sys
 
-from guardian.hook import lock
-from guardian.hook.mailbox import Mailbox
+from guardian.hook import line, lock
+from guardian.hook.mailbox import RESTRAINT, Mailbox
 
 _HERMES = "pre_llm_call"
 _HEARD = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
     *("BeforeAgent", "AfterTool", _HERMES),
 )
+_BRAKED = ("PreToolUse", "Stop", "BeforeTool", "AfterAgent")
+_RELEASING = ("UserPromptSubmit", "BeforeAgent")
 
 
 def main() -> int:
     try:
-        if answer := _answer(json.load(sys.stdin.buffer), _state_folder()):
-            os.write(1, json.dumps(answer).encode() + b"\n")
+        given, folder = sys.stdin.buffer.read(), _state_folder()
+        payload = json.loads(given)
+        if lock.is_held(folder) and (answer := _objection(payload, given, folder) or _nudges(payload, folder)):
+            os.write(1, answer + b"\n")
     except BaseException:  # noqa: BLE001 (whatever went wrong, the agent must not notice)
         return 0
     return 0
@@ -32,14 +36,24 @@ def _state_folder() -> str:
     return sys.argv[1] if len(sys.argv) > 1 else default
 
 
-def _answer(payload: dict[str, object], folder: str) -> dict[str, object] | None:
+def _objection(payload: dict[str, object], given: bytes, folder: str) -> bytes:
+    event = payload["hook_event_name"]
+    armed = event in _BRAKED and os.path.exists(os.path.join(folder, line.ARMED))
+    restrained = event in _BRAKED + _RELEASING and Mailbox(folder, str(payload["session_id"])).holds(RESTRAINT)
+    try:
+        return line.ask(folder, given) if armed or restrained else b""
+    except OSError:
+        return b""
+
+
+def _nudges(payload: dict[str, object], folder: str) -> bytes:
     event, session = payload["hook_event_name"], payload.get("agent_id") or payload["session_id"]
     response = payload.get("tool_response")
     unheard = event == "AfterTool" and isinstance(response, dict) and response.get("error")  # Gemini drops it then
-    if event not in _HEARD or unheard or not isinstance(session, str) or not lock.is_held(folder):
-        return None
+    if event not in _HEARD or unheard or not isinstance(session, str):
+        return b""
     if not (text := "\n\n".join(Mailbox(folder, session).collect())):
-        return None
+        return b""
     if event == _HERMES:
-        return {"context": text}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+        return json.dumps({"context": text}).encode()
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}).encode()

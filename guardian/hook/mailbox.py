@@ -1,4 +1,4 @@
-"""Where nudges wait for an agent's hook: a folder for each session, a file for each nudge.
+"""Where nudges wait for an agent's hook: a folder for each session, a file for each nudge, and the brake's memory.
 
 The hook makes the folder, which shows that someone listens. A file's modification time is when it
 expires. `guardian-hook` imports this module, so it must stay light.
@@ -8,6 +8,7 @@ import os
 import time
 
 FOLDER = "mailbox"
+RESTRAINT = "brake.json"
 _WAITING, _TAKEN = ".waiting", ".taken"
 
 
@@ -19,12 +20,25 @@ class Mailbox:
     def has_listener(self) -> bool:
         return os.path.isdir(self._folder)
 
+    def holds(self, name: str) -> bool:
+        return os.path.exists(os.path.join(self._folder, name))
+
+    def read(self, name: str) -> bytes:
+        with open(os.path.join(self._folder, name), "rb") as file:
+            return file.read()
+
+    def write(self, name: str, content: bytes, modified: float | None = None) -> None:
+        """All at once, since the hook and commands read it at any moment."""
+        self._make_folder()
+        draft = os.path.join(self._folder, f"{name}.draft")
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(content)
+        if modified:
+            os.utime(draft, (modified, modified))
+        os.replace(draft, os.path.join(self._folder, name))
+
     def post(self, name: str, text: str, expires_at: float) -> None:
-        draft = os.path.join(self._folder, name)
-        with open(draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(text)
-        os.utime(draft, (expires_at, expires_at))
-        os.replace(draft, draft + _WAITING)
+        self.write(name + _WAITING, text.encode(), expires_at)
 
     def withdraw(self, name: str) -> bool:
         return self._remove(name + _WAITING)
@@ -34,8 +48,7 @@ class Mailbox:
 
     def collect(self) -> list[str]:
         """For the hook. Of several that run at once, the one whose rename succeeds gets the nudge."""
-        for folder in (os.path.dirname(self._folder), self._folder):
-            os.makedirs(folder, 0o700, exist_ok=True)
+        self._make_folder()
         texts = []
         for name in sorted(os.listdir(self._folder)):
             path = os.path.join(self._folder, name)
@@ -47,6 +60,10 @@ class Mailbox:
             except FileNotFoundError:
                 continue
         return texts
+
+    def _make_folder(self) -> None:
+        for folder in (os.path.dirname(self._folder), self._folder):
+            os.makedirs(folder, 0o700, exist_ok=True)
 
     def _remove(self, name: str) -> bool:
         try:

@@ -21,7 +21,7 @@ from guardian.model.scores import (
 
 SCHEMA = 1
 Change = Literal["firing", "worse", "reminder", "resolved"]
-NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted"]
+NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted", "braked", "released", "held", "refused"]
 
 
 class Evidence(Struct, frozen=True):
@@ -167,7 +167,7 @@ class Nudge(Struct, kw_only=True):
     schema: int = SCHEMA
     ts: str
     event: NudgeEvent
-    state: State | Literal["compaction"]
+    state: State | Literal["compaction", "brake"]
     session: str
     agent: str
     project: str | None = None

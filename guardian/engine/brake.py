@@ -1,0 +1,141 @@
+"""Answering the hook's questions, and the `stop` command's, in the shape that each agent understands."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from guardian.alerts import brake
+from guardian.alerts.brake import Objection
+from guardian.events import Prompt, Reply
+from guardian.follow.listing import Listing
+from guardian.meaning.prompts import read_request
+from guardian.model.reports import Nudge, NudgeEvent
+from guardian.model.restraint import Pull, Restraint
+from guardian.model.settings import Settings
+from guardian.session.assessment import Assessment, assess
+from guardian.states.context import Context
+from guardian.store.cases import Cases
+from guardian.store.journal import Journal
+from guardian.store.restraints import Restraints
+from guardian.text.times import stamp
+
+Answer = dict[str, object]
+Moment = Literal["call", "stop", "prompt", "pull", "release"]
+_MOMENTS: dict[str, Moment] = {
+    "PreToolUse": "call",
+    "BeforeTool": "call",
+    "Stop": "stop",
+    "AfterAgent": "stop",
+    "UserPromptSubmit": "prompt",
+    "BeforeAgent": "prompt",
+    "GuardianPull": "pull",
+    "GuardianRelease": "release",
+}
+
+
+class Question(Struct):
+    """What is used of a hook's payload."""
+
+    hook_event_name: str
+    session_id: str
+    transcript_path: str | None = None
+    agent_id: str | None = None
+    tool_name: str = ""
+    tool_input: Any = None
+    tool_use_id: str = ""
+    prompt: str = ""
+    stop_hook_active: bool = False
+    """A hook has refused the agent's last stop."""
+    last_assistant_message: str | None = None
+    prompt_response: str | None = None
+
+
+class Brake:
+    """To be asked inside a transaction, once the transcript has been read to its end."""
+
+    def __init__(self, settings: Settings, cases: Cases, journal: Journal, listing: Listing, context: Context) -> None:
+        self._cases, self._journal, self._listing, self._context = cases, journal, listing, context
+        self._restraints = Restraints(settings)
+
+    def answer(self, question: Question, now: float) -> Answer | None:
+        moment, root = _MOMENTS.get(question.hook_event_name), self._assess(question.session_id, now)
+        if not (moment and root):
+            return None
+        restraint = self._restraints.load(root.session.id) or Restraint()
+        before, pull = msgspec.json.encode(restraint), restraint.pull
+        objection = self._decide(moment, question, restraint, root)
+        if msgspec.json.encode(restraint) != before:
+            self._restraints.save(root.session.id, restraint)
+            self._cases.make_due(root.session.id)
+        if objection and not (objection.ends_turn and restraint.pull == pull):  # a pull is logged once
+            self._log(root, objection.event, objection.text)
+        if moment in ("pull", "release"):
+            return {"was_on": pull is not None}
+        return objection and _shaped(objection, question.hook_event_name, root.session.format)
+
+    def _decide(self, moment: Moment, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
+        if moment == "prompt":
+            if restraint.pull and read_request(Prompt(question.prompt), 0, root.now).human:
+                restraint.submitted_at = root.now
+            return None
+        if restraint.pull and (moment == "release" or not root.session.brake.is_on(restraint)):
+            brake.release(restraint, root)
+            self._log(root, "released")
+        if moment == "pull":
+            restraint.pull = Pull("hand", "the user ran `guardian stop`", root.now)
+        if moment == "release":
+            return None
+        enabled = root.settings.enabled and root.settings.brake.enabled
+        # An agent that stops of its own accord needs no brake, unless a hook keeps sending it back to work.
+        going_on = moment == "call" or question.stop_hook_active
+        if enabled and going_on:
+            brake.pull_if_due(restraint, root)
+        if restraint.pull:
+            return brake.halt(restraint.pull)
+        if not enabled:
+            return None
+        return self._on_call(question, restraint, root) if moment == "call" else _on_stop(question, restraint, root)
+
+    def _on_call(self, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
+        subagent = self._assess(question.agent_id, root.now) if question.agent_id else None
+        return brake.recall(subagent) if subagent else None
+
+    def _assess(self, session: str, now: float) -> Assessment | None:
+        case = self._cases.named(session)
+        transcript = self._listing.transcript(case.session.path) if case else None
+        return assess(case.session, transcript.source, self._context, now) if case and transcript else None
+
+    def _log(self, root: Assessment, event: NudgeEvent, text: str = "") -> None:
+        session = root.session
+        self._journal.stage(
+            Nudge(
+                ts=stamp(root.now),
+                event=event,
+                state="brake",
+                session=session.id,
+                agent=session.agent,
+                project=session.cwd,
+                text=text,
+            )
+        )
+
+
+def _on_stop(question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
+    if not root.settings.brake.second_look or question.stop_hook_active:
+        return None
+    answer = question.last_assistant_message or question.prompt_response
+    if root.session.turn.open and answer:  # it is not written yet; this copy of the session is never saved
+        root.session.feed(Reply(answer), root.view)
+    return brake.second_look(restraint, root)
+
+
+def _shaped(objection: Objection, event: str, format: str) -> Answer:
+    ending: Answer = {"continue": False, "stopReason": objection.text} if objection.ends_turn else {}
+    if event == "BeforeTool":
+        return {"decision": "deny", "reason": objection.text, **ending}
+    if event == "PreToolUse":
+        denial = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": objection.text}
+        # Codex throws away a whole answer that tries to end the turn, and then runs the call.
+        return {"hookSpecificOutput": denial, **({} if format == "codex" else ending)}
+    return ending or {"decision": "block", "reason": objection.text}
