@@ -38,6 +38,9 @@ _WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Slee
 _WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
 _PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_DELETED_FILE = re.compile(r"^\*\*\* Delete File: (.+)", re.MULTILINE)
+_ECHOING = frozenset(["echo", "printf", "true", ":", "Write-Output", "Write-Host"])
+_PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|\\?["'][^"'{}]*["'])\);?""")
 _REMARKS = frozenset(["description", "justification", "reason", "explanation", "timeout", "yield_time_ms"])
 _SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _MAX_DEPTH = 4
@@ -89,6 +92,32 @@ def only_looks(command: Command) -> bool:
     if command[0] == "git":
         return len(command) > 1 and command[1] in _LOOKING_GIT
     return command[0] in _LOOKING
+
+
+def only_echoes(action: Action) -> bool:
+    """Whether it is a script that can print nothing but its own words."""
+    if not (action.commands and all(map(_echoes, action.commands))):
+        return False
+    return not (action.written or any(sign in action.headline for sign in "$`*"))
+
+
+def files_removed(action: Action) -> list[str]:
+    """Those of `written` that are gone afterwards."""
+    if not action.commands:
+        return action.written if "delete" in action.tool.lower() else _DELETED_FILE.findall(action.text)
+    removed = []
+    for program, *words in action.commands:
+        if program == "rm":
+            removed += words
+        elif program == "mv":
+            removed += words[:-1]
+    return removed
+
+
+def _echoes(command: Command) -> bool:
+    if command[0] in shell.INTERPRETERS:
+        return len(command) == 3 and command[1] in ("-c", "-e") and bool(_PRINTS_A_LITERAL.fullmatch(command[2]))
+    return command[0] in _ECHOING
 
 
 @lru_cache(maxsize=512)

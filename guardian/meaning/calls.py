@@ -1,18 +1,23 @@
 """A call while it waits for its result, and the two together."""
 
 import re
+from typing import Literal
 
 from msgspec import Struct
 
 from guardian.events import ToolCall, ToolResult
-from guardian.meaning.actions import Action, Kind, only_looks
-from guardian.meaning.output import outline_checksum, read_error, shows_failure
+from guardian.meaning.actions import Action, Kind, files_removed, only_echoes, only_looks
+from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt, label
 from guardian.text.shell import Command
 from guardian.text.words import Words, checksum, keywords
 
+Gain = Literal["changed", "learned", "nothing"]
+"""What a step brought: it did something new, it saw something new, or it went as it had before."""
+
 _INPUT_CHARS = 500
+_BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
@@ -20,6 +25,7 @@ _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
 _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
+_DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
 _REFUSAL = re.compile(
     r"(?:<tool_use_error>)?(?:The user doesn't want to|User (?:rejected|denied)|Cancelled: parallel"
@@ -54,6 +60,10 @@ class Call(Struct, frozen=True):
     hides_status: bool
     skill: SkillName | None
     """The skill that the call loads."""
+    echoes: bool = False
+    """It only prints what it was given. All such calls have one identity."""
+    detaches: bool = False
+    """It may return while its process still runs."""
 
     @property
     def is_about_a_file(self) -> bool:
@@ -61,7 +71,7 @@ class Call(Struct, frozen=True):
         return bool(self.target) and self.kind in ("look", "edit")
 
 
-class Step(Struct, frozen=True):
+class Step(Struct):
     """A call with its result. It holds raw output, so it is read at once and never kept."""
 
     call: Call
@@ -73,16 +83,23 @@ class Step(Struct, frozen=True):
     failed: bool
     """As the agent's client saw it, less refusals and harmless exits."""
     result: int
-    """Exact for a file, and otherwise an outline."""
+    """A checksum of the output less its times and ids, or of the error."""
     error: int = 0
     """Also set when the output shows a failure that the exit status hid."""
     error_line: str = ""
     denied: bool = False
     """Permissions or a hook refused it. It never ran, so it is `cancelled` too."""
+    outlined: bool = False
+    """`result` is only a rough checksum, as it is for the first long output of a command."""
+    gain: Gain = "nothing"
+
+    @property
+    def unfinished(self) -> bool:
+        return self.call.detaches and self.exit_code is None and not self.failed
 
 
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
-    commands = action.commands
+    commands, echoes = action.commands, only_echoes(action)
     return Call(
         id=call.id,
         at=at,
@@ -90,15 +107,17 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         kind=action.kind,
         clue=Clue(line, Excerpt(action.headline)),
         tool=checksum(call.tool),
-        identity=0 if call.input is None else checksum(call.tool + action.text),
+        identity=0 if call.input is None else checksum(call.tool if echoes else call.tool + action.text),
         target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
         written=[*map(Excerpt, action.written[:20])],
         wait_seconds=action.wait_seconds,
-        saves_memory=action.kind == "remember" or any(map(_MEMORY_FILE.search, action.written)),
+        saves_memory=_saves_memory(action),
         asks=any(map(_asks, commands)),
         hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
         skill=_skill_of(action),
+        echoes=echoes,
+        detaches=not _DETACHING.isdisjoint(action.fields),
     )
 
 
@@ -110,13 +129,24 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
-    seen = checksum(output) if call.is_about_a_file else outline_checksum(output)
-    if not (failed or (call.hides_status and not cancelled and shows_failure(output))):
-        return Step(call, line, at, output, code, cancelled, failed, seen)
-    error, error_line = read_error(output)
-    # A tool's stock refusal is one error per file, and a silent failure is one per command.
-    error = checksum(f"{error or call.identity or call.tool} {call.target}")
-    return Step(call, line, at, output, code, cancelled, failed, seen, error, error_line or f"exit {code or 1}")
+    step = Step(call, line, at, output, code, cancelled, failed, result=0)
+    if failed or (call.hides_status and not cancelled and shows_failure(output)):
+        error, error_line = read_error(output)
+        # A tool's stock refusal is one error per file, and a silent failure is one per command.
+        step.result = step.error = checksum(f"{error or call.identity or call.tool} {call.target}")
+        step.error_line = error_line or f"exit {code or 1}"
+    elif call.is_about_a_file:
+        step.result = checksum(output)
+    elif len(output) > _BRIEF_OUTPUT_CHARS and not call.echoes:
+        step.result, step.outlined = outline_checksum(output), True
+    elif not call.echoes:
+        step.result = result_checksum(output)
+    return step
+
+
+def _saves_memory(action: Action) -> bool:
+    files = [*filter(_MEMORY_FILE.search, action.written)]
+    return not set(files) <= set(files_removed(action)) if files else action.kind == "remember"
 
 
 def _skill_of(action: Action) -> SkillName | None:

@@ -1,0 +1,94 @@
+"""The one test of progress: a stretch of work must change something, or learn something new.
+
+Each step is judged once, as it ends. A turn, a span between compactions or a whole session is then
+judged by the sum of its steps, so no scale pays anything for a call.
+"""
+
+from enum import Enum
+from typing import Self
+
+from msgspec import Struct, field
+
+from guardian.meaning.calls import Gain, Step
+from guardian.meaning.output import result_checksum
+from guardian.text.recent import keep_last
+
+_CALLS_KEPT, _RESULTS_KEPT = 200, 4
+_OUTCOMES_KEPT = 40
+
+
+class Headway(Enum):
+    """What a stretch of work came to. The value is its weight as evidence of a runaway."""
+
+    GOOD = 0.0
+    LITTLE = 0.25
+    NONE = 1.0
+
+
+class Tally(Struct):
+    """Steps, and how many of them gained what."""
+
+    steps: int = 0
+    learned: int = 0
+    changed: int = 0
+
+    def add(self, gain: Gain) -> None:
+        self.steps += 1
+        if gain == "changed":
+            self.changed += 1
+        elif gain == "learned":
+            self.learned += 1
+
+    def since(self, earlier: Self) -> "Tally":
+        return Tally(self.steps - earlier.steps, self.learned - earlier.learned, self.changed - earlier.changed)
+
+    @property
+    def headway(self) -> Headway:
+        """A model seldom repeats itself exactly, so a few new results among many old ones are little."""
+        if self.changed or 0 < self.steps <= 2 * self.learned:
+            return Headway.GOOD
+        return Headway.LITTLE if self.learned else Headway.NONE
+
+
+class Progress(Struct):
+    tally: Tally = field(default_factory=Tally)
+    results: dict[int, list[int]] = {}
+    """What each recent call has given, by its identity. The one made last is last."""
+    outcomes: dict[int, Gain] | None = {}
+    """All that the session gained, to set beside other sessions; None once that is too much to be a mere rerun."""
+
+    def judge(self, step: Step) -> None:
+        """Fills in the step's `gain`. A call that was refused or cancelled is no work at all."""
+        if step.cancelled:
+            return
+        step.gain = self._gain(step)
+        self.tally.add(step.gain)
+        if self.outcomes is not None and step.gain != "nothing":
+            self.outcomes[step.call.identity ^ step.result] = step.gain
+            if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
+                self.outcomes = None
+
+    def forget(self) -> None:
+        """A person's new request may need the same calls again."""
+        self.results.clear()
+
+    def _gain(self, step: Step) -> Gain:
+        call = step.call
+        if call.echoes:
+            return "nothing"
+        known = self.results.pop(call.identity, None)
+        if known is None:
+            if call.identity:
+                self.results[call.identity] = [step.result]
+                if len(self.results) > _CALLS_KEPT:
+                    del self.results[next(iter(self.results))]
+            return "learned" if step.error or call.kind in ("look", "plan") else "changed"
+        self.results[call.identity] = known
+        # Only a repeated call is worth a close look, so of its first run there may be just an outline.
+        as_at_first = known == [step.result]
+        if step.outlined:
+            step.result, step.outlined = result_checksum(step.output), False
+        if step.result in known:
+            return "nothing"
+        keep_last(known, step.result, _RESULTS_KEPT)
+        return "nothing" if as_at_first else "learned"
