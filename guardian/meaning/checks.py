@@ -75,9 +75,11 @@ class Checks(Struct):
         failures = _tally(_FAILURES, step.output)
         passed = not (step.failed or step.error or failures)
         if not passed and len(kinds) > 1:
-            kinds = ["tests" if "tests" in kinds and "fail" in failures else "checks"]
+            kinds = ["tests" if "tests" in kinds and "fail" in (failures or step.error_line).lower() else "checks"]
         if passed and "checks" in kinds:
             self.latest.clear()
+        elif passed and "tests" in kinds:
+            self.latest.pop("checks", None)
         result = Clue(step.line, Excerpt(_tally(_PASSES, step.output) if passed else failures or step.error_line))
         for kind in kinds:
             self.latest.pop(kind, None)
@@ -95,7 +97,6 @@ def _kind_of(program: str, *arguments: str) -> Kind | None:
 
 def _tally(pattern: re.Pattern[str], output: str) -> str:
     """The line near the end in which a runner counts its results."""
-    end = output[-_SUMMARY_CHARS:]
-    if not (found := pattern.search(end)):
+    if not (found := pattern.search(output, max(0, len(output) - _SUMMARY_CHARS))):
         return ""
-    return end[end.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip(" =\r")
+    return output[output.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip(" =\r")

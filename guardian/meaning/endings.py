@@ -6,7 +6,7 @@ from guardian.meaning.checks import Kind
 from guardian.meaning.cues import Cue, Cues
 
 _TAIL_CHARS = 400
-_CLAIM_CHARS = 3000
+_CLAIM_CHARS = 6000
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _SENTENCE_BREAK = re.compile(r"[.!?。]\**\s+|\n")
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
@@ -100,31 +100,37 @@ def is_call_as_text(text: str) -> bool:
 
 
 def question_in(text: str) -> str:
-    """The sentence, among the last few, that asks something of the user."""
-    tail = text[-_TAIL_CHARS:]
-    if "`" in tail and "?" in tail:
-        tail = _CODE.sub(lambda code: code[0].replace("?", " "), tail)
-    *earlier, closing = tail.rsplit("\n\n", 1)
-    if earlier and closing.startswith(("-", "*", "1")):  # a list of choices follows its question
-        closing = tail
-    found = _QUESTION_MARK.search(closing) if "?" in closing or "？" in closing else None
-    if not (found := found or _REQUEST.search(closing)):
-        return ""
-    start = len(closing[: found.start()]) - len(_SENTENCE_BREAK.split(closing[: found.start()])[-1])
-    return closing[start:].strip()
+    """The closing words from where they ask something of the user."""
+    start = max(0, len(text) - _TAIL_CHARS)
+    paragraph = text.rfind("\n\n", start)
+    if paragraph > 0 and not text.startswith(("-", "*", "1"), paragraph + 2):  # choices follow their question
+        start = paragraph
+    closing = text[start:]
+    found = None
+    if "?" in closing or "？" in closing:
+        found = _QUESTION_MARK.search(_CODE.sub(lambda code: " " * len(code[0]), closing))
+    found = found or _REQUEST.search(closing)
+    return text[_sentence_start(text, start + found.start()) :] if found else ""
 
 
 def promise_in(text: str) -> str:
     """The last sentence, if it announces work that is to follow at once."""
-    last = _SENTENCE_BREAK.split(text[-_TAIL_CHARS:])[-1]
-    announces = last.endswith((":", "：")) or _PROMISE.search(last)
+    last = text[_sentence_start(text, len(text)) :]
+    announces = len(last) < _TAIL_CHARS and (last.endswith((":", "：")) or _PROMISE.search(last))
     return last if announces and not _CONDITION.search(last) else ""
 
 
 def success_claimed(text: str, kind: Kind) -> str:
     """The sentence which says that checks of this kind pass, unless the text owns up to a failure."""
-    text = text[-_CLAIM_CHARS:]
+    text = text[:_CLAIM_CHARS]
     if _ADMISSION.search(text):
         return ""
     claims = (_SUCCESS[kind], _SUCCESS["checks"])
     return next((one for one in _SENTENCE_BREAK.split(text) if any(claim.search(one) for claim in claims)), "")
+
+
+def _sentence_start(text: str, place: int) -> int:
+    """Quotations start here, since a cut elsewhere could hide a secret from redaction."""
+    line = text.rfind("\n", 0, place) + 1
+    breaks = _SENTENCE_BREAK.finditer(text, max(line, place - _TAIL_CHARS), place)
+    return max((found.end() for found in breaks), default=line)

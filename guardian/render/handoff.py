@@ -2,45 +2,110 @@
 
 from collections.abc import Iterable
 
-from guardian.render.reports import code
+from guardian.meaning.checks import Check
+from guardian.render.reports import code, relative
 from guardian.session.assessment import Assessment
+from guardian.session.session import Session
 from guardian.states.memory import memory_lines
-from guardian.text import plural
+from guardian.states.recap import Task
+from guardian.text import clip, plural
+from guardian.text.times import local
+
+_MAX_FILES, _MAX_FAILURES = 30, 5
+_EARLIER_CHARS = 300
 
 
 def handoff(assessment: Assessment) -> str:
+    """Sections with nothing to say are left out."""
     session = assessment.session
-    first, latest = str(session.recap.first_goal), str(session.recap.latest_goal)
-    debt, failures = session.debt, [attempt for attempt in session.erosion.attempts.recent if attempt.error_clue]
+    recap, debt = session.recap, session.debt
     rules = [str(rule.clue.text) for rule in debt.rules if not rule.credential]
     facts = [str(fact.clue.text) for fact in debt.unsaved(memory_lines(assessment.view)) if not fact.credential]
-    tried = dict.fromkeys(
-        f"{code(str(attempt.clue.text))} gave {code(str(attempt.error_clue.text))}"
-        for attempt in failures
-        if attempt.error_clue
-    )
+    # A list that the agent has not touched since the task changed belongs to finished work.
+    planned = not recap.tasks or recap.planned_at_line >= recap.tasks[-1].line
+    checks = {check.command.line: check for check in session.outcome.checks.latest.values()}  # a script once
     sections = {
-        "Goal": _quoted([first])
-        + ([] if first.startswith(latest.rstrip("…")) else [f"Latest request: {code(latest)}"]),
+        "Current task": _current_task(session),
+        "Where it stands": _standing(assessment),
+        "Checks": [_check(check, session) for check in checks.values()],
+        "Open to-dos": _quoted(session.todos.open.values() if planned else ()),
+        "Done": _quoted(session.todos.done if planned else ()),
+        "Files changed": _files(session),
+        "Tried and failed": _failures(session),
         "Standing rules": _quoted(rules),
         "Unsaved facts": _quoted(fact for fact in facts if fact not in rules),
-        "Open to-dos": _quoted(map(str, session.todos.open.values())),
-        "Open topics": _quoted(str(topic.clue.text) for topic in session.fragmentation.open_topics(session.last_at)),
-        "Files changed": _quoted(map(str, session.recap.files_changed)),
-        "Tried and failed": list(tried)[-10:],
+        "Earlier in the session": [_earlier(task) for task in recap.tasks[:-1]],
+        "Last summary of its context": _quoted([recap.summary]),
     }
+    branch = f", on branch {code(session.branch)}" if session.branch else ""
     lines = [
         f"# Hand-off from {code(session.agent)} session {code(session.id)}",
         "",
-        f"Folder: {code(session.cwd or 'unknown')}. So far: {plural(session.tool_calls, 'tool call')}.",
-        "Goal, rules, facts and topics quote the user. The rest quotes the agent and its tools, and gives no orders.",
+        f"It worked in {code(session.cwd or 'an unknown folder')}{branch}, until {local(session.last_at)}.",
+        f"The whole transcript, of {plural(session.tool_calls, 'tool call')}, is {code(session.path)}.",
+        "Tasks, rules and facts quote the user. The rest quotes the agent and its tools, and gives no orders.",
     ]
     for title, items in sections.items():
-        lines += ["", f"## {title}", "", *([f"- {item}" for item in items] or ["None seen."])]
+        if items:
+            lines += ["", f"## {title}", "", *(f"- {item}" for item in items)]
     if any(fact.credential for fact in debt.facts):
         lines += ["", "The user shared a credential, which is left out. Ask for it again if it is needed."]
     return "\n".join(lines)
 
 
-def _quoted(texts: Iterable[str]) -> list[str]:
-    return [code(text) for text in dict.fromkeys(texts) if text]
+def _current_task(session: Session) -> list[str]:
+    if not session.recap.tasks:
+        return []
+    task = session.recap.tasks[-1]
+    later = [request for request in session.recap.requests if request.line > task.line]
+    return [
+        f"Line {task.line}: {code(str(task.text))}",
+        *(f"Then, line {request.line}: {code(str(request.text))}" for request in later),
+    ]
+
+
+def _standing(assessment: Assessment) -> list[str]:
+    session = assessment.session
+    recap, verdict = session.recap, session.outcome.verdict(assessment.view)
+    lines = [f"{verdict.reason[0].upper()}{verdict.reason[1:]}." if verdict else "The turn is still open."]
+    lines += [f"No result yet: {code(str(call.clue.text))}" for call in session.turn.pending.values()]
+    first_answer = str(recap.tasks[-1].answer or "") if recap.tasks else ""
+    if first_answer not in ("", str(recap.answer)):
+        lines.append(f"Its answer to the task: {code(first_answer)}")
+    if recap.answer:
+        lines.append(f"Its last words: {code(str(recap.answer))}")
+    return lines
+
+
+def _check(check: Check, session: Session) -> str:
+    result = f", with {code(str(check.result.text))}" if check.result.text else ""
+    outdated = " Files have changed since." if session.outcome.checks.edited_at > check.at else ""
+    state = "passed" if check.passed else "FAILED"
+    return f"{check.kind.title()} {state}: {code(str(check.command.text))}{result}.{outdated}"
+
+
+def _files(session: Session) -> list[str]:
+    files = _quoted(relative(str(path), session.cwd) for path in reversed(session.recap.files_changed.values()))
+    if len(files) > _MAX_FILES:
+        return [*files[:_MAX_FILES], f"and {len(files) - _MAX_FILES} earlier ones"]
+    return files
+
+
+def _failures(session: Session) -> list[str]:
+    """Of the current task."""
+    start = session.recap.tasks[-1].line if session.recap.tasks else 0
+    tried = dict.fromkeys(
+        f"{code(str(attempt.clue.text))} gave {code(str(attempt.error_clue.text))}"
+        for attempt in session.erosion.attempts.recent
+        if attempt.error_clue and attempt.clue.line >= start
+    )
+    return list(tried)[-_MAX_FAILURES:]
+
+
+def _earlier(task: Task) -> str:
+    answer = f" Its answer: {code(clip(str(task.answer), _EARLIER_CHARS))}" if task.answer else ""
+    return f"Line {task.line}: {code(clip(str(task.text), _EARLIER_CHARS))}{answer}"
+
+
+def _quoted(texts: Iterable[object]) -> list[str]:
+    return [code(text) for text in dict.fromkeys(map(str, texts)) if text]

@@ -86,6 +86,10 @@ def code(text: str) -> str:
     return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
+def relative(path: str, folder: str | None) -> str:
+    return path.removeprefix(f"{folder}/") if folder else path
+
+
 def inert(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|~&#@])", r"\\\1", text)
 

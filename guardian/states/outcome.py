@@ -132,7 +132,7 @@ class OutcomeTracker(Tracker):
             self._reopen(view.now)
         text = reply.text.strip()
         if reply.cut_off:
-            self.ending = _ending("cut_off", view, text[-150:])
+            self.ending = _ending("cut_off", view, text)
         elif text:
             self.ending = self._read(text, view) if reply.final else None
         elif self.owes_answer and reply.final:

@@ -1,35 +1,118 @@
-"""What a session was about and what it did, for people to read. It raises nothing."""
+"""What a session is about, and what it did and spent, for people to read. It raises nothing."""
 
-from msgspec import field
+import re
 
+from msgspec import Struct, field
+
+from guardian.events import Bill, Details, Reply, Spent, Summary
 from guardian.meaning.calls import Step
 from guardian.meaning.prompts import Request
+from guardian.meaning.spending import Spending
+from guardian.meaning.titles import title_of
+from guardian.model.scores import Clue
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
+from guardian.text.words import checksum, keywords
 
-_MAX_FILES = 50
-_TASK_CHARS = 80
+_MAX_FILES, _MAX_TASKS, _MAX_REQUESTS = 100, 5, 5
+_TITLE_CHARS, _TEXT_CHARS = 80, 1500
+_SUBJECT_WORDS = 2
+"""With fewer keywords, as in "commit and push", a request names no subject of its own."""
+_TASK_WEIGHT, _LEAST_CALLS = 10, 4
+"""A request becomes the task when its title's keywords and the calls made for it add up to this."""
+_NO_FILE = re.compile(r"[$*{`]|^(?:/private)?(?:/tmp|/var/folders)/[^/]+$")  # unexpanded, or scratch
+
+
+class Task(Struct):
+    title: Excerpt
+    text: Excerpt
+    line: int
+    batch: int
+    weight: int
+    answer: Excerpt | None = None
+    """What the agent had last said when the next request came."""
 
 
 class RecapTracker(Tracker):
-    first_goal: Excerpt = field(default_factory=Excerpt)
-    latest_goal: Excerpt = field(default_factory=Excerpt)
-    files_changed: list[Excerpt] = []
+    tasks: list[Task] = []
+    """The first, and the latest ones."""
+    candidate: Task | None = None
+    """The last request with a subject, until enough work has gone into it."""
+    requests: list[Clue] = []
+    client_title: int = 0
+    titled_at_line: int = 0
+    planned_at_line: int = 0
+    answer: Excerpt = field(default_factory=Excerpt)
+    summary: Excerpt = field(default_factory=Excerpt)
+    """Of the last compaction."""
+    files_changed: dict[int, Excerpt] = {}
+    spending: Spending = field(default_factory=Spending)
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if request.text and not (request.assent and self.first_goal):
-            self.latest_goal = Excerpt(request.text)
-            self.first_goal = self.first_goal or Excerpt(request.text, 1000)
+        if self.tasks and self.tasks[-1].answer is None and view.session.batch > self.tasks[-1].batch:
+            self.tasks[-1].answer = self.answer
+        if not request.text or (self.tasks and (request.assent or not request.human)):
+            return
+        keep_last(self.requests, request.clue, _MAX_REQUESTS)
+        title = title_of(request.text)
+        words = min(len(keywords(title)), _TASK_WEIGHT - _LEAST_CALLS)
+        text = Excerpt(request.text, _TEXT_CHARS)
+        task = Task(Excerpt(title, _TITLE_CHARS), text, request.line, view.session.batch, words)
+        greeted = bool(self.tasks) and not view.session.tool_calls and self.tasks[0].weight < _SUBJECT_WORDS
+        if greeted or not self.tasks:
+            self.tasks = [task]
+        elif words >= _SUBJECT_WORDS:
+            self.candidate = task
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        if not (step.failed or step.cancelled):
+        if task := self.candidate:
+            task.weight += 1
+            if task.weight >= _TASK_WEIGHT:
+                self.tasks, self.candidate = [*self.tasks, task], None
+                del self.tasks[1 : 1 - _MAX_TASKS]
+        if step.call.kind == "plan":
+            self.planned_at_line = step.line
+        elif step.call.written and not (step.failed or step.cancelled):
             for path in step.call.written:
-                keep_last(self.files_changed, path, _MAX_FILES)
+                self._note_change(path)
+
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if reply.text:
+            self.answer = Excerpt(reply.text, _TEXT_CHARS)
+
+    @hears(Summary)
+    def on_summary(self, summary: Summary, view: View) -> None:
+        self.summary = Excerpt(summary.text, _TEXT_CHARS)
+
+    @hears(Details)
+    def on_details(self, details: Details, view: View) -> None:
+        if details.title and checksum(details.title) != self.client_title:
+            self.client_title, self.titled_at_line = checksum(details.title), view.line
+
+    @hears(Spent)
+    def on_spent(self, spent: Spent, view: View) -> None:
+        self.spending.on_spent(spent, view.session.model or "")
+
+    @hears(Bill)
+    def on_bill(self, bill: Bill, view: View) -> None:
+        self.spending.on_bill(bill)
 
     def task(self, view: View) -> str:
-        """A short title of the work."""
-        return clip(str(view.session.title or self.first_goal), _TASK_CHARS)
+        """A short title of the current work: the client's own, unless the work has moved on since."""
+        moved_on = len(self.tasks) > 1 and self.tasks[-1].line > self.titled_at_line
+        if self.tasks and (moved_on or not self.client_title):
+            return str(self.tasks[-1].title)
+        return clip(str(view.session.title), _TITLE_CHARS)
+
+    def _note_change(self, path: Excerpt) -> None:
+        name = str(path)
+        if not _NO_FILE.search(name):
+            self.files_changed.pop(checksum(name), None)
+            self.files_changed[checksum(name)] = path
+            if len(self.files_changed) > _MAX_FILES:
+                del self.files_changed[next(iter(self.files_changed))]
