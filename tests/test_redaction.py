@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guardian.text.excerpt import Excerpt
-from guardian.text.redaction import printable, redact
+from guardian.text.redaction import MASK, mask_fields, printable, redact
+from tests.support import configure, stored_bytes
+from tests.talk import Talk
 
 BODY = "Zq7Lm2Xv9Rt4Bn6Kd1Hs8Wf3"
 PREFIXES = ["sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "glpat-", "xoxb-", "hf_", "AIza", "sk_live_", "eyJ", ""]
@@ -17,40 +19,172 @@ def test_a_key_is_known_by_its_shape_even_where_an_excerpt_is_cut(prefix):
         assert BODY[:6] not in str(Excerpt(f"{'. ' * (padding // 2)}use {prefix}{BODY} now"))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "export DB_PASSWORD=hunter2",
-        'API_KEY: "hunter2"',
-        '{"client_secret": "hunter2"}',
-        "postgres://app:hunter2@db/shop",
-        "curl -u admin:hunter2 example.org",
-        "curl -H 'Authorization: Bearer hunter2hunter2'",
-        "mysql -uroot -phunter2 shop",
-        "deploy --token hunter2",
-        "https://example.org/?access_token=hunter2&x=1",
-        "the password for staging is hunter2",
-        "Das Passwort ist hunter2",
-        "密码：hunter2",
-        "-----BEGIN RSA PRIVATE" + " KEY-----\nhunter2",
-        "pass\x1b[0mword=hunter2",
-    ],
-)
-def test_a_credential_is_known_by_its_setting(text):
-    assert "hunter2" not in str(Excerpt(text))
+# Here the place alone tells, so even a secret that reads like a word is found.
+NAMED = r"""
+export DB_PASSWORD=§
+DB_PASSWORD_PROD=§ ./run
+API_KEY_2=§ ./run
+PASS=§ DBPASS=§ PGPASSWORD=§ MYSQL_PWD=§ KEY=§ ./run
+DB_PASSWORD=abcd&§ ./run
+DB_PASSWORD=ab'§ ./run
+DB_PASSWORD="two words \" §" ./run
+run ${DB_PASSWORD:-§}
+API_KEY: "§"
+password: §
+password: | §
+**Password:** §
+{"client_secret": "§", "secretKey": "§", "refreshToken":"§"}
+curl -d "{\"password\": \"§\"}" h
+os.environ['API_KEY'] = '§'
+password: str = "§"
+token := "§"
+{ :password => '§' }
+$env:GITHUB_TOKEN = "§"
+java -Dspring.datasource.password=§ -jar a.jar
+Server=db;Uid=app;Pwd=§;
+npm config set //registry.example/:_authToken=§
+aws configure set aws_secret_access_key §
+ENV DB_PASSWORD §
+define('DB_PASSWORD', '§');
+client.setPassword("§")
+page.fill('#password', '§')
+['./run', '--password', '§']
+- name: DB_PASSWORD value: §
+[{"name": "API_TOKEN", "value": "§"}]
+ParameterKey=DBPassword,ParameterValue=§
+<add key="SmtpPassword" value="§"/>
+<password>§</password>
+<wsse:Password Type="text">§</wsse:Password>
+postgres://app:§@db/shop
+postgres://app:ab/§@db/x
+smtp://me@example.org:§@mail
+redis://:§@cache
+app:§@tcp(db:3306)/shop
+https://example.org/?access_token=§&x=1
+https://example.org/x?key=§
+https://example.org/x?next=a%3Fpassword%3D§
+curl -u admin:§ example.org
+curl -su bob:§ h
+curl --proxy-user bob:§ h
+curl -H 'Authorization: Bearer §'
+curl -H 'Authorization: ApiKey §' h
+curl -H 'Authorization: §' h
+curl -H 'X-Auth-Token: §' h
+curl -H 'Cookie: theme=dark; visit=§' h
+curl -b 'visit=§' h
+deploy --token §
+keytool -storepass §
+openssl rsa -passin pass:§
+mysql -uroot -p§ shop
+mariadb -uroot -p§
+mongosh -u admin -p §
+sqlcmd -S db -U sa -P §
+redis-cli -h cache -a § ping
+ldapsearch -D cn=admin -w §
+unzip -P § a.zip
+smbclient //host/share -U bob%§
+sqlplus app/§@db
+ALTER USER app WITH PASSWORD '§'
+CREATE USER app IDENTIFIED BY '§'
+ConvertTo-SecureString "§" -AsPlainText
+echo § | docker login -u a --password-stdin
+printf '%s' "§" | gh auth login --with-token
+echo '§' | sudo -S reboot
+echo bob:§ | chpasswd
+docker login --password-stdin <<< §
+the password is §.
+密码：§
+""".strip().splitlines()
+# Here it takes a word that looks made up.
+NEARBY = r"""
+the password for staging is §
+Das Passwort ist §
+我的密码是§
+machine example.org login bob password §
+htpasswd -b .htpasswd bob §
+gh secret set DEPLOY --body §
+vault login §
+requests.get(url, auth=("bob", "§"))
+smtp.login("bob", "§")
+redis-cli AUTH §
+<key>password</key><string>§</string>
+git clone https://x1y§@git.example.org/a.git
+""".strip().splitlines()
+ORDINARY = r"""
+pytest tests/test_token_refresh.py -k expired
+FAILED tests/test_auth.py::test_password_reset - AssertionError: assert 401 == 200
+KeyError: 'cents'
+TokenExpiredError: jwt expired
+SyntaxError: Unexpected token 'export'
+FATAL: password authentication failed for user "app"
+cat: /etc/passwd: Permission denied
+src/auth/token.ts:12:5 - error TS2345: Argument of type 'string'
+--- PASS: TestLedger (0.00s)
+sorted(rows, key=lambda row: row.id)
+run --max-tokens 4096 --password-file /run/secrets/db token_count=12 primary_key=True
+curl -H "Authorization: Bearer $API_TOKEN" http://localhost:8080/users/@me
+DB_PASSWORD=$DB_PASSWORD PWD=/srv/shop ./run
+mkdir -p build && docker run -u 1000:1000 -p 8080:80 shop
+git clone ssh://git@example.org/a.git && date -u +%H:%M:%S
+grep -rn "password" src/
+/srv/shop/src/components/InvoiceTableHeader.tsx
+16bc3214-7d1a-4c3e-9f20-5a6b7c8d9e0f
+""".strip().splitlines()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "pytest tests/test_token_refresh.py -k expired",
-        "KeyError: 'cents'",
-        "/srv/shop/src/components/InvoiceTableHeader.tsx",
-        "16bc3214-7d1a-4c3e-9f20-5a6b7c8d9e0f",
-    ],
-)
+@pytest.mark.parametrize("shape", [*NAMED, "-----BEGIN RSA PRIVATE" + " KEY-----\n§", "pass\x1b[0mword=§"])
+def test_a_credential_is_known_by_its_place(shape):
+    for secret in ("swordfish", "hunter2", "Tr0ub4dor!x"):
+        assert secret[:6] not in str(Excerpt(shape.replace("§", secret)))
+
+
+@pytest.mark.parametrize("shape", NEARBY)
+def test_a_made_up_word_near_a_secrets_name_is_masked(shape):
+    for secret in ("hunter2", "Tr0ub4dor"):
+        assert secret not in str(Excerpt(shape.replace("§", secret)))
+
+
+@pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
+
+
+def test_only_the_secret_goes_and_once_is_enough():
+    masked = redact("curl 'https://example.org/?token=hunter2&page=2' -H 'X-Api-Key: hunter2' -o out")
+    assert masked == redact(masked) == f"curl 'https://example.org/?token={MASK}&page=2' -H 'X-Api-Key: {MASK}' -o out"
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"password": "swordfish"},
+        {"db": [{"options": {"clientSecret": "swordfish"}}]},
+        {"credentials": {"first": "swordfish"}},
+        {"auth": ["bob", "swordfish"]},
+        {"env": [{"name": "DB_PASSWORD", "value": "swordfish"}]},
+        {"ParameterValue": "swordfish", "ParameterKey": "ApiToken"},
+        {"headers": [["X-Api-Key", "swordfish"]]},
+        {"args": ["--token", "swordfish"]},
+        {"element": "Password field", "ref": "e5", "text": "swordfish"},
+        {"pin": 918273},
+    ],
+)
+def test_a_tools_input_is_masked_by_its_keys_wherever_it_is_kept(guardian, home, given):
+    configure(home)
+    talk = Talk()
+    for _ in range(5):
+        talk.call("mcp__db__connect", {"host": "db7", **given}, "Error: refused", 1)
+    talk.save(home / "runs" / "s.jsonl")
+    guardian("run", "--once")
+    kept = stored_bytes(home)
+    assert b"mcp__db__connect db7" in kept
+    assert b"swordfish" not in kept
+    assert b"918273" not in kept
+
+
+def test_ordinary_fields_are_left_alone():
+    given = {"key": "Enter", "max_tokens": 4096, "use_auth": True, "tags": [{"name": "colour", "value": "red"}]}
+    assert mask_fields(given) == given
 
 
 @given(st.text())

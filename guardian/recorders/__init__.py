@@ -18,7 +18,7 @@ from guardian.errors import reason
 from guardian.formats.base import Parser, Record
 from guardian.model.paths import recordings_folder
 from guardian.text import ends
-from guardian.text.redaction import redact
+from guardian.text.redaction import mask_fields, redact
 
 __all__ = ["Recorder"]
 
@@ -75,7 +75,7 @@ class Recorder:
                 self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 records.insert(0, {**self._header, "cwd": os.getcwd()})
             now = datetime.now(UTC).isoformat(timespec="milliseconds")
-            lines = "".join(json.dumps(_safe({"ts": now, **record}, _MAX_DEPTH)) + "\n" for record in records)
+            lines = "".join(_line({"ts": now, **record}) for record in records)
             with open(self.path, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                 file.write(lines.encode())
 
@@ -119,12 +119,16 @@ def record_ending(recorder: Recorder, error: BaseException) -> None:
         recorder.turn_end(interrupted=True)
 
 
-def _safe(value: object, depth: int, key: str = "") -> object:
-    """A value is redacted beside its key, since only the key may show that it is a password."""
+def _line(record: dict[str, object]) -> str:
+    return json.dumps(mask_fields(_redacted(record, _MAX_DEPTH))) + "\n"
+
+
+def _redacted(value: object, depth: int) -> object:
+    """As JSON can hold it, and of bounded size."""
     if isinstance(value, dict) and depth:
-        return {str(name): _safe(item, depth - 1, str(name)) for name, item in list(value.items())[:_MAX_ITEMS]}
+        return {str(name): _redacted(item, depth - 1) for name, item in list(value.items())[:_MAX_ITEMS]}
     if isinstance(value, list | tuple) and depth:
-        return [_safe(item, depth - 1, key) for item in value[:_MAX_ITEMS]]
+        return [_redacted(item, depth - 1) for item in value[:_MAX_ITEMS]]
     if value is None or isinstance(value, int | float):
         return value
-    return ends(redact(f"{key}={ends(str(value), 2 * _END_CHARS)}").removeprefix(f"{key}="), _END_CHARS)
+    return ends(redact(ends(str(value), 2 * _END_CHARS)), _END_CHARS)

@@ -1,51 +1,21 @@
-"""Finds credentials and terminal controls in text, and removes them."""
+"""Takes credentials and terminal controls out of text, and credentials out of structured values."""
 
 import re
+from itertools import pairwise
+
+from guardian.text.credentials import credentials, is_secret, suspects
+from guardian.text.secret_names import Secrecy, last_word, secrecy_of
 
 MASK = "[redacted]"
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
-_NAME = (
-    r"(?:pass(?:word|wd|phrase|wort)|[_-]pass|pwd|secret|token|credentials?|cookie|signature|\bsig"
-    r"|contraseña|mot de passe|senha|пароль|密码|パスワード|비밀번호|api ?key|access ?key|private ?key|[_ -]key)"
-)
-_VALUE = r"""(?P<secret>"[^"\n]{1,400}"?|'[^'\n]{1,400}'?|`[^`\n]{1,400}`?|[^\s"'&]{3,})"""
-
-# Each pattern's `secret` group is masked. These leave no doubt that a credential was there.
-_BY_SHAPE = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
-        r"\b(?P<secret>(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_"
-        r"|npm_|pypi-|gsk_|xai-|AIza|ya29\.|SG\.|dop_v1_|eyJ)(?=[\w.+/=-]{0,60}[A-Z\d])[\w.+/=-]{12,}"
-        r"|A[KS]IA[A-Z\d]{16}|\d{8,10}:[\w-]{35})",
-        r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
-        r"://[^\s/:@]{0,100}:(?P<secret>[^\s/]{1,200})@",
-        r"(?i)(?:\bbearer|authorization\W{1,4}(?:basic|token)) (?P<secret>[\w.+/=~-]{8,})",
-        r"""(?: -u| --user)[ =]?["']?[\w.@-]{0,80}:(?P<secret>[^\s"']+)""",
-        rf"\b(?:(?:mysql\w{{0,8}}|sshpass|login)\b[^|;&\n]{{0,120}}? -p|redis-cli\b[^|;&\n]{{0,120}}? -a) ?{_VALUE}",
-    )
-)
-_BY_NAME = tuple(
-    re.compile(pattern)
-    for pattern in (
-        rf"(?i){_NAME}(?: (?:for|of|to)(?: [\w.-]{{1,30}}){{1,4}}?)? (?:is|ist|es|est):? "
-        rf"(?=[\"'`]|[a-z]{{0,40}}(?:\d|[!@#$%^*_-]\S)){_VALUE}",
-        rf"(?i)\bpass(?:word|phrase)(?: is:?(?= \S{{3,80}}(?:\.? ?$|[.,;] ))|(?= [a-z]{{0,40}}\d)) {_VALUE}",
-        rf"""(?i){_NAME}(?:[_-](?:id|base|value|str))?\\?["']? ?[:=：]>? ?\\?{_VALUE}""",
-        rf"(?i) --?[\w-]{{0,20}}{_NAME} (?!-){_VALUE}",
-    )
-)
-# One of these is in every name above, and looking for them takes a hundredth of the time.
-_NAME_CUES = "pass pwd secret token credential cookie sig contraseña senha пароль 密码 パスワード 비밀번호 key".split()
-
-# A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
-_RANDOM = re.compile(
-    r"(?<![A-Za-z\d+])(?P<secret>[a-f\d]{32,}|(?=(?:[A-Za-z+]{0,30}\d){3})[A-Za-z\d+]{20,}[\w+/=-]*"
-    r"|(?=[\w+/-]{0,39}[a-z]\d{1,3}[A-Z])(?=[\w+/-]{0,39}[A-Z]{2})[A-Za-z\d+/]{40}(?![\w/.]))"
-)
+# In {"name": "DB_PASSWORD", "value": …} or {"selector": "#password", "text": …}, one field names the other.
+_NAMING = frozenset("element field header id key label locator name placeholder selector type var variable".split())
+_NAMED = frozenset("content data default input string text val value values".split())
+_MAX_NAME_CHARS = 80
+_MAX_DEPTH = 8
 
 
 def printable(text: str) -> str:
@@ -58,20 +28,44 @@ def printable_with_indent(text: str) -> str:
 
 
 def holds_credential(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _patterns_for(text))
+    return any(credentials(text))
 
 
 def redact(text: str, keep_ids: bool = False) -> str:
-    for pattern in _patterns_for(text) if keep_ids else (*_patterns_for(text), _RANDOM):
-        text = pattern.sub(_mask, text)
-    return text
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted([*credentials(text), *(() if keep_ids else suspects(text))]):
+        if start > done or not pieces:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
 
 
-def _patterns_for(text: str) -> tuple[re.Pattern[str], ...]:
-    folded = text.casefold()
-    return _BY_SHAPE + _BY_NAME if any(cue in folded for cue in _NAME_CUES) else _BY_SHAPE
+def mask_fields(value: object, secrecy: Secrecy = Secrecy.NONE, depth: int = _MAX_DEPTH) -> object:
+    """A copy of a structured value, without what its keys show to be secret. Its texts still need `redact`."""
+    if isinstance(value, dict | list) and not depth:
+        return MASK
+    if isinstance(value, dict):
+        return {
+            key: mask_fields(item, max(secrecy, _secrecy_of_field(str(key), value)), depth - 1)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):  # in a pair, or among a command's arguments, the name comes first
+        return [
+            mask_fields(item, max(secrecy, _secrecy_of_label(before)), depth - 1)
+            for before, item in pairwise([None, *value])
+        ]
+    return MASK if secrecy and is_secret(str(value), secrecy) else value
 
 
-def _mask(match: re.Match[str]) -> str:
-    start, end = match.span("secret")
-    return match.string[match.start() : start] + MASK + match.string[end : match.end()]
+def _secrecy_of_field(key: str, fields: dict[object, object]) -> Secrecy:
+    if last_word(key) not in _NAMED:
+        return secrecy_of(key)
+    labels = [label for other, label in fields.items() if last_word(str(other)) in _NAMING]
+    return max([secrecy_of(key), *map(_secrecy_of_label, labels)])
+
+
+def _secrecy_of_label(label: object) -> Secrecy:
+    if not isinstance(label, str) or len(label) > _MAX_NAME_CHARS:
+        return Secrecy.NONE
+    return max(map(secrecy_of, label.split()), default=Secrecy.NONE)

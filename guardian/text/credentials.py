@@ -1,0 +1,164 @@
+"""Where credentials stand in a text: known by their shape, by their place in a command, or by a name beside them."""
+
+import re
+from collections.abc import Iterator
+
+from guardian.text.secret_names import PHRASES, Secrecy, secrecy_of
+
+Span = tuple[int, int]
+
+# What is in quotes, which may be escaped or cut off; or else one word of a shell.
+_VALUE = (
+    r"""(?P<secret>(?:[bfru]|\$)?(?P<quote>\"\"\"|'''|\\{0,3}["'`])(?:(?!(?P=quote))(?:\\.|.))*+(?P=quote)?"""
+    r"""|(?:[^\s"'`]{1,200}+["'`](?=\w)){0,4}[^\s"'`]{0,2000}[^\s"'`,;)\]}\\])"""
+)
+# The programs that take a password by an option whose name does not say so.
+_PASSWORD_OPTIONS = {
+    "-p": r"mysql\w{0,8}|mariadb[\w-]{0,8}|mongo\w{0,8}|sshpass|login|cqlsh|7za?|(?:un)?rar|useradd|usermod|security",
+    "-P": r"sqlcmd|bcp|isql|(?:un)?zip|mosquitto_\w{3}|ipmitool|ssh-keygen",
+    "-a": r"(?:redis|valkey)-cli",
+    "-w": r"ldap\w{3,8}|security",
+    "-k": r"openssl",
+    "-N": r"ssh-keygen",
+    "-b": r"curl",
+}
+_READS_A_PASSWORD = (
+    r"(?:-stdin\b|--with-token|passphrase-fd|sudo(?: -\w+)* -\w*S|passwd\b|\blogin\b|\bsecret\b|kinit\b)"
+)
+
+# In each pattern, the group `secret` is the credential.
+_SHAPES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
+        r"\b(?P<secret>(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|hvs\."
+        r"|npm_|pypi-|gsk_|xai-|AIza|ya29\.|SG\.|dop_v1_|eyJ)(?=[\w.+/=-]{0,60}[A-Z\d])[\w.+/=-]{12,}"
+        r"|A[KS]IA[A-Z\d]{16}|(?:bot)?\d{8,10}:[\w-]{35})",
+        r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
+        # In a URL: a password, which a port is not, or a token in place of the user.
+        r"://[^\s/:]{0,100}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@",
+        r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
+        r"[?&]code=(?P<secret>[\w.%/~-]{10,})",
+        r":(?P<secret>[^\s:@]{1,200})@(?:tcp|unix)\(",
+        r"(?i)\bbearer (?P<secret>[\w.+/=~-]{8,})",
+        r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}[a-z][\w-]{1,20} """ + _VALUE,
+        r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,80}=[^\s;'"]*(?:; ?[^\s;'"]+)*)""",
+        r"""(?: -[a-zA-Z]{0,5}[uU]| -a(?= )| --(?:proxy-)?user)[ =]?["']?[\w.@\\-]{0,80}[:%,](?!\d{1,5}\s|//)"""
+        r"""(?P<secret>[^\s"']{3,})""",
+        r"(?i)\bidentified (?:with \w{1,40} )?by " + _VALUE,
+        r"ConvertTo-SecureString (?:-\w{1,20} ){0,3}" + _VALUE,
+        r"\b(?:sqlplus|expdp|impdp) (?:-\w )?\w{1,40}/(?P<secret>[^\s@]+)",
+        r"\b(?:echo|printf)(?: -\w+| [\"']?%s(?:\\n)?[\"']?)? " + _VALUE + r" ?\|[^|;&\n]{0,160}?" + _READS_A_PASSWORD,
+        r"\b(?:echo|printf)(?: -n)? " + _VALUE + r" ?>+ ?\S{0,80}(?:password|secret|token|key)(?:\.txt)?(?!\S)",
+        _READS_A_PASSWORD + r"[^|;&\n]{0,160}?<<< ?" + _VALUE,
+    )
+)
+
+_NAME = re.compile(rf"(?i:{PHRASES})|-{{0,2}}[A-Za-z_][A-Za-z\d_.-]{{0,80}}(?<![.-])")
+_CLOSING = r"""\\{0,3}["'`]?\]?"""
+# What stands between a name and its value, with the least secrecy of a name for which it counts.
+# Most texts hold no such name, so these are compiled when first needed.
+_LINKS = (
+    # name = value, name: str = value, ["name"] = value, name := value, name => value, ${name:-value}
+    (Secrecy.POSSIBLE, _CLOSING + r"(?:: ?[\w\[\]|&.]{1,30}(?: \| \w+)? = |\s*[:?+]?=+>?\s*|%3[Dd]|:-)"),
+    # "name": value, and name: "value"
+    (Secrecy.POSSIBLE, r"""(?:\\{0,3}["']\s*:\s*|: ?(?=["']))\[?"""),
+    # name: DB_PASSWORD value: …, in YAML, JSON, XML or flags
+    (Secrecy.LIKELY, r"""[\s"'\\,]{1,12}(?:--)?\w{0,12}[vV]alue[\s"'\\]{0,3}[:= ]\s*"""),
+    # ("name", "value"), and setName("value")
+    (Secrecy.LIKELY, r"""(?:\\{0,3}["']\)?(?:, ?|\.\w{1,12}\()|\()(?=\\{0,3}["'])(?!"\w+":)"""),
+    # name:value, name: value, NAME 'value', and "the name is value."
+    (Secrecy.LIKELY, r":(?![:/*])"),
+    (Secrecy.SURE, r"\**\s?[:：](?!:)\**\s*(?:[|>]-?\s+)?"),
+    (Secrecy.SURE, r""" (?=\\?["'])"""),
+    (Secrecy.SURE, r"(?i: is:? )(?=\S{3,80}(?:\.? ?$|[.,;] ))"),
+)
+_SETTERS = (" set ", "setenv ", "setx ", "ENV ", " config ", " -x ", " -gx ")
+_AFTER_FLAG = r" (?![-|&<>])" + _VALUE
+_IN_QUERY = r"=(?P<secret>[^\s\"'&]+)"
+_IN_ELEMENT = r"(?: [^<>]{0,80})?>\s*(?P<secret>(?:<!\[CDATA\[)?[^<]{1,400})</"
+_IN_SENTENCE = r"(?i:(?: (?:for|of|to)(?: [\w.-]{1,30}){1,4}?)? (?:is|ist|es|est):? |[:：是] ?| )" + _VALUE
+
+_NO_SECRET = re.compile(
+    r"""[\s"'`\\]*(?:\[redacted\]?|\$[A-Z_][A-Z\d_]*|\$\{\w+\}?|\$\(.*|\$?\{\{?|<[\w -]+>|[*.…x]*"""
+    r"|(?i:true|false|yes|no|none|null|nil|undefined|str|string|lambda|await|new|bearer|basic))"
+    r"""[\s"'`\\]*"""
+)
+_PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
+_NEARBY = re.compile(r"(?:\s*\S{1,200}){1,6}")
+_WORD = re.compile(r"""(?:(?!&\w+=)[^\s"'`=:,;()<>\[\]{}\\]){6,}""")
+_MADE_UP = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*\w[!@#$%^&*]|.*?(?:[A-Za-z]{4}\d|[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]{4})")
+_TECHNICAL = re.compile(
+    r"(?i).*(?:/|\.[a-z]{1,4}\.?$|python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|[a-z]v\d\b)"
+    r"|[\da-f-]{36}$"
+)
+# A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
+_RANDOM = re.compile(
+    r"(?<![A-Za-z\d+])(?:[a-f\d]{32,}|(?=(?:[A-Za-z+]{0,30}\d){3})[A-Za-z\d+]{20,}[\w+/=-]*"
+    r"|(?=[\w+/-]{0,39}[a-z]\d{1,3}[A-Z])(?=[\w+/-]{0,39}[A-Z]{2})[A-Za-z\d+/]{40}(?![\w/.]))"
+)
+
+
+def credentials(text: str) -> Iterator[Span]:
+    """Those of which there is little doubt. They may overlap."""
+    options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if f" {option}" in text]
+    for pattern in (*_SHAPES, *options):
+        yield from (found.span("secret") for found in pattern.finditer(text) if not _is_placeholder(found["secret"]))
+    for name, secrecy in _secret_names(text):
+        if found := _value_of(name, secrecy):
+            yield found.span("secret")
+
+
+def suspects(text: str) -> Iterator[Span]:
+    """What may be a credential, or an id: a long random word, or a made-up one soon after a secret's name."""
+    yield from (found.span() for found in _RANDOM.finditer(text))
+    for name, _ in _secret_names(text):
+        if nearby := _NEARBY.match(text, name.end()):
+            yield from (word.span() for word in _WORD.finditer(text, *nearby.span()) if _looks_made_up(word[0]))
+
+
+def is_secret(value: str, secrecy: Secrecy) -> bool:
+    """Whether a value is one, given the name that it was assigned to."""
+    if not secrecy or _is_placeholder(value):
+        return False
+    if secrecy is Secrecy.SURE:
+        return True
+    if _PATH.fullmatch(value):
+        return False
+    bare = value.strip("\\\"'`")
+    return secrecy is Secrecy.LIKELY or _looks_made_up(bare) or (len(bare) >= 10 and bare.isalpha())
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_NO_SECRET.fullmatch(value))
+
+
+def _option_pattern(option: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{_PASSWORD_OPTIONS[option]})\b[^|;&\n]{{0,160}}? {option}[ =]?(?!-){_VALUE}")
+
+
+def _secret_names(text: str) -> Iterator[tuple[re.Match[str], Secrecy]]:
+    return ((name, secrecy) for name in _NAME.finditer(text) if (secrecy := secrecy_of(name[0])))
+
+
+def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:
+    text, end = name.string, name.end()
+    before = text[max(0, name.start() - 1) : name.start()]
+    if before == "/":  # "/etc/passwd: permission denied"
+        secrecy = min(secrecy, Secrecy.LIKELY)
+    links = [link + _VALUE for least, link in _LINKS if secrecy >= least]
+    if before in ("?", "&"):
+        links.insert(0, _IN_QUERY)
+        secrecy = max(secrecy, Secrecy.LIKELY)
+    elif before in ("<", ":"):
+        links.insert(0, _IN_ELEMENT)
+    elif name[0].startswith("-") or text.endswith(_SETTERS, 0, name.start()):
+        links.append(_AFTER_FLAG)
+    if found := next(filter(None, (re.compile(link).match(text, end) for link in links)), None):
+        return found if is_secret(found["secret"], secrecy) else None
+    found = re.compile(_IN_SENTENCE).match(text, end)
+    return found if found and secrecy >= Secrecy.LIKELY and _looks_made_up(found["secret"]) else None
+
+
+def _looks_made_up(word: str) -> bool:
+    return len(word) >= 6 and bool(_MADE_UP.match(word[:80])) and not _TECHNICAL.match(word[:200])
