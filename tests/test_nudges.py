@@ -82,7 +82,7 @@ def test_without_a_daemon_the_hook_is_silent_and_writes_nothing(home):
 def test_the_hook_imports_nothing_heavy():
     script = "import sys, guardian.hook; print(*(m for m in sys.modules if m.startswith(('guardian', 'msgspec'))))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
-    assert sorted(loaded) == ["guardian", "guardian.hook", "guardian.hook.lock", "guardian.hook.mailbox"]
+    assert [name for name in loaded if not name.startswith("guardian.hook")] == ["guardian"]
 
 
 def test_a_loop_gets_one_nudge_without_tool_output_and_the_log_shows_the_recovery(home, path):
