@@ -28,7 +28,8 @@ class Spending(Struct):
             return
         if not (tally := self.unpriced.get(model)):
             tally = self.unpriced.setdefault(model if len(self.unpriced) < _MAX_MODELS else "", Tally())
-        tally.replies += 1
+        if spent.tokens > spent.output:  # otherwise it is the rest of a reply already counted
+            tally.replies += 1
         tally.input += spent.input
         tally.output += spent.output
         tally.cache_read += spent.cache_read

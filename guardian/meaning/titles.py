@@ -6,7 +6,7 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.text import prose
 
 _OPENING_CHARS = 1000
-_ENOUGH_CHARS = 25
+_ENOUGH_CHARS = 40
 _HEADING = re.compile(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
 _LINK = re.compile(r"https?://(?:\S*/(?:pull|issues|merge_requests)/(\d+))?\S*")
 _COURTESY = Cues(

@@ -99,20 +99,24 @@ class OutcomeTracker(Tracker):
     owes_answer: bool = False
     closed_at: float = 0
     """0 while the turn is open."""
-    remarks: bool = False
-    """A call has followed what looked like an answer, so the next answer may be a mere remark too."""
+    provisional: bool = False
+    """Work has gone on after what looked like an answer, so it may do so again."""
     notice: Ending | None = None
     exited_at: float = 0
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        self.ending, self.began_at, self.owes_answer = None, view.now, request.human
-        self.closed_at = self.exited_at = 0
+        self.ending, self.owes_answer = None, request.human
+        if request.speaker == "harness" and request.assent and self.began_at:  # such as a Stop hook
+            self.provisional = True
+            self._reopen(view.now)
+        else:
+            self.began_at, self.closed_at, self.exited_at = view.now, 0, 0
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
         if self.closed_at:
-            self.remarks = True
+            self.provisional = True
             self._reopen(view.now)
         action = made.action
         self.ending = None
@@ -197,7 +201,7 @@ class OutcomeTracker(Tracker):
                 due=due,
             )
         if alerts.finished_after is not None and not (urgent or attended or ending.form in ("error", "escape", "exit")):
-            yield from self._finished(ending, alerts.finished_after, due if self.remarks else ending.at)
+            yield from self._finished(ending, alerts.finished_after, due if self.provisional else ending.at)
 
     def next_change(self, view: View) -> float | None:
         if not self.closed_at:
@@ -237,7 +241,7 @@ class OutcomeTracker(Tracker):
         return _ending("answer", view, text)
 
     def _reopen(self, now: float) -> None:
-        if now - self.closed_at > _NEW_TURN_PAUSE:
+        if self.closed_at and now - self.closed_at > _NEW_TURN_PAUSE:
             self.began_at = now
         self.closed_at = self.exited_at = 0
 
