@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint frameworks bench fuzz clean
+.PHONY: run demo test lint frameworks bench accuracy fuzz clean
 
 run: .venv/.has-run
 	$(BIN)/guardian run
@@ -25,6 +25,10 @@ frameworks: .venv/.has-frameworks
 # CORPUS is a home folder with Claude Code transcripts; without it, one is made up.
 bench: .venv/.has-test
 	$(BIN)/python -m benchmarks $(if $(CORPUS),--corpus $(CORPUS))
+
+# DATA holds graded runs, real sessions and their labels; docs/figures.md says how.
+accuracy: .venv/.has-run
+	$(BIN)/python -m benchmarks.accuracy $(DATA)
 
 fuzz: .venv/.has-fuzz
 	$(BIN)/python -m tests.fuzz -max_total_time=$(or $(SECONDS),60)

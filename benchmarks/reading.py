@@ -12,11 +12,10 @@ from statistics import median
 
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
-from guardian.hook import lock
 from guardian.model.settings import Source
 from guardian.session.assessment import assess
 from tests.hostile import HOSTILE, everywhere
-from tests.support import SAMPLES, SCRIPTS, Watch, bare_context, unpack
+from tests.support import SAMPLES, SCRIPTS, Daemon, Watch, bare_context, configure, unpack
 from tests.talk import Talk
 
 CHECK = [SCRIPTS / "guardian", "check", "--all", "--format", "json"]
@@ -26,6 +25,7 @@ for path in pathlib.Path.home().rglob("*.jsonl"):
     for line in open(path, "rb"):
         json.loads(line)
 """
+BARE = [sys.executable, "-c", "pass"]
 PEERS = [["ccusage", "claude", "daily", "--offline"], ["claude-monitor", "--once"]]
 PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, stderr=-3); "
 PEAK += "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
@@ -53,16 +53,24 @@ def install(corpus, home, project="project", link=os.symlink):
 
 
 def throughput(home, corpus):
-    """`check --all` beside a bare json.loads loop, and the peers on PATH; medians of 15 rounds."""
+    """Reading beside a bare json.loads loop, and the peers on PATH; medians of 7 rounds."""
     install(corpus, home, link=shutil.copy)
-    commands = [[sys.executable, "-c", JSON_LOOP], CHECK, *(peer for peer in PEERS if shutil.which(peer[0]))]
-    rounds = [[cost(command) for command in commands] for _ in range(15)]
+    (config := home / "seen.yaml").write_text("state_dir: seen")
+    subprocess.run([SCRIPTS / "guardian", "run", "--once", "--config", config], capture_output=True, check=True)
+    commands = {
+        "json.loads": [sys.executable, "-c", JSON_LOOP],
+        "check, cold": CHECK,
+        "check, seen": [*CHECK, "--config", config],
+        "replay": [SCRIPTS / "guardian", "replay", home / ".claude", "--format", "json"],
+        **{peer[0]: peer for peer in PEERS if shutil.which(peer[0])},
+    }
+    rounds = [[cost(command) for command in commands.values()] for _ in range(7)]
     print(f"  {len(corpus)} files, {sum(path.stat().st_size for path in corpus) / 1e6:.0f} MB")
-    for n, command in enumerate(commands):
+    for n, name in enumerate(commands):
         ratios = sorted(round[n][0] / round[0][0] for round in rounds)
         seconds, peak = median(round[n][0] for round in rounds), max(round[n][1] for round in rounds)
         spread = f"{median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-        print(f"  {os.path.basename(command[0]):15} {seconds:5.2f} s  {spread}  {peak:.0f} MiB")
+        print(f"  {name:15} {seconds:5.2f} s  {spread}  {peak:.0f} MiB")
 
 
 def scaling(home, corpus):
@@ -133,10 +141,14 @@ def hostile(home, corpus):
 
 
 def hook(home, corpus):
-    """`guardian-hook` with a daemon's lock held, beside `python -c pass`; medians of 40."""
-    (folder := home / ".local/state/guardian").mkdir(parents=True)
-    held, payload = lock.acquire(str(folder)), json.dumps({"hook_event_name": "PostToolUse", "session_id": "s"})
-    rounds = [(cost([sys.executable, "-c", "pass"]), cost([SCRIPTS / "guardian-hook"], payload)) for _ in range(40)]
-    bare, ours = (median(round[n][0] for round in rounds) for n in (0, 1))
-    print(f"  {1000 * ours:.0f} ms against {1000 * bare:.0f} ms: {ours / bare:.2f}x")
-    os.close(held)
+    """`guardian-hook` beside `python -c pass`, with a daemon running and the brake on; medians of 40."""
+    configure(home, brake={"enabled": True})
+    path, daemon = Talk("Never run git push.").begin().save(home / "runs" / "s.jsonl"), Daemon(home)
+    daemon.start()
+    call = {"session_id": "s", "transcript_path": str(path), "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    for event in ("PostToolUse", "PreToolUse"):
+        payload, commands = json.dumps({"hook_event_name": event, **call}), [BARE, [SCRIPTS / "guardian-hook"]]
+        rounds = [[cost(command, payload)[0] for command in commands] for _ in range(40)]
+        bare, ours = (median(round[n] for round in rounds) for n in (0, 1))
+        print(f"  {event:12} {1000 * ours:.0f} ms against {1000 * bare:.0f} ms: {ours / bare:.2f}x")
+    daemon.stop()
