@@ -262,26 +262,28 @@ class ClaudeCode(Parser):
         elif (record.get("isMeta") and not record.get("origin")) or _is_context(text):
             yield events.Note(text)
         else:
-            yield self._prompt(text, record)
+            yield from self._prompt(text, record)
 
     def _command(self, text: str, record: Record) -> Events:
         """A skill's record opens with its message. The client's own commands ask the model nothing, but for /goal."""
         if command := _COMMAND.search(text):
             name, arguments = command[1], (command[2] or "").strip()
             if (name == "goal" and arguments not in _ENDS_A_GOAL) or _runs_a_skill(text, record):
-                yield self._prompt(f"/{name} {arguments}", record)
+                yield from self._prompt(f"/{name} {arguments}", record)
             elif name in ("exit", "quit"):
                 yield events.Exit()
 
-    def _prompt(self, text: str, record: Record) -> events.Prompt:
+    def _prompt(self, text: str, record: Record) -> Events:
+        if text.startswith(_NOTIFICATION):
+            yield events.Wakeup(waiting=False)
         origin = (record.get("origin") or {}).get("kind", "human")
         human = origin == "human" and not (self.subagent or record.get("isMeta"))
-        return events.Prompt(text, human, agent=origin in _AGENTS or (self.subagent and origin == "human"))
+        yield events.Prompt(text, human, agent=origin in _AGENTS or (self.subagent and origin == "human"))
 
     def _attachment(self, attachment: Record) -> Events:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode", "prompt") in ("prompt", "task-notification"):
-                yield self._prompt(text_of(attachment.get("prompt")), attachment)
+                yield from self._prompt(text_of(attachment.get("prompt")), attachment)
             case "hook_stopped_continuation":
                 yield events.TurnEnd()
             case "instructions":

@@ -9,6 +9,7 @@ from guardian.meaning.actions import read_action
 from guardian.meaning.calls import begin_call, end_call
 from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Happening, TurnClosed
+from guardian.meaning.progress import Progress
 from guardian.meaning.prompts import read_request
 from guardian.meaning.speakers import is_machine_prompt
 from guardian.meaning.todos import Todos
@@ -60,6 +61,7 @@ class Conversation(Struct):
     noted: bool = False
     """A note came between turns. If the model speaks next, that note was the harness's prompt."""
     todos: Todos = field(default_factory=Todos)
+    progress: Progress = field(default_factory=Progress)
 
     measured_tokens: int | None = None
     peak_tokens: int = 0
@@ -184,6 +186,7 @@ class Conversation(Struct):
             self.turn.begin(at)
             if request.human:
                 self.human_messages += 1
+                self.progress.forget()
         if request.text:
             self.shown.update(("debt", "fragmentation"))
             self.errand = self.errand or checksum(f"{self.cwd} {request.text}")
@@ -220,6 +223,7 @@ class Conversation(Struct):
         if not (call := self.turn.pending.pop(result.id, None)):
             return []
         step = end_call(call, with_denial(result), line, at)
+        self.progress.judge(step)
         happenings: list[Happening] = [step]
         self.shown.add("erosion")
         if step.failed:
@@ -231,7 +235,9 @@ class Conversation(Struct):
                 happenings.append(events.MemoryWrite())
             if call.skill:
                 happenings.append(self._skill(call.skill.name, call.skill.path, step.output))
-            if call.kind == "finish":
+            if call.kind == "plan":
+                self.todos.on_result(step.output)
+            elif call.kind == "finish":
                 happenings += self._close_turn(at)
         return happenings
 
