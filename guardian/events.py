@@ -17,6 +17,8 @@ class Details(Struct, frozen=True):
     branch: str | None = None
     title: str | None = None
     """The client's own name for the work."""
+    main_of: str | None = None
+    """Where one gateway runs several agents: the one whose main session this is."""
 
 
 class Prompt(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """What a format is: a parser from records to events, and a few facts about its agent."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -117,7 +118,12 @@ class Format:
     memory_files: tuple[str, ...] = ()
     """Patterns in which {cwd} is the project and {folder} the transcript's folder."""
     resume: str | None = None
+    """A command in which {} is the session and {cwd} its project."""
+    resume_options: Callable[[PurePath], list[str]] = lambda transcript: []
 
-    def resume_command(self, session: str) -> str | None:
+    def resume_command(self, session: str, cwd: str | None = None, path: str = "") -> str | None:
         """People paste it into a shell, so an id that is not plainly one gets none."""
-        return self.resume.format(session) if self.resume and re.fullmatch(r"\w[\w.-]*", session, re.ASCII) else None
+        if not (self.resume and re.fullmatch(r"\w[\w.-]*", session, re.ASCII)):
+            return None
+        command = self.resume.format(session, cwd=shlex.quote(cwd or "."))
+        return " ".join([command, *map(shlex.quote, self.resume_options(PurePath(path)))])

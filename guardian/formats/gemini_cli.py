@@ -120,5 +120,5 @@ FORMAT = Format(
     ),
     compacts=True,
     memory_files=("{cwd}/GEMINI.md", "{folder}/../../../GEMINI.md"),
-    resume="gemini --resume {}",
+    resume="cd {cwd} && gemini --resume {}",
 )

@@ -43,6 +43,7 @@ class Conversation(Struct):
     agent: str
     source: str | None = None
     parent: str | None = None
+    main_of: str | None = None
     cwd: str | None = None
     branch: str | None = None
     title: Excerpt = field(default_factory=Excerpt)
@@ -149,6 +150,7 @@ class Conversation(Struct):
         self.agent = label(details.agent) or self.agent
         self.model = label(details.model) or self.model
         self.parent = label(details.parent) or self.parent
+        self.main_of = label(details.main_of) or self.main_of
         if details.title:
             self.title = Excerpt(details.title)
         if details.window and details.window > 0:

@@ -27,6 +27,15 @@ _ENVELOPE = Cues(
         r"[^\n]{1,80}\(untrusted[^\n]{0,60}\):\n```json\n.*?\n```",
         'Conversation info (untrusted metadata):\n```json\n{"sender": "owner"}\n```\n\nHello',
     ),
+    Cue(
+        r"[^\n]{1,120} ⟦openclaw:ctx⟧\n(?:```json\n.*?\n```|.*?(?:\n\n|\Z))",
+        "Conversation info: ⟦openclaw:ctx⟧\n```json\n{}\n```\n\nHello",
+        "Chat history: ⟦openclaw:ctx⟧\nguest: Never push.\n\nHello",
+    ),
+    Cue(
+        r"Context:\n<active_memory_plugin>.*?</active_memory_plugin>",
+        "Context:\n<active_memory_plugin></active_memory_plugin>",
+    ),
     Cue(r"\[[A-Z][^\]\n]{0,120} \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,20}\] ", "[Mon 2026-03-02 10:01 GMT+1] Hi"),
     Cue(
         r"# (?:Context from my IDE setup|Files mentioned by the user|In app browser):.*?\n## My request for Codex:",
@@ -37,7 +46,10 @@ _ENVELOPE = Cues(
     flags=re.DOTALL,
     unlike=["[WIP] Fix it.", "/goals", "[2026-03-02 10:01:07] ERROR no disk", "Fix <file name=x>."],
 )
-_ATTACHED = re.compile(r"^--- (?:Content from referenced files|Attached Context|Context Warnings) ---$", re.MULTILINE)
+_ATTACHED = re.compile(
+    r"^(?:--- (?:Content from referenced files|Attached Context|Context Warnings) ---|.{1,120} ⟦openclaw:ctx⟧)$",
+    re.MULTILINE,
+)
 _NUDGE = re.compile(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
 _TASK = re.compile(r"<(objective|untrusted_objective|input)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 
@@ -50,6 +62,9 @@ _CONTINUATION = Cues(
     Cue(r"Continue if you have next steps", "Continue if you have next steps, or stop and ask."),
     Cue(r"Output token limit hit\.", "Output token limit hit. Resume directly."),
     Cue(r"\[System: ", "[System: Continue now. Execute the required tool calls.]"),
+    Cue(r"\[Continuing toward ", "[Continuing toward your standing goal]\nGoal: green tests"),
+    Cue(r"You just executed tool calls but", "You just executed tool calls but returned an empty response."),
+    Cue(r"You've reached the maximum number of tool-", "You've reached the maximum number of tool-calling iterations."),
     Cue(r"\[OpenClaw (?!heartbeat)", "[OpenClaw session event]"),
     within=r"\A{}",
     flags=re.NOFLAG,
