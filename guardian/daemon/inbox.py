@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
-from threading import Lock
+from threading import Event, Lock
 
 from guardian.model.settings import Check, DigestJob
 
@@ -22,6 +22,7 @@ class Inbox:
     def __init__(self) -> None:
         self._bell: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
         self._lock = Lock()
+        self.hurried = Event()
         self._paths: set[str] = set()
         self._jobs: list[Check | DigestJob] = []
         self.rescan = self.reload = self.stop = False
@@ -29,6 +30,11 @@ class Inbox:
     def ring(self) -> None:
         if self._bell.empty():
             self._bell.put(None)
+
+    def hurry(self) -> None:
+        """An agent waits for the worker, so it must not wait for the rest of a burst."""
+        self.hurried.set()
+        self.ring()
 
     def wait(self, seconds: float) -> None:
         with suppress(Empty):

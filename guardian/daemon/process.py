@@ -85,7 +85,8 @@ class Daemon:
         until = time.monotonic() + seconds
         self._inbox.wait(seconds)
         if (left := until - time.monotonic()) > 0:  # woken early: let the rest of the burst arrive
-            time.sleep(min(_DEBOUNCE_SECONDS, left))
+            self._inbox.hurried.wait(min(_DEBOUNCE_SECONDS, left))
+        self._inbox.hurried.clear()
 
     def _step(self) -> float:
         try:

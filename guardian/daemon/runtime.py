@@ -9,6 +9,7 @@ import structlog
 
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
+from guardian.daemon.line import Line
 from guardian.daemon.lookout import Lookout
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
@@ -43,6 +44,7 @@ class Runtime(ExitStack):
         self._upkeep, self._beats = Timer(), Timer()
         self._lookout: Lookout | None = None
         self._schedules: Schedules | None = None
+        self._line: Line | None = None
         self._reading = False
         with ExitStack() as undo:
             self._store = undo.enter_context(Store(state_folder(settings)))
@@ -76,6 +78,7 @@ class Runtime(ExitStack):
         self.callback(self._dispatcher.settle, 2)
         self._schedules = Schedules([*self.settings.checks, *self.settings.digests], self._inbox)
         self.callback(self._schedules.stop)
+        self._open_line()
         if self.settings.watch.enabled:
             self._lookout = Lookout(self.settings, self._monitor.listing, self._inbox)
             self.callback(self._lookout.watcher.stop)
@@ -90,6 +93,8 @@ class Runtime(ExitStack):
         if self.settings.enabled:
             if self._lookout:
                 moments.append(self._lookout.look(paths, now))
+            if self._line:
+                self._line.serve(lambda question: self._monitor.consult(question, now))
             for job in jobs:
                 self._run(job, now)
             behind = self._reading and self._monitor.step(now)
@@ -118,6 +123,14 @@ class Runtime(ExitStack):
         for channel in self.settings.alerts.channels:
             if channel.enabled and (channel.name in job.channels if job.channels else channel.type != "alertmanager"):
                 outbox.add(self._store, channel.name, item, now)
+
+    def _open_line(self) -> None:
+        try:
+            self._line = Line(state_folder(self.settings), self.settings.brakes_anywhere, self._inbox.hurry)
+            self.callback(self._line.close)
+        except OSError as error:
+            if self.settings.brakes_anywhere:
+                self._problems["brake"] = f"its socket cannot be made in the state folder ({reason(error)})"
 
     def _serve_metrics(self, address: tuple[str, int]) -> None:
         from guardian.daemon.metrics import MetricsServer  # heavy, and off by default

@@ -83,6 +83,10 @@ class Cases:
         last = self._store.decode(report, Report) if report else None
         return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None
 
+    def named(self, session: str) -> Case | None:
+        rows = self._store.sql("SELECT path, part FROM sessions WHERE id = ? ORDER BY last_at DESC LIMIT 1", session)
+        return self.load(*rows[0]) if rows else None
+
     def save(self, case: Case) -> None:
         session = case.session
         self._store.sql(
@@ -108,9 +112,16 @@ class Cases:
         """Make all that wait for anything fall due now."""
         self._store.sql("UPDATE sessions SET due_at = 0 WHERE due_at IS NOT NULL")
 
+    def make_due(self, session: str) -> None:
+        self._store.sql("UPDATE sessions SET due_at = 0 WHERE id = ?", session)
+
     def hasten_relatives(self, session: Session) -> None:
-        """Its parent, and those of its subagents that wait for anything."""
-        self._store.sql("UPDATE sessions SET due_at = 0 WHERE id = ?", session.parent)
+        """Its ancestors, and those of its subagents that wait for anything."""
+        self._store.sql(
+            "WITH RECURSIVE above(id) AS (SELECT ? UNION SELECT parent FROM profiles JOIN above USING (id))"
+            " UPDATE sessions SET due_at = 0 WHERE id IN above",
+            session.parent,
+        )
         if session.turn.interrupted_at:
             self._store.sql("UPDATE sessions SET due_at = 0 WHERE parent = ? AND due_at IS NOT NULL", session.id)
 
