@@ -44,7 +44,7 @@ def test_watch_schedule_alert_rotate_disable_resume_and_restart(home, daemon, re
     configure(home, **settings, enabled=False)  # no signal: the edit alone must do it
     until(lambda: "disabled" in daemon.output)
     talk.recover().say().save(path)
-    assert "disabled" in until(lambda: (out := guardian("status").out).startswith("The daemon is dis") and out)
+    until(lambda: "The daemon is disabled" in guardian("status").out)
     assert told(home, 2) == LOOP
 
     daemon.reconfigure(**settings)
@@ -55,7 +55,7 @@ def test_watch_schedule_alert_rotate_disable_resume_and_restart(home, daemon, re
     talk.user("Once more").fail().save(path)
     daemon.start()
     assert told(home, 4)[3:] == [("erosion", "firing")]
-    assert "URGENT firing" in until(lambda: "URGENT firing" in daemon.output and daemon.output)
+    until(lambda: "URGENT firing" in daemon.output)
     assert guardian("tail", "--format", "json").rows == logged(home)
 
 

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -194,7 +195,7 @@ def test_odd_files_stop_nothing(home, path, tmp_path):
     Talk().fail().save(tmp_path / "out" / "s.jsonl")
     watch.monitor.listing.notice(str(runs / "pipe.jsonl"), watch.now)
     assert watch.step() == LOOP
-    assert len(watch.monitor.listing.problems()) == 2
+    assert len(watch.monitor.listing.faults()) == 2
     assert watch.step(2 * MINUTE) == [*LOOP, ("blind", "firing")]
 
 
@@ -203,12 +204,13 @@ def test_a_locked_database_is_read_once_it_is_free(home):
     with closing(sqlite3.connect(home / ".hermes" / "state.db", isolation_level=None)) as writer:
         writer.executescript("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE")
         watch = Watch(home, now=1_798_190_000)
-        assert [pending.problem for pending in watch.monitor.listing.problems()] == ["SQLITE_BUSY"]
+        assert [fault.why for fault in watch.monitor.listing.faults()] == ["SQLITE_BUSY"]
     assert watch.step(5) == [("erosion", "firing")]
 
 
-def test_a_backlog_does_not_hold_up_a_live_session(home, path):
-    watch = Watch(home)
+def test_a_backlog_does_not_hold_up_a_live_session(home, path, monkeypatch):
+    watch, ticks = Watch(home), count()
+    monkeypatch.setattr(time, "monotonic", lambda: next(ticks) * 0.015)  # so a slice is a few batches on any machine
     Talk(at=watch.now - DAY).each(range(20_000), lambda talk, n: talk.sh(f"echo {n}")).save(path.with_stem("huge"))
     watch.monitor.listing.scan(watch.now)
     watch.monitor.step(watch.now)

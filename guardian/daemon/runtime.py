@@ -10,10 +10,10 @@ import structlog
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.line import Line
-from guardian.daemon.lookout import Lookout
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
 from guardian.daemon.timer import Timer
+from guardian.daemon.watcher import Watcher
 from guardian.engine.monitor import Monitor
 from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
@@ -42,7 +42,7 @@ class Runtime(ExitStack):
         self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled), ""
         self._problems: dict[str, str] = {}
         self._upkeep, self._beats = Timer(), Timer()
-        self._lookout: Lookout | None = None
+        self._watcher: Watcher | None = None
         self._schedules: Schedules | None = None
         self._line: Line | None = None
         self._reading = False
@@ -80,8 +80,8 @@ class Runtime(ExitStack):
         self.callback(self._schedules.stop)
         self._open_line()
         if self.settings.watch.enabled:
-            self._lookout = Lookout(self.settings, self._monitor.listing, self._inbox)
-            self.callback(self._lookout.watcher.stop)
+            self._watcher = Watcher(self.settings, self._monitor.listing, self._inbox)
+            self.callback(self._watcher.events.stop)
             self._start_reading(time.time())
 
     def step(self, now: float) -> float:
@@ -91,8 +91,8 @@ class Runtime(ExitStack):
             self._monitor.keep_limits(now)
         moments: list[float | None] = [now + _POLL_SECONDS]
         if self.settings.enabled:
-            if self._lookout:
-                moments.append(self._lookout.look(paths, now))
+            if self._watcher:
+                moments.append(self._watcher.look(paths, now))
             if self._line:
                 self._line.serve(lambda question: self._monitor.consult(question, now))
             for job in jobs:
@@ -141,10 +141,8 @@ class Runtime(ExitStack):
             self._problems["metrics.listen"] = f"{reason(error)}; choose another address"
 
     def _report_problems(self, tries: int) -> None:
-        """A file that fails fewer `tries` may only have been caught in the middle of a write."""
-        unreadable = [pending for pending in self._monitor.listing.problems() if pending.failures >= tries]
-        problems = {label(pending.transcript.path): pending.problem or "" for pending in unreadable[:_MAX_PROBLEMS]}
-        problems |= self._problems | self._pings.problems | (self._lookout.watcher.problems if self._lookout else {})
+        problems = {label(fault.path): fault.why for fault in self._monitor.listing.faults(tries)[:_MAX_PROBLEMS]}
+        problems |= self._problems | self._pings.problems | (self._watcher.events.problems if self._watcher else {})
         for what, why in problems.items() - self.health.problems.items():
             log.warning("problem", what=what, why=why)
         self.health.problems = problems

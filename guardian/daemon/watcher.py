@@ -1,4 +1,4 @@
-"""File events, as hints for the worker."""
+"""Keeping the listing current between checks: by file events, which are hints, and by scans where those fail."""
 
 import errno
 import logging
@@ -10,9 +10,18 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from guardian.daemon.inbox import Inbox
+from guardian.daemon.timer import Timer
 from guardian.errors import reason
-from guardian.follow.discovery import SearchPath
+from guardian.follow.discovery import SearchPath, search_paths
+from guardian.follow.globs import Identity, identity_of
+from guardian.follow.listing import Listing
+from guardian.model.settings import Settings
 
+_ROUND_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 5
+_COMMIT_SECONDS = 0.15
+"""A database's last file event may come before its commit can be seen."""
+_MAX_LINKS = 32
+"""Each watched link costs a thread. Scans cover the rest."""
 _WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 # Without a filter, the daemon's own reads would wake it.
 _WRITES = [
@@ -26,27 +35,62 @@ _WRITES = [
 ]
 
 
-class Watcher(events.FileSystemEventHandler):
+class Watcher:
+    """It runs in the worker's thread."""
+
+    def __init__(self, settings: Settings, listing: Listing, inbox: Inbox) -> None:
+        self._settings, self._listing, self._inbox = settings, listing, inbox
+        self._rounds, self._scans = Timer(), Timer()
+        self._scans.is_due(0)  # the monitor makes the first
+        self._commits: dict[str, float] = {}
+        self.events = FileEvents(inbox)
+        self.events.arm(listing.search_paths, listing.links)
+
+    def look(self, changed: set[str], now: float) -> float | None:
+        """Returns when it wants to look again, if that is soon."""
+        for path in [path for path, at in self._commits.items() if at <= now]:
+            del self._commits[path]
+            self._listing.notice(path, now)
+        for path in changed:
+            self._listing.notice(database := path.removesuffix("-wal"), now)
+            if database != path:
+                self._commits[database] = now + _COMMIT_SECONDS
+        if self._rounds.is_due(_ROUND_SECONDS):
+            self._make_round(now)
+        return min(self._commits.values(), default=None)
+
+    def _make_round(self, now: float) -> None:
+        rearmed = self.events.arm(search_paths(self._settings), self._listing.links)
+        pause = _UNWATCHED_SCAN_SECONDS if self.events.problems else _SCAN_SECONDS
+        if self._scans.is_due(0 if rearmed or self._inbox.rescan or self._listing.stale else pause):
+            self._inbox.rescan = False
+            self._listing.scan(now)
+        else:
+            self._listing.scan_lively(now)
+
+
+class FileEvents(events.FileSystemEventHandler):
+    """It hears them in watchdog's thread, and leaves marks in the inbox."""
+
     def __init__(self, inbox: Inbox) -> None:
         self._inbox = inbox
         self._observer = Observer()
         self._observer.start()
-        self._locations: list[SearchPath] = []
-        self._watches: dict[tuple[str, bool], tuple[int, ObservedWatch | None]] = {}
+        self._places: list[SearchPath] = []
+        self._watches: dict[tuple[str, bool], tuple[Identity, ObservedWatch | None]] = {}
         self._deleted: set[str] = set()
         self.problems: dict[str, str] = {}
         _WATCHDOG_LOG.addFilter(self._hear_of_exhaustion)
 
-    def arm(self, search_paths: list[SearchPath]) -> bool:
+    def arm(self, search_paths: list[SearchPath], links: set[str]) -> bool:
         """Watch the folders that exist now. Returns whether that changed, and so needs a scan."""
-        self._locations = [search_path for search_path in search_paths if search_path.source.enabled]
-        wanted: dict[tuple[str, bool], int] = {}
-        for search_path in self._locations:
-            with suppress(OSError):
-                wanted[search_path.root, search_path.recursive] = os.stat(search_path.root).st_ino
+        self._places = [search_path for search_path in search_paths if search_path.source.enabled]
+        folders = {(place.root, place.recursive) for place in self._places}
+        folders |= {(link, True) for link in sorted(links)[:_MAX_LINKS]}
+        wanted = {key: identity for key in folders if (identity := identity_of(key[0]))}
         deleted, self._deleted = self._deleted, set()
         # A watch on a folder that was replaced stays alive but deaf, and the new one may reuse its inode.
-        lost = [key for key, (inode, _) in self._watches.items() if wanted.get(key) != inode or key[0] in deleted]
+        lost = [key for key, (was, _) in self._watches.items() if wanted.get(key) != was or key[0] in deleted]
         for key in lost:
             self.problems.pop(key[0], None)
             if watch := self._watches.pop(key)[1]:
@@ -63,13 +107,14 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.join(2)
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
+        paths = [os.path.normpath(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
         if event.is_directory or isinstance(event, events.EventsLostEvent):
-            self._deleted |= {search_path.root for search_path in self._locations if search_path.root == event.src_path}
+            self._deleted |= {place.root for place in self._places if place.root in paths[:1]}
             self._inbox.rescan = True
             self._inbox.ring()
             return
-        for path in map(os.fsdecode, (event.src_path, event.dest_path)):
-            if any(search_path.holds(path.removesuffix("-wal")) for search_path in self._locations):
+        for path in paths:
+            if any(place.holds(path.removesuffix("-wal")) for place in self._places):
                 self._inbox.mark(path)
 
     def _hear_of_exhaustion(self, record: logging.LogRecord) -> bool:
@@ -78,11 +123,13 @@ class Watcher(events.FileSystemEventHandler):
             self.problems["new folders"] = _unwatched("the limit of inotify watches is reached")
         return False
 
-    def _schedule(self, root: str, recursive: bool) -> ObservedWatch | None:
+    def _schedule(self, folder: str, recursive: bool) -> ObservedWatch | None:
+        # Told to follow links, watchdog would run round those that loop. The dot takes it through this one alone.
+        path = os.path.join(folder, ".") if os.path.islink(folder) else folder
         try:
-            return self._observer.schedule(self, root, recursive=recursive, event_filter=_WRITES, follow_symlink=True)
+            return self._observer.schedule(self, path, recursive=recursive, event_filter=_WRITES)
         except OSError as error:
-            self.problems[root] = _unwatched(reason(error))
+            self.problems[folder] = _unwatched(reason(error))
             return None
 
 

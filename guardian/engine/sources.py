@@ -14,6 +14,7 @@ from guardian.text.times import MINUTE, span, stamp
 
 _UNREADABLE_SECONDS = MINUTE
 """Longer than another program holds a lock."""
+_HEADLINES: dict[Condition, str] = {"stalled": "has written nothing", "blind": "cannot be watched"}
 _ACTIONS: dict[Condition, str] = {
     "stalled": "See whether its job was started, and whether it still writes to this path.",
     "blind": "Run `guardian doctor`, which names the file and the fix.",
@@ -36,7 +37,7 @@ class SourceWatch:
                 for state in _ACTIONS:
                     slot = state, ""
                     if (name, state) in troubles and slot not in incidents:
-                        incidents[slot] = policy.Incident(_alert(name, state, troubles[name, state], now), now)
+                        incidents[slot] = policy.Incident(source_alert(name, state, troubles[name, state], now), now)
                         self._reviewer.record(incidents[slot].alert, now)
                     elif slot in incidents and (name, state) not in troubles:
                         self._reviewer.record(policy.resolution(incidents.pop(slot), now), now)
@@ -50,11 +51,11 @@ class SourceWatch:
                 silence = now - (listing.last_written.get(source.name) or self._since(source, now))
                 if silence > source.expect_activity:
                     troubles[source.name, "stalled"] = f"the source has written nothing for {span(silence)}"
-        known_blind = self._cases.sessions_with_incidents(SOURCE_PATH, "blind") if listing.problems() else []
-        for pending in listing.problems():
-            name = pending.transcript.source.name
-            if name in known_blind or now - pending.failing_since >= _UNREADABLE_SECONDS:
-                troubles[name, "blind"] = f"{label(pending.transcript.path)} cannot be read ({pending.problem})"
+        faults = listing.faults()
+        known_blind = self._cases.sessions_with_incidents(SOURCE_PATH, "blind") if faults else []
+        for fault in faults:
+            if fault.source in known_blind or now - fault.since >= _UNREADABLE_SECONDS:
+                troubles[fault.source, "blind"] = f"{label(fault.path)} cannot be read ({fault.why})"
         return troubles
 
     def _since(self, source: Source, now: float) -> float:
@@ -67,7 +68,7 @@ class SourceWatch:
         return self._expected_since[source.name]
 
 
-def _alert(source: str, state: Condition, signal: str, now: float) -> Alert:
+def source_alert(source: str, state: Condition, signal: str, now: float) -> Alert:
     incident = policy.incident_id(source, state, now)
     return Alert(
         id=f"{incident}-1",
@@ -82,6 +83,7 @@ def _alert(source: str, state: Condition, signal: str, now: float) -> Alert:
         agent=source,
         source=source,
         path=SOURCE_PATH,
+        headline=_HEADLINES[state],
         signal=signal,
         subject="",
         impact=ADVICE[state].impact,

@@ -8,22 +8,38 @@ from functools import lru_cache
 from glob import glob
 from itertools import dropwhile
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any
 
-from guardian.follow import globs
+from guardian.follow.globs import Identity, Scan, identity_of
+from guardian.follow.namesakes import can_clash, stem_of, told_apart
 from guardian.formats import DISCOVERABLE, KNOWN
 from guardian.formats.base import Home
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings, Source
+from guardian.text.wildcards import has_wildcard, matches
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".sqlite", ".sqlite3", ".log")
 _NEVER = ("-wal", "-shm", "-journal", ".gz", ".zst", ".xz", ".bz2", ".zip", ".meta.json", ".tmp", ".swp")
 _SIDE_FILE = re.compile("|".join(re.escape(mark) for format in KNOWN for mark in format.side_files))
 
 
-class Transcript(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Transcript:
     path: str
     source: Source
+    longer_name: str = ""
+    """Set if another transcript's file has the same name."""
+
+    @property
+    def name(self) -> str:
+        """The id of its session, unless its records give one."""
+        return self.longer_name or stem_of(self.path)
+
+    def _replace(self, **changes: Any) -> "Transcript":
+        return replace(self, **changes)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.path, self.source))
 
 
 @dataclass(frozen=True)
@@ -41,7 +57,7 @@ class SearchPath:
         if os.path.isdir(path):
             return cls(source, os.path.abspath(path), ("**", "*"), own_folder)
         parts = PurePath(os.path.abspath(path)).parts
-        wild = (n for n, part in enumerate(parts) if globs.has_wildcard(part) and not os.path.exists(path))
+        wild = (n for n, part in enumerate(parts) if has_wildcard(part) and not os.path.exists(path))
         first = next(wild, len(parts) - 1)
         pattern = parts[first:] + ("*",) * (parts[-1] == "**")
         return cls(source, os.path.join(*parts[:first]), pattern, own_folder)
@@ -53,15 +69,15 @@ class SearchPath:
     def __str__(self) -> str:
         return os.path.join(self.root, *self.pattern)
 
-    def files(self) -> Iterator[str]:
-        found = globs.scan(self.root, self.pattern)
-        return filter(self._is_transcript, found) if globs.has_wildcard(self.pattern[-1]) else found
+    def files(self, scan: Scan | None = None) -> Iterator[str]:
+        found = (scan or Scan()).files(self.root, self.pattern)
+        return filter(self._is_transcript, found) if has_wildcard(self.pattern[-1]) else found
 
     def holds(self, path: str) -> bool:
         below = path.removeprefix(self.root.rstrip("/") + "/")
-        if below == path or not globs.matches(below.split("/"), self.pattern):
+        if below == path or not matches(below.split("/"), self.pattern):
             return False
-        return not globs.has_wildcard(self.pattern[-1]) or self._is_transcript(path)
+        return not has_wildcard(self.pattern[-1]) or self._is_transcript(path)
 
     def _is_transcript(self, path: str) -> bool:
         """For a file that only a wildcard names."""
@@ -87,14 +103,46 @@ def search_paths(settings: Settings) -> list[SearchPath]:
     return found
 
 
-def transcripts(search_paths: Iterable[SearchPath]) -> Iterator[Transcript]:
+def transcripts(search_paths: Iterable[SearchPath], scan: Scan | None = None) -> list[Transcript]:
     """Each file once, under the first source that matches it."""
-    seen: set[str] = set()
-    for search_path in search_paths:
-        for path in search_path.files():
-            if path not in seen and search_path.source.enabled:
-                yield Transcript(path, search_path.source)
-            seen.add(path)
+    found = _distinct(Transcript(path, place.source) for place in search_paths for path in place.files(scan))
+    if scan:
+        scan.paths = {identity: transcript.path for identity, transcript in found.items()}
+    enabled = [transcript for transcript in found.values() if transcript.source.enabled]
+    return _with_names(enabled, [transcript.path for transcript in enabled if transcript.source.path])
+
+
+def named_apart(given: Iterable[Transcript], search_paths: Iterable[SearchPath]) -> list[Transcript]:
+    """Transcripts from a command line, each once, and with the ids that the daemon would give them."""
+    found = list(_distinct(given).values())
+    paths = [transcript.path for transcript in found if transcript.source.path or not transcript.source.name]
+    if any(transcript.source.path and can_clash(transcript.path) for transcript in found):
+        known = set(map(identity_of, paths))
+        configured = transcripts(search_path for search_path in search_paths if search_path.source.path)
+        paths += [other.path for other in configured if identity_of(other.path) not in known]
+    return _with_names(found, paths)
+
+
+def _distinct(found: Iterable[Transcript]) -> dict[Identity | str, Transcript]:
+    """Of several paths to one file, that of the first source, and within it the one through the fewest links."""
+    chosen: dict[Identity | str, Transcript] = {}
+    for transcript in found:
+        identity = identity_of(transcript.path) or transcript.path
+        rival = chosen.setdefault(identity, transcript)
+        if rival.path != transcript.path and rival.source == transcript.source:
+            chosen[identity] = min(rival, transcript, key=_indirectness)
+    return chosen
+
+
+def _indirectness(transcript: Transcript) -> tuple[int, str]:
+    path = PurePath(transcript.path)
+    return sum(map(os.path.islink, (path, *path.parents))), transcript.path
+
+
+def _with_names(found: list[Transcript], paths: list[str]) -> list[Transcript]:
+    """Only `paths` can be namesakes: the agents that Guardian finds itself give their sessions ids of their own."""
+    names = told_apart(paths)
+    return [one._replace(longer_name=names[one.path]) if one.path in names else one for one in found]
 
 
 def transcript_at(path: str, search_paths: Iterable[SearchPath]) -> Transcript | None:
@@ -105,7 +153,7 @@ def transcript_at(path: str, search_paths: Iterable[SearchPath]) -> Transcript |
 def subagents_of(transcript: Transcript) -> list[Transcript]:
     folder = os.path.splitext(transcript.path)[0]
     patterns = [format.subagents.split("/") for format in KNOWN if format.subagents]
-    return [Transcript(path, transcript.source) for pattern in patterns for path in globs.scan(folder, pattern)]
+    return [Transcript(path, transcript.source) for pattern in patterns for path in Scan().files(folder, pattern)]
 
 
 WHERE_TO_START = "Start an agent, or name its files under `sources` in the configuration (`guardian config init`)."
@@ -137,6 +185,6 @@ def _below(source: Source, folder: str, patterns: tuple[str, ...]) -> list[Searc
     found = []
     for pattern in patterns:
         parts = (*PurePath(os.path.abspath(folder)).parts, *(below := PurePath(pattern).parts))
-        depth = max(1, len(list(dropwhile(lambda part: not globs.has_wildcard(part), below))))
+        depth = max(1, len(list(dropwhile(lambda part: not has_wildcard(part), below))))
         found.append(SearchPath(source, os.path.join(*parts[:-depth]), parts[-depth:]))
     return found

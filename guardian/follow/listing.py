@@ -1,13 +1,20 @@
 """Which transcripts exist, which have changed, and whose turn it is to be read."""
 
+import errno
+import os
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from guardian.follow.cursor import Signature
 from guardian.follow.discovery import Transcript, search_paths, transcript_at, transcripts
+from guardian.follow.globs import Identity, Scan, identity_of, is_absence
+from guardian.follow.namesakes import can_clash, stem_of
 from guardian.model.settings import Settings
 from guardian.text.times import DAY, MINUTE
 
 _NEW = Signature(0, 0)
+_DENIED = os.strerror(errno.EACCES)
 _BACKLOG_BYTES = 1 << 20
 _MAX_BACKOFF_SECONDS = 5 * MINUTE
 
@@ -25,6 +32,15 @@ class Pending:
     failing_since: float = 0
 
 
+class Fault(NamedTuple):
+    """A file or a folder that cannot be read."""
+
+    path: str
+    source: str
+    why: str
+    since: float
+
+
 class Listing:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -33,58 +49,94 @@ class Listing:
         self._resting: dict[str, float] = {}
         self._lively: dict[str, Transcript] = {}
         self._scanned = False
+        self._paths: dict[Identity | str, str] = {}
+        self._stems: set[str] = set()
         asked = [check.sources for check in settings.checks if check.enabled]
         self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
         """Without watching, only the sources that the checks name. Empty is all."""
         self.search_paths = search_paths(settings)
+        self.stale = False
+        """It has seen a sign that it needs a scan."""
         self.gone: set[str] = set()
         self.last_written: dict[str, float] = {}
         """By source."""
+        self.names: dict[str, str] = {}
+        """The ids of the transcripts that have a namesake, by path."""
+        self.unreadable: dict[str, Fault] = {}
+        """By folder. What was known in them is kept, but not judged."""
+        self.links: set[str] = set()
+        """The linked folders below the search paths."""
 
     def __len__(self) -> int:
         return len(self._known)
 
     def transcript(self, path: str) -> Transcript | None:
-        return transcript_at(path, self.search_paths) if path in self._known else None
+        found = transcript_at(path, self.search_paths) if path in self._known or self._is_hidden(path) else None
+        return found._replace(longer_name=self.names[path]) if found and path in self.names else found
 
-    def problems(self) -> list[Pending]:
-        return [pending for pending in self._pending.values() if pending.problem]
+    def faults(self, tries: int = 1) -> list[Fault]:
+        """A file that has failed fewer `tries` may only have been caught in the middle of a write."""
+        files = [
+            Fault(pending.transcript.path, pending.transcript.source.name, pending.problem, pending.failing_since)
+            for pending in self._pending.values()
+            if pending.problem and pending.failures >= tries and not self._is_hidden(pending.transcript.path)
+        ]
+        return [*files, *self.unreadable.values()]
 
     def scan(self, now: float, sources: tuple[str, ...] = ()) -> None:
         """File events are hints; this is the guarantee. At first sight, old files are only listed."""
         self.search_paths, missing = search_paths(self._settings), set(self._known)
-        self._lively = {}
-        for transcript in transcripts(self.search_paths):
+        found = transcripts(self.search_paths, scan := Scan())
+        self.links, self._paths, self._lively = scan.links, scan.paths, {}
+        self._note_unreadable(scan.unreadable, now)
+        hidden = {path: name for path, name in self.names.items() if self._is_hidden(path)}
+        self.names = hidden | {one.path: one.longer_name for one in found if one.longer_name}
+        self._stems = {stem_of(transcript.path) for transcript in found if transcript.source.path}
+        for transcript in found:
             name = transcript.source.name
             if name in (self._followed or [name]):
                 missing.discard(transcript.path)
                 if name in (sources or [name]):
                     self._look(transcript, now)
         for path in missing:
-            self._lose(path)
-        self._scanned = True
+            if not self._is_hidden(path):
+                self._lose(path)
+        self._scanned, self.stale = True, False
 
     def scan_lively(self, now: float) -> None:
         """A scan of only the files lately written, for those that raise no event, as behind a link."""
         for transcript in list(self._lively.values()):
             self._look(transcript, now)
+        denied = (fault.path for fault in self.unreadable.values() if fault.why == _DENIED)
+        if any(os.access(folder, os.R_OK | os.X_OK) for folder in denied):
+            self.stale = True
 
     def resume(self, transcript: Transcript, read: Signature) -> None:
         """`read` is how the file stood when an earlier run last read it."""
-        if read == self._known[transcript.path]:
+        if read == self._known.setdefault(transcript.path, read):
             self._pending.pop(transcript.path, None)
         else:
             self._pending[transcript.path] = Pending(transcript, self._known[transcript.path], backlog=True)
 
     def notice(self, path: str, now: float) -> None:
         """A file event. It is believed even if `stat` shows no change, as for a commit within one tick."""
-        if transcript := transcript_at(path, self.search_paths):
-            self._look(transcript, now, believe=True)
+        if known := self.transcript(path):
+            self._look(known, now, believe=True)
+        elif (new := transcript_at(path, self.search_paths)) and (identity := identity_of(path)):
+            twin = self._paths.get(identity, path)
+            if twin != path and identity_of(twin) == identity:
+                self.is_settled(twin, now)
+            elif self._is_doubtful(new):
+                self.stale = True
+            else:
+                self._paths[identity] = path
+                self._stems.add(stem_of(path))
+                self._look(new, now)
 
     def is_settled(self, path: str, now: float) -> bool:
         if path not in self._pending and (transcript := self.transcript(path)):
             self._look(transcript, now)
-        return path not in self._pending and path not in self.gone
+        return path not in self._pending and path not in self.gone and not self._is_hidden(path)
 
     def fresh(self, now: float) -> list[Pending]:
         return [pending for pending in self._pending.values() if pending.not_before <= now and not pending.backlog]
@@ -120,8 +172,12 @@ class Listing:
         path, source = transcript.path, transcript.source.name
         try:
             signature = Signature.of(path)
-        except OSError:
-            self._lose(path)
+        except OSError as error:
+            if is_absence(error):
+                self._lose(path)
+            elif path in self._known and not self._is_hidden(path):
+                self.stale = True
+                self._pending.setdefault(path, Pending(transcript, self._known[path]))
             return
         before, self._known[path] = self._known.get(path), signature
         self.last_written[source] = max(self.last_written.get(source, 0), signature.modified)
@@ -129,12 +185,30 @@ class Listing:
         if age <= live_for:
             self._lively[path] = transcript
         changed = age <= max(DAY, live_for) if before is None else believe or signature != before
+        if path in self._pending:
+            self._pending[path].transcript = transcript  # its name may have changed
         if changed and path not in self._pending:
             history = before or (_NEW if self._scanned else signature)
             backlog = not self._scanned or signature.size - history.size > _BACKLOG_BYTES
             self._pending[path] = Pending(transcript, history, backlog, not_before=self._resting.pop(path, 0))
         elif before != signature and path in self._pending and self._pending[path].problem:
             self._pending[path].not_before = 0  # such as a document that was caught half written
+
+    def _note_unreadable(self, folders: dict[str, str], now: float) -> None:
+        before, self.unreadable = self.unreadable, {}
+        for folder, why in folders.items():
+            source = next(place.source for place in self.search_paths if Path(folder).is_relative_to(place.root))
+            if source.enabled and source.name in (self._followed or [source.name]):
+                self.unreadable[folder] = before.get(folder) or Fault(folder, source.name, why, now)
+
+    def _is_doubtful(self, new: Transcript) -> bool:
+        """Only a scan can sort out a namesake, or a file that may have a more direct path."""
+        if new.source.path and can_clash(new.path) and stem_of(new.path) in self._stems:
+            return True
+        return os.path.islink(new.path) or any(new.path.startswith(f"{link}/") for link in self.links)
+
+    def _is_hidden(self, path: str) -> bool:
+        return any(path.startswith(f"{folder}/") for folder in self.unreadable)
 
     def _lose(self, path: str) -> None:
         if self._known.pop(path, None):
