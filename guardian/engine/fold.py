@@ -1,7 +1,6 @@
 """Folding what a transcript gives into sessions."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from guardian.follow.cursor import Cursor, Entry, Restart, Signature
 from guardian.follow.discovery import Transcript
@@ -14,7 +13,7 @@ from guardian.text.excerpt import label
 
 
 def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:
-    name = label(part or PurePath(transcript.path).stem)
+    name = label(part or transcript.name)
     return Session(name, transcript.path, cursor.format, agent=cursor.format, source=transcript.source.name or None)
 
 

@@ -6,11 +6,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor
 from guardian.follow.discovery import Transcript
+from guardian.follow.namesakes import is_made_from
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.session.session import Session
 from guardian.store.cases import Cases
 from guardian.store.database import NAME, Store
+from guardian.text.excerpt import label
 
 _CLOCK_SKEW_SECONDS = 300
 
@@ -38,6 +40,8 @@ class Checkpoints:
         several = self._store.sql("SELECT 1 FROM sessions WHERE path = ? AND part != ''", path)
         if not case or several or cursor.layout != "lines" or cursor.format == "text":
             return None
+        if case.session.id != label(transcript.name) and is_made_from(case.session.id, path):
+            return None  # it has gained or lost a namesake
         # It also dates by its own clock the records that have no time, or one in the future.
         has_own_times = 0 < case.session.last_at <= cursor.at <= rows[0][0] + _CLOCK_SKEW_SECONDS
         return (cursor, case.session) if has_own_times else None
