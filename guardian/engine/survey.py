@@ -8,6 +8,8 @@ from guardian.engine.family import Family
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript, subagents_of
 from guardian.follow.reading import UNREADABLE
+from guardian.live.agents import LocalAgents
+from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment, assess
 from guardian.session.profiles import profile_of
@@ -28,6 +30,7 @@ def survey(
         for transcript in transcripts:
             try:
                 for session in reader.sessions_in(transcript, since):
+                    reader.agents.look(session, now)
                     assessment = assess(session, transcript.source, reader.context, now)
                     if reader.family.take_questions() or (session.parent and session.turn.open):
                         waiting.append((transcript, session))
@@ -43,7 +46,8 @@ def survey(
 class _Reader:
     def __init__(self, settings: Settings, checkpoints: Checkpoints | None) -> None:
         self.family = Family()
-        self.context = Context(settings, self.family, LocalDisk())
+        self.agents = LocalAgents(state_folder(settings))
+        self.context = Context(settings, self.family, LocalDisk(), agents=self.agents)
         self._checkpoints = checkpoints
         self._read: set[str] = set()
 

@@ -8,7 +8,7 @@ import json
 import os
 import sys
 
-from guardian.hook import line, lock
+from guardian.hook import line, lock, signals
 from guardian.hook.mailbox import RESTRAINT, Mailbox
 
 _HERMES = "pre_llm_call"
@@ -24,6 +24,7 @@ def main() -> int:
     try:
         given, folder = sys.stdin.buffer.read(), _state_folder()
         payload = json.loads(given)
+        signals.note(folder, payload)
         if lock.is_held(folder) and (answer := _objection(payload, given, folder) or _nudges(payload, folder)):
             os.write(1, answer + b"\n")
     except BaseException:  # noqa: BLE001 (whatever went wrong, the agent must not notice)

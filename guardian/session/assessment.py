@@ -11,8 +11,9 @@ from guardian.model.settings import Settings, Source
 from guardian.session.counters import CALM
 from guardian.session.session import Session
 from guardian.states.context import Context
-from guardian.states.stalls import is_abandoned
+from guardian.states.stalls import is_working
 from guardian.states.tracker import View
+from guardian.states.whereabouts import branch_of, terminal_of
 from guardian.states.window import window_in
 from guardian.text import plural
 from guardian.text.times import stamp
@@ -61,7 +62,7 @@ class Assessment:
     def activity(self) -> Activity:
         if (outage := self.outage) and outage.condition in OUTAGES:
             return outage.condition
-        return "working" if self.session.turn.open and not is_abandoned(self.view) else "idle"
+        return "working" if is_working(self.view) else "idle"
 
     @property
     def task(self) -> str | None:
@@ -92,7 +93,8 @@ class Assessment:
             project=session.cwd,
             model=session.model,
             task=self.task,
-            branch=session.branch,
+            branch=branch_of(self.view),
+            terminal=terminal_of(self.view),
             activity=self.activity,
             cause=outage.cause if outage else None,
             outcome=verdict.outcome if verdict else None,
