@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
+from guardian.engine.brake import Answer, Brake, Question
 from guardian.engine.intake import Intake
 from guardian.engine.nudger import Nudger, Wake
 from guardian.engine.review import Reviewer
@@ -35,6 +36,7 @@ class Monitor:
         self._sources = SourceWatch(settings, store, self._cases, self._reviewer)
         self._checks: dict[Check, float] = {}
         self.listing = Listing(settings)
+        self._brake = Brake(settings, self._cases, self._journal, self.listing, self._reviewer.context)
 
     def start(self, now: float) -> None:
         """Take up where the last run ended. Whatever was written meanwhile is history."""
@@ -78,6 +80,15 @@ class Monitor:
         self._announce()
         self._journal.flush()
         return self.listing.is_behind(now)
+
+    def consult(self, question: Question, now: float) -> Answer | None:
+        """For the brake, while an agent's hook waits."""
+        if question.transcript_path:
+            self.listing.notice(question.transcript_path, now)
+        for pending in self.listing.fresh(now):
+            self._read(pending, now)
+        with self._store.transaction():
+            return self._brake.answer(question, now)
 
     def next_due(self, now: float) -> float | None:
         return min(filter(None, (self._cases.next_due(now), self.listing.next_retry(now))), default=None)

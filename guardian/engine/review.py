@@ -18,6 +18,7 @@ from guardian.store.cases import Case, Cases
 from guardian.store.database import Store
 from guardian.store.journal import Journal
 from guardian.store.profiles import Profiles
+from guardian.store.restraints import Restraints
 
 SOURCE_PATH = ""
 """Where the incidents of a whole source are filed, since they belong to no transcript."""
@@ -29,7 +30,7 @@ class Reviewer:
     ) -> None:
         self._settings, self._store, self._cases, self._journal = settings, store, cases, journal
         self._nudger, self._profiles = nudger, Profiles(store)
-        self.context = Context(settings, self._profiles, LocalDisk(), awake_at)
+        self.context = Context(settings, self._profiles, LocalDisk(), awake_at, restraint=Restraints(settings).load)
         self._uncommitted: list[Alert] = []
         self.alerts: list[Alert] = []
         """Committed, and yet to be announced."""

@@ -1,7 +1,9 @@
 """All that bears on a session but is not in its transcript."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from guardian.model.restraint import Restraint
 from guardian.model.settings import Settings
 from guardian.states.relatives import Relatives
 
@@ -27,3 +29,5 @@ class Context:
     disk: Disk = field(default_factory=Disk)
     awake_at: float = 0
     """When the machine last woke from sleep."""
+    restraint: Callable[[str], Restraint | None] = lambda session: None
+    """What the brake remembers of a session."""
