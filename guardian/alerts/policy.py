@@ -5,11 +5,12 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.model.advice import ADVICE
+from guardian.model.advice import ADVICE, plain_words
 from guardian.model.reports import Alert, Change, evidence_of, signal_of, subject_of
 from guardian.model.scores import CONDITIONS, STATES, Condition, Finding, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
+from guardian.states.whereabouts import branch_of, terminal_of
 from guardian.text.times import DAY, stamp
 
 HYSTERESIS = 15
@@ -80,7 +81,7 @@ def incident_id(*origin: object) -> str:
 
 def _follow(incidents: Incidents, slot: Slot, incident: Incident, assessment: Assessment) -> Alert | None:
     finding, rules = assessment.findings.get(slot), assessment.settings.alerts
-    stands = finding is not None and _stands(finding, rules)
+    stands = finding is not None and _stands(finding, rules) and not _is_another_stop(finding, incident)
     over = not stands or _is_muted(assessment) or assessment.silence >= max(EXPIRY, rules.live_for)
     if over:
         del incidents[slot]
@@ -123,6 +124,11 @@ def _stands(finding: Finding, rules: Alerts) -> bool:
     return _is_worth_telling(finding, max(0, rules.min_severity.floor - HYSTERESIS) + 1)
 
 
+def _is_another_stop(finding: Finding, incident: Incident) -> bool:
+    """The prompt that was told of has been answered, and the next one came before Guardian looked again."""
+    return finding.condition == "stalled" and finding.cause != "died" and (finding.since or 0) > incident.told_at
+
+
 def _is_worth_telling(finding: Finding, threshold: int) -> bool:
     points = finding.score.value if finding.condition in STATES else finding.severity.floor
     return finding.urgent or points >= threshold
@@ -135,7 +141,8 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
         return None
     if assessment.now >= (finding.due or 0):
         grown = 0 < incident.worse_at_size <= finding.size
-        if grown or finding.urgent > last.urgent or finding.severity.floor > last.severity.floor:
+        died = finding.cause == "died" and last.cause != "died"
+        if grown or died or finding.urgent > last.urgent or finding.severity.floor > last.severity.floor:
             return "worse"
     # An incident that has eased is not worth a reminder, and keeps the rank at which it was told.
     eased = last.urgent > finding.urgent or finding.severity.floor < last.severity.floor
@@ -145,6 +152,7 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
 
 def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
     session, excerpts, state = assessment.session, assessment.settings.privacy.excerpts, finding.condition
+    words = plain_words(state, finding.cause)
     origin = (session.path, session.id, state, finding.key, session.last_line, assessment.now)
     incident = of.alert.incident if of else incident_id(*origin)
     return Alert(
@@ -166,12 +174,13 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         path=session.path,
         project=session.cwd,
         task=assessment.task,
-        branch=session.branch,
-        headline=finding.headline,
+        branch=branch_of(assessment.view),
+        terminal=terminal_of(assessment.view),
+        headline=finding.headline or words.headline,
         signal=signal_of(finding, excerpts),
         subject=subject_of(finding, excerpts),
         impact=ADVICE[state].impact,
-        action=finding.action or ADVICE[state].action,
+        action=finding.action or words.action,
         evidence=evidence_of(finding, excerpts),
         resume=assessment.view.format.resume_command(session.parent or session.id),
         self_reported=finding.self_reported,

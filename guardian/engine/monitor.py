@@ -34,6 +34,7 @@ class Monitor:
         self._journal = Journal(store, state_folder(settings), settings.retention)
         self._reviewer = Reviewer(settings, store, self._cases, self._journal, Nudger(settings, wake), awake_at)
         self._sources = SourceWatch(settings, store, self._cases, self._reviewer)
+        self._vigil = self._reviewer.vigil
         self._checks: dict[Check, float] = {}
         self.listing = Listing(settings)
         self._brake = Brake(settings, self._cases, self._journal, self.listing, self._reviewer.context)
@@ -50,6 +51,8 @@ class Monitor:
                 else:
                     self._cases.forget(path)
             self._cases.hasten()
+            for session in self._vigil.agents.sightings:
+                self._cases.make_due(session)
             if not self._settings.privacy.excerpts:
                 self._cases.scrub()
                 outbox.scrub(self._store)
@@ -65,6 +68,9 @@ class Monitor:
             with self._store.transaction():
                 self._cases.forget(path)
             self.listing.gone.discard(path)
+        for session in self._vigil.changed(now):
+            with self._store.transaction():
+                self._cases.make_due(session)
         for pending in self.listing.fresh(now):
             self._read(pending, now)
         deadline = time.monotonic() + _SLICE_SECONDS
@@ -79,6 +85,7 @@ class Monitor:
         self._sources.review(self.listing, now)
         self._announce()
         self._journal.flush()
+        self._vigil.save()
         return self.listing.is_behind(now)
 
     def consult(self, question: Question, now: float) -> Answer | None:
@@ -91,10 +98,12 @@ class Monitor:
             return self._brake.answer(question, now)
 
     def next_due(self, now: float) -> float | None:
-        return min(filter(None, (self._cases.next_due(now), self.listing.next_retry(now))), default=None)
+        moments = self._cases.next_due(now), self.listing.next_retry(now), self._vigil.next_poll(now)
+        return min(filter(None, moments), default=None)
 
     def keep_limits(self, now: float) -> None:
         keep_limits(self._settings, self._store, self._cases, self._journal, now)
+        self._vigil.prune(now - self._settings.retention.max_age, now)
 
     def _read(self, pending: Pending, now: float) -> None:
         started = time.monotonic()

@@ -7,11 +7,14 @@ from dataclasses import replace
 from guardian.alerts import policy
 from guardian.engine.disk import LocalDisk
 from guardian.engine.nudger import Nudger
+from guardian.live.vigil import Vigil
+from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import CONDITIONS, STATES, Condition
 from guardian.model.settings import Channel, Check, Settings, Source
 from guardian.session.assessment import Assessment, assess
 from guardian.session.profiles import profile_of
+from guardian.session.session import Session
 from guardian.states.context import Context
 from guardian.store import outbox
 from guardian.store.cases import Case, Cases
@@ -30,7 +33,15 @@ class Reviewer:
     ) -> None:
         self._settings, self._store, self._cases, self._journal = settings, store, cases, journal
         self._nudger, self._profiles = nudger, Profiles(store)
-        self.context = Context(settings, self._profiles, LocalDisk(), awake_at, restraint=Restraints(settings).load)
+        self.vigil = Vigil(state_folder(settings))
+        self.context = Context(
+            settings,
+            self._profiles,
+            LocalDisk(),
+            awake_at,
+            restraint=Restraints(settings).load,
+            agents=self.vigil.agents,
+        )
         self._uncommitted: list[Alert] = []
         self.alerts: list[Alert] = []
         """Committed, and yet to be announced."""
@@ -52,6 +63,7 @@ class Reviewer:
         """When a session has been read to its end, falls due, or is asked for by a check."""
         session, case.due_at = case.session, None
         if session.started:
+            self._look_at_agent(session, now)
             assessment, incidents = self._review(case, source, now, CONDITIONS)
             report = assessment.report()
             if check:
@@ -79,6 +91,15 @@ class Reviewer:
             if _wants(channel, alert):
                 outbox.add(self._store, channel.name, outbox.Item(alert), now)
 
+    def _look_at_agent(self, session: Session, now: float) -> None:
+        """Its subagents share its process."""
+        before = self.vigil.agents.presence(session.id).status
+        self.vigil.follow(session, now)
+        if self.vigil.agents.presence(session.id).status != before:
+            for child in self._profiles.children(session.id, now):
+                if child.working:
+                    self._cases.make_due(child.id)
+
     def _review(
         self, case: Case, source: Source, now: float, conditions: tuple[Condition, ...]
     ) -> tuple[Assessment, policy.Incidents]:
@@ -96,7 +117,8 @@ class Reviewer:
 
 
 def _substance(report: Report) -> object:
-    return report.session, report.activity, report.observed, [state.score for state in report.states.values()]
+    scores = [state.score for state in report.states.values()]
+    return report.session, report.activity, report.cause, report.outcome, report.observed, scores
 
 
 def _wants(channel: Channel, alert: Alert) -> bool:

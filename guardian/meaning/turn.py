@@ -15,19 +15,26 @@ class Turn(Struct):
     """When it last opened or closed."""
     interrupted_at: float = 0
     """When the user last cut a turn short; it may have been an earlier one."""
+    exited_at: float = 0
+    """When the client said that it was ending, unless it has worked since."""
     pending: dict[str, Call] = {}
     busy: bool = False
     """Tools run that the format has not named yet."""
 
     def begin(self, at: float) -> None:
         if not self.open:
-            self.open, self.changed_at = True, at
+            self.open, self.changed_at, self.exited_at = True, at, 0
 
     def end(self, at: float, interrupted: bool) -> None:
         self.open, self.busy, self.changed_at = False, False, at
         self.pending.clear()
         if interrupted:
             self.interrupted_at = at
+
+    def exit(self, at: float) -> None:
+        if self.open:
+            self.end(at, interrupted=True)
+        self.exited_at = at
 
     def expect(self, call: Call) -> None:
         self.pending[call.id] = call

@@ -1,15 +1,24 @@
-"""Blocked: the model's provider refused, and the client gave up."""
+"""Blocked: the model's provider refuses to answer, or the client refuses every write."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from guardian.events import ApiError
+from guardian.events import ApiError, Reply
+from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.happenings import CallMade
+from guardian.meaning.prompts import Request
+from guardian.model.advice import TAG
 from guardian.model.scores import Cause, Clue, Finding
 from guardian.states.tracker import Tracker, View, hears
+from guardian.states.whereabouts import closed_at
+from guardian.text import plural
 from guardian.text.excerpt import Excerpt
+from guardian.text.recent import keep_last
+from guardian.text.times import DAY
 
 _LIMIT = Cues(
     Cue("limit", "You've hit your limit · resets 9pm"),
@@ -27,38 +36,116 @@ _LOGIN = Cues(
 )
 _RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
 _WORDS: dict[Cause, str] = {"login": "an expired or refused login", "limit": "a usage limit", "error": "an API error"}
+_DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
+_GIVING_UP_SECONDS = 10
+"""A headless run exits within this time of its error. After that it was a person who closed it, and saw why."""
 
 
 class Refusal(Struct, frozen=True):
+    """The latest of the errors since the model last answered, of which the first was at `since`."""
+
     cause: Cause
+    since: float
     at: float
+    count: int
     clue: Clue
-    reset: Excerpt
+    gist: Excerpt
+    """When the limit resets, or else the whole message."""
+
+
+class Denials(Struct):
+    """The writes that were refused, while none has succeeded."""
+
+    since: float
+    count: int = 0
+    clues: list[Clue] = []
 
 
 class BlockTracker(Tracker):
     refusal: Refusal | None = None
+    denials: Denials | None = None
+    has_written: bool = False
+    """Since the user last spoke."""
 
     @hears(ApiError)
     def on_api_error(self, error: ApiError, view: View) -> None:
-        text = error.text[:1000]
+        text, earlier = error.text[:1000], self.refusal
+        since, count = (earlier.since, earlier.count) if earlier and view.now - earlier.at < DAY else (view.now, 0)
         reset = _RESET.search(text)
-        clue = Clue(view.line, Excerpt(text))
-        self.refusal = Refusal(_cause(error.status, text), view.now, clue, Excerpt(reset[0] if reset else ""))
+        self.refusal = Refusal(
+            cause=_cause(error.status, text),
+            since=since,
+            at=view.now,
+            count=count + 1,
+            clue=Clue(view.line, Excerpt(text)),
+            gist=Excerpt(reset[0] if reset else text),
+        )
+
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if self.refusal and reply.text.strip():
+            self.refusal = None
+
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
+        self.refusal = None
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        if request.human:
+            self.denials, self.has_written = None, False
+
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
+        if self.has_written or step.call.kind != "edit":
+            return
+        if step.denied and TAG not in step.output:
+            self.denials = denials = self.denials or Denials(view.now)
+            denials.count += 1
+            keep_last(denials.clues, step.call.clue, _DENIED_WRITES)
+        elif not (step.failed or step.cancelled):
+            self.denials, self.has_written = None, True
 
     def findings(self, view: View) -> Iterator[Finding]:
-        refusal, turn = self.refusal, view.session.turn
-        if refusal and not turn.open and turn.changed_at <= refusal.at:
-            yield Finding(
-                "blocked",
-                f"{_WORDS[refusal.cause]} ended the turn",
-                subject=(refusal.reset or refusal.clue.text,),
-                clues=(refusal.clue,),
-                urgent=True,
-                cause=refusal.cause,
-                since=refusal.at,
-                due=refusal.at + view.settings.alerts.blocked_after,
-            )
+        refusal, denials, turn = self.refusal, self.denials, view.session.turn
+        if refusal and not _was_seen(refusal.at, view):
+            yield _refused(refusal, view)
+        elif denials and denials.count >= (_DENIED_WRITES if turn.open else _DENIED_WRITES_AT_END):
+            if not _was_seen(view.session.last_at, view):
+                yield _denied(denials, view)
+
+
+def _was_seen(at: float, view: View) -> bool:
+    return (closed_at(view) or 0) > at + _GIVING_UP_SECONDS
+
+
+def _refused(refusal: Refusal, view: View) -> Finding:
+    """Only the model's answer ends it. While a new try is under way, or the user is at hand, it is not told."""
+    turn = view.session.turn
+    is_held = turn.open or turn.interrupted_at > refusal.at
+    return Finding(
+        "blocked",
+        f"{_WORDS[refusal.cause]} ended {'the turn' if refusal.count == 1 else plural(refusal.count, 'turn')}",
+        subject=(refusal.gist,),
+        clues=(refusal.clue,),
+        urgent=True,
+        cause=refusal.cause,
+        since=refusal.since,
+        due=math.inf if is_held else refusal.since + view.settings.alerts.blocked_after,
+    )
+
+
+def _denied(denials: Denials, view: View) -> Finding:
+    return Finding(
+        "blocked",
+        f"all of its {denials.count} writes were refused",
+        subject=(denials.clues[-1].text,),
+        clues=tuple(denials.clues),
+        urgent=not view.session.parent,  # a subagent may be meant only to read, and tells its parent
+        cause="permissions",
+        since=denials.since,
+        due=denials.since + view.settings.alerts.blocked_after,
+    )
 
 
 def _cause(status: int | None, text: str) -> Cause:

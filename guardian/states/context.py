@@ -2,10 +2,43 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
 
 from guardian.model.restraint import Restraint
 from guardian.model.settings import Settings
 from guardian.states.relatives import Relatives
+
+Status = Literal["busy", "idle", "approval", "question", "died", "closed"]
+
+
+class Terminal(Struct, frozen=True):
+    name: str
+    """Such as `main:2.0 %7` or `pts/3`."""
+    pane: str | None = None
+    socket: str | None = None
+    """The tmux server that has the pane."""
+
+
+class Presence(Struct, frozen=True):
+    """What a session's client and its process show. None always means that it is not known."""
+
+    status: Status | None = None
+    since: float = 0
+    terminal: Terminal | None = None
+    runs_command: bool | None = None
+    """Whether a command that was started for the pending calls is running."""
+
+
+UNKNOWN = Presence()
+
+
+class Agents:
+    """No agent's process is known, as for a replay of the past."""
+
+    def presence(self, session: str) -> Presence:
+        return UNKNOWN
 
 
 class Disk:
@@ -31,3 +64,4 @@ class Context:
     """When the machine last woke from sleep."""
     restraint: Callable[[str], Restraint | None] = lambda session: None
     """What the brake remembers of a session."""
+    agents: Agents = field(default_factory=Agents)

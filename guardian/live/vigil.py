@@ -1,0 +1,104 @@
+"""The daemon's watch over running agents: a few system calls for each, to tell which need a new look."""
+
+import math
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from guardian.hook import signals
+from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
+from guardian.live.processes import Process
+from guardian.meaning.conversation import Conversation
+from guardian.text.times import DAY
+
+POLL_SECONDS = 2
+_ECHO_SECONDS = 0.5
+"""A client says that it waits a moment after it has written the call to its transcript."""
+_SLOWEST_SECONDS = 30
+
+
+@dataclass(slots=True)
+class _Watch:
+    process: Process | None
+    files: list[str]
+    stamps: list[int] | None = None
+    """Taken before a look and never after it, so that no change falls between the two."""
+    again_at: float = math.inf
+
+
+class Vigil:
+    def __init__(self, state_folder: Path) -> None:
+        self.agents = LocalAgents(state_folder)
+        self._watches: dict[str, _Watch] = {}
+        self._saved = self.agents.roster()
+        self._unsaved = False
+        self._polls = 0
+        self._echo_at = 0.0
+
+    def follow(self, session: Conversation, now: float) -> None:
+        """Look at a session's agent, and keep watching it while it runs."""
+        self.agents.look(session, now)
+        self._unsaved = True
+        sighting = self.agents.sightings.get(session.id)
+        if sighting is None or sighting.ended_at:
+            self._watches.pop(session.id, None)
+            return
+        sign, watch = sighting.sign, self._watches.get(session.id)
+        files = [path for path in (sign.marker, signals.path_of(self.agents.state_folder, session.id)) if path]
+        if watch is None or (watch.process, watch.files) != (sign.process, files):
+            watch = self._watches[session.id] = _Watch(sign.process, files)
+        watch.again_at = now + self._pause(session, now) if sign.process and not sign.has_status else math.inf
+        self._echo_at = now + _ECHO_SECONDS
+
+    def changed(self, now: float) -> list[str]:
+        """The sessions that need a new look. One process in turn gets the thorough test."""
+        self._polls += 1
+        changed = []
+        for place, (session, watch) in enumerate(self._watches.items()):
+            thorough, process = place == self._polls % len(self._watches), watch.process
+            gone = process is not None and not (process.is_running() if thorough else process.has_pid())
+            stamps = [*map(_stamp, watch.files)]
+            if gone or stamps != watch.stamps or now >= watch.again_at:
+                watch.process, watch.stamps, watch.again_at = None if gone else process, stamps, math.inf
+                changed.append(session)
+        return changed
+
+    def next_poll(self, now: float) -> float | None:
+        if not self._watches:
+            return None
+        return self._echo_at if now < self._echo_at else now + POLL_SECONDS
+
+    def save(self) -> None:
+        if self._unsaved and (roster := self.agents.roster()) != self._saved:
+            signals.write(self.agents.roster_path, roster)
+            self._saved = roster
+        self._unsaved = False
+
+    def prune(self, before: float, now: float) -> None:
+        """Forget the agents whose incidents have expired, and the hook's signals from `before`."""
+        for session, sighting in list(self.agents.sightings.items()):
+            if not sighting.sign.running():
+                last_seen = sighting.ended_at or _stamp(sighting.sign.marker) / 1e9
+                if last_seen < now - DAY:
+                    self.agents.forget(session)
+                    self._watches.pop(session, None)
+                    self._unsaved = True
+        for file in Path(self.agents.roster_path).parent.glob("*.json*"):
+            with suppress(OSError):
+                if file.stat().st_mtime < before and file.stem not in self._watches:
+                    file.unlink()
+
+    def _pause(self, session: Conversation, now: float) -> float:
+        """Until its commands are worth a look, since no file tells that one has started."""
+        if self.agents.presence(session.id).status == "approval":
+            return min(max(POLL_SECONDS, (now - session.last_at) / 10), _SLOWEST_SECONDS)
+        in_call = session.turn.pending or session.turn.busy
+        return OVERDUE_SECONDS if in_call and now - session.last_at < DAY else math.inf
+
+
+def _stamp(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except (OSError, ValueError):
+        return 0
