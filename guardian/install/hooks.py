@@ -26,6 +26,8 @@ class Client:
     events: tuple[str, ...]
     timeout: int
     then: str
+    adds: str = "nudges, the brake and word of each permission prompt"
+    names_transcript: bool = True
 
 
 _CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
@@ -36,6 +38,7 @@ CLIENTS = {
         (*_CLAUDE_AND_CODEX, "PostToolUseFailure", "SessionEnd"),
         10,
         "Sessions that start from now on will use it.",
+        adds="nudges and the brake",
     ),
     "codex": Client(
         "hooks.json",
@@ -55,6 +58,8 @@ CLIENTS = {
         10,
         "Hermes asks once for your consent (or pass --accept-hooks). It runs the hook once a turn,\n"
         "so a nudge arrives with the next message, not in the middle of a loop.",
+        adds="nudges",
+        names_transcript=False,
     ),
 }
 
