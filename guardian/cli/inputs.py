@@ -13,7 +13,7 @@ from guardian.cli.options import say, typed
 from guardian.config.values import parse_choice
 from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
-from guardian.follow import discovery, globs
+from guardian.follow import discovery
 from guardian.follow.cursor import Signature
 from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import SearchPath, Transcript
@@ -21,6 +21,7 @@ from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
 from guardian.session.assessment import Assessment
 from guardian.text.quantities import parse_count
+from guardian.text.wildcards import has_wildcard
 
 _PROGRESS_FROM_FILES = 30
 
@@ -44,7 +45,7 @@ class Inputs:
         files: list[str] = []
         for given in paths:
             path = os.path.abspath(os.path.expanduser(given))
-            if os.path.isdir(path) or (globs.has_wildcard(path) and not os.path.exists(path)):
+            if os.path.isdir(path) or (has_wildcard(path) and not os.path.exists(path)):
                 found = sorted(SearchPath.of(Source("", format=self._format or "auto"), path).files())
                 files += found
                 if not found:
@@ -57,7 +58,7 @@ class Inputs:
             discovery.transcript_at(path, self._search_paths) or Transcript(path, Source(""))
             for path in dict.fromkeys(files)
         )
-        return [self._adjusted(transcript) for transcript in known]
+        return [self._adjusted(transcript) for transcript in discovery.named_apart(known, self._search_paths)]
 
     def discovered(self, since: float = 0, quietly: bool = False) -> list[Transcript]:
         found = list(discovery.transcripts(self._search_paths))
@@ -103,9 +104,8 @@ class Inputs:
         if not (self._window or self._format):
             return transcript
         source = transcript.source
-        return Transcript(
-            transcript.path, replace(source, window=self._window or source.window, format=self._format or source.format)
-        )
+        source = replace(source, window=self._window or source.window, format=self._format or source.format)
+        return transcript._replace(source=source)
 
 
 def with_progress(transcripts: list[Transcript], wanted: bool = True) -> Iterator[Transcript]:

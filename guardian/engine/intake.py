@@ -31,7 +31,7 @@ class Intake:
 
     def run(self, deadline: float) -> bool:
         """Returns whether it reached the end before the deadline, which is on the monotonic clock."""
-        path, source = self._transcript
+        path, source = self._transcript.path, self._transcript.source
         finished = self._read(deadline)
         for case in self._touched.values():
             if finished:

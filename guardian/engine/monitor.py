@@ -19,6 +19,7 @@ from guardian.store import outbox
 from guardian.store.cases import Cases
 from guardian.store.database import Store, StoreError
 from guardian.store.journal import Journal
+from guardian.store.renaming import rename_sessions
 
 _SLICE_SECONDS = 0.04
 """How long one transcript, or all backlogs together, may be read before live sessions have their turn."""
@@ -36,6 +37,7 @@ class Monitor:
         self._sources = SourceWatch(settings, store, self._cases, self._reviewer)
         self._vigil = self._reviewer.vigil
         self._checks: dict[Check, float] = {}
+        self._names: dict[str, str] | None = None
         self.listing = Listing(settings)
         self._brake = Brake(settings, self._cases, self._journal, self.listing, self._reviewer.context)
 
@@ -68,9 +70,16 @@ class Monitor:
             with self._store.transaction():
                 self._cases.forget(path)
             self.listing.gone.discard(path)
+<<<<<<< ours
         for session in self._vigil.changed(now):
             with self._store.transaction():
                 self._cases.make_due(session)
+=======
+        if self._names != self.listing.names:
+            with self._store.transaction():
+                rename_sessions(self._store, self._cases, self.listing.names, now)
+            self._names = self.listing.names
+>>>>>>> theirs
         for pending in self.listing.fresh(now):
             self._read(pending, now)
         deadline = time.monotonic() + _SLICE_SECONDS
