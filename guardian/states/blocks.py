@@ -14,7 +14,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
 from guardian.model.scores import Cause, Clue, Finding
 from guardian.states.tracker import Tracker, View, hears
-from guardian.states.whereabouts import closed_at
+from guardian.states.whereabouts import closed_by_user
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
@@ -37,8 +37,6 @@ _LOGIN = Cues(
 _RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
 _WORDS: dict[Cause, str] = {"login": "an expired or refused login", "limit": "a usage limit", "error": "an API error"}
 _DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
-_GIVING_UP_SECONDS = 10
-"""A headless run exits within this time of its error. After that it was a person who closed it, and saw why."""
 
 
 class Refusal(Struct, frozen=True):
@@ -108,15 +106,11 @@ class BlockTracker(Tracker):
 
     def findings(self, view: View) -> Iterator[Finding]:
         refusal, denials, turn = self.refusal, self.denials, view.session.turn
-        if refusal and not _was_seen(refusal.at, view):
+        if refusal and not closed_by_user(view, after=refusal.at):
             yield _refused(refusal, view)
         elif denials and denials.count >= (_DENIED_WRITES if turn.open else _DENIED_WRITES_AT_END):
-            if not _was_seen(view.session.last_at, view):
+            if not closed_by_user(view, after=view.session.last_at):
                 yield _denied(denials, view)
-
-
-def _was_seen(at: float, view: View) -> bool:
-    return (closed_at(view) or 0) > at + _GIVING_UP_SECONDS
 
 
 def _refused(refusal: Refusal, view: View) -> Finding:

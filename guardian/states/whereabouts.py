@@ -7,6 +7,7 @@ from guardian.states.tracker import View
 from guardian.text.excerpt import label
 from guardian.text.times import DAY
 
+_HEADLESS_EXIT_SECONDS = 10
 _BRANCH = "ref: refs/heads/"
 
 
@@ -21,6 +22,11 @@ def closed_at(view: View) -> float | None:
     if presence.status == "closed":
         return presence.since
     return None if presence.status else view.session.turn.exited_at or None
+
+
+def closed_by_user(view: View, after: float) -> bool:
+    """A headless run exits as soon as its work stops. Whoever closes an agent later has seen how it stood."""
+    return (closed_at(view) or 0) > after + _HEADLESS_EXIT_SECONDS
 
 
 def terminal_of(view: View) -> str | None:
