@@ -70,16 +70,13 @@ class Monitor:
             with self._store.transaction():
                 self._cases.forget(path)
             self.listing.gone.discard(path)
-<<<<<<< ours
         for session in self._vigil.changed(now):
             with self._store.transaction():
                 self._cases.make_due(session)
-=======
         if self._names != self.listing.names:
             with self._store.transaction():
                 rename_sessions(self._store, self._cases, self.listing.names, now)
             self._names = self.listing.names
->>>>>>> theirs
         for pending in self.listing.fresh(now):
             self._read(pending, now)
         deadline = time.monotonic() + _SLICE_SECONDS
