@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import msgspec
 import pytest
@@ -13,12 +14,15 @@ from aiosmtpd.controller import Controller
 from jeepney import MessageType, new_method_return
 from jeepney.bus_messages import message_bus
 from jeepney.io.blocking import open_dbus_connection
+from msgspec.structs import replace
 
 from guardian.channels import send
 from guardian.channels.message import Message
+from guardian.model.advice import plain_words
 from guardian.model.reports import Alert
+from guardian.model.scores import CONDITIONS, Cause
 from guardian.model.settings import Channel, Secret
-from tests.support import configure, free_port, program
+from tests.support import configure, free_port, program, until
 from tests.talk import Talk
 
 HOSTILE = "error: @everyone <!channel> <b>*bold*</b> [x](http://example.org) $(touch pwned)"
@@ -28,19 +32,43 @@ HOSTILE = "error: @everyone <!channel> <b>*bold*</b> [x](http://example.org) $(t
 def alert(guardian, home):
     path = Talk().fail(5, HOSTILE).save(home / "s.jsonl")
     found = msgspec.convert(guardian("replay", path, "--format", "json").rows[-1], Alert)
-    return msgspec.structs.replace(found, resume="claude --resume 2027_s")
+    return replace(found, resume="claude --resume 2027_s")
 
 
 def test_a_message_leads_with_who_and_what_and_keeps_the_action_at_any_length(alert):
     message = Message.of([alert])
-    assert message.title == "shop (tester): confidence erosion, worse"
-    whole, short = message.body(4000), message.body(350)
-    assert whole.index("5 attempts") < whole.index("line ") < whole.index("Do: ") < whole.index("Resume: claude")
-    assert (len(short) <= 350, "line " in short, "Resume: claude" in short) == (True, False, True)
-    crowd = Message.of([msgspec.structs.replace(alert, incident=str(n), session=str(n)) for n in range(40)])
+    assert message.title == "shop: looping"
+    whole, short = message.body(4000), message.body(300)
+    assert whole.index("5 attempts") < whole.index("line ") < whole.index("Do: ") < whole.index("Where: tester on ")
+    assert (len(short) <= 300, "line " in short, "Do: " in short) == (True, False, True)
+    crowd = Message.of([replace(alert, incident=str(n), session=str(n)) for n in range(40)])
     assert "(40 sessions)" in crowd.title
     assert len(crowd.body(1024)) <= 1024
     assert "more; see `guardian status`" in crowd.body(1024)
+
+
+@pytest.mark.parametrize(
+    ("fields", "title"),
+    [
+        ({"state": "stalled", "cause": "approval", "branch": "fix/login"}, "shop, fix/login: waiting for approval"),
+        ({"state": "stalled", "cause": "silent", "event": "reminder"}, "shop: gone silent (reminder)"),
+        ({"state": "blocked", "cause": "limit", "event": "resolved"}, "shop: all clear (was: hit a usage limit)"),
+        ({"state": "debt", "headline": "broke your rule"}, "shop: broke your rule"),
+    ],
+)
+def test_the_title_says_what_happened_in_plain_words(alert, fields, title):
+    assert Message.of([replace(alert, **{"headline": None, **fields})]).title == title
+
+
+def test_every_condition_and_cause_has_plain_words():
+    assert all(all(plain_words(state, cause)) for state in CONDITIONS for cause in (None, *get_args(Cause)))
+
+
+def test_the_resume_command_is_only_for_an_agent_that_is_gone(alert):
+    waiting = replace(alert, state="stalled", cause="approval", terminal="main:2.0 %7", task="Mend the login")
+    body = Message.of([waiting]).body(4000)
+    assert ("Resume" in body, "tester in main:2.0 %7" in body, "Task: Mend the login" in body) == (False, True, True)
+    assert "Resume: claude --resume" in Message.of([replace(waiting, cause="died")]).body(400)
 
 
 def test_a_webhook_gets_its_headers_from_the_environment(alert, receiver, monkeypatch):
@@ -66,14 +94,43 @@ def test_ntfy_gets_text_without_mentions(alert, receiver):
     url = receiver.url.replace("http", "ntfy") + "/alerts?mode=private"
     assert send(Channel("apprise", url=Secret(url)), Message.of([alert])) is None
     body = json.loads(receiver.taken[0].body)
-    assert body["title"].startswith("shop (tester)")
+    assert body["title"] == "shop: looping"
     assert "@everyone" not in body["message"]
 
 
+@pytest.mark.parametrize(
+    ("query", "fields", "priority"),
+    [("", {}, "high"), ("", {"urgent": False}, None), ("", {"event": "resolved"}, "low"), ("&priority=max", {}, "max")],
+)
+def test_the_services_priority_follows_the_alert_unless_the_url_sets_it(alert, receiver, query, fields, priority):
+    url = receiver.url.replace("http", "ntfy") + "/alerts?mode=private" + query
+    assert send(Channel("apprise", url=Secret(url)), Message.of([replace(alert, **fields)])) is None
+    assert receiver.taken[0].headers["X-Priority"] == priority
+
+
+def test_apprise_waits_for_an_answer_as_long_as_the_channel_says(alert, receiver):
+    receiver.script = [0]
+    channel = Channel("apprise", url=Secret(receiver.url.replace("http", "json")), timeout=60)
+    with ThreadPoolExecutor() as pool:
+        outcome = pool.submit(send, channel, Message.of([alert]))
+        until(lambda: receiver.tries)
+        with pytest.raises(TimeoutError):
+            outcome.result(4.5)  # Apprise's own limit is 4 seconds
+        receiver.closing.set()
+
+
+@pytest.mark.parametrize(("status", "refused", "waits"), [(400, True, False), (429, False, True), (503, False, False)])
+def test_apprise_tells_a_refusal_from_a_passing_failure(alert, receiver, status, refused, waits):
+    receiver.script = [status]
+    url = receiver.url.replace("http", "ntfy") + "/alerts?mode=private"
+    error = send(Channel("apprise", url=Secret(url)), Message.of([alert]))
+    assert (str(error), error.refused, error.retry_after > 0) == (f"HTTP {status}", refused, waits)
+
+
 def test_a_chat_gets_no_markup_but_a_resume_command_that_works(alert, receiver):
-    assert (
-        send(Channel("apprise", url=Secret(receiver.url.replace("http", "mmost") + "/t")), Message.of([alert])) is None
-    )
+    died = replace(alert, cause="died", task="*bold* @everyone")
+    channel = Channel("apprise", url=Secret(receiver.url.replace("http", "mmost") + "/t"))
+    assert send(channel, Message.of([died])) is None
     text = json.loads(receiver.taken[0].body)["text"]
     assert not any(active in text for active in ("@everyone", "<!channel>", "<b>", "*bold*", "](", "http://"))
     assert "claude --resume 2027_s" in text
@@ -100,7 +157,7 @@ def test_mail_arrives_as_text(alert):
         assert send(Channel("apprise", url=Secret(url)), Message.of([alert])) is None
     finally:
         server.stop()
-    assert inbox[0]["Subject"] == "shop (tester): confidence erosion, worse"
+    assert inbox[0]["Subject"] == "shop: looping"
     assert "5 attempts" in inbox[0].get_body(("plain",)).get_content()
     assert not any("<b>" in part.get_content() for part in inbox[0].walk() if part.get_content_subtype() == "html")
 
@@ -125,7 +182,7 @@ def test_the_desktop_is_notified_over_a_private_bus(alert, monkeypatch, tmp_path
                 assert outcome.result() is None
         finally:
             bus.terminate()
-    assert call.body[3].startswith("shop (tester)")
+    assert call.body[3] == "shop: looping"
     assert "&lt;b&gt;" in call.body[4]
     assert call.body[6]["urgency"] == ("y", 2)
 

@@ -5,9 +5,12 @@ import time
 
 import pytest
 
+from guardian.daemon.digests import queue_digest
 from guardian.daemon.dispatcher import Dispatcher
-from guardian.store import outbox
-from guardian.text.times import DAY, HOUR, MINUTE, local
+from guardian.model.schedule import Interval
+from guardian.model.settings import DigestJob
+from guardian.store import outbox, snoozes
+from guardian.text.times import DAY, HOUR, MINUTE, local, parse_time
 from tests.support import Receiver, Watch, configure, free_port, logged, stored_bytes, story_of, until
 from tests.talk import Talk
 
@@ -76,13 +79,86 @@ def test_failures_back_off_honour_retry_after_and_keep_the_id(home, receiver, gu
 
 
 def test_a_start_tries_afresh_and_a_day_of_failure_gives_up(home, receiver):
-    post, receiver.script, receiver.extra_headers = Post(home, {"url": receiver.url}), [503] * 2, {"Retry-After": "900"}
+    post, receiver.script, receiver.extra_headers = Post(home, {"url": receiver.url}), [503] * 3, {"Retry-After": "900"}
     post.loop()
     post.step(5)
     post.restart()
     assert len(receiver.tries) == 2
     post.dispatcher.step(post.now + DAY + HOUR)
-    assert (outbox.counts(post.store), len(receiver.tries)) == ({}, 2)
+    post.dispatcher.settle(5, post.now + DAY + HOUR)
+    assert (outbox.counts(post.store), len(receiver.tries)) == ({}, 3)
+
+
+def test_downtime_ends_no_delivery_without_one_more_try(home, receiver):
+    post, receiver.script = Post(home, {"url": receiver.url}, give_up_after="1m"), [503]
+    post.loop()
+    post.step(5)
+    post.now += 30 * MINUTE
+    post.restart()
+    assert story_of(receiver.alerts) == [("erosion", "worse")]
+
+
+def test_a_refusal_is_shown_seldom_tried_and_in_no_other_alerts_way(home, receiver, guardian):
+    post, receiver.script = Post(home, {"url": receiver.url}, repeat_after="7d", live_for="7d"), [400]
+    post.loop("refused")
+    post.step(5), post.step(MINUTE)
+    assert len(receiver.tries) == 1
+    assert "HTTP 400; 1 waiting" in guardian("doctor").out
+    post.loop("other")
+    post.step(5)
+    assert [alert["project"] for alert in receiver.alerts] == ["/srv/other"]
+    receiver.script = [400] * 300
+    for _ in range(2 * 24 * 12):
+        post.step(5 * MINUTE)
+    assert (outbox.counts(post.store), len(receiver.tries) <= 10) == ({}, True)
+
+
+def test_a_refused_alert_never_arrives_after_its_resolution(home, receiver):
+    post, receiver.script = Post(home, {"url": receiver.url}), [401]
+    talk = post.loop()
+    post.step(5)
+    talk.recover().say().save(home / "runs" / "s.jsonl")
+    post.step(5), post.step(5), post.step(HOUR)
+    assert story_of(receiver.alerts) == [("erosion", "resolved")]
+
+
+def test_held_alerts_block_no_other_however_many(home, receiver):
+    post = Post(home, {"url": receiver.url})
+    post.loop("noisy")
+    (row,) = outbox.waiting(post.store, "webhook")
+    snoozes.snooze(post.store, row.item.alert.session, post.now + HOUR)
+    with post.store.transaction():
+        for _ in range(1500):
+            outbox.add(post.store, "webhook", row.item, post.now)
+    post.loop("other")
+    post.step(5)
+    assert [alert["project"] for alert in receiver.alerts] == ["/srv/other"]
+
+
+def test_a_channel_without_excerpts_gets_no_text_while_the_others_do(home, receiver):
+    with Receiver() as public:
+        post = Post(home, {"url": receiver.url}, {"url": public.url, "excerpts": False})
+        Talk("Mind the zebra.", post.now - 20).fail(5, "error: zebra").say("A zebra!").save(home / "runs" / "s.jsonl")
+        post.step()
+        queue_digest(DigestJob("morning", Interval(DAY)), post.settings, post.store, post.now)
+        post.step(5), post.step(5)
+    assert [b"zebra" in request.body for request in receiver.taken] == [True, True]
+    assert [b"zebra" in request.body for request in public.taken] == [False, False]
+    assert "zebra" in logged(home)[-1]["signal"]
+
+
+def test_alertmanager_gets_a_start_a_near_end_and_open_incidents_again(home, receiver):
+    post = Post(home, {"type": "alertmanager", "url": receiver.url, "max_per_hour": 2})
+    talk = post.loop()
+    for seconds in (5, 5, MINUTE, MINUTE):
+        post.step(seconds)
+    (first,), *again = (json.loads(request.body) for request in receiver.taken)
+    assert parse_time(first["startsAt"]) <= time.time() < parse_time(first["endsAt"]) < time.time() + HOUR
+    assert [alert["labels"] for (alert,) in again] == [first["labels"]] * 2
+    talk.recover().say().save(home / "runs" / "s.jsonl")
+    post.step(5), post.step(5), post.step(5 * MINUTE)
+    ((ended,),) = (json.loads(request.body) for request in receiver.taken[3:])
+    assert parse_time(ended["endsAt"]) <= time.time()
 
 
 def test_the_rate_cap_holds_across_a_restart_and_then_sends_all_at_once(home, receiver):

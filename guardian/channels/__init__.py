@@ -9,7 +9,9 @@ from guardian.model.settings import Channel
 
 
 def send(channel: Channel, message: Message) -> DeliveryError | None:
-    """What went wrong, if anything, in words that hold no credential."""
+    """What went wrong, if anything, in words that hold no credential. It needs no store."""
+    if not channel.excerpts:
+        message = message.without_text()
     try:
         import_module(f"guardian.channels.{channel.type}").send(channel, message)
     except DeliveryError as error:

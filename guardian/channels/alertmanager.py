@@ -7,15 +7,15 @@ import msgspec
 
 from guardian.channels import http
 from guardian.channels.base import reveal
-from guardian.channels.message import Message, headline
+from guardian.channels.message import Message, title_of
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel
 from guardian.render import project_name
-from guardian.text.times import DAY, stamp
+from guardian.text.times import MINUTE, parse_time, stamp
 
 _PATH = "/api/v2/alerts"
-_STANDS_SECONDS = 7 * DAY
-"""Alertmanager resolves what is not repeated within minutes, unless it is given an end."""
+_STANDS_SECONDS = 15 * MINUTE
+"""Then Alertmanager resolves an alert that was not posted again. It outlasts the gaps of a run from cron."""
 
 
 def send(channel: Channel, message: Message) -> None:
@@ -32,6 +32,7 @@ def send(channel: Channel, message: Message) -> None:
 
 
 def _posted(alert: Alert, severity: str, ended: bool) -> dict[str, object]:
+    now = time.time()
     return {
         "labels": {
             "alertname": f"Guardian{alert.state.title()}",
@@ -42,12 +43,13 @@ def _posted(alert: Alert, severity: str, ended: bool) -> dict[str, object]:
             **_host(),
         },
         "annotations": {
-            "summary": headline(alert),
+            "summary": title_of(alert),
             "description": Message.of([alert]).body(2000),
             "project": project_name(alert),
             "session": alert.session,
         },
-        "endsAt": stamp(time.time() + (0 if ended else _STANDS_SECONDS)),
+        "startsAt": stamp(min(now, parse_time(alert.since or alert.ts) or now)),
+        "endsAt": stamp(now if ended else now + _STANDS_SECONDS),
     }
 
 

@@ -1,16 +1,25 @@
 """What all channels share: their one error, and their credentials."""
 
 import os
+from http import HTTPStatus
 from pathlib import Path
+from typing import Self
 
 from guardian.errors import UserError, reason
 from guardian.model.settings import Secret
 
+_TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS)
+
 
 class DeliveryError(UserError):
-    def __init__(self, why: str, retry_after: float = 0) -> None:
+    def __init__(self, why: str, retry_after: float = 0, refused: bool = False) -> None:
+        """`refused` says that the service answered, and that the same request would get the same answer."""
         super().__init__(why)
-        self.retry_after = retry_after
+        self.retry_after, self.refused = retry_after, refused
+
+    @classmethod
+    def of_status(cls, status: int, retry_after: float = 0) -> Self:
+        return cls(f"HTTP {status}", retry_after, refused=400 <= status < 500 and status not in _TRY_LATER)
 
 
 def reveal(secret: Secret | None) -> str:

@@ -29,7 +29,7 @@ def request(url: str, body: bytes | None, headers: Mapping[str, Secret], timeout
         raise DeliveryError("the address or a header is not valid") from None
     response.close()
     if response.status_code >= 300:
-        raise DeliveryError(f"HTTP {response.status_code}", _seconds(response.headers.get("Retry-After", "0")))
+        raise DeliveryError.of_status(response.status_code, _seconds(response.headers.get("Retry-After", "0")))
 
 
 def _seconds(retry_after: str) -> float:

@@ -1,0 +1,48 @@
+"""What snoozes and quiet hours keep in the outbox, and what is still worth sending afterwards."""
+
+from guardian.model.settings import Alerts, Channel
+from guardian.store import outbox, snoozes
+from guardian.store.database import Store
+from guardian.store.outbox import Queued
+from guardian.text.times import is_within
+
+Holds = frozenset[str]
+"""The sessions that are held, or `snoozes.ALL`."""
+
+
+def holds_in_force(store: Store, rules: Alerts, now: float) -> Holds:
+    return frozenset([snoozes.ALL] if is_within(rules.quiet_hours, now) else snoozes.in_force(store, now))
+
+
+def release(store: Store, channel: Channel, holds: Holds, now: float) -> None:
+    """Let go of the rows that are held no longer, and keep of them only what still matters."""
+    free = [row for row in outbox.waiting(store, channel.name) if not _is_held(row, holds)]
+    outbox.set_held(store, [row for row in free if row.held], False, now)
+    outbox.remove(store, _overtaken(channel, free))
+
+
+def free_rows(store: Store, channel: Channel, holds: Holds, now: float) -> list[Queued]:
+    """The others are marked as held, so that however many they are, they are not read again."""
+    rows = outbox.waiting(store, channel.name, with_held=False)
+    outbox.set_held(store, [row for row in rows if _is_held(row, holds)], True, now)
+    return [row for row in rows if not _is_held(row, holds)]
+
+
+def _is_held(row: Queued, holds: Holds) -> bool:
+    alert = row.item.alert
+    return snoozes.ALL in holds or bool(alert and (alert.session in holds or alert.parent in holds))
+
+
+def _overtaken(channel: Channel, rows: list[Queued]) -> list[Queued]:
+    """Of each held incident, all but the last word; and that too, if it ends what was never announced."""
+    by_incident: dict[str, list[Queued]] = {}
+    for row in rows:
+        if row.item.alert:
+            by_incident.setdefault(row.item.alert.incident, []).append(row)
+    opening = {"firing"} if channel.send == "all" else {"firing", "worse"}
+    stale = []
+    for story in by_incident.values():
+        events = [row.item.alert.event for row in story if row.item.alert]
+        if any(row.held for row in story):
+            stale += story if events[-1] == "resolved" and events[0] in opening else story[:-1]
+    return stale
