@@ -25,6 +25,7 @@ _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
 _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
+_DELEGATING = frozenset(["Agent", "Task", "task", "spawn_agent", "sessions_spawn", "delegate_task", "subagent"])
 _DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
 _REFUSAL = re.compile(
@@ -64,6 +65,8 @@ class Call(Struct, frozen=True):
     """It only prints what it was given. All such calls have one identity."""
     detaches: bool = False
     """It may return while its process still runs."""
+    delegates: bool = False
+    """It starts a subagent."""
 
     @property
     def is_about_a_file(self) -> bool:
@@ -117,6 +120,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
         skill=_skill_of(action),
         echoes=echoes,
+        delegates=call.tool in _DELEGATING,
         detaches=not _DETACHING.isdisjoint(action.fields),
     )
 
@@ -130,7 +134,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
     step = Step(call, line, at, output, code, cancelled, failed, result=0)
-    if failed or (call.hides_status and not cancelled and shows_failure(output)):
+    if failed or ((call.hides_status or step.unfinished) and not cancelled and shows_failure(output)):
         error, error_line = read_error(output)
         # A tool's stock refusal is one error per file, and a silent failure is one per command.
         step.result = step.error = checksum(f"{error or call.identity or call.tool} {call.target}")

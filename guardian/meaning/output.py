@@ -24,8 +24,9 @@ _NOISE = re.compile(
     re.VERBOSE,
 )
 _ERROR_WORD = re.compile(
-    r"err(?:or|no|!)|exception|fail|fatal|panic|denied|refused|not found|no such|cannot|can't|could not|unable"
-    r"|invalid|undefined|unknown|missing|timed out|expected|assert|mismatch|violation|segmentation|^e  "
+    r"err(?:or|no|!)|exception|fail|fatal|panic|denied|refused|not found|no \w+ found|no such|cannot|can't"
+    r"|could not|unable|invalid|undefined|unknown|missing|timed out|expected|assert|mismatch|violation"
+    r"|segmentation|^e  "
 )
 _BOILERPLATE = re.compile(
     r"traceback \(|make(?:\[\d+\])?: \*\*\*|(?:error: )?(?:command )?exit(?:ed with)? (?:code|status)"
@@ -39,6 +40,7 @@ _PLAIN_FAILURE = re.compile(
 )
 _FAILURE_CUES = ("rror", "FAIL", "Traceback", "Exception", "fatal", "panic", "ERR!")  # far quicker than the pattern
 _RESULT_CHARS, _ERROR_CHARS, _OUTLINE_BYTES = 1000, 6000, 500
+_PASTED_CHARS = 15
 _DIGITS = b"0123456789"
 
 
@@ -50,7 +52,8 @@ def outline_checksum(output: str) -> int:
 def result_checksum(output: str) -> int:
     """Equal for outputs that differ only in times, ids and addresses, at their ends.
 
-    The middle of a long output has to be equal but for its digits: searching it all costs too much.
+    Searching the middle of a long output costs too much, and its ids would make it new each time. So
+    only its length counts, without digits.
     """
     middle = output[_RESULT_CHARS:-_RESULT_CHARS].encode(errors="replace").translate(None, _DIGITS)
     return checksum(f"{_NOISE.sub('#', ends(output, _RESULT_CHARS).lower())}{len(middle)}")
@@ -75,6 +78,14 @@ def read_error(output: str) -> tuple[int, str]:
     plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
     headline = plain[-1] if plain else telling[0 if errors else -1]
     return checksum("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in set(telling)}))), headline
+
+
+def error_checksums(message: str) -> set[int]:
+    """One for each line of a message that looks like a pasted failure. Headings, lists and sentences do not."""
+    lines = [line.strip() for line in ends(message, _RESULT_CHARS).lower().split("\n")]
+    pasted = [line for line in lines if len(line) >= _PASTED_CHARS and line[0] not in "#-*" and line[-1] not in ".:?"]
+    errors = [line for line in pasted if _ERROR_WORD.search(line) and _says_something(line)]
+    return {checksum(_NOISE.sub("#", line)) for line in errors}
 
 
 def _says_something(line: str) -> bool:

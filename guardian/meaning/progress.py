@@ -31,6 +31,7 @@ class Tally(Struct):
     steps: int = 0
     learned: int = 0
     changed: int = 0
+    waited_seconds: float = 0
 
     def add(self, gain: Gain) -> None:
         self.steps += 1
@@ -40,7 +41,12 @@ class Tally(Struct):
             self.learned += 1
 
     def since(self, earlier: Self) -> "Tally":
-        return Tally(self.steps - earlier.steps, self.learned - earlier.learned, self.changed - earlier.changed)
+        return Tally(
+            steps=self.steps - earlier.steps,
+            learned=self.learned - earlier.learned,
+            changed=self.changed - earlier.changed,
+            waited_seconds=self.waited_seconds - earlier.waited_seconds,
+        )
 
     @property
     def headway(self) -> Headway:
@@ -63,6 +69,8 @@ class Progress(Struct):
             return
         step.gain = self._gain(step)
         self.tally.add(step.gain)
+        if step.call.kind == "wait":
+            self.tally.waited_seconds += step.at - step.call.at
         if self.outcomes is not None and step.gain != "nothing":
             self.outcomes[step.call.identity ^ step.result] = step.gain
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:

@@ -1,29 +1,33 @@
-"""The recent attempts of a session, and the ruts among them."""
+"""The recent calls of a session as attempts, and the ruts among them."""
 
-import re
-from collections import Counter
+from functools import cached_property
 
 from msgspec import Struct
 
 from guardian.meaning.actions import Kind
 from guardian.meaning.calls import Step
-from guardian.meaning.output import result_checksum
+from guardian.meaning.patience import is_under_way
 from guardian.model.scores import Clue
+from guardian.states.streak import Streak
+from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
-from guardian.text.times import HOUR
+from guardian.text.times import HOUR, MINUTE
 from guardian.text.words import Words
 
 WINDOW = 30
-_MEMORY_SECONDS = 2 * HOUR
-# Calls this far apart are a patient check, not a spin. A failure needs a longer pause to be
-# excused, since a slow model can think for a minute before it tries the same thing again.
-_PACE_SECONDS, _FAILING_PACE_SECONDS = 30, 120
+MEMORY_SECONDS = 2 * HOUR
+# Calls this far apart are a patient check if there is something to wait for. Otherwise it takes
+# a far longer pause, since a slow model can think for minutes before it does the same thing again.
+PACE_SECONDS, _UNEXPLAINED_PACE_SECONDS = 30, 4 * MINUTE
 _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
-_NOT_UP_YET = re.compile(r"refused|connect|timed out|not ready|unavailable|pending|\b50[23]\b", re.IGNORECASE)
+_DEEP = 5  # repeats, after which one glance elsewhere is no recovery
+_GLANCE, _RECOVERED = 2, 8  # a repeat takes one point off, so recovery is four glances in a row, or every other call
+_BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
+_LONGEST_CYCLE = 100
 
 
-class Attempt(Struct):
+class Attempt(Struct, kw_only=True):
     clue: Clue
     started: float
     ended: float
@@ -33,192 +37,232 @@ class Attempt(Struct):
     identity: int
     target: int
     words: Words
-    result: int
     error: int
     error_clue: Clue | None
     paced: bool
 
-    @property
-    def outcome(self) -> tuple[int, int]:
-        return self.identity, self.error or self.result
-
-
-class Wait(Struct):
-    """Paced calls that keep giving one result."""
-
-    clue: Clue
-    outcome: tuple[int, int]
-    since: float
-    seconds: float = 0
-
 
 class Rut(Struct, frozen=True):
-    """`count` attempts that got nowhere."""
+    """Attempts that got nowhere. `depth` is how many count against the agent now; the streak has them all."""
 
-    count: int
     signal: str
+    depth: int
+    streak: Streak
     attempts: list[Attempt]
+    """Those that are still remembered."""
 
 
-class Attempts(Struct):
+class Repeats(Struct):
+    """Calls that give what they gave before. One rule covers a single call and a cycle of any short length."""
+
+    streak: Streak
+    rounds: dict[int, int] = {}
+    """How often each call has come round again."""
+    batch: int = -1
+    echoes: bool = True
+    recovery: int = 0
+
+    @property
+    def depth(self) -> int:
+        """Going through a row of calls a second time is ordinary work, however long the row."""
+        return min(self.streak.count, 2 * max(self.rounds.values()) - 1)
+
+    def signal(self) -> str:
+        if self.echoes:
+            return f"{plural(self.streak.count, 'call')} only echoed the agent's own words"
+        what = "one call" if len(self.rounds) == 1 else f"a cycle of {len(self.rounds)} calls"
+        return f"{what} ran {max(self.rounds.values()) + 1:,} times with the same result"
+
+
+class Attempts(Struct, dict=True):
     recent: list[Attempt] = []
-    wait: Wait | None = None
-    failing: bool = False
+    errors: dict[int, Streak] = {}
+    """For each error among the recent attempts."""
+    failures: Streak | None = None
+    """Failures of any kind, with no success between them."""
+    repeats: Repeats | None = None
+    undoing: Streak | None = None
+    polling: Streak | None = None
+    """Paced calls that keep giving one result."""
+    since_poll: int = 0
 
-    def on_request(self, same_task: bool) -> None:
-        """A new request may need the same calls again, but "continue" excuses no error."""
-        self.recent = [attempt for attempt in self.recent if same_task and attempt.error]
-        self.wait = None
+    def start_afresh(self, keep_errors_under: float = 0) -> None:
+        """A new request may need the same calls again. Errors that were met fewer times than this stay on record."""
+        self._forget({error for error, streak in self.errors.items() if streak.count >= keep_errors_under})
+        self.recent = [attempt for attempt in self.recent if attempt.error in self.errors]
+        self.failures = self.repeats = self.undoing = self.polling = None
+        vars(self).clear()
 
     def on_compaction(self) -> None:
-        """What a compaction dropped has to be read again."""
-        self.recent = [attempt for attempt in self.recent if attempt.error or attempt.kind != "look"]
+        """What a compaction dropped has to be read again, but it ends no loop."""
+        if self.repeats and self.repeats.depth < _DEEP:
+            self.repeats = None
+            vars(self).clear()
 
-    def add(self, step: Step, polling_asked: bool) -> None:
+    def add(self, step: Step, view: View, repetition_asked: bool) -> None:
         call = step.call
         attempt = Attempt(
-            call.clue,
-            call.at,
-            step.at,
-            call.batch,
-            call.kind,
-            call.tool,
-            call.identity,
-            call.target,
-            call.words,
-            step.result,
-            step.error,
-            Clue(step.line, Excerpt(step.error_line)) if step.error else None,
-            paced=self._is_paced(step, polling_asked),
+            clue=call.clue,
+            started=call.at,
+            ended=step.at,
+            batch=call.batch,
+            kind=call.kind,
+            tool=call.tool,
+            identity=call.identity,
+            target=call.target,
+            words=call.words,
+            error=step.error,
+            error_clue=Clue(step.line, Excerpt(step.error_line)) if step.error else None,
+            paced=self._is_paced(step, repetition_asked),
         )
-        if not (step.error or call.is_about_a_file):
-            self._compare_closely(attempt, step.output)
-        if self.failing and not step.error:
-            self._forget_errors_overcome_by(attempt)
-        self._time_wait(attempt)
+        self._age(step.at)
+        if step.error:
+            self._count_failure(attempt, view)
+        elif self.errors and not step.unfinished:
+            self._count_success(attempt)
+        if step.gain == "nothing":
+            self._count_repeat(attempt, step, view)
+        elif self.repeats or self.polling:
+            self._count_gain(self.repeats, step)
+        if call.kind == "edit" and call.target and not step.error:
+            self._count_edit(attempt, view)
         self.recent.append(attempt)
-        while len(self.recent) > WINDOW or self.recent[0].ended < step.at - _MEMORY_SECONDS:
-            del self.recent[0]
-        self.failing = bool(step.error) or (self.failing and any(other.error for other in self.recent))
+        vars(self).clear()
 
+    @cached_property
     def ruts(self) -> list[Rut]:
-        counted = [attempt for attempt in self.recent if not attempt.paced]
-        return [rut for find in (_same_error, _same_results, _undone_edits) if (rut := find(counted))]
+        """Worked out once after each change. Of equal ruts, the one that says most comes first."""
+        ruts = [self._same_error()] if self.errors else []
+        if repeats := self.repeats:
+            again = [attempt for attempt in self.recent if attempt.identity in repeats.rounds]
+            ruts.append(Rut(repeats.signal(), repeats.depth, repeats.streak, again))
+        if undoing := self.undoing:
+            signal = f"edits to one file undid each other {undoing.count:,} times"
+            ruts.append(Rut(signal, undoing.count, undoing, [one for one in self.recent if one.kind == "edit"]))
+        return [rut for rut in ruts if rut and rut.attempts]
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:
         later = (other for other in self.recent if other.batch > attempt.batch)
         return [other for other in later if not other.error and other.kind == "run"]
 
-    def _is_paced(self, step: Step, polling_asked: bool) -> bool:
+    def _is_paced(self, step: Step, repetition_asked: bool) -> bool:
+        """Whether the call is what waiting for something looks like."""
         call, last = step.call, self.recent[-1] if self.recent else None
-        if step.error:
-            return self._is_patient_retry(step, polling_asked)
-        if call.kind == "edit" or last is None:
-            return call.kind == "wait"
-        if "wait" in (call.kind, last.kind) or polling_asked:
-            return True
-        return last.identity == call.identity and call.at - last.started >= _PACE_SECONDS
-
-    def _is_patient_retry(self, step: Step, polling_asked: bool) -> bool:
-        """Whether a failure is what waiting for something looks like."""
-        call, last = step.call, self.recent[-1] if self.recent else None
-        if call.kind == "edit" or (last and last.kind == "edit"):  # `sleep 2 && pytest` tests that edit
+        if call.kind == "edit" or (step.error and last and last.kind == "edit"):  # `sleep 2 && pytest` tests that edit
             return False
-        may_pass = bool(_NOT_UP_YET.search(step.error_line))
+        if not step.error and (call.kind == "wait" or repetition_asked):
+            return True
         if call.kind == "wait":
-            return may_pass or polling_asked or not 0 < call.wait_seconds < _NAP_SECONDS
-        if last is None or last.kind == "wait":
-            return last is not None
-        pause = _PACE_SECONDS if may_pass or polling_asked else _FAILING_PACE_SECONDS
-        patient = (may_pass and polling_asked) or call.at - last.ended >= pause
-        return patient and last.identity == call.identity != 0
+            return call.wait_seconds >= _NAP_SECONDS or repetition_asked or is_under_way(step.error_line)
+        if last is None:
+            return False
+        if last.kind == "wait" and not last.error:
+            return True
+        if not call.identity or call.identity != last.identity:
+            return False
+        may_pass = is_under_way(step.error_line or step.output)
+        if not step.error and step.at - (last.started if may_pass else call.at) >= PACE_SECONDS:
+            return True
+        pause = PACE_SECONDS if may_pass or repetition_asked else _UNEXPLAINED_PACE_SECONDS
+        return (may_pass and repetition_asked) or call.at - last.ended >= pause
 
-    def _compare_closely(self, attempt: Attempt, output: str) -> None:
-        """Only a repeated call is worth the cost. Its first run is taken as equal if the outlines are."""
-        if earlier := [other for other in self.recent if other.identity == attempt.identity]:
-            outline, attempt.result = attempt.result, result_checksum(output)
-            if earlier[0].result == outline:
-                earlier[0].result = attempt.result
-                if self.wait and self.wait.outcome == (attempt.identity, outline):
-                    self.wait.outcome = attempt.outcome
+    def _age(self, now: float) -> None:
+        recent = self.recent
+        while recent and (len(recent) >= WINDOW or recent[0].ended < now - MEMORY_SECONDS):
+            error = recent.pop(0).error
+            if error and all(attempt.error != error for attempt in recent):
+                self.errors.pop(error, None)
+        if not recent:
+            self.failures = self.repeats = self.undoing = None
 
-    def _forget_errors_overcome_by(self, success: Attempt) -> None:
-        overcome = {
-            attempt.error
-            for attempt in self.recent
-            if attempt.error
-            and attempt.tool == success.tool
-            and (attempt.identity == success.identity or attempt.target == success.target != 0)
-        }
-        if overcome:
-            self.recent = [attempt for attempt in self.recent if attempt.error not in overcome]
+    def _count_failure(self, attempt: Attempt, view: View) -> None:
+        """The calls of one batch are one attempt."""
+        if attempt.paced:
+            return
+        batch = [other.error for other in self.recent if other.batch == attempt.batch]
+        if attempt.error not in batch:
+            self.errors[attempt.error] = _extended(self.errors.get(attempt.error), attempt, view)
+        if attempt.identity and not batch:
+            self.failures = _extended(self.failures, attempt, view)
 
-    def _time_wait(self, attempt: Attempt) -> None:
-        if not attempt.paced:
-            self.wait = None
-        elif self.wait and self.wait.outcome == attempt.outcome:
-            self.wait.seconds = attempt.ended - self.wait.since
-        elif not self.wait or attempt.kind != "wait" or attempt.identity == self.wait.outcome[0]:
-            self.wait = Wait(attempt.clue, attempt.outcome, attempt.started)
+    def _count_success(self, success: Attempt) -> None:
+        """It overcomes the errors that the same call, file or way of waiting met."""
+        self.failures = None
+        self._forget(
+            {
+                other.error
+                for other in self.recent
+                if other.error
+                and other.tool == success.tool
+                and (
+                    other.identity == success.identity
+                    or other.target == success.target != 0
+                    or other.kind == success.kind == "wait"
+                )
+            }
+        )
 
+    def _forget(self, errors: set[int]) -> None:
+        if errors:
+            self.recent = [attempt for attempt in self.recent if attempt.error not in errors]
+            self.errors = {error: streak for error, streak in self.errors.items() if error not in errors}
 
-def _same_error(attempts: list[Attempt]) -> Rut | None:
-    """One error, under any commands and between any successes."""
-    by_error: dict[int, dict[int, Attempt]] = {}
-    latest = {attempt.identity: attempt.error for attempt in attempts if attempt.error}
-    for attempt in attempts:
-        if attempt.error:
+    def _count_repeat(self, attempt: Attempt, step: Step, view: View) -> None:
+        if attempt.paced:
+            if step.output or not step.call.wait_seconds:  # a bare sleep asks nothing
+                self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
+            return
+        repeats = self.repeats = self.repeats or Repeats(Streak(attempt.started, view.session.tokens_used))
+        if attempt.batch != repeats.batch:
+            repeats.streak.extend(attempt.clue, view)
+        elif self.recent[-1].identity == attempt.identity:
+            return
+        if attempt.identity in repeats.rounds or len(repeats.rounds) < _LONGEST_CYCLE:
+            repeats.rounds[attempt.identity] = repeats.rounds.get(attempt.identity, 0) + 1
+        repeats.batch, repeats.recovery = attempt.batch, max(0, repeats.recovery - 1)
+        repeats.echoes = repeats.echoes and step.call.echoes
+
+    def _count_gain(self, repeats: Repeats | None, step: Step) -> None:
+        if repeats:
+            repeats.recovery += _GLANCE
+            if step.gain == "changed" or repeats.depth < _DEEP or repeats.recovery >= _RECOVERED:
+                self.repeats = None
+        if self.polling:
+            self.since_poll += 1
+            answered = step.call.kind == "wait" or any(step.call.identity == one.identity for one in self.recent)
+            if answered or step.call.kind == "edit" or self.since_poll > _BETWEEN_POLLS:
+                self.polling = None
+
+    def _count_edit(self, edit: Attempt, view: View) -> None:
+        """An edit that is made again after a different one to the same file has been undone."""
+        earlier = [one for one in self.recent if one.target == edit.target and one.kind == "edit" and not one.error]
+        if all(one.identity != edit.identity for one in earlier):
+            self.undoing = None
+        elif earlier[-1].identity != edit.identity:
+            self.undoing = _extended(self.undoing or _extended(None, earlier[-1], view), edit, view)
+
+    def _same_error(self) -> Rut | None:
+        """One error, under any commands and between any successes."""
+        failed = [attempt for attempt in self.recent if attempt.error in self.errors and not attempt.paced]
+        latest = {attempt.identity: attempt.error for attempt in failed}
+        by_error: dict[int, dict[int, Attempt]] = {}
+        for attempt in failed:
             by_error.setdefault(attempt.error, {})[attempt.batch] = attempt
-    # An error is behind the agent once the calls that met it fail in some other way.
-    standing = [
-        list(batches.values())
-        for error, batches in by_error.items()
-        if (last := batches[max(batches)]).identity == 0 or latest[last.identity] == error
-    ]
-    if not standing:
-        return None
-    worst = max(reversed(standing), key=len)
-    verdict = "ended in the same error" if len(worst) > 1 else "failed"
-    return Rut(len(worst), f"{plural(len(worst), 'attempt')} {verdict}", worst)
+        # An error is behind the agent once the calls that met it fail in some other way.
+        standing = [
+            list(batches.values())
+            for error, batches in by_error.items()
+            if (last := batches[max(batches)]).identity == 0 or latest[last.identity] == error
+        ]
+        if not standing:
+            return None
+        worst = max(reversed(standing), key=len)
+        streak = self.errors[worst[-1].error]
+        verdict = "ended in the same error" if streak.count > 1 else "failed"
+        return Rut(f"{plural(streak.count, 'attempt')} {verdict}", len(worst), streak, worst)
 
 
-def _same_results(attempts: list[Attempt]) -> Rut | None:
-    """Calls that give what they gave before, with nothing new done between them.
-
-    One rule covers a single repeated call and a cycle of any short length. Looking at something
-    new does not end the run, since it changes nothing.
-    """
-    seen: Counter[tuple[int, int]] = Counter()
-    repeats: list[Attempt] = []
-    last_batch: dict[tuple[int, int], int] = {}
-    for attempt in attempts:
-        outcome = attempt.outcome
-        if not attempt.identity or last_batch.get(outcome) == attempt.batch:
-            continue
-        if outcome in last_batch:
-            repeats.append(attempt)
-            seen[outcome] += 1
-        elif attempt.kind != "look":
-            repeats.clear()
-            seen.clear()
-        last_batch[outcome] = attempt.batch
-    if not repeats or attempts[-1].batch - repeats[-1].batch > 4:
-        return None
-    rounds = max(seen.values())
-    count = min(len({attempt.batch for attempt in repeats}), 2 * rounds - 1)
-    what = "one call" if len(seen) == 1 else f"a cycle of {len(seen)} calls"
-    return Rut(count, f"{what} ran {rounds + 1} times with the same result", repeats)
-
-
-def _undone_edits(attempts: list[Attempt]) -> Rut | None:
-    """An edit that is made again after a different one to the same file has been undone."""
-    edits = [attempt for attempt in attempts if attempt.kind == "edit" and attempt.target and not attempt.error]
-    edits = [edit for edit in edits if edit.target == edits[-1].target]
-    again = [
-        edit
-        for n, edit in enumerate(edits[2:], start=2)
-        if edit.identity != edits[n - 1].identity and any(edit.identity == old.identity for old in edits[:n])
-    ]
-    if not again or again[-1] is not edits[-1]:
-        return None
-    return Rut(len(again) + 1, f"edits to one file undid each other {len(again) + 1} times", again)
+def _extended(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
+    streak = streak or Streak(attempt.started, view.session.tokens_used)
+    streak.extend(attempt.clue, view)
+    return streak

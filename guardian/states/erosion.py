@@ -1,40 +1,38 @@
-"""Confidence erosion: attempts that make no progress, whether they fail or succeed."""
+"""Confidence erosion: calls that make no progress, whether they fail or succeed."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from msgspec import field
 
-from guardian.events import Reply
+from guardian.events import LoopNotice, Reply
 from guardian.meaning.calls import Step
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import Compacted
+from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.model.settings import ErosionSettings
-from guardian.states.attempts import Attempts, Rut
+from guardian.states.attempts import MEMORY_SECONDS, Attempts, Rut
+from guardian.states.streak import CALM_SECONDS, Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
+from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
 from guardian.text.times import span
 from guardian.text.words import likeness
 
-_ADJUSTED_FROM = 3  # attempts; a second try is ordinary work
-_PROMPTS_KEPT, _REPLIES_KEPT = 6, 3
-_COMPLAINT = re.compile(
-    r"\bstill\b.{0,30}\b(?:fail|broken|error|crash|wrong|happen|same|red\b|not\b|no\b|\w+n't)"
-    r"|\bsame (?:error|problem|issue|failure|thing|bug)|\b(?:fail\w*|broken|crash\w*) again"
-    r"|\b(?:didn't|did not|doesn't|does not) (?:work|help|fix)|\bnot (?:fixed|working)",
-    re.IGNORECASE,
+NOTABLE = 3
+"""Attempts. A second try is ordinary work."""
+
+_REPLIES_KEPT, _HEDGE_CHARS = 3, 400
+_HEDGE = Cues(
+    Cue(r"not sure|maybe|perhaps|might be|strange", "I'm not sure why.", "Strange."),
+    Cue(r"apolog|sorry|try again", "I apologize.", "Let me try again."),
+    within=r"\b{}",
+    unlike=["The import is missing, so I will add it."],
 )
-_POLLING_ASKED = re.compile(
-    r"(?:^|[.,;:!\n] ?|\b(?:and|then|please|to|you|now|just) )(?:poll|monitor|wait (?:for|until))\b"
-    r"|\bkeep (?:checking|polling|watching|an eye)"
-    r"|\b(?:check|watch)\b.{0,80}\b(?:until|every)\b|\bevery (?:\w+ )?(?:second|minute|hour)"
-    r"|\b(?:run|rerun|repeat|try|call)\b.{0,60} (?:\d+|five|ten|twenty|several|many) times\b(?! \w+er\b)"
-)
-_POLLING_CUES = ("poll", "keep ", "monitor", "wait ", "until", "every", " times")  # far quicker than the pattern
-_HEDGE = re.compile(r"\b(?:not sure|maybe|perhaps|might be|apolog|sorry|try again|strange)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +48,12 @@ class Erosion:
     def score(self) -> Score:
         return Score.of(
             Term("attempts without progress", min(22 * self.failures, 100)),
-            Term("same tool", 10 * self.same_tool),
-            Term("similar errors", 10 * self.similar_errors),
-            Term("replies shrinking or hedging", 15 * self.replies_hedging),
-            Term("retries nearly alike", 20 * self.similar_retries),
-            Term("a success since", -15 * self.recent_success),
-            Term("a different approach since", -30 * self.different_approach),
+            Term("same tool", 10 if self.same_tool else 0),
+            Term("similar errors", 10 if self.similar_errors else 0),
+            Term("replies shrinking or hedging", 15 if self.replies_hedging else 0),
+            Term("retries nearly alike", 20 if self.similar_retries else 0),
+            Term("a success since", -15 if self.recent_success else 0),
+            Term("a different approach since", -30 if self.different_approach else 0),
         )
 
     def signal(self) -> str:
@@ -64,66 +62,111 @@ class Erosion:
 
 class ErosionTracker(Tracker):
     attempts: Attempts = field(default_factory=Attempts)
-    polling_asked: bool = False
-    complaints: list[Clue | None] = []
-    """One entry for each recent prompt: its clue if it said that the work still fails."""
+    repetition_asked: bool = False
     reply_chars: list[int] = []
     hedged: bool = False
+    notice: Streak | None = None
+    """The client's own warnings of a loop, since the last progress."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        complaint = any(map(_COMPLAINT.search, request.sentences[:3]))
-        self.attempts.on_request(same_task=request.assent or complaint or not request.human)
+        """ "Continue" excuses no error, unless a person says it to an agent that the brake has stopped."""
+        recent, brake = self.attempts.recent, view.settings.brake
+        if request.human:
+            self.notice = None
+            limit = brake.after_attempts if brake.enabled else inf
+            self.attempts.start_afresh(keep_errors_under=limit if request.assent else 0)
+        else:
+            scheduled = recent and not request.assent and request.at - recent[-1].ended >= CALM_SECONDS
+            self.attempts.start_afresh(keep_errors_under=0 if scheduled else inf)
         if not request.assent:
-            opening = request.text[:2000].lower()
-            self.polling_asked = any(cue in opening for cue in _POLLING_CUES) and bool(_POLLING_ASKED.search(opening))
-        earlier = self.complaints[1 - _PROMPTS_KEPT :]
-        if complaint:
-            self.complaints = [*earlier, request.clue]
-        elif not request.assent:  # two prompts in a row about something else end the series
-            self.complaints = [*earlier, None] if earlier and earlier[-1] else []
+            self.repetition_asked = asks_for_repetition(request.text)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         keep_last(self.reply_chars, len(reply.text), _REPLIES_KEPT)
-        self.hedged = self.attempts.failing and bool(_HEDGE.search(reply.text, 0, 400))
+        self.hedged = bool(self.attempts.failures and _HEDGE.search(reply.text[:_HEDGE_CHARS]))
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         if not step.cancelled:
-            self.attempts.add(step, self.polling_asked)
+            self.attempts.add(step, view, self.repetition_asked)
+            if self.notice and step.gain != "nothing" and not step.error:
+                self.notice = None
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
         self.attempts.on_compaction()
 
+    @hears(LoopNotice)
+    def on_notice(self, notice: LoopNotice, view: View) -> None:
+        self.notice = self.notice or Streak(view.now, view.session.tokens_used)
+        self.notice.extend(Clue(view.line, Excerpt("the client's warning of a loop")), view)
+
     def findings(self, view: View) -> Iterator[Finding]:
-        rule = view.settings.states.erosion
-        for rut in self.attempts.ruts():
-            yield self._of_rut(rut, rule)
-        if complaints := tuple(filter(None, self.complaints)):
-            signal = f"the user said in {plural(len(complaints), 'message')} that it still fails"
-            yield Finding("erosion", signal, Erosion(len(complaints)).score(), clues=complaints[-3:])
-        if (wait := self.attempts.wait) and wait.seconds > rule.polling_budget:
-            signal = f"polling has given the same result for {span(wait.seconds)}"
-            yield Finding("erosion", signal, Erosion(_ADJUSTED_FROM).score(), (wait.clue.text,), (wait.clue,))
+        attempts = self.attempts
+        if not (attempts.ruts or attempts.polling or self.notice):
+            return
+        rule, forgotten = view.settings.states.erosion, view.session.last_at - MEMORY_SECONDS
+        for rut in attempts.ruts:
+            if rut.streak.until >= forgotten:
+                yield self._of_rut(rut, rule)
+        if (failures := attempts.failures) and failures.count >= NOTABLE and failures.until >= forgotten:
+            signal = f"{plural(failures.count, 'attempt')} in a row failed{failures.cost}"
+            yield finding_of(failures, signal, failures.count, headline="failing again and again")
+        if (polling := attempts.polling) and polling.until - polling.since > rule.polling_budget:
+            signal = f"polling has given the same result for {span(polling.until - polling.since)}"
+            action = "See whether what it waits for is still alive."
+            yield finding_of(polling, signal, NOTABLE, headline="waiting in vain", action=action)
+        if self.notice:
+            signal = "the agent's own client found it looping"
+            yield finding_of(self.notice, signal, NOTABLE, headline="looping", urgent=True)
 
     def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
-        counters = Erosion(rut.count)
-        last = rut.attempts[-1]
-        if rut.count >= _ADJUSTED_FROM:
+        counters, last = Erosion(rut.depth), rut.attempts[-1]
+        if rut.depth >= NOTABLE:
             since = self.attempts.successes_after(last)
             shrinking = len(self.reply_chars) == _REPLIES_KEPT and self.reply_chars[-1] < self.reply_chars[0] / 3
             counters = Erosion(
-                rut.count,
+                rut.depth,
                 same_tool=all(attempt.tool == last.tool for attempt in rut.attempts),
                 similar_errors=bool(last.error),
                 replies_hedging=self.hedged or shrinking,
-                similar_retries=likeness(rut.attempts[-2].words, last.words) > 0.7,
+                similar_retries=any(likeness(before.words, last.words) > 0.7 for before in rut.attempts[-2:-1]),
                 recent_success=bool(since),
                 different_approach=sum(likeness(other.words, last.words) < 0.3 for other in since) >= 3,
             )
-        clues = [attempt.clue for attempt in rut.attempts[-3:]] + ([last.error_clue] if last.error_clue else [])
+        clues = (*rut.streak.clues, last.error_clue) if last.error_clue else tuple(rut.streak.clues)
         # Once the agent has plainly moved on, the failures behind it are no reason to wake anyone.
-        urgent = rut.count >= rule.urgent_attempts and not counters.different_approach
-        return Finding("erosion", rut.signal, counters.score(), (clues[-1].text,), tuple(clues), urgent, size=rut.count)
+        urgent = (rut.depth >= rule.urgent_attempts and not counters.different_approach) or (
+            rut.depth >= NOTABLE and self.notice is not None
+        )
+        return Finding(
+            "erosion",
+            rut.signal + rut.streak.cost,
+            counters.score(),
+            subject=(clues[-1].text,),
+            clues=clues,
+            urgent=urgent,
+            headline="looping",
+            since=rut.streak.since,
+            size=rut.streak.count,
+        )
+
+
+def finding_of(
+    streak: Streak, signal: str, depth: int, *, headline: str, action: str | None = None, urgent: bool = False
+) -> Finding:
+    """Erosion that weighs as much as `depth` attempts."""
+    return Finding(
+        "erosion",
+        signal,
+        Erosion(depth).score(),
+        subject=(streak.clues[-1].text,),
+        clues=tuple(streak.clues),
+        urgent=urgent,
+        headline=headline,
+        action=action,
+        since=streak.since,
+        size=streak.count,
+    )

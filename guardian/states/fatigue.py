@@ -11,8 +11,9 @@ from guardian.formats import FORMATS
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import Compacted
 from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.states.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
-from guardian.states.window import GUESS, Window, window_in
+from guardian.states.window import GUESS, window_in
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
 from guardian.text.times import DAY
@@ -35,10 +36,10 @@ class Fatigue:
     def score(self) -> Score:
         return Score.of(
             Term("window filled", 100 * self.tokens // self.window),
-            Term("earlier material re-read", 10 * self.reread_recently),
-            Term("replies growing", 10 * self.replies_growing),
-            Term("session spans days", 5 * self.spans_days),
-            Term("recent reset", -10 * self.recent_reset),
+            Term("earlier material re-read", 10 if self.reread_recently else 0),
+            Term("replies growing", 10 if self.replies_growing else 0),
+            Term("session spans days", 5 if self.spans_days else 0),
+            Term("recent reset", -10 if self.recent_reset else 0),
         )
 
     def signal(self) -> str:
@@ -46,12 +47,14 @@ class Fatigue:
 
 
 class Shrink(Struct):
-    """One compaction. `after` is the client's estimate until the next model call measures it."""
+    """The latest compaction."""
 
     line: int
     batch: int
     before: int
-    after: int | None
+    measured: bool = False
+    """A model call has shown what it left."""
+    counted: bool = False
 
 
 class FatigueTracker(Tracker):
@@ -60,12 +63,15 @@ class FatigueTracker(Tracker):
     reread_batch: int | None = None
     reads: list[int] = []
     reply_chars: list[int] = []
-    shrinks: list[Shrink] = []
+    shrink: Shrink | None = None
+    futile: Streak | None = None
+    """Compactions in a row that freed little. It stands until one is seen to free more."""
 
     @hears(Usage)
     def on_usage(self, usage: Usage, view: View) -> None:
-        if self.shrinks and self.shrinks[-1].line >= self.line:
-            self.shrinks[-1].after = usage.tokens
+        if self.shrink and not self.shrink.measured:
+            self.shrink.measured = True
+            self._weigh(self.shrink, usage.tokens, view)
         self.line = view.line
 
     @hears(Reply)
@@ -84,12 +90,18 @@ class FatigueTracker(Tracker):
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
-        keep_last(self.shrinks, Shrink(view.line, view.session.batch, compacted.before, compacted.after), 10)
+        if self.shrink and view.session.batch - self.shrink.batch > _THRASH_TURNS:
+            self.futile = None
+        self.shrink = Shrink(view.line, view.session.batch, compacted.before)
+        # A client's own figure may leave out the system prompt, so it can convict a compaction but not acquit it.
+        if compacted.after and compacted.after >= _LITTLE_FREED * compacted.before:
+            self._weigh(self.shrink, compacted.after, view)
         self.reads, self.reread_batch = [], None
 
     def findings(self, view: View) -> Iterator[Finding]:
         session, rule, window = view.session, view.settings.states.fatigue, window_in(view)
-        futile, measured = self._futile(window, session.batch), session.measured_tokens
+        shrink, measured = self.shrink, session.measured_tokens
+        futile = self.futile if shrink and session.batch - shrink.batch <= _THRASH_TURNS else None
         counters = Fatigue(
             session.context_tokens,
             window.tokens,
@@ -97,16 +109,23 @@ class FatigueTracker(Tracker):
             replies_growing=len(self.reply_chars) == _REPLIES_KEPT
             and all(1.2 * one < other for one, other in pairwise(self.reply_chars)),
             spans_days=session.first_at > 0 and session.last_at - session.first_at >= DAY,
-            recent_reset=bool(self.shrinks) and _is_recent(self.shrinks[-1].batch, session.batch) and not futile,
+            recent_reset=shrink is not None and _is_recent(shrink.batch, session.batch) and not futile,
         )
         usage = f"{'an estimated ' if measured is None else ''}{counters.signal()}; window from {window.source}"
-        if len(futile) >= rule.urgent_compactions:
-            clues = (Clue(s.line, Excerpt(f"compacted from {s.before:,} to {s.after:,}")) for s in futile[-3:])
-            signal = f"{len(futile)} compactions in a row freed little; {usage}"
-            yield Finding("fatigue", signal, counters.score(), clues=tuple(clues), urgent=True)
+        if futile and futile.count >= rule.urgent_compactions:
+            yield Finding(
+                "fatigue",
+                f"{futile.count} compactions in a row freed little{futile.cost}; {usage}",
+                counters.score(),
+                clues=tuple(futile.clues),
+                urgent=True,
+                headline="compacting in a loop",
+                since=futile.since,
+                size=futile.count,
+            )
             return
         about_to_overflow = (
-            not (FORMATS.get(session.agent, view.format).compacts or self.shrinks)
+            not (FORMATS.get(session.agent, view.format).compacts or shrink)
             and window.source != "guess"
             and measured is not None
             and 100 * measured >= rule.urgent_percent * window.tokens
@@ -114,19 +133,13 @@ class FatigueTracker(Tracker):
         reading = Clue(self.line, Excerpt(f"a prompt of {measured:,} tokens" if measured else ""))
         yield Finding("fatigue", usage, counters.score(), clues=(reading,), urgent=about_to_overflow)
 
-    def _futile(self, window: Window, batch: int) -> list[Shrink]:
-        """The latest run of compactions that each left a well-filled window nearly as it was."""
-        run: list[Shrink] = []
-        following = batch
-        for shrink in reversed(self.shrinks):
-            full = shrink.before >= window.tokens / 3
-            if not full or (shrink.after or 0) < _LITTLE_FREED * shrink.before:
-                break
-            if following - shrink.batch > _THRASH_TURNS:
-                break
-            run.insert(0, shrink)
-            following = shrink.batch
-        return run
+    def _weigh(self, shrink: Shrink, after: int, view: View) -> None:
+        """A compaction is futile if it leaves a well-filled window nearly as it was."""
+        if shrink.before < window_in(view).tokens / 3 or after < _LITTLE_FREED * shrink.before:
+            self.futile = None
+        elif not shrink.counted:
+            self.futile, shrink.counted = self.futile or Streak(view.now, view.session.tokens_used), True
+            self.futile.extend(Clue(shrink.line, Excerpt(f"compacted from {shrink.before:,} to {after:,}")), view)
 
 
 def _is_recent(batch: int | None, latest: int) -> bool:

@@ -4,6 +4,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from guardian.meaning.calls import Gain
+
 _MAX_FAMILY = 2000
 
 
@@ -18,6 +20,10 @@ class Profile(Struct, frozen=True, gc=False):
     working: bool = False
     interrupted_at: float = 0
     tokens_used: int = 0
+    spawned: int = 0
+    """The subagents that it has started."""
+    outcomes: dict[int, Gain] | None = None
+    """All that it gained, if it could be a mere rerun of another session on its errand."""
 
 
 class Relatives(Protocol):

@@ -1,0 +1,50 @@
+"""A reply that has degenerated into repeating itself."""
+
+import zlib
+from collections.abc import Iterator
+
+from guardian.events import Reply
+from guardian.meaning.patience import asks_for_repetition
+from guardian.meaning.prompts import Request
+from guardian.model.scores import Clue, Finding
+from guardian.states.erosion import NOTABLE, finding_of
+from guardian.states.streak import Streak
+from guardian.states.tracker import Tracker, View, hears
+from guardian.text.excerpt import Excerpt
+
+_MIN_CHARS, _SAMPLE_CHARS = 2000, 8000
+_SHRINKS_BY = 20  # prose packs to a third, and a table of like rows to about a tenth
+_ACTION = "Interrupt it, and go on in a fresh session or with another model; `guardian handoff` writes the brief."
+
+
+class BabbleTracker(Tracker):
+    babble: Streak | None = None
+    chars: int = 0
+    repetition_asked: bool = False
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        if request.human:
+            self.babble, self.repetition_asked = None, asks_for_repetition(request.text)
+
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if len(reply.text) >= _MIN_CHARS and not self.repetition_asked and _is_babble(reply.text):
+            self.babble, self.chars = self.babble or Streak(view.now, view.session.tokens_used), len(reply.text)
+            self.babble.extend(Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view)
+        elif reply.text:
+            self.babble = None
+
+    def findings(self, view: View) -> Iterator[Finding]:
+        if self.babble:
+            signal = f"a reply of {self.chars:,} characters degenerated into repetition"
+            yield finding_of(self.babble, signal, NOTABLE, headline="babbling", action=_ACTION, urgent=True)
+
+
+def _is_babble(text: str) -> bool:
+    """Its later half says almost nothing, in any language. What stands in a closed code block is data."""
+    pieces = text.split("```")
+    if len(pieces) % 2:
+        text = "".join(pieces[::2])
+    sample = text[-min(_SAMPLE_CHARS, max(_MIN_CHARS, len(text) // 2)) :].encode(errors="replace")
+    return len(sample) >= _MIN_CHARS and len(sample) >= _SHRINKS_BY * len(zlib.compress(sample, 1))

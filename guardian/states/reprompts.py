@@ -1,0 +1,128 @@
+"""Turns that no person started and that get nowhere: a Stop hook, a goal, a heartbeat or another agent."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct, field
+
+from guardian.events import Reply
+from guardian.meaning.happenings import TurnClosed
+from guardian.meaning.output import result_checksum
+from guardian.meaning.patience import asks_for_repetition
+from guardian.meaning.progress import Headway
+from guardian.meaning.prompts import Request
+from guardian.model.scores import Clue, Finding
+from guardian.states.attempts import PACE_SECONDS
+from guardian.states.erosion import finding_of
+from guardian.states.streak import CALM_SECONDS, Mark, Streak
+from guardian.states.tracker import Tracker, View, hears
+from guardian.text import plural
+from guardian.text.excerpt import Excerpt
+from guardian.text.recent import keep_last
+from guardian.text.words import Words, keywords
+
+_NEWS_WORDS, _NEWS_SHARE = 5, 1 / 3
+_REPLY_CHARS, _WORDS_KEPT, _TEXTS_KEPT = 1000, 500, 20
+_REPORTS = ("<task-notification", "<subagent_notification")  # of background work that has ended
+_ACTION = "Stop whatever keeps prompting it: a Stop hook, a goal, a heartbeat or another agent."
+
+
+class Talk(Struct):
+    """What has been said in these turns, so that a real exchange is told from mere acknowledgements."""
+
+    words: Words = set()
+    texts: list[int] = []
+    new_words: int = 0
+    news: bool = False
+    """In this turn, something was said with many new words."""
+    repeated: bool = False
+    """In this turn, something was said word for word as before."""
+
+    def begin_turn(self) -> None:
+        self.new_words, self.news, self.repeated = 0, False, False
+        if len(self.words) > _WORDS_KEPT:
+            self.words.clear()
+
+    def hear(self, text: str) -> None:
+        text = text[:_REPLY_CHARS]
+        words, mark = keywords(text), result_checksum(text)
+        new = len(words - self.words)
+        self.new_words += new
+        self.news = self.news or new >= max(_NEWS_WORDS, _NEWS_SHARE * len(words))
+        self.words |= words
+        if mark in self.texts:
+            self.repeated = True
+        else:
+            keep_last(self.texts, mark, _TEXTS_KEPT)
+
+
+class Round(Struct):
+    """A turn that a machine began, until it is judged."""
+
+    clue: Clue
+    batch: int
+
+
+class RepromptTracker(Tracker):
+    idle: Streak | None = None
+    round: Round | None = None
+    mark: Mark = field(default_factory=Mark)
+    talk: Talk = field(default_factory=Talk)
+    closed_at: float | None = None
+    repetition_asked: bool = False
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        self._judge(view)
+        rest = 0 if self.closed_at is None else request.at - self.closed_at
+        self.closed_at = None
+        if request.human and not request.assent:
+            self.repetition_asked, self.talk = asks_for_repetition(request.text), Talk()
+        if request.human or request.inherited or rest >= self._calm_seconds or request.text.startswith(_REPORTS):
+            self.idle = None
+            return
+        if not self.idle:
+            self.mark = Mark.here(view)
+        self.round = Round(request.clue, view.session.batch)
+        self.talk.begin_turn()
+        self.talk.hear(request.text)
+
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        if self.round and reply.final:
+            self.talk.hear(reply.text)
+            if reply.text:
+                self.round.clue = Clue(view.line, Excerpt(reply.text))
+
+    @hears(TurnClosed)
+    def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
+        self.closed_at = view.now
+        self._judge(view)
+
+    def findings(self, view: View) -> Iterator[Finding]:
+        if (idle := self.idle) and not self.mark.work_since(view).changed:
+            signal = f"{plural(idle.count, 'turn')} that no person started made no progress{idle.cost}"
+            urgent = idle.weight >= view.settings.states.erosion.urgent_attempts
+            yield finding_of(
+                idle, signal, int(idle.weight), headline="prompted in a loop", action=_ACTION, urgent=urgent
+            )
+
+    @property
+    def _calm_seconds(self) -> float:
+        return PACE_SECONDS if self.repetition_asked else CALM_SECONDS
+
+    def _judge(self, view: View) -> None:
+        ended, self.round = self.round, None
+        if ended is None or ended.batch == view.session.batch:  # a model that never answered is blocked, not looping
+            return
+        work, talk = self.mark.work_since(view), self.talk
+        if talk.news:
+            work.add("learned")
+        headway = work.headway
+        if headway is Headway.NONE and (talk.new_words or not talk.repeated):
+            headway = Headway.LITTLE
+        if headway is Headway.GOOD or work.waited_seconds >= PACE_SECONDS:
+            self.idle = None
+        else:
+            self.idle = self.idle or Streak(self.mark.at, self.mark.tokens)
+            self.idle.extend(ended.clue, view, headway.value)
+        self.mark = Mark.here(view)

@@ -1,0 +1,63 @@
+"""Spans between compactions that get nowhere: the agent fills its window with what it had, and compacts again."""
+
+from collections.abc import Iterator
+
+from guardian.meaning.happenings import Compacted, TurnClosed
+from guardian.meaning.progress import Headway
+from guardian.meaning.prompts import Request
+from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.states.streak import Mark, Streak
+from guardian.states.tracker import Tracker, View, hears
+from guardian.text import plural
+from guardian.text.excerpt import Excerpt
+
+_TELLING_STEPS = 3
+_ACTION = "Give a fresh session a smaller part of the task; `guardian handoff` writes the brief."
+
+
+class TreadmillTracker(Tracker):
+    idle: Streak | None = None
+    mark: Mark | None = None
+    """The last compaction, unless a new task has come since."""
+    line: int = 0
+    counted: bool = False
+    """The span since then is in the streak already, because a turn ended in it."""
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        if request.human or not request.assent:
+            self.idle = self.mark = None
+
+    @hears(Compacted)
+    def on_compaction(self, compacted: Compacted, view: View) -> None:
+        self._judge(view)
+        self.mark, self.line, self.counted = Mark.here(view), view.line, False
+
+    @hears(TurnClosed)
+    def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
+        self._judge(view)
+
+    def findings(self, view: View) -> Iterator[Finding]:
+        if (idle := self.idle) and self.mark and not self.mark.work_since(view).changed:
+            yield Finding(
+                "fatigue",
+                f"after {plural(idle.count, 'compaction')} in a row it did again what it had done before{idle.cost}",
+                Score.of(Term("spans between compactions without progress", 30 * idle.count)),
+                clues=tuple(idle.clues),
+                urgent=idle.weight >= view.settings.states.fatigue.urgent_compactions,
+                headline="redoing its work",
+                action=_ACTION,
+                since=idle.since,
+                size=idle.count,
+            )
+
+    def _judge(self, view: View) -> None:
+        if not (mark := self.mark):
+            return
+        work = mark.work_since(view)
+        if work.headway is Headway.GOOD or 2 * work.waited_seconds > view.now - mark.at:
+            self.idle = None
+        elif work.steps >= _TELLING_STEPS and not self.counted:
+            repeated = f"compacted; {work.steps - work.learned} of the next {work.steps} calls gave nothing new"
+            self.idle, self.counted = self.idle or Streak(mark.at, mark.tokens), True
+            self.idle.extend(Clue(self.line, Excerpt(repeated)), view, work.headway.value)
