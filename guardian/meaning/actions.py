@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from guardian.events import ToolCall
 from guardian.text import shell
+from guardian.text.redaction import mask_fields
 from guardian.text.shell import Command
 
 Kind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
@@ -85,7 +86,8 @@ def read_action(call: ToolCall) -> Action:
         path = written[0] if written else ""
     elif call.tool == "write_stdin" and not fields.get("chars"):
         kind = "wait"
-    return Action(call.tool, kind, fields, text, f"{call.tool} {path or text[:600]}", [], path, written, 0)
+    shown = path or _flatten(mask_fields(call.input), _MAX_DEPTH)[:600]  # only its key may show a password to be one
+    return Action(call.tool, kind, fields, text, f"{call.tool} {shown}", [], path, written, 0)
 
 
 def only_looks(command: Command) -> bool:
