@@ -9,20 +9,27 @@ from msgspec.structs import fields
 
 from guardian.events import Event
 from guardian.meaning.conversation import Conversation
+from guardian.states.babble import BabbleTracker
 from guardian.states.blindness import BlindnessTracker
 from guardian.states.blocks import BlockTracker
 from guardian.states.budget import BudgetTracker
 from guardian.states.claims import ClaimTracker
+from guardian.states.complaints import ComplaintTracker
 from guardian.states.debt import DebtTracker
+from guardian.states.discards import DiscardTracker
 from guardian.states.drift import DriftTracker
 from guardian.states.erosion import ErosionTracker
 from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
 from guardian.states.outcome import OutcomeTracker
 from guardian.states.recap import RecapTracker
+from guardian.states.reprompts import RepromptTracker
+from guardian.states.restarts import RestartTracker
 from guardian.states.staleness import StalenessTracker
 from guardian.states.stalls import StallTracker
+from guardian.states.storms import StormTracker
 from guardian.states.tracker import Listener, Tracker, View, listeners_of
+from guardian.states.treadmill import TreadmillTracker
 
 
 class Session(Conversation):
@@ -32,6 +39,13 @@ class Session(Conversation):
     drift: DriftTracker = field(default_factory=DriftTracker)
     debt: DebtTracker = field(default_factory=DebtTracker)
     erosion: ErosionTracker = field(default_factory=ErosionTracker)
+    reprompts: RepromptTracker = field(default_factory=RepromptTracker)
+    restarts: RestartTracker = field(default_factory=RestartTracker)
+    babble: BabbleTracker = field(default_factory=BabbleTracker)
+    complaints: ComplaintTracker = field(default_factory=ComplaintTracker)
+    discards: DiscardTracker = field(default_factory=DiscardTracker)
+    treadmill: TreadmillTracker = field(default_factory=TreadmillTracker)
+    storms: StormTracker = field(default_factory=StormTracker)
     fragmentation: FragmentationTracker = field(default_factory=FragmentationTracker)
     staleness: StalenessTracker = field(default_factory=StalenessTracker)
     claims: ClaimTracker = field(default_factory=ClaimTracker)
