@@ -45,6 +45,7 @@ _PROMISE = Cues(
 # A promise that waits for something, or promises no work.
 _CONDITION = Cues(
     Cue(r"if|once|when(?:ever)?|after|until|as soon as|the moment", "I will go on when it reports."),
+    Cue(r"will then|['’]ll then", "I will then format it."),
     Cue(r"you|your|know", "Let me know.", "I'll keep you posted."),
     Cue(r"wait\w*|stop\w*|paus\w+|leav\w+|hold\w*|stand\w* by|monitor\w*|notified", "I'll leave it there."),
     Cue(r"not|never|future|from now on|going forward|remember|in mind|later|tomorrow", "I will not push."),
@@ -116,7 +117,7 @@ def question_in(text: str) -> str:
 def promise_in(text: str) -> str:
     """The last sentence, if it announces work that is to follow at once."""
     last = text[_sentence_start(text, len(text)) :]
-    announces = len(last) < _TAIL_CHARS and (last.endswith((":", "：")) or _PROMISE.search(last))
+    announces = len(last) < _TAIL_CHARS and _PROMISE.search(last)
     return last if announces and not _CONDITION.search(last) else ""
 
 

@@ -8,6 +8,7 @@ from guardian.session.assessment import Assessment
 from guardian.session.session import Session
 from guardian.states.memory import memory_lines
 from guardian.states.recap import Task
+from guardian.states.whereabouts import branch_of
 from guardian.text import clip, plural
 from guardian.text.times import local
 
@@ -37,7 +38,7 @@ def handoff(assessment: Assessment) -> str:
         "Earlier in the session": [_earlier(task) for task in recap.tasks[:-1]],
         "Last summary of its context": _quoted([recap.summary]),
     }
-    branch = f", on branch {code(session.branch)}" if session.branch else ""
+    branch = f", on branch {code(name)}" if (name := branch_of(assessment.view)) else ""
     lines = [
         f"# Hand-off from {code(session.agent)} session {code(session.id)}",
         "",
@@ -85,7 +86,7 @@ def _check(check: Check, session: Session) -> str:
 
 
 def _files(session: Session) -> list[str]:
-    files = _quoted(relative(str(path), session.cwd) for path in reversed(session.recap.files_changed.values()))
+    files = _quoted(relative(path, session.cwd) for path in session.recap.files_changed())
     if len(files) > _MAX_FILES:
         return [*files[:_MAX_FILES], f"and {len(files) - _MAX_FILES} earlier ones"]
     return files

@@ -6,14 +6,16 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from guardian.events import ApiError, Exit, Reply, Wakeup
+from guardian.events import ApiError, Reply, Wakeup
 from guardian.meaning import endings
 from guardian.meaning.calls import Step
 from guardian.meaning.checks import Checks
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Outcome
+from guardian.states.stalls import is_working
 from guardian.states.tracker import Tracker, View, hears
+from guardian.states.whereabouts import closed_at, closed_by_user
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import MINUTE, span
 
@@ -26,57 +28,59 @@ class Meaning(NamedTuple):
     outcome: Outcome
     reason: str
     """In Guardian's words alone."""
-    headline: str = ""
-    """Only the forms that are trouble, and that no other tracker tells of, have one."""
+    headline: str
     action: str = ""
-    urgent: bool = False
+    alert: Literal["urgent", "logged"] | None = None
 
 
 _CARRY_ON = "Tell it to carry on."
 MEANINGS: dict[Form, Meaning] = {
-    "answer": Meaning("done", "the turn ended with an answer"),
-    "question": Meaning("asks", "the turn ended with a question"),
+    "answer": Meaning("done", "the turn ended with an answer", "finished", "Look at the result."),
+    "question": Meaning(
+        "asks", "the turn ended with a question", "finished with a question", "Answer it in the agent's terminal."
+    ),
     "cut_off": Meaning(
         "unfinished",
         "the reply was cut off at the model's output limit",
         "cut off in mid-reply",
         "Tell it to carry on in smaller steps, or raise its output limit.",
-        urgent=True,
+        "urgent",
     ),
     "call_as_text": Meaning(
         "unfinished",
         "a tool call was written as text, so it never ran",
         "stopped short",
         "Tell it to make the call again. If this recurs, go on in a fresh session.",
-        urgent=True,
+        "urgent",
     ),
     "notice": Meaning(
         "unfinished",
         "background work has reported, and the agent never took the notice up",
         "missed its wake-up",
         "Tell it that the background work has ended.",
-        urgent=True,
+        "urgent",
     ),
-    "empty": Meaning("unfinished", "the turn ended with an empty reply", "stopped without a word", _CARRY_ON),
+    "empty": Meaning("unfinished", "the turn ended with an empty reply", "stopped without a word", _CARRY_ON, "logged"),
     "promise": Meaning(
-        "unfinished", "the last reply announced more work, and none followed", "stopped short", _CARRY_ON
+        "unfinished", "the last reply announced more work, and none followed", "stopped short", _CARRY_ON, "logged"
     ),
     "claim": Meaning(
         "contradicted",
         "the last reply claims success, but the last check failed",
-        "claims success after a failed check",
+        "claimed success after a failed check",
         "Run the check yourself before you rely on the work.",
+        "logged",
     ),
-    "error": Meaning("unfinished", "an API error ended the turn"),
-    "escape": Meaning("interrupted", "the user interrupted the turn"),
-    "exit": Meaning("closed", "the agent was closed in mid-turn"),
+    "error": Meaning("unfinished", "an API error ended the turn", "ended on an error"),
+    "escape": Meaning("interrupted", "the user interrupted the turn", "interrupted"),
+    "exit": Meaning("closed", "the agent was closed in mid-turn", "closed in mid-turn"),
 }
 
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
 _DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
-"""A client takes up a notice, or ends a headless run, within this time."""
+"""A client takes up a notice within this time."""
 
 
 class Ending(Struct, frozen=True):
@@ -84,6 +88,13 @@ class Ending(Struct, frozen=True):
     at: float
     clues: tuple[Clue, ...] = ()
     """The words that show it, and then what speaks against them."""
+
+    @property
+    def subject(self) -> tuple[str | Excerpt, ...]:
+        if self.form == "claim":
+            claim, _, result = self.clues
+            return "“", claim.text, "” after “", result.text, "”"
+        return tuple(clue.text for clue in self.clues)
 
 
 class Verdict(NamedTuple):
@@ -97,12 +108,11 @@ class OutcomeTracker(Tracker):
     """As it stands if the model says and does no more."""
     began_at: float = 0
     owes_answer: bool = False
-    closed_at: float = 0
+    ended_at: float = 0
     """0 while the turn is open."""
     provisional: bool = False
     """Work has gone on after what looked like an answer, so it may do so again."""
     notice: Ending | None = None
-    exited_at: float = 0
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
@@ -111,11 +121,11 @@ class OutcomeTracker(Tracker):
             self.provisional = True
             self._reopen(view.now)
         else:
-            self.began_at, self.closed_at, self.exited_at = view.now, 0, 0
+            self.began_at, self.ended_at = view.now, 0
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
-        if self.closed_at:
+        if self.ended_at:
             self.provisional = True
             self._reopen(view.now)
         action = made.action
@@ -132,7 +142,7 @@ class OutcomeTracker(Tracker):
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
-        if self.closed_at:
+        if self.ended_at:
             self._reopen(view.now)
         text = reply.text.strip()
         if reply.cut_off:
@@ -150,7 +160,7 @@ class OutcomeTracker(Tracker):
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
-        self.closed_at = view.now
+        self.ended_at = view.now
         if closed.interrupted:
             self.ending = Ending("escape", view.now)
         elif not self.ending:
@@ -160,17 +170,16 @@ class OutcomeTracker(Tracker):
     def on_wakeup(self, wakeup: Wakeup, view: View) -> None:
         self.notice = _ending("notice", view, "") if wakeup.waiting else None
 
-    @hears(Exit)
-    def on_exit(self, event: Exit, view: View) -> None:
-        self.exited_at, self.notice = view.now, None
-        if not self.closed_at:
-            self.ending = Ending("exit", view.now)
-
     def ended(self, view: View) -> Ending | None:
         """None while the turn is open."""
-        if view.session.turn.open and not self.exited_at:
+        session = view.session
+        if is_working(view):
             return None
-        if (lost_at := self._notice_lost_at()) and self.notice and view.now >= lost_at:
+        if not self.ended_at and (gone_at := closed_at(view)):
+            return Ending("exit", gone_at)
+        if session.turn.open:  # its client or its parent has stopped it, and left no record
+            return Ending("escape", session.last_at)
+        if self.notice and (lost_at := self._notice_lost_at(view)) and view.now >= lost_at:
             return Ending("notice", lost_at - _HANDOVER_SECONDS, self.notice.clues)
         return self.ending
 
@@ -180,18 +189,17 @@ class OutcomeTracker(Tracker):
         return Verdict(*MEANINGS[ending.form][:2]) if ending else None
 
     def findings(self, view: View) -> Iterator[Finding]:
-        if not (self.closed_at and (ending := self.ended(view))):
+        if not (self.ended_at and (ending := self.ended(view))):
             return
         meaning, alerts = MEANINGS[ending.form], view.settings.alerts
-        # A parent hears from its subagent, and whoever closed the agent has seen how it stood.
-        attended = bool(view.session.parent) or self.exited_at > ending.at + _HANDOVER_SECONDS
-        urgent = meaning.urgent and not attended
+        attended = is_attended(ending, view)
+        urgent = meaning.alert == "urgent" and not attended
         due = ending.at + alerts.waiting_after
-        if meaning.headline and (urgent or view.now >= due):
+        if meaning.alert and (urgent or view.now >= due):
             yield Finding(
                 "stalled",
                 meaning.reason,
-                subject=_subject(ending),
+                subject=ending.subject,
                 clues=ending.clues,
                 urgent=urgent,
                 headline=meaning.headline,
@@ -204,31 +212,32 @@ class OutcomeTracker(Tracker):
             yield from self._finished(ending, alerts.finished_after, due if self.provisional else ending.at)
 
     def next_change(self, view: View) -> float | None:
-        if not self.closed_at:
+        if not self.ended_at:
             return None
-        if (lost_at := self._notice_lost_at()) and view.now < lost_at:
+        if (lost_at := self._notice_lost_at(view)) and view.now < lost_at:
             return lost_at
-        if self.ending and MEANINGS[self.ending.form].headline:
+        if self.ending and MEANINGS[self.ending.form].alert:
             return self.ending.at + view.settings.alerts.waiting_after
         return None
 
     def _finished(self, ending: Ending, least_seconds: float, due: float) -> Iterator[Finding]:
-        meaning, took = MEANINGS[ending.form], self.closed_at - self.began_at
+        meaning, took = MEANINGS[ending.form], self.ended_at - self.began_at
         if self.began_at and took >= least_seconds:
-            asks = meaning.outcome == "asks"
             yield Finding(
                 "finished",
                 f"{meaning.outcome} after {span(took)}; {meaning.reason}",
-                subject=_subject(ending),
+                subject=ending.subject,
                 clues=ending.clues,
                 urgent=True,
-                headline=meaning.headline or ("finished with a question" if asks else "finished"),
-                action=meaning.action or ("Answer it in the agent's terminal." if asks else "Look at the result."),
+                headline=meaning.headline,
+                action=meaning.action,
                 key=f"{self.began_at:.0f}",
                 due=due,
             )
 
     def _read(self, text: str, view: View) -> Ending:
+        if text.endswith((":", "：")):  # by far the commonest, as a remark before a call
+            return _ending("promise", view, text)
         if endings.is_call_as_text(text):
             return _ending("call_as_text", view, text)
         for check in self.checks.latest.values():
@@ -241,23 +250,21 @@ class OutcomeTracker(Tracker):
         return _ending("answer", view, text)
 
     def _reopen(self, now: float) -> None:
-        if self.closed_at and now - self.closed_at > _NEW_TURN_PAUSE:
+        if self.ended_at and now - self.ended_at > _NEW_TURN_PAUSE:
             self.began_at = now
-        self.closed_at = self.exited_at = 0
+        self.ended_at = 0
 
-    def _notice_lost_at(self) -> float | None:
+    def _notice_lost_at(self, view: View) -> float | None:
         """After an interruption or an error, a client holds its notices back on purpose."""
-        if not (self.notice and self.ending) or self.ending.form in ("escape", "error"):
+        if not (self.notice and self.ending) or self.ending.form in ("escape", "error") or closed_at(view):
             return None
-        return max(self.notice.at, self.closed_at) + _HANDOVER_SECONDS
+        return max(self.notice.at, self.ended_at) + _HANDOVER_SECONDS
+
+
+def is_attended(ending: Ending, view: View) -> bool:
+    """Whether somebody has seen it: a subagent's parent, or the user who then closed the agent."""
+    return bool(view.session.parent) or closed_by_user(view, ending.at)
 
 
 def _ending(form: Form, view: View, words: str) -> Ending:
     return Ending(form, view.now, (Clue(view.line, Excerpt(words)),))
-
-
-def _subject(ending: Ending) -> tuple[str | Excerpt, ...]:
-    if ending.form == "claim":
-        claim, _, result = ending.clues
-        return "“", claim.text, "” after “", result.text, "”"
-    return tuple(clue.text for clue in ending.clues)

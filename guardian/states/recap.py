@@ -5,7 +5,7 @@ import re
 from msgspec import Struct, field
 
 from guardian.events import Bill, Details, Reply, Spent, Summary
-from guardian.meaning.calls import Step
+from guardian.meaning.calls import Call, Step
 from guardian.meaning.prompts import Request
 from guardian.meaning.spending import Spending
 from guardian.meaning.titles import title_of
@@ -35,6 +35,11 @@ class Task(Struct):
     """What the agent had last said when the next request came."""
 
 
+class Change(Struct, frozen=True):
+    path: Excerpt
+    at: float
+
+
 class RecapTracker(Tracker):
     tasks: list[Task] = []
     """The first, and the latest ones."""
@@ -47,7 +52,7 @@ class RecapTracker(Tracker):
     answer: Excerpt = field(default_factory=Excerpt)
     summary: Excerpt = field(default_factory=Excerpt)
     """Of the last compaction."""
-    files_changed: dict[int, Excerpt] = {}
+    changes: dict[int, Change] = {}
     spending: Spending = field(default_factory=Spending)
 
     @hears(Request)
@@ -77,8 +82,7 @@ class RecapTracker(Tracker):
         if step.call.kind == "plan":
             self.planned_at_line = step.line
         elif step.call.written and not (step.failed or step.cancelled):
-            for path in step.call.written:
-                self._note_change(path)
+            self._note_changes(step.call, step.at)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -109,10 +113,15 @@ class RecapTracker(Tracker):
             return str(self.tasks[-1].title)
         return clip(str(view.session.title), _TITLE_CHARS)
 
-    def _note_change(self, path: Excerpt) -> None:
-        name = str(path)
-        if not _NO_FILE.search(name):
-            self.files_changed.pop(checksum(name), None)
-            self.files_changed[checksum(name)] = path
-            if len(self.files_changed) > _MAX_FILES:
-                del self.files_changed[next(iter(self.files_changed))]
+    def files_changed(self, since: float = 0) -> list[str]:
+        """The latest first."""
+        paths = (str(change.path) for change in reversed(self.changes.values()) if change.at >= since)
+        return [path for path in dict.fromkeys(paths) if not _NO_FILE.search(path)]
+
+    def _note_changes(self, call: Call, at: float) -> None:
+        for number, path in enumerate(call.written):
+            key = call.target if call.target and len(call.written) == 1 else call.identity + number
+            self.changes.pop(key, None)
+            self.changes[key] = Change(path, at)
+            if len(self.changes) > _MAX_FILES:
+                del self.changes[next(iter(self.changes))]
