@@ -8,7 +8,9 @@ from typing import NamedTuple
 from guardian.alerts import policy
 from guardian.engine.family import Family, Question
 from guardian.engine.fold import feed, walk
+from guardian.engine.spans import Span, note_event
 from guardian.engine.survey import OnError
+from guardian.events import Exit, Wakeup
 from guardian.follow.cursor import Entry
 from guardian.follow.discovery import Transcript, subagents_of
 from guardian.follow.reading import UNREADABLE
@@ -29,7 +31,6 @@ class Point(NamedTuple):
     """In the order of STATES."""
     tokens: int
     compactions: int
-    working: bool
     tokens_used: int
 
 
@@ -40,6 +41,7 @@ class Story:
     report: Report
     alerts: list[Alert]
     trend: list[Point]
+    work: list[Span]
     assessment: Assessment
     """At its end."""
 
@@ -55,6 +57,7 @@ class _Run:
     incidents: policy.Incidents = field(default_factory=dict)
     alerts: list[Alert] = field(default_factory=list)
     trend: list[Point] = field(default_factory=list)
+    work: list[Span] = field(default_factory=list)
     asked: dict[Question, int] = field(default_factory=dict)
     clock: float = 0
     due: float | None = None
@@ -62,18 +65,22 @@ class _Run:
     def take(self, entry: Entry) -> None:
         session = self.session
         self._wait(entry.at)
+        was_working = session.turn.open
         feed(session, entry, self.source, self.context)
         if session.started and session.last_line == entry.line:
             if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
                 self.family.note(profile_of(session))
+            note_event(self.work, entry.at, was_working)
             self._plot(self._review(entry.at))
+        elif session.started and isinstance(entry.events[-1], Wakeup | Exit):  # no activity, yet they bear on a stall
+            self._review(max(entry.at, self.clock))
 
     def finish(self, until: float) -> Story:
         self._wait(until)
         last = self._review(max(until, self.clock, self.session.last_at))
         report = last.report()
         self.asked = self.family.take_questions() | self.asked
-        return Story(report, self.alerts, self.trend, last)
+        return Story(report, self.alerts, self.trend, self.work, last)
 
     def _review(self, now: float) -> Assessment:
         assessment = assess(self.session, self.source, self.context, now)
@@ -99,7 +106,6 @@ class _Run:
                 scores,
                 session.context_tokens,
                 session.compactions,
-                session.turn.open,
                 session.tokens_used,
             )
         )
