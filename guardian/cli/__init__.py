@@ -12,7 +12,8 @@ from guardian.errors import UserError, reason
 
 COMMANDS = {
     "run": ("Run the daemon in the foreground.", "run --once"),
-    "status": ("Show the daemon and the live sessions, worst first.", "status --watch"),
+    "status": ("Show who needs you, the daemon and the live sessions.", "status --watch"),
+    "jump": ("Go to a session's tmux pane, or to the one that has needed you longest.", "jump shop"),
     "check": ("Score transcripts or bare counters now, changing nothing.", "check --failures 3 --topics 2"),
     "explain": ("Show why one session scores as it does.", "explain 16bc3214"),
     "tail": ("Print the alert log.", "tail -f"),

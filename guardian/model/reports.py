@@ -96,6 +96,9 @@ class Report(Struct, kw_only=True):
     terminal: str | None = None
     activity: Activity = "idle"
     cause: Cause | None = None
+    headline: str | None = None
+    signal: str | None = None
+    """With `headline`, while it is stalled, blocked or blind: what its alert says, or will."""
     outcome: Outcome | None = None
     activity_since: str | None = None
     last_event: str | None = None

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from guardian.model.reports import Observed, Report, StateReport
+from guardian.model.advice import plain_words
+from guardian.model.reports import Observed, Report, StateReport, signal_of
 from guardian.model.scores import OUTAGES, STATES, Activity, Condition, Finding, Severity, State
 from guardian.model.settings import Settings, Source
 from guardian.session.counters import CALM
@@ -97,6 +98,8 @@ class Assessment:
             terminal=terminal_of(self.view),
             activity=self.activity,
             cause=outage.cause if outage else None,
+            headline=outage.headline or plain_words(outage.condition, outage.cause).headline if outage else None,
+            signal=signal_of(outage, self.settings.privacy.excerpts) if outage else None,
             outcome=verdict.outcome if verdict else None,
             activity_since=stamp(since) if since else None,
             last_event=stamp(session.last_at) if session.last_at else None,
