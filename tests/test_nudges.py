@@ -9,7 +9,8 @@ import pytest
 
 from guardian.hook import lock
 from guardian.hook.mailbox import Mailbox
-from guardian.text.times import MINUTE
+from guardian.text.times import MINUTE, stamp
+from tests.claw import Claw
 from tests.support import SAMPLES, SCRIPTS, Watch, configure, logged, unpack, until
 from tests.talk import GOAL, Talk
 
@@ -155,7 +156,41 @@ def test_openclaw_is_woken_through_its_webhook(home, daemon, receiver):
     daemon.start()
     (request,) = until(lambda: logged(home, "nudges") and receiver.taken)
     assert request.headers["Authorization"] == "Bearer t0ken"
-    assert json.loads(request.body) == {"text": logged(home, "nudges")[0]["text"], "mode": "next-heartbeat"}
+    assert json.loads(request.body) == {
+        "text": logged(home, "nudges")[0]["text"],
+        "mode": "next-heartbeat",
+        "agentId": "main",
+    }
+
+
+@pytest.mark.parametrize(
+    ("key", "woken"),
+    [("agent:support:main", ["support"]), ("agent:support:discord:channel:42", []), ("agent:support:sms:direct:7", [])],
+)
+def test_only_an_agents_main_session_is_woken(home, receiver, key, woken):
+    watch, chat = Watch(home, nudges={"openclaw": {"url": receiver.url}}), Claw(home, key)
+    chat.user("Never run git push.").say("Noted.").add("compaction", summary="A greeting.").say("Ready.").save()
+    watch.step()
+    assert [wake.agent for wake in watch.woken] == woken
+
+
+def test_a_gemini_sessions_nudge_is_held_while_its_subagent_would_take_it(home, folder):
+    def write(path, *records):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "a") as file:
+            file.writelines(json.dumps({"timestamp": stamp(watch.now), **record}) + "\n" for record in records)
+        watch.step(1)
+        watch.step(30)
+
+    watch, chats = Watch(home), home / ".gemini/tmp/app/chats"
+    parent, child = chats / "session-s.jsonl", chats / "s" / "child.jsonl"
+    heard()
+    write(parent, {"sessionId": "s", "projectHash": "p"}, {"id": "1", "type": "user", "content": "Never run git push."})
+    write(parent, {"id": "2", "type": "user", "content": "<state_snapshot>Nothing yet.</state_snapshot>"})
+    write(child, {"sessionId": "child", "projectHash": "p"}, {"id": "1", "type": "user", "content": "List the app."})
+    assert heard() == ""
+    write(parent, {"id": "3", "type": "gemini", "content": "Listed.", "tokens": {"input": 900}})
+    assert "Never run git push." in heard()
 
 
 def test_a_nudge_stored_as_a_message_is_not_the_user_speaking(guardian, home):

@@ -6,6 +6,7 @@ import msgspec
 import structlog
 
 from guardian.channels.base import DeliveryError, reveal
+from guardian.engine.nudger import WakeUp
 from guardian.model.settings import Secret, Settings
 
 _TIMEOUT_SECONDS = 10
@@ -23,11 +24,10 @@ class Pings:
         if self._settings.heartbeat.url and not (running and running.is_alive()):
             self._start("heartbeat", self._settings.heartbeat.url, None, None)
 
-    def wake(self, text: str) -> None:
+    def wake(self, wake: WakeUp) -> None:
         hook = self._settings.nudges.openclaw
-        self._start(
-            "OpenClaw's webhook", hook.url, msgspec.json.encode({"text": text, "mode": "next-heartbeat"}), hook.token
-        )
+        body = msgspec.json.encode({"text": wake.text, "mode": "next-heartbeat", "agentId": wake.agent})
+        self._start("OpenClaw's webhook", hook.url, body, hook.token)
 
     def settle(self) -> None:
         for thread in self._threads.values():

@@ -3,6 +3,7 @@
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import embedded, name_of, output_of, text_of, total
+from guardian.formats.usage import reply_tokens
 from guardian.text.times import parse_time
 
 
@@ -12,7 +13,8 @@ class AutoGen(Parser):
             yield events.Unread()
             return
         self.at, content = parse_time(record.get("created_at")), record.get("content")
-        yield events.Usage(total(record["models_usage"], "prompt_tokens"))
+        usage = record["models_usage"]
+        yield from reply_tokens(total(usage, "prompt_tokens"), total(usage, "completion_tokens"))
         match record["type"]:
             case "ToolCallRequestEvent":
                 for call in record["content"]:

@@ -3,6 +3,7 @@
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import embedded, name_of, output_of, remember, text_of, total
+from guardian.formats.usage import reply_tokens
 from guardian.text.times import parse_time
 
 
@@ -21,7 +22,13 @@ class CrewAi(Parser):
                 self.ended_at = 0
                 yield events.Prompt(text_of(record.get("task_name")))
             case "llm_call_completed":
-                yield events.Usage(total(record.get("usage"), "prompt_tokens"), name_of(record.get("model")))
+                usage = record.get("usage")
+                yield from reply_tokens(
+                    total(usage, "prompt_tokens"),
+                    total(usage, "completion_tokens"),
+                    model=name_of(record.get("model")),
+                    cache_read=total(usage, "cached_prompt_tokens"),
+                )
             case "tool_usage_started":
                 yield from self._call(name_of(record["event_id"]), record)
             case "tool_usage_finished" | "tool_usage_error":

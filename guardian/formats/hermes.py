@@ -3,19 +3,42 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Place, Query, Record, TableParser
-from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.formats import hermes_files
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.fields import (
+    amount_of,
+    blocks_of,
+    branch_of,
+    code_of,
+    count,
+    embedded,
+    name_of,
+    output_of,
+    remember,
+    text_of,
+    total,
+)
+from guardian.formats.usage import CUT_OFF
 from guardian.text.times import parse_time
 from guardian.text.words import checksum
 
-_SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
-_NOTICE = ("[System:", "[IMPORTANT: Background process", "[ASYNC DELEGATION", "[Your active task", "[Cron delivery:")
+_SUMMARY = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT")
+_NOTICE = (
+    *("[System:", "[IMPORTANT: Background process", "[Background process", "[ASYNC DELEGATION"),
+    *("[Your active task", "[Cron delivery:"),
+)
+_CHAT_CONTEXT = re.compile(
+    r"\A(?:.*\n\[New message\]\n)?"
+    r"(?:\[System note:[^]]*\]\s*|\[(?:Replying to|Triggering message|The user sent).*?\]\n\n)*",
+    re.DOTALL,
+)
+_UNTRUSTED = re.compile(r"<untrusted_tool_result\b.*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
 _SKILL = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
-_PROMPT_TOKENS = re.compile(rb".*? in=(\d+)")
-_WINDOW = re.compile(rb"^model:\s*\n(?:[ \t].*\n)*?[ \t]+context_length:\s*(\d+)", re.MULTILINE)
+_COUNTERS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _SAME_WRITE_SECONDS = 0.05
 
 
@@ -28,6 +51,11 @@ class Hermes(TableParser):
     mid_turn: bool = False
     tokens: int = 0
     calls: list[int] = []
+    rewinds: int = 0
+    refusal: int = 0
+    """A checksum of the last API error that was found in the log."""
+    spent: events.Spent = events.Spent()
+    """The session's sums, as far as they have been told."""
 
     @staticmethod
     def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
@@ -43,37 +71,52 @@ class Hermes(TableParser):
 
     def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
         session = next(iter(query("SELECT * FROM sessions WHERE id = ?", self.part)), {})
-        window = _WINDOW.search(place.beside("config.yaml"))
-        yield 0, {"session": session, "window": int(window[1]) if window else 0}
+        if self.row and count(session, "rewind_count") != self.rewinds:
+            raise Rewritten
+        self.rewinds = count(session, "rewind_count")
+        yield 0, {"session": session, "window": hermes_files.window(place, name_of(session.get("model")))}
         # The plus keeps SQLite on the range of new ids, and off the index of the whole session.
-        page = f"SELECT * FROM messages WHERE {'+' * bool(self.row)}session_id = ? AND id > ? ORDER BY id LIMIT 500"
+        column = "+session_id" if self.row else "session_id"
+        page = f"SELECT * FROM messages WHERE {column} = ? AND id > ? ORDER BY id LIMIT 500"
         while rows := query(page, self.part, self.row):
             compactions = [_time(row) for row in rows if _is_summary(row)]
             for row in rows:
                 self.row, self.count = row["id"], self.count + 1
                 kept = any(abs(_time(row) - at) < _SAME_WRITE_SECONDS for at in compactions)
-                if _is_summary(row) or not kept:  # a compaction inserts the rows that it keeps once more
+                undone = row.get("active") == 0 and row.get("compacted") == 0
+                # A compaction inserts the rows that it keeps once more.
+                if not undone and (_is_summary(row) or not kept):
                     yield self.count, row
-        tokens = _anchor(session) or _logged_tokens(place.beside("logs/agent.log"), self.part)
+        for event in self._aftermath(session, place):
+            yield self.count, {"event": event}
+
+    def _aftermath(self, session: Record, place: Place) -> Events:
+        """What the session's row and the log add to the messages read so far."""
+        tokens = _anchor(session) or hermes_files.prompt_tokens(place, self.part)
         if self.answered and tokens != self.tokens:
             self.tokens = tokens
-            yield self.count, {"tokens": tokens}
-        if (
-            self.mid_turn and (parse_time(session.get("ended_at")) or 0) >= (self.at or 0) > 0
-        ):  # as when a child takes over
+            yield events.Usage(tokens)
+        told, sums = self.spent, _sums(session)
+        if sums.tokens > told.tokens:
+            self.spent = sums
+            yield _growth(told, sums)
+        if not self.mid_turn:
+            return
+        refusal = hermes_files.api_error(place, self.part)
+        if refusal and checksum(refusal.line) != self.refusal:
+            self.mid_turn, self.refusal = False, checksum(refusal.line)
+            yield refusal.error
+        elif (parse_time(session.get("ended_at")) or 0) >= (self.at or 0) > 0:  # as when a child takes over
             self.mid_turn = False
-            yield self.count, {"ended": True}
+            yield events.TurnEnd()
 
     def read(self, record: Record) -> Events:
         if "session" in record:
-            session = record["session"]
-            self.unattended = session.get("source") in ("cron", "subagent")
-            parent = name_of(session.get("parent_session_id")) if session.get("source") == "subagent" else None
-            cwd, model = name_of(session.get("cwd")), name_of(session.get("model"))
-            yield events.Details(cwd, model=model, window=record["window"], parent=parent)
-        elif "role" not in record:
-            yield events.TurnEnd() if "ended" in record else events.Usage(record["tokens"])
-        else:
+            self.unattended = record["session"].get("source") in ("cron", "subagent", "webhook")
+            yield _details(record["session"], record["window"])
+        elif "event" in record:
+            yield record["event"]
+        elif not record.get("observed"):  # overheard in a group, and not answered
             self.mid_turn = record["role"] != "assistant" or bool(record.get("tool_calls"))
             self.at = parse_time(record["timestamp"])
             yield from self._message(record, _content(record))
@@ -89,7 +132,7 @@ class Hermes(TableParser):
             self.answered = True
             calls = blocks_of(embedded(row.get("tool_calls")))
             if text or not calls:
-                yield events.Reply(text, final=not calls)
+                yield events.Reply(text, final=not calls, cut_off=row.get("finish_reason") in CUT_OFF)
             for call in calls:
                 if remember(self.calls, checksum(str(call))):  # some commands delete and insert rows anew
                     yield _call(call)
@@ -103,8 +146,34 @@ class Hermes(TableParser):
             yield events.Prompt(f"Use the skill {skill[1]}.", human=not self.unattended)
             yield events.SkillLoaded(skill[1], text=text)
         else:
-            typed = text.partition("]")[2] if text.startswith("[System note:") else text
-            yield events.Prompt(typed, human=not (self.unattended or text.startswith("[IMPORTANT:")))
+            yield events.Prompt(_CHAT_CONTEXT.sub("", text), human=not self.unattended)
+
+
+def _details(session: Record, window: int) -> events.Details:
+    return events.Details(
+        cwd=name_of(session.get("cwd")),
+        model=name_of(session.get("model")),
+        window=window,
+        parent=name_of(session.get("parent_session_id")) if session.get("source") == "subagent" else None,
+        branch=branch_of(session.get("git_branch")),
+        title=name_of(session.get("title")),
+    )
+
+
+def _sums(session: Record) -> events.Spent:
+    fresh, output, read, written = (count(session, counter) for counter in _COUNTERS)
+    dollars = amount_of(session.get("actual_cost_usd") or session.get("estimated_cost_usd"))
+    return events.Spent(fresh, output, read, written, dollars)
+
+
+def _growth(before: events.Spent, after: events.Spent) -> events.Spent:
+    return events.Spent(
+        after.input - before.input,
+        after.output - before.output,
+        after.cache_read - before.cache_read,
+        after.cache_write - before.cache_write,
+        (after.dollars or 0) - (before.dollars or 0) or None,
+    )
 
 
 def _content(row: Record) -> str:
@@ -127,7 +196,9 @@ def _call(call: Record) -> events.ToolCall:
     return events.ToolCall(name_of(call.get("id")), name_of(tool), given)
 
 
-def _result(call: str, text: str) -> Events:
+def _result(call: str, stored: str) -> Events:
+    wrapped = _UNTRUSTED.match(stored)  # as are all results from the web, a browser or MCP
+    text = wrapped[1] if wrapped else stored
     try:
         body: dict[str, Any] = json.JSONDecoder().raw_decode(text)[0] if text.startswith("{") else {}
     except ValueError:
@@ -136,7 +207,7 @@ def _result(call: str, text: str) -> Events:
     failed = bool(body.get("error")) or body.get("success") is False
     said = [output_of(body[key]) for key in ("output", "content", "error") if body.get(key)]
     output = "\n".join(said) if said or "output" in body else output_of(body or text)
-    yield events.ToolResult(call, output, failed, code, cancelled=body.get("status") == "blocked")
+    yield events.ToolResult(call, output, failed, code, denied=body.get("status") == "blocked")
     if body.get("skill_dir") and body.get("name"):
         yield events.SkillLoaded(name_of(body["name"]), f"{body['skill_dir']}/SKILL.md")
 
@@ -148,11 +219,8 @@ def _anchor(session: Record) -> int:
     return 0
 
 
-def _logged_tokens(log: bytes, session: str) -> int:
-    leads = (f"[{session}] {logger}: API call #".encode() for logger in ("agent.conversation_loop", "run_agent"))
-    start = next((start for lead in leads if (start := log.rfind(lead)) >= 0), None)
-    found = None if start is None else _PROMPT_TOKENS.match(log, start)
-    return int(found[1]) if found else 0
+def _profile_option(database: PurePath) -> list[str]:
+    return ["-p", database.parent.name] if database.parent.parent.name == "profiles" else []
 
 
 FORMAT = Format(
@@ -166,4 +234,5 @@ FORMAT = Format(
     compacts=True,
     memory_files=("{folder}/memories/*.md",),
     resume="hermes --resume {}",
+    resume_options=_profile_option,
 )

@@ -18,9 +18,10 @@ EXCEPTION = Cues(
 )
 """How a program other than Python's begins a stack trace."""
 
+_EXIT = r"\b(?:exit(?:ed)?(?: with)?[ _-]?(?:code|status)|return[ _]?code)\W{0,3}"
 _FAILED = Cues(
     Cue(
-        r"(?:\bexit(?:ed)?(?: with)?(?: exit)?[ _-]?(?:code|status)|\breturn[ _]?code)\W{0,3}(?!(?:130|141|143)\b)[1-9]",
+        rf"{_EXIT}(?!(?:130|141|143)\b)[1-9]",  # not Ctrl-C, a closed pipe or an orderly stop
         "command exited with code 2",
         "returncode=-9",
     ),
@@ -35,7 +36,7 @@ _FAILED = Cues(
     hints=("exit", "code", "success", "fail", "error", "not found", "fault", "***"),
 )
 _SUCCEEDED = Cues(
-    Cue(r"(?:\bexit(?:ed)?(?: with)?[ _-]?(?:code|status)|\breturn[ _]?code)\W{0,3}0\b", "exited with code 0"),
+    Cue(rf"{_EXIT}0\b", "exited with code 0"),
     Cue(r"\b(?:succe(?:ss|ssful|ssfully|eded)|completed)\b", "sync completed", "Deactivated successfully."),
     unlike=["exit code 1", "unsuccessful", "completion"],
     hints=("exit", "code", "succe", "completed"),

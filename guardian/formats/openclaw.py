@@ -1,28 +1,62 @@
 """OpenClaw: pi's entries, in SQLite since 2026.8 and in JSON Lines before."""
 
+import re
 import sys
 from collections.abc import Iterator
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
-from guardian.formats.fields import embedded, name_of, total
+from guardian.formats.fields import embedded, name_of, text_of, total
 from guardian.formats.pi import Pi
 
 _MAX_EVENT_BYTES = 8 << 20
+_SLASH_COMMAND = re.compile(r"/(?!goal )[a-z]+(?: .{0,200})?")
+_MAIN_KEY = re.compile(r"agent:([\w-]+):main")
 
 
-class OpenClawLines(Pi):
+class OpenClawEntries(Pi):
+    shared: bool = False
+    """A group or a channel, in which anyone may write."""
+
+    def introduce(self, key: str, entry: Record, parent: object) -> events.Details:
+        """`key` names the conversation, and `entry` is what the index says of it."""
+        kinds = set(key.split(":")[2:])
+        self.unattended = bool(kinds & {"subagent", "cron", "hook"})
+        self.shared = bool(kinds & {"group", "channel"})
+        main = _MAIN_KEY.fullmatch(key)
+        return events.Details(
+            window=total(entry, "contextTokens"),
+            parent=name_of(parent),
+            title=name_of(entry.get("label")),
+            main_of=main[1] if main else None,
+        )
+
+    def _message(self, message: Record) -> Events:
+        if message.get("model") != "delivery-mirror":  # a copy of what a tool sent, which ends no turn
+            yield from super()._message(message)
+
+    def _user(self, message: Record) -> Events:
+        text = text_of(message.get("content"))
+        if _SLASH_COMMAND.fullmatch(text.strip()):
+            return
+        origin = (message.get("provenance") or {}).get("kind", "external_user")
+        is_owner = (message.get("__openclaw") or {}).get("senderIsOwner", not self.shared)
+        if origin == "external_user" and is_owner:
+            yield from super()._user(message)
+        else:
+            yield events.Prompt(text, human=False, agent=origin == "inter_session")
+
+
+class OpenClawLines(OpenClawEntries):
     def begin(self, place: Place) -> Events:
         index = embedded(place.beside("sessions.json"))
         for key, entry in index.items() if isinstance(index, dict) else ():
             if entry.get("sessionId") == place.path.stem:
-                self.unattended = _is_unattended(key)
-                parent = index.get(entry.get("spawnedBy"), {}).get("sessionId")
-                yield events.Details(window=total(entry, "contextTokens"), parent=name_of(parent))
+                yield self.introduce(key, entry, index.get(entry.get("spawnedBy"), {}).get("sessionId"))
 
 
 class OpenClawTables(TableParser):
-    entries: Pi | None = None
+    entries: OpenClawEntries | None = None
     seq: int = -1
     generation: str | None = None
 
@@ -55,11 +89,9 @@ class OpenClawTables(TableParser):
                 yield self.seq + 1, row
 
     def read(self, record: Record) -> Events:
-        self.entries = self.entries or Pi()
+        self.entries = self.entries or OpenClawEntries()
         if "session_key" in record:
-            self.entries.unattended = _is_unattended(record["session_key"])
-            window = total(embedded(record["entry_json"]), "contextTokens")
-            yield events.Details(window=window, parent=name_of(record["parent"]))
+            yield self.entries.introduce(record["session_key"], embedded(record["entry_json"]) or {}, record["parent"])
         else:
             yield from self.entries.read(embedded(record["event_json"] or _inflate(record["event_zstd"])))
             self.at = self.entries.at
@@ -81,10 +113,6 @@ def _inflate(frame: bytes) -> bytes:
         return zstd.ZstdDecompressor().decompress(frame, _MAX_EVENT_BYTES)
     except zstd.ZstdError as error:
         raise ValueError("damaged zstd frame") from error
-
-
-def _is_unattended(session_key: str) -> bool:
-    return ":subagent:" in session_key or ":cron:" in session_key
 
 
 _PATTERNS = ("agents/*/agent/openclaw-agent.sqlite", "agents/*/sessions/*.jsonl")

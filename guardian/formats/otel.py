@@ -4,7 +4,8 @@ from typing import Any
 
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
-from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.formats.fields import blocks_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.formats.usage import CUT_OFF, reply_tokens
 from guardian.model.scores import STATES
 from guardian.text.times import parse_time
 from guardian.text.words import checksum
@@ -21,15 +22,15 @@ class Otel(Parser):
     """By trace, since only some spans of a trace name their conversation."""
 
     def split(self, record: Record) -> list[Record]:
-        spans = [
+        if "resourceSpans" not in record:
+            return [record]
+        spans: list[Record] = [
             {**span, "resource": _attributes(group.get("resource", {})), "attributes": _attributes(span)}
-            for group in record.get("resourceSpans", ())
+            for group in record["resourceSpans"]
             for scope in group.get("scopeSpans", ())
             for span in scope.get("spans", ())
         ]
-        return (
-            [*sorted(spans, key=lambda span: int(span["endTimeUnixNano"]))] if "resourceSpans" in record else [record]
-        )
+        return sorted(spans, key=lambda span: int(span["endTimeUnixNano"]))
 
     def read(self, record: Record) -> Events:
         if "spanId" not in record:
@@ -63,27 +64,37 @@ class Otel(Parser):
         if history and history[-1].get("role") == "user" and (text := _words(history[-1])):
             if remember(self.prompts, checksum(f"{self.part} {len(history)} {text}")):
                 yield events.Prompt(text)
-        model = name_of(values.get("gen_ai.response.model") or values.get("gen_ai.request.model"))
-        yield events.Usage(
-            total(values, "gen_ai.usage.input_tokens") or total(values, "gen_ai.usage.prompt_tokens"), model
+        yield from reply_tokens(
+            total(values, "gen_ai.usage.input_tokens") or total(values, "gen_ai.usage.prompt_tokens"),
+            total(values, "gen_ai.usage.output_tokens") or total(values, "gen_ai.usage.completion_tokens"),
+            model=name_of(values.get("gen_ai.response.model") or values.get("gen_ai.request.model")),
+            cache_read=total(values, "gen_ai.usage.cache_read.input_tokens"),
+            cache_write=total(values, "gen_ai.usage.cache_creation.input_tokens"),
         )
         answer = next(iter(blocks_of(embedded(values.get("gen_ai.output.messages")))), {})
         calls = [part for part in blocks_of(answer.get("parts")) if part.get("type") == "tool_call"]
-        goes_on = calls or any("tool" in reason for reason in values.get("gen_ai.response.finish_reasons") or ())
-        yield events.Reply(_words(answer), final=not goes_on)
+        reasons = values.get("gen_ai.response.finish_reasons") or ()
+        final = not (calls or any("tool" in reason for reason in reasons))
+        cut_off = any(reason in CUT_OFF for reason in reasons)
+        # An answer whose words were not recorded is not an empty one.
+        yield events.Reply(_words(answer), final and bool(answer or cut_off), cut_off)
+        if final:
+            yield events.TurnEnd()
         for call in calls:
             remember(self.announced, name_of(call.get("id")))
             yield events.ToolCall(name_of(call.get("id")), name_of(call.get("name")), embedded(call.get("arguments")))
 
 
-def _attributes(holder: Record) -> dict[str, Any]:
-    return {item["key"]: _value(item.get("value", {})) for item in holder.get("attributes", ())}
+def _attributes(holder: Record, key: str = "attributes") -> dict[str, Any]:
+    return {item["key"]: _value(item.get("value", {})) for item in holder.get(key, ())}
 
 
 def _value(tagged: Record) -> object:
+    if "kvlistValue" in tagged:
+        return _attributes(tagged["kvlistValue"], "values")
     if "arrayValue" in tagged:
-        return [next(iter(item.values()), None) for item in tagged["arrayValue"].get("values", ())]
-    return code_of(tagged["intValue"]) if "intValue" in tagged else next(iter(tagged.values()), None)
+        return [_value(item) for item in tagged["arrayValue"].get("values", ())]
+    return int(tagged["intValue"]) if "intValue" in tagged else next(iter(tagged.values()), None)
 
 
 def _words(message: Record) -> str:
