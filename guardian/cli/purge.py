@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from guardian.cli.options import say, settings_of
-from guardian.hook import lock, mailbox
+from guardian.hook import line, lock, mailbox
 from guardian.model.paths import recordings_folder, state_folder
 from guardian.store import database, logs
 from guardian.text import plural
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
         say("guardian: the daemon is running. Stop it first, as with `systemctl --user stop guardian`.")
         return 1
     # By name, since `state_dir` may be a folder that holds other things too.
-    patterns = [lock.NAME, f"{database.NAME}*", *(f"{name}.jsonl*" for name in logs.NAMES)]
+    patterns = [lock.NAME, line.SOCKET, line.ARMED, f"{database.NAME}*", *(f"{name}.jsonl*" for name in logs.NAMES)]
     files = [*(file for pattern in patterns for file in folder.glob(pattern)), *recordings_folder().glob("*.jsonl")]
     for file in files:
         file.unlink()

@@ -1,9 +1,8 @@
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 
 from guardian.config import config_path
+from guardian.daemon.output import patient_output
 from guardian.daemon.process import Daemon
-from guardian.model.reports import Alert
 from guardian.render.terminal import Terminal
 
 
@@ -12,15 +11,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    terminal = Terminal()
-
-    def show(alert: Alert) -> None:
-        with suppress(OSError):  # a closed terminal or pipe must not end the watch
-            terminal.alert(alert)
-
-    daemon = Daemon(config_path(options.config), show)
-    if options.once:
-        daemon.run_once()
-    else:
-        daemon.run()
+    with patient_output(None if options.once else 1):
+        daemon = Daemon(config_path(options.config), Terminal().alert)
+        if options.once:
+            daemon.run_once()
+        else:
+            daemon.run()
     return 0

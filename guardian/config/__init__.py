@@ -14,10 +14,15 @@ def config_path(named: str | None) -> Path:
 
 def load(path: Path) -> Settings:
     """Only the default file may be missing: one that was asked for by name must exist."""
-    if os.path.lexists(path):
-        from guardian.config.reader import read_settings  # PyYAML takes longer to import than a check takes
-
-        return read_settings(path)
-    if path != default_config().absolute():
+    if path != default_config().absolute() and not os.path.lexists(path):
         raise UserError(f"{path}: no such file. Create it with `guardian config init --config {path}`.")
-    return Settings()
+    return load_if_any(path) or Settings()
+
+
+def load_if_any(path: Path) -> Settings | None:
+    """None if the file is missing, or holds nothing but comments."""
+    if not os.path.lexists(path):
+        return None
+    from guardian.config.reader import read_settings  # PyYAML takes longer to import than a check takes
+
+    return read_settings(path)

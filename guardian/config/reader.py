@@ -30,14 +30,14 @@ _GENERAL: dict[type, type] = {Project: Settings, Thresholds: Alerts}
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)")
 
 
-def read_settings(path: Path) -> Settings:
+def read_settings(path: Path) -> Settings | None:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path}: a configuration must be a plain file of at most 1 MB.")
         root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
         reader = _Reader(path.parent)
         try:
-            return completed(reader.value(root, Settings, "")) if root else Settings()
+            return completed(reader.value(root, Settings, "")) if root and not _is_null(root) else None
         except Mistake as mistake:
             line = reader.line_of(mistake.key)
             raise UserError(f"{path}:{line}: {mistake.key or 'the file'}: {mistake.fix}") from None

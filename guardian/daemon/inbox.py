@@ -14,6 +14,7 @@ class Pulse:
     """What only the worker knows, for other threads to read."""
 
     stepped_at: float = 0
+    in_outage: bool = False
     alerts: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By state and event."""
 

@@ -35,9 +35,8 @@ class MetricsServer(Collector):
             "guardian_last_step_timestamp_seconds", "The worker's last step.", self._pulse.stepped_at
         )
         yield GaugeMetricFamily("guardian_config_ok", "0 while an edit is refused.", not view.health.config_error)
-        yield GaugeMetricFamily(
-            "guardian_problems", "Things that cannot be read or reached.", len(view.health.problems)
-        )
+        problems = len(view.health.problems) + (1 if view.fault else 0)
+        yield GaugeMetricFamily("guardian_problems", "Things that cannot be read or reached.", problems)
 
         sessions = Counter((report.source or "", report.activity) for report in view.reports)
         yield _gauge("guardian_sessions", "Live sessions.", ["source", "activity"], sessions)

@@ -24,12 +24,13 @@ from guardian.render.digests import digest_message
 from guardian.store import outbox
 from guardian.store.database import Store
 from guardian.store.digest import Digest
-from guardian.store.health import Health
+from guardian.store.health import Health, Rebuilding
 from guardian.text.excerpt import label
 from guardian.text.times import HOUR
 
 _POLL_SECONDS = 2
 _MAX_PROBLEMS = 20
+_TRIES = 3
 log = structlog.get_logger()
 
 
@@ -48,6 +49,8 @@ class Runtime(ExitStack):
         self._reading = False
         with ExitStack() as undo:
             self._store = undo.enter_context(Store(state_folder(settings)))
+            self._store.upgrade()
+            self._store.verify()
             self._pings = Pings(settings)
             self._monitor = Monitor(settings, self._store, on_alert, self._pings.wake, awake_at)
             self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring)
@@ -63,7 +66,8 @@ class Runtime(ExitStack):
                 pass
             self._report_problems(tries=1)
             self._dispatcher.drain()
-            self._pings.heartbeat()
+            if not self._monitor.listing.faults():
+                self._pings.heartbeat()
             self._pings.settle()
         else:
             log.info("disabled", hint="set `enabled: true` to resume")
@@ -86,6 +90,7 @@ class Runtime(ExitStack):
 
     def step(self, now: float) -> float:
         """Returns how long the worker may sleep."""
+        self._store.require_intact()
         paths, jobs = self._inbox.take()
         if self._upkeep.is_due(min(HOUR, self.settings.retention.max_age / 10)):
             self._monitor.keep_limits(now)
@@ -99,10 +104,19 @@ class Runtime(ExitStack):
                 self._run(job, now)
             behind = self._reading and self._monitor.step(now)
             moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now)]
-            if self._beats.is_due(self.settings.heartbeat.every):
-                self._pings.heartbeat()
         self._publish()
+        if self._is_healthy() and self._beats.is_due(self.settings.heartbeat.every):
+            self._pings.heartbeat()
         return min(filter(None, moments)) - time.time()
+
+    def tell_of_rebuilding(self, store_was: str, now: float) -> None:
+        rebuilding = Rebuilding(now, store_was)
+        rebuilding.save(self._store)
+        if self.settings.enabled:
+            self._post(("Guardian rebuilt its store", str(rebuilding)), (), now)
+
+    def _is_healthy(self) -> bool:
+        return self.settings.enabled and not self._pulse.in_outage and not self._monitor.listing.faults(_TRIES)
 
     def _start_reading(self, now: float) -> None:
         self._monitor.start(now)
@@ -119,10 +133,13 @@ class Runtime(ExitStack):
                 self._start_reading(now)
             self._monitor.request(job, now)
             return
-        item = outbox.Item(digest=digest_message(job.name, Digest.from_logs(self.settings, now - job.since, now)))
+        self._post(digest_message(job.name, Digest.from_logs(self.settings, now - job.since, now)), job.channels, now)
+
+    def _post(self, message: tuple[str, str], channels: tuple[str, ...], now: float) -> None:
+        """A title and a text, to the channels named or else to all that take text."""
         for channel in self.settings.alerts.channels:
-            if channel.enabled and (channel.name in job.channels if job.channels else channel.type != "alertmanager"):
-                outbox.add(self._store, channel.name, item, now)
+            if channel.enabled and (channel.name in channels if channels else channel.type != "alertmanager"):
+                outbox.add(self._store, channel.name, outbox.Item(digest=message), now)
 
     def _open_line(self) -> None:
         try:
@@ -148,7 +165,7 @@ class Runtime(ExitStack):
         self.health.problems = problems
 
     def _publish(self) -> None:
-        self._report_problems(tries=3)
+        self._report_problems(_TRIES)
         self.health.sees_nothing = self._reading and not len(self._monitor.listing)
         self.health.next_check = self._schedules.next_check() if self._schedules else None
         if repr(self.health) != self._saved_health:

@@ -4,10 +4,8 @@ import time
 
 
 class Timer:
-    """It is first due at once."""
-
-    def __init__(self) -> None:
-        self._last = -float("inf")
+    def __init__(self, due: bool = True) -> None:
+        self._last = -float("inf") if due else time.monotonic()
 
     def is_due(self, seconds: float) -> bool:
         if due := time.monotonic() - self._last >= seconds:

@@ -40,8 +40,7 @@ class Watcher:
 
     def __init__(self, settings: Settings, listing: Listing, inbox: Inbox) -> None:
         self._settings, self._listing, self._inbox = settings, listing, inbox
-        self._rounds, self._scans = Timer(), Timer()
-        self._scans.is_due(0)  # the monitor makes the first
+        self._rounds, self._scans = Timer(), Timer(due=False)  # the monitor makes the first
         self._commits: dict[str, float] = {}
         self.events = FileEvents(inbox)
         self.events.arm(listing.search_paths, listing.links)

@@ -13,12 +13,13 @@ from guardian.store.cases import Cases
 from guardian.store.database import NAME, Store
 from guardian.store.journal import Journal
 from guardian.store.logs import Log
+from guardian.store.retention import limits_in_force
 from guardian.text.times import DAY, parse_time
 
 
 def keep_limits(settings: Settings, store: Store, cases: Cases, journal: Journal, now: float) -> None:
-    limits, folder = settings.retention, state_folder(settings)
-    journal.retain(now)
+    limits, folder = limits_in_force(store, settings.retention, now), state_folder(settings)
+    journal.retain(limits, now)
     with store.transaction():
         cases.prune(now - limits.max_age, now - settings.alerts.live_for, limits.max_size)
         snoozes.clear(store, before=now)
@@ -28,8 +29,9 @@ def keep_limits(settings: Settings, store: Store, cases: Cases, journal: Journal
             if file.stat().st_mtime < now - max(limits.max_age, DAY):
                 file.unlink()
     for box in (folder / mailbox.FOLDER).glob("*"):
-        if box.stat().st_mtime < now - DAY:
-            shutil.rmtree(box, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            if box.stat().st_mtime < now - DAY:
+                shutil.rmtree(box, ignore_errors=True)
 
 
 def restore_incidents(store: Store, cases: Cases, log: Log) -> None:

@@ -1,11 +1,13 @@
 """Reading another program's SQLite database while it writes: read-only, and a page of rows at a time."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from guardian.errors import UserError
 from guardian.events import Unread
 from guardian.follow.cursor import Cursor, Entry, Pause, Reading, Restart, Signature, place_of
 from guardian.follow.decoding import BAD_RECORD, parse
@@ -13,6 +15,8 @@ from guardian.follow.discovery import Transcript
 from guardian.formats.base import Place, Query, Rewritten, TableParser
 
 _LOCK_WAIT_SECONDS = 0.2
+_QUERY_SECONDS = 15
+_DAMAGED = "the database is damaged"
 _MAX_PARSERS = 200
 """A session whose parser has been dropped is read from its start when it changes again."""
 
@@ -25,7 +29,12 @@ def opened(path: str) -> Iterator[Query]:
         database.text_factory = lambda data: data.decode(errors="replace")
 
         def query(sql: str, *parameters: object) -> list[dict[str, Any]]:
-            return [dict(row) for row in database.execute(sql, parameters).fetchall()]
+            deadline = time.monotonic() + _QUERY_SECONDS
+            database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
+            try:
+                return [dict(row) for row in database.execute(sql, parameters).fetchall()]
+            except (UnicodeDecodeError, MemoryError):  # a bad byte in a name, or in a length
+                raise UserError(_DAMAGED) from None
 
         yield query
 
@@ -34,7 +43,10 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
     """`since` leaves out the sessions that were already old when the database was first read."""
     place, written = place_of(transcript), Signature.of(transcript.path).modified
     with opened(transcript.path) as query:
-        changed, cursor.mark = kind.changed(query, cursor.mark, since)
+        try:
+            changed, cursor.mark = kind.changed(query, cursor.mark, since)
+        except BAD_RECORD:
+            raise UserError(_DAMAGED) from None
         known = filter(None, (cursor.parser(part, kind) for part in list(cursor.parsers)))
         unsettled = [parser.part for parser in known if parser.unsettled() and (parser.at or 0) >= since]
         cursor.queue = list(
@@ -46,6 +58,7 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
                 yield from _session(query, place, cursor, kind, part, written)
             except Rewritten:
                 del cursor.parsers[part]
+                yield Pause()
                 continue
             except BAD_RECORD:  # a row that cannot even be placed costs this reading of its session, and no other
                 yield Entry(part, 0, written, [Unread(damaged=True)], history=True)

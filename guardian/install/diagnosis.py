@@ -14,14 +14,17 @@ from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow.cursor import Signature
 from guardian.follow.discovery import WHERE_TO_START, SearchPath, looked_in, search_paths, transcripts
+from guardian.follow.globs import Scan
 from guardian.install import service
 from guardian.model.paths import state_folder
-from guardian.model.settings import Channel, Settings, Source
+from guardian.model.settings import Channel, Project, Settings, Source
 from guardian.store.overview import Overview
 from guardian.text import plural
 from guardian.text.times import span
+from guardian.text.wildcards import has_wildcard
 
 _SAMPLED_FILES = 3
+_SHOWN_FOLDERS = 5
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _TEST = Message("Guardian: test message", text="`guardian doctor --send-test` sent this. The channel works.")
 
@@ -39,11 +42,9 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
         yield Result("FAIL", "configuration", "Guardian is disabled", f"Set `enabled: true` in {config}.")
     enabled = [search_path for search_path in search_paths(settings) if search_path.source.enabled]
     yield from _sources(settings, enabled, now)
-    try:
-        view = Overview.read(settings, now)
-    except UserError as error:
-        yield Result("FAIL", "store", str(error), "Start the daemon, or run `guardian purge`.")
-        view = Overview(now)
+    yield from _projects(settings.projects)
+    view = Overview.read(settings, now)
+    yield from _store(view)
     yield from _daemon(view)
     yield from _service()
     yield from _watch_limit(enabled)
@@ -67,13 +68,13 @@ def _sources(settings: Settings, search_paths: list[SearchPath], now: float) -> 
 
 
 def _source(source: Source, search_paths: list[SearchPath], settings: Settings, now: float) -> Iterator[Result]:
-    subject, written = f"source {source.name}", {}
-    for transcript in transcripts(search_paths):
+    subject, written, scan = f"source {source.name}", {}, Scan()
+    for transcript in transcripts(search_paths, scan):
         with suppress(OSError):
             written[transcript] = Signature.of(transcript.path).modified
-    for search_path in search_paths:
-        if os.path.isdir(search_path.root) and not os.access(search_path.root, os.R_OK | os.X_OK):
-            yield Result("FAIL", subject, f"{search_path.root} cannot be read", "Give your user access to it.")
+    for folder, why in list(scan.unreadable.items())[:_SHOWN_FOLDERS]:
+        fix = "Give your user access to it, or narrow the source's `path`."
+        yield Result("FAIL", subject, f"{folder} cannot be read ({why})", fix)
     if not written:
         if source.path:
             yield Result("FAIL", subject, f"no file matches {source.path}", "Mend its `path`, or start the agent.")
@@ -95,12 +96,30 @@ def _source(source: Source, search_paths: list[SearchPath], settings: Settings, 
         yield Result("ok", subject, summary)
 
 
+def _projects(projects: tuple[Project, ...]) -> Iterator[Result]:
+    for number, project in enumerate(projects):
+        subject, folder = f"project {project.path}", project.path.removesuffix("/**")
+        wider = (other for other in projects[:number] if other.path.endswith("/**") or other.path == project.path)
+        if first := next((other for other in wider if other.holds(folder)), None):
+            yield Result("note", subject, f"never applies, since {first.path} matches first", "Move it further up.")
+        elif not has_wildcard(folder) and not os.path.isdir(folder):
+            yield Result("note", subject, "there is no such folder", "Check its `path`.")
+
+
+def _store(view: Overview) -> Iterator[Result]:
+    if view.fault:
+        fix = "No session is watched until that is mended; the daemon keeps trying."
+        yield Result("FAIL", "state", view.fault, fix if view.running else "Mend that, or run `guardian purge`.")
+    if view.rebuilding:
+        yield Result("note", "state", f"{span(view.now - view.rebuilding.at)} ago: {view.rebuilding}")
+
+
 def _daemon(view: Overview) -> Iterator[Result]:
     if not view.running:
         yield Result("FAIL", "daemon", "not running", "Run `guardian service install`, or `guardian run`.")
     elif view.hung:
         yield Result("FAIL", "daemon", "running, but it has made no step for minutes", "Restart it.")
-    else:
+    elif not view.fault:
         yield Result("ok", "daemon", f"running for {span(view.now - view.health.started_at)}, pid {view.health.pid}")
     if view.health.config_error:
         yield Result("FAIL", "daemon", f"it refused an edit: {view.health.config_error}", "Mend that file.")

@@ -78,7 +78,7 @@ class Cases:
             "SELECT checkpoint, written_at, report, nudging FROM sessions WHERE path = ? AND part = ?", path, part
         )
         checkpoint, written_at, report, nudging = rows[0] if rows else (None, 0, None, b"{}")
-        with self._store.errors():
+        with self._store.decoding():
             session = _SESSIONS.decode(checkpoint) if checkpoint else blank
         last = self._store.decode(report, Report) if report else None
         return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None

@@ -1,8 +1,10 @@
 """Guardian's SQLite store. The daemon writes it; commands read it, and add only snoozes."""
 
+import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -37,27 +39,45 @@ CREATE TABLE IF NOT EXISTS snoozes (session TEXT PRIMARY KEY, until REAL);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+_COLUMNS = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+_FIRST_ABSURD_VERSION = 128
+_VERIFY_PACE = 1000
+"""The pause after a verification, as a multiple of what it took."""
+_SIGNS_OF_DAMAGE = ("unsupported file format", "Could not decode to UTF-8")
+_CAUSES = {
+    "SQLITE_FULL": "the disk is full",
+    "SQLITE_IOERR": "it cannot be written; is the disk full, or failing?",
+    "SQLITE_READONLY": "it is read-only",
+    "SQLITE_CANTOPEN": "it cannot be opened; is the disk full, or the folder closed to you?",
+    "SQLITE_BUSY": "another program holds it locked",
+}
 
 
 class StoreError(UserError):
     """Trouble with Guardian's own store, as opposed to an agent's database."""
 
-    def __init__(self, path: Path, error: Exception) -> None:
-        why = reason(error)
-        self.damaged = why.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or isinstance(error, msgspec.DecodeError)
-        hint = "the daemon sets it aside and builds a new one" if self.damaged else "is the disk full, or read-only?"
-        super().__init__(f"{path}: {why}; {hint}")
+    def __init__(self, path: Path, why: str, damaged: bool = False) -> None:
+        self.damaged = damaged
+        super().__init__(f"{path}: {why}")
+
+
+class StoreDeletedError(StoreError):
+    pass
 
 
 class Store:
+    """An older store is opened as it is, since an older daemon may be at work on it. The daemon calls `upgrade`."""
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
+        self._verified, self._verify_after = 0, 0.0
         if not self.path.exists():
             self.path.touch(0o600)
         with self.errors():
             self._database = sqlite3.connect(self.path, isolation_level=None, timeout=5)
         try:
             self._prepare()
+            self._files = self._identities()
         except UserError:
             self.close()
             raise
@@ -76,7 +96,7 @@ class Store:
             return self._database.execute(statement, parameters).fetchall()
 
     def decode(self, data: bytes, kind: type[T]) -> T:
-        with self.errors():
+        with self.decoding():
             return msgspec.json.decode(data, type=kind)
 
     @contextmanager
@@ -104,16 +124,56 @@ class Store:
         with self.errors():
             self._database.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
 
+    def upgrade(self) -> None:
+        if self._version() < VERSION:
+            self._create_tables()
+
+    def verify(self) -> None:
+        """Finds the damage that no statement reports as such, like a changed letter in a column's name."""
+        started, self._verified = time.thread_time(), self.path.stat().st_mtime_ns
+        with closing(sqlite3.connect(":memory:")) as model:
+            model.executescript(_SCHEMA)
+            columns = set(model.execute(_COLUMNS))
+        with self.errors(), closing(sqlite3.connect(self.path)) as fresh:  # this connection would see its cache
+            if columns - set(fresh.execute(_COLUMNS)) or fresh.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise self._damage()
+        self._verify_after = time.monotonic() + _VERIFY_PACE * (time.thread_time() - started)
+
+    def require_intact(self) -> None:
+        """SQLite works on in a file that has been deleted or overwritten, which no command can then read."""
+        store, log = self._identities()
+        if store != self._files[0]:
+            raise StoreDeletedError(self.path, "it was deleted; the daemon builds a new one")
+        if log != self._files[1]:
+            raise StoreError(self.path, "its write-ahead log was deleted")
+        if self.path.stat().st_mtime_ns != self._verified and time.monotonic() >= self._verify_after:
+            self.verify()
+
+    def _identities(self) -> list[int | None]:
+        """An open file keeps its inode's number to itself."""
+        files = (self.path, f"{self.path}-wal")
+        return [os.stat(file).st_ino if os.path.exists(file) else None for file in files]
+
+    def _version(self) -> int:
+        return int(self.sql("PRAGMA user_version")[0][0])
+
+    def _create_tables(self) -> None:
+        with self.errors():
+            self._database.executescript(_SCHEMA)
+
+    def _damage(self) -> StoreError:
+        return StoreError(self.path, "it is damaged; the daemon sets it aside and builds a new one", damaged=True)
+
     def _prepare(self) -> None:
-        version = self.sql("PRAGMA user_version")[0][0]
+        version = self._version()
+        if not 0 <= version < _FIRST_ABSURD_VERSION:
+            raise self._damage()
         if version > VERSION:
             raise UserError(f"{self.path} was written by a newer Guardian; upgrade, or run `guardian purge`.")
         if version == 0:
             self.sql("PRAGMA auto_vacuum = INCREMENTAL")
             self.sql("PRAGMA journal_mode = WAL")
-        if version < VERSION:
-            with self.errors():
-                self._database.executescript(_SCHEMA)
+            self._create_tables()
         for setting in ("synchronous = NORMAL", "secure_delete = ON", "wal_autocheckpoint = 250"):
             self.sql(f"PRAGMA {setting}")
 
@@ -121,8 +181,20 @@ class Store:
     def errors(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, msgspec.DecodeError) as error:
-            raise StoreError(self.path, error) from error
+        except UnicodeDecodeError as error:  # in SQLite's own message, which quotes the schema
+            raise self._damage() from error
+        except sqlite3.Error as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
+                raise self._damage() from error
+            raise StoreError(self.path, _CAUSES.get("_".join(name.split("_")[:2]), reason(error))) from error
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (msgspec.DecodeError, UnicodeError, TypeError) as error:
+            raise self._damage() from error
 
 
 def make_private(folder: Path) -> None:

@@ -23,6 +23,26 @@ class Health(Struct):
         store.set_note("health", self)
 
 
+class Rebuilding(Struct):
+    """The last time that a store was lost under a daemon."""
+
+    at: float
+    store_was: str
+
+    def __str__(self) -> str:
+        return (
+            f"Guardian's store was {self.store_was}, and has been rebuilt. Snoozes and messages that were waiting"
+            " are lost; `guardian tail` shows every alert."
+        )
+
+    @classmethod
+    def load(cls, store: Store) -> "Rebuilding | None":
+        return store.note("rebuilding", cls)
+
+    def save(self, store: Store) -> None:
+        store.set_note("rebuilding", self)
+
+
 class ChannelHealth(Struct):
     sent_at: list[float] = []
     """The messages of the last hour, or the latest one."""

@@ -15,13 +15,14 @@ from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.settings import Retention
 from guardian.store.database import Store
 from guardian.store.logs import NAMES, PARTS, Log, LogName
+from guardian.store.retention import last_limits
 
 _LOG_OF: dict[type, LogName] = {Alert: "alerts", Report: "checks", Nudge: "nudges"}
 
 
 class Journal:
     def __init__(self, store: Store, folder: Path, limits: Retention) -> None:
-        self._store, self._limits = store, limits
+        self._store, self._limits = store, last_limits(store) or limits
         self.logs = {name: Log(folder, name) for name in NAMES}
         self._in_doubt = True
         # A new store, or one that lost its last commits with the power, numbers on from the logs.
@@ -47,9 +48,10 @@ class Journal:
         self._store.sql("DELETE FROM staged")
         self._in_doubt = False
 
-    def retain(self, now: float) -> None:
+    def retain(self, limits: Retention, now: float) -> None:
+        self._limits = limits
         for log in self.logs.values():
-            log.retain(self._limits, now)
+            log.retain(limits, now)
 
     def _append(self, log: Log, lines: list[bytes]) -> None:
         share = self._limits.max_size // PARTS

@@ -1,7 +1,10 @@
 """What the store says about the daemon and the live sessions, at one moment."""
 
+import shutil
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from guardian.errors import UserError, reason
 from guardian.hook import lock
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Report
@@ -9,8 +12,8 @@ from guardian.model.settings import Settings
 from guardian.store import outbox, snoozes
 from guardian.store.cases import Cases
 from guardian.store.database import NAME, Store
-from guardian.store.health import ChannelHealth, Health
-from guardian.text.times import MINUTE
+from guardian.store.health import ChannelHealth, Health, Rebuilding
+from guardian.text.times import DAY, MINUTE
 
 _HUNG_SECONDS = 5 * MINUTE
 
@@ -20,6 +23,10 @@ class Overview:
     now: float
     running: bool = False
     hung: bool = False
+    fault: str | None = None
+    """Why the state cannot be kept or read. The rest may then be out of date."""
+    rebuilding: Rebuilding | None = None
+    """For a day after the store was lost."""
     health: Health = field(default_factory=Health)
     reports: list[Report] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
@@ -31,19 +38,34 @@ class Overview:
     @classmethod
     def read(cls, settings: Settings, now: float) -> "Overview":
         folder = state_folder(settings)
-        if not (folder / NAME).exists():
-            return cls(now)
-        running = lock.is_held(str(folder))
-        with Store(folder) as store:
-            cases = Cases(store, settings.privacy.excerpts)
-            return cls(
-                now,
-                running,
-                running and now - (folder / lock.NAME).stat().st_mtime > _HUNG_SECONDS,
-                Health.load(store) if running else Health(),
-                cases.live_reports(now - settings.alerts.live_for),
-                [incident.alert for incident in cases.open_incidents()],
-                snoozes.in_force(store, now),
-                {c.name: ChannelHealth.load(store, c.name) for c in settings.alerts.channels if c.enabled},
-                outbox.counts(store),
-            )
+        view = cls(now, running=lock.is_held(str(folder)))
+        try:
+            if view.running:
+                view._ask_daemon(folder)
+            if (folder / NAME).exists():
+                with Store(folder) as store:
+                    view._ask_store(store, settings)
+        except UserError as error:
+            view.fault = view.fault or str(error)
+        except OSError as error:
+            view.fault = view.fault or f"{folder}: {reason(error)}"
+        return view
+
+    def _ask_daemon(self, folder: Path) -> None:
+        self.hung = self.now - (folder / lock.NAME).stat().st_mtime > _HUNG_SECONDS
+        self.fault = lock.noted_fault(str(folder)) or None
+        usage = shutil.disk_usage(folder)
+        if usage.total and not usage.free:  # it may not have tried to write yet
+            self.fault = self.fault or f"{folder}: the disk is full"
+
+    def _ask_store(self, store: Store, settings: Settings) -> None:
+        cases, now = Cases(store, settings.privacy.excerpts), self.now
+        if self.running:
+            self.health = Health.load(store)
+        if (rebuilding := Rebuilding.load(store)) and now - rebuilding.at < DAY:
+            self.rebuilding = rebuilding
+        self.snoozes = snoozes.in_force(store, now)
+        self.reports = cases.live_reports(now - settings.alerts.live_for)
+        self.alerts = [incident.alert for incident in cases.open_incidents()]
+        self.channels = {c.name: ChannelHealth.load(store, c.name) for c in settings.alerts.channels if c.enabled}
+        self.waiting = outbox.counts(store)

@@ -1,0 +1,70 @@
+"""A time in which the daemon cannot work. It tells the channels without the store, which may be the cause."""
+
+import time
+from collections.abc import Callable
+from threading import Event, Thread
+
+from msgspec.structs import replace
+
+from guardian import channels
+from guardian.alerts import policy
+from guardian.channels.message import Message
+from guardian.engine.sources import source_alert
+from guardian.model.reports import Alert
+from guardian.model.settings import Channel, Settings
+from guardian.store import snoozes
+from guardian.store.overview import Overview
+from guardian.text.times import HOUR, MINUTE, is_within
+
+_TELL_AFTER_SECONDS = 3
+_OVER_AFTER_SECONDS = 10
+"""On a full disk, one step in a few may succeed."""
+_ACTION = "No session is watched meanwhile. Run `guardian doctor`, which names the fix."
+
+
+class Outage:
+    def __init__(self) -> None:
+        self.fault = ""
+        self._began = self._failed = time.monotonic()
+        self._told, self._over = False, Event()
+
+    def note_failure(self, fault: str, settings: Settings) -> None:
+        self.fault, self._failed = fault, time.monotonic()
+        if self._told or self._failed - self._began < _TELL_AFTER_SECONDS or not settings.enabled:
+            return
+        self._told = True
+        alert = source_alert("guardian", "blind", f"Guardian cannot work ({fault})", time.time())
+        alert = replace(alert, source=None, project="Guardian", headline="cannot watch your agents", action=_ACTION)
+        for channel in settings.alerts.channels:
+            if channel.enabled and "blind" in (channel.states or ["blind"]):
+                Thread(target=self._tell, args=(channel, alert, settings), daemon=True).start()
+
+    def ends(self) -> bool:
+        """To be asked after a step that succeeded."""
+        if time.monotonic() - self._failed >= _OVER_AFTER_SECONDS:
+            self._over.set()
+        return self._over.is_set()
+
+    def _tell(self, channel: Channel, alert: Alert, settings: Settings) -> None:
+        if _send(channel, alert, settings, give_up=self._over.is_set):
+            self._over.wait()
+            now = time.time()
+            ending = policy.resolution(policy.Incident(alert, now), now)
+            _send(channel, ending, settings, give_up=lambda: time.time() > now + settings.alerts.give_up_after)
+
+
+def _send(channel: Channel, alert: Alert, settings: Settings, give_up: Callable[[], bool]) -> bool:
+    backoff = 1.0
+    while not give_up():
+        if _is_held(settings, time.time()):
+            time.sleep(MINUTE)
+        elif error := channels.send(channel, Message.of([alert])):
+            time.sleep(max(backoff, min(error.retry_after, HOUR)))
+            backoff = min(2 * backoff, 5 * MINUTE)
+        else:
+            return True
+    return False
+
+
+def _is_held(settings: Settings, now: float) -> bool:
+    return is_within(settings.alerts.quiet_hours, now) or snoozes.ALL in Overview.read(settings, now).snoozes
