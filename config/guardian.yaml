@@ -68,7 +68,7 @@ alerts:
   quiet_hours: null    # such as 22:00-07:00; what still fires afterwards is sent
   channels: []         # nothing leaves the machine unless a channel says so
 #    - {type: desktop}
-#    - {type: apprise, url: {env: NTFY_URL}}
+#    - {type: apprise, url: {env: NTFY_URL}, excerpts: false}   # a public topic gets no transcript text
 #    - {type: webhook, url: "https://example.org/hook", send: all}
 #    - {type: command, command: [logger, -t, guardian]}
 #    - {type: alertmanager, url: "http://127.0.0.1:9093"}

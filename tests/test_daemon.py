@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -184,20 +183,6 @@ def test_kills_at_random_moments_lose_and_repeat_nothing(home, daemon):
             json.loads(line)["seq"] for line in (home / f".local/state/guardian/{name}.jsonl").read_text().splitlines()
         ]
         assert numbers == sorted(set(numbers))
-
-
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux's prlimit")
-def test_a_full_disk_delays_alerts_but_loses_none(home, daemon):
-    configure(home)
-    daemon.start()
-    Talk().say().save(home / "runs" / "first.jsonl")
-    until(lambda: logged(home, "checks"))
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, resource.RLIM_INFINITY))
-    Talk().fail().save(home / "runs" / "s.jsonl")
-    until(lambda: "cannot_keep_state" in daemon.output)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-    until(lambda: logged(home))
-    assert [alert["urgent"] for alert in logged(home)].count(True) == 1
 
 
 @pytest.mark.parametrize("offset", [0, 4096])

@@ -1,17 +1,23 @@
 """What each release stored must open whole. Add a folder for each release, and never change one."""
 
 import json
+import os
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 
 from guardian import config
+from guardian.hook import lock
 from guardian.model.reports import Alert, Nudge, Report
+from guardian.store.database import VERSION, Store
 from guardian.store.logs import NAMES, Log
 from guardian.store.overview import Overview
 from tests.support import ROOT, SCRIPTS, logged
+from tests.talk import Talk
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())
 
@@ -46,3 +52,24 @@ def test_the_daemon_takes_up_where_it_left_off(release, home, receiver, monkeypa
     assert {(alert["incident"], alert["event"]) for alert in new} == {(alert["incident"], "resolved") for alert in old}
     assert new[0]["seq"] > old[-1]["seq"]
     assert [alert["event"] for alert in receiver.alerts] == ["firing", "resolved"]
+
+
+def test_only_the_daemon_migrates_its_store(release, home, guardian):
+    """An older daemon may be running on it, and would refuse a newer store at its next reload."""
+
+    def shape():
+        with closing(sqlite3.connect(home / ".local/state/guardian/store.sqlite")) as store:
+            return store.execute("PRAGMA user_version").fetchone()[0], set(
+                store.execute("SELECT name FROM sqlite_master")
+            )
+
+    before, held = shape(), lock.acquire(str(home / ".local/state/guardian"))
+    transcript = Talk().fail().save(home / "s.jsonl")
+    for command in ("status", "doctor", "tail", "report", f"check {transcript}", "snooze --for 1h", "snooze --clear"):
+        assert "store.sqlite" not in "".join(guardian(*command.split())[1:]), command
+    assert shape() == before
+    os.close(held)
+    assert guardian("run", "--once").status == 0
+    with Store(home) as new:
+        assert shape() == (VERSION, set(new.sql("SELECT name FROM sqlite_master")))
+    assert not list(home.rglob("*.damaged"))

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from guardian.cli.options import say, settings_of
-from guardian.hook import line, lock, mailbox
+from guardian.hook import line, lock, mailbox, signals
 from guardian.model.paths import recordings_folder, state_folder
 from guardian.store import database, logs
 from guardian.text import plural
@@ -23,7 +23,8 @@ def run(options: Namespace) -> int:
     files = [*(file for pattern in patterns for file in folder.glob(pattern)), *recordings_folder().glob("*.jsonl")]
     for file in files:
         file.unlink()
-    shutil.rmtree(folder / mailbox.FOLDER, ignore_errors=True)
+    for name in (mailbox.FOLDER, signals.FOLDER):
+        shutil.rmtree(folder / name, ignore_errors=True)
     for emptied in (folder, recordings_folder(), recordings_folder().parent):
         with suppress(OSError):
             emptied.rmdir()

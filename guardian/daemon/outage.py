@@ -36,7 +36,7 @@ class Outage:
         alert = source_alert("guardian", "blind", f"Guardian cannot work ({fault})", time.time())
         alert = replace(alert, source=None, project="Guardian", headline="cannot watch your agents", action=_ACTION)
         for channel in settings.alerts.channels:
-            if channel.enabled and "blind" in (channel.states or ["blind"]):
+            if channel.takes_blindness:
                 Thread(target=self._tell, args=(channel, alert, settings), daemon=True).start()
 
     def ends(self) -> bool:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import structlog
 
+from guardian.daemon.digests import queue_digest
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.line import Line
@@ -20,10 +21,8 @@ from guardian.follow.discovery import nothing_found
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Check, DigestJob, Settings
-from guardian.render.digests import digest_message
 from guardian.store import outbox
 from guardian.store.database import Store
-from guardian.store.digest import Digest
 from guardian.store.health import Health, Rebuilding
 from guardian.text.excerpt import label
 from guardian.text.times import HOUR
@@ -112,8 +111,10 @@ class Runtime(ExitStack):
     def tell_of_rebuilding(self, store_was: str, now: float) -> None:
         rebuilding = Rebuilding(now, store_was)
         rebuilding.save(self._store)
-        if self.settings.enabled:
-            self._post(("Guardian rebuilt its store", str(rebuilding)), (), now)
+        notice = outbox.Item(digest=("Guardian rebuilt its store", str(rebuilding)), excerpts=False)
+        for channel in self.settings.alerts.channels:
+            if self.settings.enabled and channel.takes_blindness and channel.type != "alertmanager":
+                outbox.add(self._store, channel.name, notice, now)
 
     def _is_healthy(self) -> bool:
         return self.settings.enabled and not self._pulse.in_outage and not self._monitor.listing.faults(_TRIES)
@@ -132,14 +133,8 @@ class Runtime(ExitStack):
             if not self._reading:
                 self._start_reading(now)
             self._monitor.request(job, now)
-            return
-        self._post(digest_message(job.name, Digest.from_logs(self.settings, now - job.since, now)), job.channels, now)
-
-    def _post(self, message: tuple[str, str], channels: tuple[str, ...], now: float) -> None:
-        """A title and a text, to the channels named or else to all that take text."""
-        for channel in self.settings.alerts.channels:
-            if channel.enabled and (channel.name in channels if channels else channel.type != "alertmanager"):
-                outbox.add(self._store, channel.name, outbox.Item(digest=message), now)
+        else:
+            queue_digest(job, self.settings, self._store, now)
 
     def _open_line(self) -> None:
         try:

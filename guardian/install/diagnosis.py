@@ -16,6 +16,7 @@ from guardian.follow.cursor import Signature
 from guardian.follow.discovery import WHERE_TO_START, SearchPath, looked_in, search_paths, transcripts
 from guardian.follow.globs import Scan
 from guardian.install import service
+from guardian.install.hook_check import examine_hooks
 from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Project, Settings, Source
 from guardian.store.overview import Overview
@@ -47,6 +48,7 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
     yield from _store(view)
     yield from _daemon(view)
     yield from _service()
+    yield from map(Result._make, examine_hooks(settings, now))
     yield from _watch_limit(enabled)
     yield from _permissions(settings, config)
     if not any(channel.enabled for channel in settings.alerts.channels):

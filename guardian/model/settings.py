@@ -154,6 +154,10 @@ class Channel:
     max_per_hour: Count = 20
     excerpts: bool = True
 
+    @property
+    def takes_blindness(self) -> bool:
+        return self.enabled and (not self.states or "blind" in self.states)
+
 
 @dataclass(frozen=True)
 class Thresholds:
