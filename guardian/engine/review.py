@@ -11,7 +11,7 @@ from guardian.live.vigil import Vigil
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import CONDITIONS, STATES, Condition
-from guardian.model.settings import Channel, Check, Settings, Source
+from guardian.model.settings import Check, Settings, Source
 from guardian.session.assessment import Assessment, assess
 from guardian.session.profiles import profile_of
 from guardian.session.session import Session
@@ -88,7 +88,7 @@ class Reviewer:
         self._journal.stage(alert)
         self._uncommitted.append(alert)
         for channel in self._settings.alerts.channels:
-            if _wants(channel, alert):
+            if outbox.wants(channel, alert):
                 outbox.add(self._store, channel.name, outbox.Item(alert), now)
 
     def _look_at_agent(self, session: Session, now: float) -> None:
@@ -119,12 +119,3 @@ class Reviewer:
 def _substance(report: Report) -> object:
     scores = [state.score for state in report.states.values()]
     return report.session, report.activity, report.cause, report.outcome, report.observed, scores
-
-
-def _wants(channel: Channel, alert: Alert) -> bool:
-    return (
-        channel.enabled
-        and (alert.urgent or channel.send == "all")
-        and alert.state in (channel.states or [alert.state])
-        and alert.source in (channel.sources or [alert.source])
-    )
