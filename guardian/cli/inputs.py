@@ -5,7 +5,6 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -14,15 +13,22 @@ from guardian.config.values import parse_choice
 from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow import discovery
-from guardian.follow.cursor import Signature
 from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import SearchPath, Transcript
+from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
+from guardian.render import work_name
 from guardian.session.assessment import Assessment
+from guardian.states.whereabouts import branch_of, closed_at, terminal_of
+from guardian.text import clip
 from guardian.text.quantities import parse_count
+from guardian.text.times import DAY, span
 from guardian.text.wildcards import has_wildcard
 
+Found = tuple[Transcript, Assessment]
+SESSION_HELP = "a path, an id or its start, a project or a branch"
+_CANDIDATES = 8
 _PROGRESS_FROM_FILES = 30
 
 
@@ -64,7 +70,7 @@ class Inputs:
         found = list(discovery.transcripts(self._search_paths))
         if not found and not quietly:
             say(discovery.nothing_found(self._search_paths))
-        return [self._adjusted(transcript) for transcript in found if not since or _written_at(transcript) >= since]
+        return [self._adjusted(transcript) for transcript in written_since(found, since)]
 
     def on_error(self, transcript: Transcript, error: Exception) -> None:
         named = transcript.path in self._named
@@ -76,29 +82,39 @@ class Inputs:
         )
         say(f"guardian: {transcript.path}: {why}")
 
-    def session(self, wanted: str) -> tuple[Transcript, Assessment]:
-        """By path, id or the start of an id. Of a file with several sessions, the latest."""
+    def session(self, wanted: str) -> Found:
+        """By path, id, the start of an id, project or branch. Of a file with several sessions, the latest."""
         if os.path.isfile(os.path.expanduser(wanted)):
-            found = self._matching(self.named([wanted]), "")
+            found = self._assess(self.named([wanted]))
             found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.last_at))[-1:]
         else:
-            everything = self.discovered(quietly=True)
-            likely = [
-                transcript for transcript in everything if wanted.lower() in os.path.basename(transcript.path).lower()
-            ]
-            found = self._matching(likely, wanted) or self._matching(everything, wanted)
-            found = [pair for pair in found if pair[1].session.id == wanted][-1:] or found
+            found = self._search(wanted)
         if not found:
-            raise UserError(f"no session `{wanted}` was found. Give a path, or an id from `guardian status`.")
+            raise UserError(f"no session `{wanted}` was found. Give {SESSION_HELP}; `guardian status` shows them.")
         if len(found) > 1:
-            ids = ", ".join(seen.session.id for _, seen in found[:5])
-            raise UserError(f"`{wanted}` fits {len(found)} sessions ({ids}); give more of the id.")
+            latest = sorted((seen for _, seen in found), key=lambda seen: seen.silence)[:_CANDIDATES]
+            listed = "".join(f"\n  {_candidate(seen)}" for seen in latest)
+            raise UserError(f"`{wanted}` fits {len(found)} sessions; give one's id, or more of it:{listed}")
         return found[0]
 
-    def _matching(self, transcripts: list[Transcript], prefix: str) -> list[tuple[Transcript, Assessment]]:
+    def _search(self, wanted: str) -> list[Found]:
+        """The likely files are read first, and all of them only as a last resort."""
+        everything, word = self.discovered(quietly=True), wanted.lower()
+        likely = [transcript for transcript in everything if word in os.path.basename(transcript.path).lower()]
+        recent = self.discovered(time.time() - DAY, quietly=True)
+        for transcripts in (likely, recent, everything):
+            found = self._assess(transcripts)
+            exact = [pair for pair in found if pair[1].session.id == wanted][-1:]
+            begun = [pair for pair in found if pair[1].session.id.lower().startswith(word)]
+            named = [] if transcripts is likely else _at_hand([pair for pair in found if word in _names(pair[1])])
+            if chosen := exact or named or begun:
+                return chosen
+        return []
+
+    def _assess(self, transcripts: list[Transcript]) -> list[Found]:
         by_path = {transcript.path: transcript for transcript in transcripts}
         seen = survey(with_progress(transcripts), self._settings, time.time(), self.on_error)
-        return [(by_path[one.session.path], one) for one in seen if one.session.id.lower().startswith(prefix.lower())]
+        return [(by_path[one.session.path], one) for one in seen]
 
     def _adjusted(self, transcript: Transcript) -> Transcript:
         if not (self._window or self._format):
@@ -106,6 +122,30 @@ class Inputs:
         source = transcript.source
         source = replace(source, window=self._window or source.window, format=self._format or source.format)
         return transcript._replace(source=source)
+
+
+def _names(assessment: Assessment) -> list[str]:
+    """A subagent goes only by its id."""
+    session = assessment.session
+    project, branch = os.path.basename(session.cwd or ""), branch_of(assessment.view)
+    names = [project, branch, f"{project}, {branch}"] if branch else [project]
+    return [] if session.parent else [name.lower() for name in names if name]
+
+
+def _at_hand(found: list[Found]) -> list[Found]:
+    """A project has many past sessions, and its name means those that are still going, if any are."""
+
+    def is_going(assessment: Assessment) -> bool:
+        is_live = assessment.silence <= assessment.settings.alerts.live_for
+        return not closed_at(assessment.view) and (is_live or terminal_of(assessment.view) is not None)
+
+    return [pair for pair in found if is_going(pair[1])] or found
+
+
+def _candidate(assessment: Assessment) -> str:
+    report = assessment.report()
+    about = [report.session, work_name(report, 30), f"{span(assessment.silence)} ago", report.terminal, report.task]
+    return clip("  ".join(filter(None, about)), 120)
 
 
 def with_progress(transcripts: list[Transcript], wanted: bool = True) -> Iterator[Transcript]:
@@ -117,9 +157,3 @@ def with_progress(transcripts: list[Transcript], wanted: bool = True) -> Iterato
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         yield from progress.track(transcripts, description="Reading transcripts")
-
-
-def _written_at(transcript: Transcript) -> float:
-    with suppress(OSError):
-        return Signature.of(transcript.path).modified
-    return 0

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import OUTAGES
+from guardian.text import clip
 from guardian.text.redaction import printable
 
 
@@ -11,6 +12,17 @@ def project_name(about: Alert | Report) -> str:
     folder = PurePath(about.project).name if about.project else ""
     file = PurePath(about.path).stem[:24] if about.path and about.source in (None, about.agent) else ""
     return printable(folder or file or about.source or "")
+
+
+def work_name(about: Alert | Report, limit: int = 60) -> str:
+    """The project and its branch. Of worktrees only the branch differs, and of branches mostly the end."""
+    project, branch = project_name(about), printable(about.branch or "")
+    if about.parent:
+        return clip(f"↳{project}", limit)
+    if not branch:
+        return clip(project, limit)
+    project = clip(project, max(limit - len(branch) - 2, limit // 3))
+    return f"{project}, {clip(branch[::-1], limit - len(project) - 2)[::-1]}"
 
 
 def short_id(session: str | None) -> str:
