@@ -185,6 +185,12 @@ class SelfReport(Struct, frozen=True):
     text: str = ""
 
 
+class Bygone(Struct, frozen=True):
+    """From a branch that was rewound, or a parent's history. It shows in the session's counts, and in no verdict."""
+
+    event: Prompt | ToolCall | Compaction
+
+
 class Unread(Struct, frozen=True):
     """A record that meant nothing to its format: of an unknown type, or `damaged`."""
 
@@ -215,5 +221,6 @@ Event = (
     | Instructions
     | Exit
     | SelfReport
+    | Bygone
     | Unread
 )

@@ -51,7 +51,7 @@ def test_a_sample_is_found_counted_and_judged(guardian, check, home, name):
 
 
 def test_every_format_has_a_sample():
-    tested_below = {"guardian", "pi", "self-reports", "text"}
+    tested_below = {"guardian", "self-reports", "text"}
     assert {sample["format"] for sample in EXPECTED.values()} | tested_below == {format.name for format in KNOWN}
 
 

@@ -2,8 +2,9 @@
 
 import errno
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from functools import cache
+from glob import glob
 from pathlib import PurePath
 from stat import S_ISREG
 from typing import Any, NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from guardian.follow.discovery import Transcript
 from guardian.formats.base import Parser, Place
 
 _MAX_SIDE_FILE_BYTES = 6 << 20
+_MAX_RELATIVE_BYTES = 256 << 20
 P = TypeVar("P", bound=Parser)
 
 
@@ -71,6 +73,10 @@ class Cursor(Struct):
     offset: int = 0
     fingerprint: int = 0
     in_long_line: bool = False
+    undone: list[tuple[int, int]] = []
+    """The rewound lines that were known when this reading started from the top."""
+    told: int = 0
+    """The offset up to which events were given, also by a reading before that."""
 
     mark: int | None = None
     queue: list[str] = []
@@ -87,13 +93,27 @@ class Cursor(Struct):
 
 
 def place_of(transcript: Transcript) -> Place:
+    folder = os.path.dirname(transcript.path)
+
+    def readable(name: str) -> str | None:
+        path = os.path.normpath(os.path.join(folder, name))
+        return path if os.path.isfile(path) and os.access(path, os.R_OK) else None
+
     @cache
     def beside(name: str) -> bytes:
-        path = os.path.normpath(os.path.join(os.path.dirname(transcript.path), name))
-        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        if not (path := readable(name)):
             return b""
         with open(path, "rb") as file:
             file.seek(max(0, os.path.getsize(path) - _MAX_SIDE_FILE_BYTES))
             return file.read(_MAX_SIDE_FILE_BYTES)
 
-    return Place(PurePath(transcript.path), beside, transcript.source.patterns)
+    def find(pattern: str) -> list[str]:
+        return sorted(glob(pattern, root_dir=folder))
+
+    def lines(name: str) -> Iterator[bytes]:
+        if path := readable(name):
+            with open(path, "rb") as file:
+                while file.tell() < _MAX_RELATIVE_BYTES and (line := file.readline(_MAX_SIDE_FILE_BYTES)):
+                    yield line
+
+    return Place(PurePath(transcript.path), beside, transcript.source.patterns, find, lines)

@@ -1,17 +1,20 @@
 """Reading a file of lines from where the last reading stopped, or a JSON document anew."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
 from typing import BinaryIO
 from zlib import crc32
+
+from msgspec.structs import replace
 
 from guardian.events import Event
 from guardian.follow.cursor import Cursor, Entry, Pause, Reading, Restart, place_of
 from guardian.follow.decoding import BAD_RECORD, MAX_RECORD_BYTES, decode, document_records, parse
 from guardian.follow.discovery import Transcript
 from guardian.formats.base import Parser, Record
+from guardian.formats.history import Branching, rewound
 
 _FINGERPRINT_BYTES = 1024
 _NOISE_BYTES = 400
@@ -27,26 +30,57 @@ def was_replaced(path: str, cursor: Cursor) -> bool:
 
 def read_lines(transcript: Transcript, cursor: Cursor, kind: type[Parser], final: bool) -> Reading:
     """A last line without its newline waits for it, unless this reading is `final`."""
+    yield from _read_on(transcript, cursor, kind, final)
+    while undone := _newly_undone(cursor.parser("", kind), cursor):
+        cursor.parsers, cursor.undone = {}, undone
+        cursor.offset, cursor.line, cursor.at, cursor.fingerprint, cursor.in_long_line = 0, 0, 0, 0, False
+        yield Restart()
+        yield from _read_on(transcript, cursor, kind, final)
+
+
+def _read_on(transcript: Transcript, cursor: Cursor, kind: type[Parser], final: bool) -> Reading:
+    """After a rewind it gives no more events, but looks for further rewinds, so that one new start serves all."""
     with open(transcript.path, "rb") as file:
         written = os.fstat(file.fileno()).st_mtime
         if (parser := cursor.parser("", kind)) is None:
             parser = cursor.parsers[""] = kind()
-            yield Entry("", 0, written, _begin(parser, transcript), history=True)
+            events = _begin(parser, transcript)
+            yield Entry("", 0, parser.at or written, events, history=True)
         while True:
-            start, history = cursor.offset, cursor.offset < cursor.history.size
-            lines = _next_lines(file, cursor, parser, final)
+            start, history_left = cursor.offset, max(cursor.history.size, cursor.told) - cursor.offset
+            lines = _next_lines(file, cursor, parser, history_left, final)
             if cursor.offset == start:
                 return
             ancient = cursor.history.size - cursor.offset > parser.history_bytes
-            numbered = enumerate(() if ancient else lines, start=cursor.line + 1)
-            records = [(number, record) for number, line in numbered for record in _records(parser, line)]
+            entries = [] if ancient else _entries(lines, cursor, parser, written, history=history_left > 0)
             cursor.line, cursor.fingerprint = cursor.line + len(lines), _fingerprint(file, cursor.offset)
-            yield from [
-                Entry(parser.part, number, cursor.time_of(parser, written, history), events, history)
-                for number, record in records
-                if (events := parse(parser, record))
-            ]
+            if not isinstance(parser, Branching):
+                yield from entries
+            elif not _newly_undone(parser, cursor):
+                cursor.told = max(cursor.told, cursor.offset)
+                yield from _less_undone(entries, cursor.undone) if cursor.undone else entries
             yield Pause()
+
+
+def _entries(lines: list[bytes | None], cursor: Cursor, parser: Parser, written: float, history: bool) -> list[Entry]:
+    numbered = enumerate(lines, start=cursor.line + 1)
+    entries = []
+    for number, record in [(number, record) for number, line in numbered for record in _records(parser, line)]:
+        parser.line = number
+        if events := parse(parser, record):
+            entries.append(Entry(parser.part, number, cursor.time_of(parser, written, history), events, history))
+    return entries
+
+
+def _newly_undone(parser: Parser | None, cursor: Cursor) -> list[tuple[int, int]]:
+    """All the rewound lines, if the parser has found more than this reading passes over."""
+    return parser.undone if isinstance(parser, Branching) and len(parser.undone) > len(cursor.undone) else []
+
+
+def _less_undone(entries: list[Entry], undone: list[tuple[int, int]]) -> Iterator[Entry]:
+    for entry in entries:
+        is_undone = any(first <= entry.line <= last for first, last in undone)
+        yield replace(entry, events=list(rewound(entry.events))) if is_undone else entry
 
 
 def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser]) -> Reading:
@@ -64,10 +98,9 @@ def read_document(transcript: Transcript, cursor: Cursor, kind: type[Parser]) ->
                 yield Entry(parser.part, number, at, events, history=number <= known)
 
 
-def _next_lines(file: BinaryIO, cursor: Cursor, parser: Parser, final: bool) -> list[bytes | None]:
+def _next_lines(file: BinaryIO, cursor: Cursor, parser: Parser, history_left: int, final: bool) -> list[bytes | None]:
     """Moves the cursor over a batch that is all history or all news. None stands for a line too long."""
     file.seek(cursor.offset)
-    history_left = cursor.history.size - cursor.offset
     chunk = file.read(history_left if 0 < history_left < BATCH_BYTES else BATCH_BYTES)
     if not chunk.endswith(b"\n"):
         chunk += file.readline(MAX_RECORD_BYTES)

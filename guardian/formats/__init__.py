@@ -5,9 +5,11 @@ from guardian.formats import (
     autogen,
     claude_code,
     codex,
+    copilot_cli,
     crewai,
     gemini_cli,
     hermes,
+    kilo,
     langchain,
     messages,
     native,
@@ -15,6 +17,7 @@ from guardian.formats import (
     opencode,
     otel,
     pi,
+    qwen_code,
     self_reports,
     text_log,
 )
@@ -22,10 +25,13 @@ from guardian.formats.base import Events, Format, Parser, Record
 from guardian.model.scores import STATES
 
 KNOWN = (
+    qwen_code.FORMAT,
     claude_code.FORMAT,
     codex.FORMAT,
     gemini_cli.FORMAT,
+    copilot_cli.FORMAT,
     opencode.FORMAT,
+    kilo.FORMAT,
     openclaw.FORMAT,
     hermes.FORMAT,
     pi.FORMAT,

@@ -8,9 +8,8 @@ from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from guardian.events import Event, Instructions, Prompt
+from guardian.events import Event
 from guardian.model.scores import State
 from guardian.model.settings import Patterns
 
@@ -26,6 +25,10 @@ class Place(NamedTuple):
     path: PurePath
     beside: Callable[[str], bytes]
     patterns: Patterns = Patterns()
+    find: Callable[[str], list[str]] = lambda pattern: []
+    """The relative names that match a relative pattern."""
+    lines: Callable[[str], Iterator[bytes]] = lambda name: iter(())
+    """A file's lines from its start, by a relative name."""
 
 
 class Parser(Struct):
@@ -44,6 +47,8 @@ class Parser(Struct):
 
     part: str = ""
     """Where a file holds several sessions: the one that the last record belonged to."""
+    line: int = 0
+    """In a file of lines: the number of the one being read, which the reader sets."""
     at: float | None = None
     """The time of the last record, if it has one."""
 
@@ -56,15 +61,6 @@ class Parser(Struct):
 
     def read(self, record: Record) -> Events:
         raise NotImplementedError
-
-
-def inherited(told: Events) -> Events:
-    """What a fork keeps of its parent's events: the requests and instructions, and none of the trouble."""
-    for event in told:
-        if isinstance(event, Prompt):
-            yield replace(event, inherited=True)
-        elif isinstance(event, Instructions):
-            yield event
 
 
 class Rewritten(Exception):  # noqa: N818 (not an error)

@@ -4,7 +4,7 @@ import re
 from typing import Any, ClassVar, TypedDict
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Parser, Place, Record, inherited
+from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.fields import (
     amount_of,
     blocks_of,
@@ -13,10 +13,12 @@ from guardian.formats.fields import (
     count,
     name_of,
     opening_exit_code,
+    remember,
     shown_of,
     text_of,
     total,
 )
+from guardian.formats.history import Branching, inherited
 from guardian.text.times import parse_time
 
 _CONVERSATION = ("assistant", "user", "system", "attachment")
@@ -34,6 +36,10 @@ _ENDS_A_GOAL = ("", "clear", "stop", "off", "reset", "none", "cancel")
 _CONTEXT = ("<system-reminder>", "<ide_", "<system_instruction>")
 _AGENTS = ("peer", "coordinator", "teammate")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID_CHARS = 36
+_RECORDS_KEPT = 40
+_REPEAT_SECONDS = 60
+_CLOCK_SLACK_SECONDS = 1
 _STATUS_OF = {"rate_limit": 429, "authentication_failed": 401, "billing_error": 402}
 
 
@@ -80,6 +86,8 @@ class _Line(TypedDict, total=False):
     type: Any
     subtype: Any
     timestamp: Any
+    uuid: Any
+    parentUuid: Any
     sessionId: Any
     agentId: Any
     cwd: Any
@@ -106,7 +114,7 @@ class _Line(TypedDict, total=False):
     attachment: _Attachment | None
 
 
-class ClaudeCode(Parser):
+class ClaudeCode(Branching):
     shape: ClassVar[Any] = _Line
     noise: ClassVar[bytes] = b',"type":"progress","data":'  # a third of all lines
 
@@ -116,11 +124,16 @@ class ClaudeCode(Parser):
     warmup: bool = False
     launched_at: float = 0
     """Known only in print mode. A fork opens with copies of its parent's records, which are older."""
+    latest: float = 0
+    recent: list[str] = []
+    chained: bool = False
+    """Records name the one before them, so a second prompt after the same one shows a rewind."""
     branch: str = ""
     titled_by_user: bool = False
     answer: str = ""
     """Each block of an answer is a record of its own, and repeats the usage so far."""
     output_tokens: int = 0
+    calls: list[str] = []
     wordless: bool = False
     """The answer has ended the turn with nothing but thoughts, so far."""
     notified: bool = False
@@ -139,13 +152,31 @@ class ClaudeCode(Parser):
         if self.warmup or (record.get("isSidechain") and not self.subagent):
             return ()
         self.at = parse_time(record.get("timestamp"))
-        if "forkedFrom" in record or (self.launched_at and self.at and self.at < self.launched_at - 1):
-            return inherited(self._user(record)) if kind == "user" else ()
+        if self._is_repeated(record):
+            return ()
         if kind == "assistant":
-            return self._assistant(record)
-        if kind == "user":
-            return self._user(record)
-        return self._system(record) if kind == "system" else self._attachment(record["attachment"])
+            told = self._assistant(record)
+        elif kind == "user":
+            told = self._user(record)
+        else:
+            told = self._system(record) if kind == "system" else self._attachment(record["attachment"])
+        is_a_copy = "forkedFrom" in record or (self.at and self.at < self.launched_at - _CLOCK_SLACK_SECONDS)
+        return inherited(told) if is_a_copy else told
+
+    def _is_repeated(self, record: Record) -> bool:
+        """A record written again keeps its time. One that follows a recent one is new, also if the clock went back."""
+        uuid, at = record.get("uuid"), self.at
+        if not at or type(uuid) is not str or len(uuid) != _UUID_CHARS:
+            return False
+        if at <= self.latest:
+            is_old = at < self.latest - _REPEAT_SECONDS and record["type"] != "attachment"
+            if uuid in self.recent or (is_old and record.get("parentUuid") not in self.recent):
+                return True
+        self.latest = at
+        self.recent.append(uuid)
+        if len(self.recent) > 2 * _RECORDS_KEPT:
+            del self.recent[:_RECORDS_KEPT]
+        return False
 
     def _introduce(self, record: Record) -> events.Details:
         self.introduced, self.subagent = True, bool(record.get("isSidechain"))
@@ -205,7 +236,8 @@ class ClaudeCode(Parser):
         for block in blocks_of(message["content"]):
             kind = block.get("type")
             if kind == "tool_use":
-                told.append(events.ToolCall(name_of(block["id"]), name_of(block["name"]), block.get("input")))
+                if remember(self.calls, call := name_of(block["id"])) or not self.answer:
+                    told.append(events.ToolCall(call, name_of(block["name"]), block.get("input")))
             elif kind == "text" or stop == "max_tokens":
                 told.append(events.Reply(text_of(block), final=stop != "tool_use", cut_off=stop == "max_tokens"))
             else:
@@ -224,13 +256,14 @@ class ClaudeCode(Parser):
         fresh, read, written = _prompt_tokens(usage)
         if not (tokens := fresh + read + written):
             return []
-        self.answer, self.output_tokens = answer, output
+        self.answer, self.output_tokens, self.calls = answer, output, []
         if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
             tokens = sum(_prompt_tokens(next((one for one in calls[::-1] if one.get("type") == "message"), usage)))
         model = name_of(message.get("model"))
         if "[1m]" in name_of(record.get("requestedModel")):
             model += "[1m]"
         told: list[events.Event] = [events.Usage(tokens, model), events.Spent(fresh, output, read, written)]
+        self.chained = bool(record.get("parentUuid"))
         if record.get("gitBranch", "") != self.branch:
             self.branch = name_of(record.get("gitBranch"))
             told.append(events.Details(branch=branch_of(self.branch)))
@@ -242,8 +275,16 @@ class ClaudeCode(Parser):
             return [event for block in results for event in _result(block, record)]
         typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
         self.branch = name_of(record.get("gitBranch"))
-        said = self._words(text_of(typed or blocks).lstrip(), record)
-        return [events.Details(branch=branch_of(self.branch)), *self._silence(), *said]
+        said = [*self._silence(), *self._words(text_of(typed or blocks).lstrip(), record)]
+        if not self.subagent and (record.get("origin") or {}).get("kind", "human") == "human":
+            self._follow_chain(name_of(record.get("parentUuid")), said)
+        return [events.Details(branch=branch_of(self.branch)), *said]
+
+    def _follow_chain(self, parent: str, said: Events) -> None:
+        if parent or self.chained:
+            self.rewind(parent)
+        if any(isinstance(event, events.Prompt) and event.human for event in said):
+            self.mark_turn(parent)
 
     def _words(self, text: str, record: Record) -> Events:
         if record.get("isCompactSummary"):
@@ -287,9 +328,9 @@ class ClaudeCode(Parser):
             case "hook_stopped_continuation":
                 yield events.TurnEnd()
             case "instructions":
-                yield from map(_instructions, blocks_of(attachment.get("files")))
+                yield from _instructions(blocks_of(attachment.get("files")))
             case "nested_memory":
-                yield _instructions(attachment["content"])
+                yield from _instructions([attachment["content"]])
 
 
 def _without_the_model(record: Record) -> Events:
@@ -330,8 +371,10 @@ def _runs_a_skill(text: str, record: Record) -> bool:
     return text.startswith("<command-message>") and record["type"] == "user" and not record.get("isMeta")
 
 
-def _instructions(file: Record) -> events.Instructions:
-    return events.Instructions(text_of(file.get("content")), name_of(file.get("path")))
+def _instructions(files: list[dict[str, Any]]) -> Events:
+    for file in files:
+        if not name_of(file.get("type")).endswith("Mem"):  # the model's own notes
+            yield events.Instructions(text_of(file.get("content")), name_of(file.get("path")))
 
 
 FORMAT = Format(

@@ -1,10 +1,12 @@
 """Gemini CLI: a file in which a message is written again each time it changes."""
 
 import re
+from collections.abc import Sequence
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Parser, Place, Record
+from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.fields import blocks_of, count, name_of, output_of, remember, shown_of, text_of
+from guardian.formats.history import Branching
 from guardian.text.times import parse_time
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
@@ -13,12 +15,15 @@ _FRAME = re.compile(
     r"^(?:</?untrusted_context>|Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)$\n?",
     re.MULTILINE,
 )
+_INSTRUCTIONS = re.compile(
+    r"^--- Context from: (?P<path>.+) ---\n(?P<text>(?:(?!--- End of Context).*\n)*+)", re.MULTILINE
+)
 _SHELL_ESCAPE = "I ran the following shell command:"
 _LOOP = ("System: Potential loop detected", "A potential loop was detected")
 _SKILL_FOLDER = re.compile(r"^\s*(/\S+?)/?$", re.MULTILINE)
 
 
-class GeminiCli(Parser):
+class GeminiCli(Branching):
     subagent: bool = False
     seen: list[str] = []
     """The messages, calls and results that have been told, lest a revision tell them again."""
@@ -39,6 +44,7 @@ class GeminiCli(Parser):
         elif any(key.startswith("$") for key in record):
             if "$patch" in record:
                 self.echoing = False
+            self.rewind(name_of(record.get("$rewindTo")))
             yield events.Details(title=self._title(record.get("$set") or {}))
         elif kind == "gemini":
             if record.get("tokens"):
@@ -69,7 +75,11 @@ class GeminiCli(Parser):
             self.echoing = True
             yield events.Compaction()
             yield events.Summary(text)
-        elif not text.startswith(("<session_context>", _SHELL_ESCAPE)):
+        elif text.startswith("<session_context>"):
+            yield from (events.Instructions(file["text"], file["path"]) for file in _INSTRUCTIONS.finditer(text))
+        elif not text.startswith(_SHELL_ESCAPE):
+            if key := name_of(message.get("id")):
+                self.mark_turn(key)
             typed = text_of(message.get("displayContent")) or text
             yield events.Prompt(typed, human=not self.subagent, agent=self.subagent)
 
@@ -92,15 +102,19 @@ class GeminiCli(Parser):
                     yield from _result(call)
 
 
+def read_result(tool: str, parts: Sequence[Record]) -> tuple[str, int | None]:
+    """A call's output without the client's frame, and a command's exit status."""
+    responses = (part.get("functionResponse", {}).get("response") for part in parts)
+    response: Record = next(filter(None, responses), {})
+    output = output_of(response.get("error") or response.get("output"))
+    if tool != "run_shell_command":
+        return shown_of([part for part in parts if "inlineData" in part]) + output, None
+    code = next(map(int, reversed(_EXIT.findall(output[-400:]))), None)
+    return _FRAME.sub("", output.partition("Output: ")[2] or output), code
+
+
 def _result(call: Record) -> Events:
-    parts = (part.get("functionResponse", {}).get("response") for part in blocks_of(call.get("result")))
-    response: Record = next(filter(None, parts), {})
-    output, code = output_of(response.get("error") or response.get("output")), None
-    if call["name"] == "run_shell_command":
-        code = next(map(int, reversed(_EXIT.findall(output[-400:]))), None)
-        output = _FRAME.sub("", output.partition("Output: ")[2] or output)
-    status, pictures = call["status"], [part for part in blocks_of(call.get("result")) if "inlineData" in part]
-    output = shown_of(pictures) + output
+    status, (output, code) = call["status"], read_result(call["name"], blocks_of(call.get("result")))
     yield events.ToolResult(name_of(call["id"]), output, status == "error", code, status == "cancelled")
     if call["name"] == "activate_skill" and status == "success":
         if folder := _SKILL_FOLDER.search(output.partition("<available_resources>")[2][:2000]):

@@ -3,16 +3,23 @@
 from collections.abc import Iterator
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Place, Query, Record, TableParser
-from guardian.formats.fields import code_of, embedded, name_of, output_of, remember, text_of, total
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.fields import amount_of, code_of, count, embedded, name_of, output_of, remember, text_of
+from guardian.formats.history import inherited
 from guardian.text.times import parse_time
 
 _PAGE = 100
+_UNTITLED = ("New session - ", "Child session - ")
+_SHELL_ESCAPE = "The following tool was executed by the user"
+_ASKING_FIRST = ("bash", "edit", "write", "apply_patch")
+"""These report metadata as soon as they are allowed to run."""
+_REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed this question")
 
 
 class OpenCode(TableParser):
-    introduced: bool = False
     subagent: bool = False
+    created_at: float = 0
+    """A fork opens with copies of its parent's messages, which are older."""
     settled: tuple[int, str] = (0, "")
     """Time and id of the last message that can no longer change."""
     count: int = 0
@@ -20,6 +27,9 @@ class OpenCode(TableParser):
     answer_due: bool = False
     """An answer that fails has no part, so nothing else would tell of it."""
     told: list[str] = []
+    asking: bool = False
+    shell_escape: bool = False
+    """The user ran a command, which is stored as an answer of the model."""
 
     @staticmethod
     def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
@@ -34,10 +44,11 @@ class OpenCode(TableParser):
         return self.waiting or self.answer_due
 
     def pull(self, query: Query, place: Place) -> Iterator[tuple[int, Record]]:
-        if not self.introduced:
-            self.introduced = True
-            for session in query("SELECT parent_id, directory FROM session WHERE id = ?", self.part):
-                yield 0, session
+        settled = "SELECT count(*) AS n FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
+        if query(settled, self.part, *self.settled)[0]["n"] < self.count:  # /undo deletes messages
+            raise Rewritten
+        for session in query("SELECT * FROM session WHERE id = ?", self.part):
+            yield 0, session
         while rows := query(
             "SELECT id, time_created, time_updated, data FROM message WHERE session_id = ?"
             " AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT ?",
@@ -57,39 +68,65 @@ class OpenCode(TableParser):
 
     def read(self, record: Record) -> Events:
         if "directory" in record:
-            self.subagent = bool(record["parent_id"])
-            yield events.Details(name_of(record["directory"]), parent=name_of(record["parent_id"]))
-            return
+            return [self._session(record)]
         message = record["data"]
         parts = {part["id"]: embedded(part["data"]) for part in record["parts"]}
         times = [time for part in parts.values() for time in part.get("state", {}).get("time", {}).values()]
         self.at = parse_time(max([*message["time"].values(), *times]))
         self.answer_due = message["role"] == "user" or message.get("finish") == "tool-calls"
-        if message["role"] == "user":
-            yield from self._user(list(parts.values()))
-        else:
-            yield from self._assistant(message, parts)
+        told = self._user(list(parts.values())) if message["role"] == "user" else self._assistant(message, parts)
+        return inherited(told) if self.at and self.at < self.created_at else told
+
+    def _session(self, row: Record) -> events.Details:
+        parent, title = name_of(row["parent_id"]), name_of(row.get("title"))
+        self.subagent = bool(parent)
+        self.created_at = (parse_time(row.get("time_created")) or 0) if "(fork #" in title else 0
+        title = "" if title.startswith(_UNTITLED) else title
+        return events.Details(name_of(row["directory"]), parent=parent, title=title)
 
     def _user(self, parts: list[Record]) -> Events:
+        texts = [part for part in parts if part["type"] == "text" and not part.get("ignored")]
+        typed = [part for part in texts if not part.get("synthetic")]
+        self.shell_escape = not typed and text_of(texts).startswith(_SHELL_ESCAPE)
         if any(part["type"] == "compaction" for part in parts):
             yield events.Compaction()
-        elif typed := [part for part in parts if part["type"] == "text" and not part.get("synthetic")]:
+        elif typed:
             yield events.Prompt(text_of(typed), human=not self.subagent, agent=self.subagent)
+        elif texts and not self.shell_escape:
+            yield events.Prompt(text_of(texts), human=False)
 
     def _assistant(self, message: Record, parts: dict[str, Record]) -> Events:
         text = text_of([part for part in parts.values() if part["type"] == "text"])
         if message.get("summary") is True:
-            yield from () if self.waiting else (events.Summary(text), events.TurnEnd())
-            return
-        tools = {key: part for key, part in parts.items() if part["type"] == "tool"}
+            if not self.waiting:
+                yield from (_spent(message), events.Summary(text), events.TurnEnd())
+        elif not self.shell_escape:
+            tools = {key: part for key, part in parts.items() if part["type"] == "tool"}
+            yield from self._tools(tools)
+            if not self.waiting:
+                yield from _ending(message, text, any(map(_was_refused, tools.values())))
+
+    def _tools(self, tools: dict[str, Record]) -> Events:
         for key, part in tools.items():
             if part["state"]["status"] != "pending" and remember(self.told, key):
                 yield events.ToolCall(key, name_of(part["tool"]), part["state"].get("input"))
         for key, part in tools.items():
             if part["state"]["status"] in ("completed", "error") and remember(self.told, f"{key} result"):
                 yield from _result(key, part)
-        if not self.waiting:
-            yield from _ending(message, text)
+        asking = self.waiting and any(map(_awaits_approval, tools.values()))
+        if asking != self.asking:
+            self.asking = asking
+            yield events.Approval(asking)
+
+
+def _awaits_approval(part: Record) -> bool:
+    state = part["state"]
+    return part["tool"] in _ASKING_FIRST and state["status"] == "running" and "metadata" not in state
+
+
+def _was_refused(part: Record) -> bool:
+    """A refusal with no advice from the user ends the turn."""
+    return text_of(part["state"].get("error")).startswith(_REFUSALS)
 
 
 def _is_unfinished(message: object, has_parts: bool) -> bool:
@@ -110,23 +147,30 @@ def _is_abandoned(row: Record, page: list[dict[str, object]]) -> bool:
 def _result(key: str, part: Record) -> Events:
     state, failed = part["state"], part["state"]["status"] == "error"
     metadata, output = state.get("metadata") or {}, output_of(state.get("error" if failed else "output"))
-    yield events.ToolResult(key, output, failed, code_of(metadata.get("exit")))
+    cancelled = bool(metadata.get("interrupted")) or _was_refused(part)
+    yield events.ToolResult(key, output, failed, code_of(metadata.get("exit")), cancelled)
     if part["tool"] == "skill" and metadata.get("dir"):
         yield events.SkillLoaded(name_of(state["input"].get("name")), f"{metadata['dir']}/SKILL.md")
 
 
-def _ending(message: Record, text: str) -> Events:
+def _spent(message: Record) -> events.Spent:
     tokens = message.get("tokens") or {}
-    used = total(tokens, "input") + total(tokens.get("cache"), "read", "write")
-    yield events.Usage(used, name_of(message.get("modelID")))
-    error = message.get("error") or {}
-    if error.get("name") == "MessageAbortedError":
+    cache, output = tokens.get("cache") or {}, count(tokens, "output") + count(tokens, "reasoning")
+    dollars = amount_of(message.get("cost")) or None  # 0 under a subscription, and for a model without a price
+    return events.Spent(count(tokens, "input"), output, count(cache, "read"), count(cache, "write"), dollars)
+
+
+def _ending(message: Record, text: str, refused: bool) -> Events:
+    spent, error, finish = _spent(message), message.get("error") or {}, message.get("finish")
+    yield events.Usage(spent.tokens - spent.output, name_of(message.get("modelID")))
+    yield spent
+    if refused or error.get("name") == "MessageAbortedError":
         yield events.TurnEnd(interrupted=True)
     elif error:
         details = error.get("data") or {}
         yield events.ApiError(text_of(details.get("message") or error.get("name")), code_of(details.get("statusCode")))
-    elif message.get("finish") not in ("tool-calls", "unknown", None):
-        yield events.Reply(text)
+    elif finish not in ("tool-calls", "unknown", None):
+        yield events.Reply(text, cut_off=finish == "length")
 
 
 FORMAT = Format(

@@ -3,31 +3,44 @@
 import re
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Parser, Record
+from guardian.formats.base import Events, Format, Home, Record
 from guardian.formats.fields import amount_of, blocks_of, code_of, count, name_of, shown_of, text_of, total
+from guardian.formats.history import Branching, inherited
 from guardian.text.times import parse_time
 
-_BOOKKEEPING = ("thinking_level_change", "custom", "branch_summary", "label", "usage", "context_edit")
+_BOOKKEEPING = ("thinking_level_change", "custom", "label", "usage", "context_edit")
 _EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
 _SIZES_KEPT = 200
 _SKILL = re.compile(r'<skill name="([^"]*)" (?:location|search_path)="([^"]*)">')
 
 
-class Pi(Parser):
+class Pi(Branching):
     unattended: bool = False
     """A subagent or a timed job, in which no prompt is a person's."""
     tokens: int = 0
     sizes: dict[str, int] = {}
     """The context before each recent entry, which tells how much a compaction that keeps it has freed."""
+    forked_at: float = 0
+    """A fork opens with copies of its parent's entries, which are older."""
 
     def read(self, record: Record) -> Events:
-        self.at = parse_time(record.get("timestamp"))
-        self.sizes[name_of(record.get("id"))] = self.tokens
+        self.at, entry = parse_time(record.get("timestamp")), name_of(record.get("id"))
+        if entry and entry in self.sizes:
+            return ()  # written twice
+        self.sizes[entry] = self.tokens
         if len(self.sizes) > _SIZES_KEPT:
             del self.sizes[next(iter(self.sizes))]
+        told = self._entry(record)
+        return inherited(told) if self.at and self.at < self.forked_at else told
+
+    def _entry(self, record: Record) -> Events:
         match record.get("type"):
             case "session":
+                if record.get("parentSession") or record.get("branchedFrom"):
+                    self.forked_at = self.at or 0
                 yield events.Details(name_of(record.get("cwd")), session=name_of(record.get("id")))
+            case "branch_summary":
+                self.rewind(name_of(record.get("parentId")))
             case "session_info":
                 yield events.Details(title=name_of(record.get("name")))
             case "custom_message":  # from an extension, which may start a turn with it
@@ -35,6 +48,9 @@ class Pi(Parser):
             case "model_change":
                 yield events.Details(model=name_of(record.get("modelId")))
             case "message":
+                if record["message"]["role"] == "user" and (parent := name_of(record.get("parentId"))):
+                    self.rewind(parent)  # a second prompt after one entry replaces the first
+                    self.mark_turn(parent)
                 yield from self._message(record["message"])
             case "compaction":
                 yield events.Compaction(total(record, "tokensAfter") or self._kept(record))

@@ -11,7 +11,7 @@ from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Happening, TurnClosed
 from guardian.meaning.progress import Progress
 from guardian.meaning.prompts import read_request
-from guardian.meaning.speakers import is_machine_prompt
+from guardian.meaning.speakers import attribute, is_machine_prompt
 from guardian.meaning.todos import Todos
 from guardian.meaning.turn import Turn
 from guardian.model.scores import State
@@ -32,6 +32,7 @@ _NOT_ACTIVITY = frozenset(
         events.Instructions,
         events.Wakeup,
         events.Exit,
+        events.Bygone,
     ]
 )
 
@@ -118,6 +119,8 @@ class Conversation(Struct):
             case events.Note(text) if text:
                 self.chars += len(text)
                 self.noted = self.batch > 0 and not self.turn.open
+            case events.Exit():
+                self.turn.exit(at)
             case events.Busy(running):
                 self.turn.busy = running
                 if running:
@@ -136,6 +139,8 @@ class Conversation(Struct):
                 return [self._skill(name, path, text)]
             case events.SelfReport(state):
                 self.shown.add(state)
+            case events.Bygone(bygone) if not self.parent:
+                self._count(bygone)
         return [event]
 
     def _stir(self, line: int, at: float) -> None:
@@ -164,6 +169,15 @@ class Conversation(Struct):
             self.turn.lose_record()
         if self.unread >= BLIND_RECORDS:
             self.last_at, self.last_line = at, line
+
+    def _count(self, bygone: events.Event) -> None:
+        match bygone:
+            case events.Prompt() if attribute(bygone).speaker == "person":
+                self.human_messages += 1
+            case events.ToolCall():
+                self.tool_calls += 1
+            case events.Compaction():
+                self.compactions += 1
 
     def _usage(self, usage: events.Usage, line: int, at: float) -> list[Happening]:
         if (usage.model or self.model) != self.model or (usage.window or self.window) != self.window:
