@@ -10,7 +10,7 @@ from guardian.states.erosion import Erosion
 from guardian.states.fatigue import Fatigue
 from guardian.states.fragmentation import Fragmentation
 from guardian.states.staleness import Staleness
-from guardian.states.window import usable_window
+from guardian.states.window import GUESS, Window
 from guardian.text.times import stamp
 
 CALM: dict[State, Finding] = {
@@ -68,7 +68,7 @@ def run_full_check(
         raise ValueError(f"{negative[0]} cannot be negative")
     if window_size == 0:
         raise ValueError("window_size must be above zero")
-    window = usable_window(window_size, stated=None, model=None, peak=0)
+    window = Window(window_size, "config") if window_size else Window(GUESS, "guess")
     counters: dict[State, Fatigue | Drift | Debt | Erosion | Fragmentation | Staleness] = {
         "fatigue": Fatigue(context_tokens, window.tokens, reread_recently, replies_growing, spans_days, recent_reset),
         "drift": Drift(
