@@ -16,6 +16,7 @@ from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context
 from guardian.store.checkpoints import Checkpoints, borrowed
+from guardian.store.restraints import Restraints
 
 OnError = Callable[[Transcript, Exception], None]
 
@@ -47,7 +48,7 @@ class _Reader:
     def __init__(self, settings: Settings, checkpoints: Checkpoints | None) -> None:
         self.family = Family()
         self.agents = LocalAgents(state_folder(settings))
-        self.context = Context(settings, self.family, LocalDisk(), agents=self.agents)
+        self.context = Context(settings, self.family, LocalDisk(), agents=self.agents, restraint=Restraints(settings).load)
         self._checkpoints = checkpoints
         self._read: set[str] = set()
 

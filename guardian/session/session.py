@@ -12,6 +12,7 @@ from guardian.meaning.conversation import Conversation
 from guardian.states.babble import BabbleTracker
 from guardian.states.blindness import BlindnessTracker
 from guardian.states.blocks import BlockTracker
+from guardian.states.brake import BrakeTracker
 from guardian.states.budget import BudgetTracker
 from guardian.states.claims import ClaimTracker
 from guardian.states.complaints import ComplaintTracker
@@ -50,6 +51,7 @@ class Session(Conversation):
     staleness: StalenessTracker = field(default_factory=StalenessTracker)
     claims: ClaimTracker = field(default_factory=ClaimTracker)
     blindness: BlindnessTracker = field(default_factory=BlindnessTracker)
+    brake: BrakeTracker = field(default_factory=BrakeTracker)
     blocks: BlockTracker = field(default_factory=BlockTracker)
     stalls: StallTracker = field(default_factory=StallTracker)
     budget: BudgetTracker = field(default_factory=BudgetTracker)
