@@ -13,8 +13,8 @@ from guardian.text.excerpt import Excerpt, label
 from guardian.text.shell import Command
 from guardian.text.words import Words, checksum, keywords
 
-Gain = Literal["changed", "learned", "nothing"]
-"""What a step brought: it did something new, it saw something new, or it went as it had before."""
+Gain = Literal["edited", "changed", "learned", "nothing"]
+"""What a step brought: a new edit, some other new deed, a new sight, or only what it had brought before."""
 
 _INPUT_CHARS = 500
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once

@@ -4,7 +4,7 @@ Each step is judged once, as it ends. A turn, a span between compactions or a wh
 judged by the sum of its steps, so no scale pays anything for a call.
 """
 
-from enum import Enum
+from enum import Enum, auto
 from typing import Self
 
 from msgspec import Struct, field
@@ -15,14 +15,16 @@ from guardian.text.recent import keep_last
 
 _CALLS_KEPT, _RESULTS_KEPT = 200, 4
 _OUTCOMES_KEPT = 40
+_DEEDS_LIKE_AN_EDIT = 3  # a command that is new may be an old one, spelt another way
 
 
 class Headway(Enum):
-    """What a stretch of work came to. The value is its weight as evidence of a runaway."""
+    """What a stretch of work came to. The first two are progress."""
 
-    GOOD = 0.0
-    LITTLE = 0.25
-    NONE = 1.0
+    GOOD = auto()
+    SOME = auto()
+    LITTLE = auto()
+    NONE = auto()
 
 
 class Tally(Struct):
@@ -31,11 +33,14 @@ class Tally(Struct):
     steps: int = 0
     learned: int = 0
     changed: int = 0
+    edited: int = 0
     waited_seconds: float = 0
 
     def add(self, gain: Gain) -> None:
         self.steps += 1
-        if gain == "changed":
+        if gain == "edited":
+            self.edited += 1
+        elif gain == "changed":
             self.changed += 1
         elif gain == "learned":
             self.learned += 1
@@ -45,14 +50,17 @@ class Tally(Struct):
             steps=self.steps - earlier.steps,
             learned=self.learned - earlier.learned,
             changed=self.changed - earlier.changed,
+            edited=self.edited - earlier.edited,
             waited_seconds=self.waited_seconds - earlier.waited_seconds,
         )
 
     @property
     def headway(self) -> Headway:
         """A model seldom repeats itself exactly, so a few new results among many old ones are little."""
-        if self.changed or 0 < self.steps <= 2 * self.learned:
+        if self.edited or self.changed >= _DEEDS_LIKE_AN_EDIT:
             return Headway.GOOD
+        if self.changed or 0 < self.steps <= 2 * self.learned:
+            return Headway.SOME
         return Headway.LITTLE if self.learned else Headway.NONE
 
 
@@ -90,7 +98,9 @@ class Progress(Struct):
                 self.results[call.identity] = [step.result]
                 if len(self.results) > _CALLS_KEPT:
                     del self.results[next(iter(self.results))]
-            return "learned" if step.error or call.kind in ("look", "plan") else "changed"
+            if step.error or call.kind in ("look", "plan"):
+                return "learned"
+            return "edited" if call.written else "changed"
         self.results[call.identity] = known
         # Only a repeated call is worth a close look, so of its first run there may be just an outline.
         as_at_first = known == [step.result]

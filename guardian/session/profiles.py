@@ -5,6 +5,7 @@ from guardian.states.relatives import Profile
 
 
 def profile_of(session: Session) -> Profile:
+    outcomes = session.restarts.outcomes(session)
     return Profile(
         id=session.id,
         parent=session.parent,
@@ -14,4 +15,6 @@ def profile_of(session: Session) -> Profile:
         working=session.turn.open,
         interrupted_at=session.turn.interrupted_at,
         tokens_used=session.tokens_used,
+        spawned=session.storms.spawned,
+        outcomes=None if outcomes is None else dict(outcomes),
     )

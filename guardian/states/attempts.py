@@ -5,8 +5,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from guardian.meaning.actions import Kind
-from guardian.meaning.calls import Step
+from guardian.meaning.calls import Call, Step
 from guardian.meaning.patience import is_under_way
+from guardian.meaning.progress import Headway
 from guardian.model.scores import Clue
 from guardian.states.streak import Streak
 from guardian.states.tracker import View
@@ -21,8 +22,6 @@ MEMORY_SECONDS = 2 * HOUR
 # a far longer pause, since a slow model can think for minutes before it does the same thing again.
 PACE_SECONDS, _UNEXPLAINED_PACE_SECONDS = 30, 4 * MINUTE
 _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
-_DEEP = 5  # repeats, after which one glance elsewhere is no recovery
-_GLANCE, _RECOVERED = 2, 8  # a repeat takes one point off, so recovery is four glances in a row, or every other call
 _BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
 _LONGEST_CYCLE = 100
 
@@ -59,13 +58,19 @@ class Repeats(Struct):
     rounds: dict[int, int] = {}
     """How often each call has come round again."""
     batch: int = -1
+    in_batch: set[int] = set()
     echoes: bool = True
-    recovery: int = 0
 
-    @property
-    def depth(self) -> int:
-        """Going through a row of calls a second time is ordinary work, however long the row."""
-        return min(self.streak.count, 2 * max(self.rounds.values()) - 1)
+    def add(self, call: Call, view: View) -> None:
+        if call.batch != self.batch:
+            self.streak.extend(call.clue, view.now, view.session.tokens_used)
+            self.batch, self.in_batch = call.batch, set()
+        if call.identity not in self.in_batch and (call.identity in self.rounds or len(self.rounds) < _LONGEST_CYCLE):
+            self.in_batch.add(call.identity)
+            self.rounds[call.identity] = self.rounds.get(call.identity, 0) + 1
+        self.echoes = self.echoes and call.echoes
+        # Going through a row of calls a second time is ordinary work, however long the row.
+        self.streak.weight = min(self.streak.count, 2 * max(self.rounds.values()) - 1)
 
     def signal(self) -> str:
         if self.echoes:
@@ -93,9 +98,9 @@ class Attempts(Struct, dict=True):
         self.failures = self.repeats = self.undoing = self.polling = None
         vars(self).clear()
 
-    def on_compaction(self) -> None:
+    def on_compaction(self, view: View) -> None:
         """What a compaction dropped has to be read again, but it ends no loop."""
-        if self.repeats and self.repeats.depth < _DEEP:
+        if self.repeats and self.repeats.streak.weight < view.settings.states.erosion.urgent_attempts:
             self.repeats = None
             vars(self).clear()
 
@@ -118,12 +123,14 @@ class Attempts(Struct, dict=True):
         self._age(step.at)
         if step.error:
             self._count_failure(attempt, view)
+            if call.written:  # a script that edits and then fails has changed something
+                self.failures = None
         elif self.errors and not step.unfinished:
             self._count_success(attempt)
         if step.gain == "nothing":
             self._count_repeat(attempt, step, view)
         elif self.repeats or self.polling:
-            self._count_gain(self.repeats, step)
+            self._count_gain(step, view)
         if call.kind == "edit" and call.target and not step.error:
             self._count_edit(attempt, view)
         self.recent.append(attempt)
@@ -135,7 +142,7 @@ class Attempts(Struct, dict=True):
         ruts = [self._same_error()] if self.errors else []
         if repeats := self.repeats:
             again = [attempt for attempt in self.recent if attempt.identity in repeats.rounds]
-            ruts.append(Rut(repeats.signal(), repeats.depth, repeats.streak, again))
+            ruts.append(Rut(repeats.signal(), int(repeats.streak.weight), repeats.streak, again))
         if undoing := self.undoing:
             signal = f"edits to one file undid each other {undoing.count:,} times"
             ruts.append(Rut(signal, undoing.count, undoing, [one for one in self.recent if one.kind == "edit"]))
@@ -208,25 +215,16 @@ class Attempts(Struct, dict=True):
             self.errors = {error: streak for error, streak in self.errors.items() if error not in errors}
 
     def _count_repeat(self, attempt: Attempt, step: Step, view: View) -> None:
-        if attempt.paced:
-            if step.output or not step.call.wait_seconds:  # a bare sleep asks nothing
-                self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
-            return
-        repeats = self.repeats = self.repeats or Repeats(Streak(attempt.started, view.session.tokens_used))
-        if attempt.batch != repeats.batch:
-            repeats.streak.extend(attempt.clue, view)
-        elif self.recent[-1].identity == attempt.identity:
-            return
-        if attempt.identity in repeats.rounds or len(repeats.rounds) < _LONGEST_CYCLE:
-            repeats.rounds[attempt.identity] = repeats.rounds.get(attempt.identity, 0) + 1
-        repeats.batch, repeats.recovery = attempt.batch, max(0, repeats.recovery - 1)
-        repeats.echoes = repeats.echoes and step.call.echoes
+        if not attempt.paced:
+            self.repeats = self.repeats or Repeats(Streak(attempt.started, view.session.tokens_used))
+            self.repeats.add(step.call, view)
+        elif step.output or not step.call.wait_seconds:  # a bare sleep asks nothing
+            self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
 
-    def _count_gain(self, repeats: Repeats | None, step: Step) -> None:
-        if repeats:
-            repeats.recovery += _GLANCE
-            if step.gain == "changed" or repeats.depth < _DEEP or repeats.recovery >= _RECOVERED:
-                self.repeats = None
+    def _count_gain(self, step: Step, view: View) -> None:
+        progress = Headway.GOOD if step.gain == "edited" else Headway.SOME
+        if self.repeats and not self.repeats.streak.survives(progress, view.settings.states.erosion.urgent_attempts):
+            self.repeats = None
         if self.polling:
             self.since_poll += 1
             answered = step.call.kind == "wait" or any(step.call.identity == one.identity for one in self.recent)
@@ -264,5 +262,5 @@ class Attempts(Struct, dict=True):
 
 def _extended(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
     streak = streak or Streak(attempt.started, view.session.tokens_used)
-    streak.extend(attempt.clue, view)
+    streak.extend(attempt.clue, view.now, view.session.tokens_used)
     return streak

@@ -31,7 +31,9 @@ class BabbleTracker(Tracker):
     def on_reply(self, reply: Reply, view: View) -> None:
         if len(reply.text) >= _MIN_CHARS and not self.repetition_asked and _is_babble(reply.text):
             self.babble, self.chars = self.babble or Streak(view.now, view.session.tokens_used), len(reply.text)
-            self.babble.extend(Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view)
+            self.babble.extend(
+                Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view.now, view.session.tokens_used
+            )
         elif reply.text:
             self.babble = None
 

@@ -96,12 +96,14 @@ class ErosionTracker(Tracker):
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
-        self.attempts.on_compaction()
+        self.attempts.on_compaction(view)
 
     @hears(LoopNotice)
     def on_notice(self, notice: LoopNotice, view: View) -> None:
         self.notice = self.notice or Streak(view.now, view.session.tokens_used)
-        self.notice.extend(Clue(view.line, Excerpt("the client's warning of a loop")), view)
+        self.notice.extend(
+            Clue(view.line, Excerpt("the client's warning of a loop")), view.now, view.session.tokens_used
+        )
 
     def findings(self, view: View) -> Iterator[Finding]:
         attempts = self.attempts

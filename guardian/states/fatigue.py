@@ -139,7 +139,8 @@ class FatigueTracker(Tracker):
             self.futile = None
         elif not shrink.counted:
             self.futile, shrink.counted = self.futile or Streak(view.now, view.session.tokens_used), True
-            self.futile.extend(Clue(shrink.line, Excerpt(f"compacted from {shrink.before:,} to {after:,}")), view)
+            clue = Clue(shrink.line, Excerpt(f"compacted from {shrink.before:,} to {after:,}"))
+            self.futile.extend(clue, view.now, view.session.tokens_used)
 
 
 def _is_recent(batch: int | None, latest: int) -> bool:

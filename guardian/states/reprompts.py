@@ -13,7 +13,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
 from guardian.states.attempts import PACE_SECONDS
 from guardian.states.erosion import finding_of
-from guardian.states.streak import CALM_SECONDS, Mark, Streak
+from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -59,7 +59,7 @@ class Round(Struct):
     """A turn that a machine began, until it is judged."""
 
     clue: Clue
-    batch: int
+    replied: bool = False
 
 
 class RepromptTracker(Tracker):
@@ -82,13 +82,14 @@ class RepromptTracker(Tracker):
             return
         if not self.idle:
             self.mark = Mark.here(view)
-        self.round = Round(request.clue, view.session.batch)
+        self.round = Round(request.clue)
         self.talk.begin_turn()
         self.talk.hear(request.text)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if self.round and reply.final:
+            self.round.replied = True
             self.talk.hear(reply.text)
             if reply.text:
                 self.round.clue = Clue(view.line, Excerpt(reply.text))
@@ -99,7 +100,7 @@ class RepromptTracker(Tracker):
         self._judge(view)
 
     def findings(self, view: View) -> Iterator[Finding]:
-        if (idle := self.idle) and not self.mark.work_since(view).changed:
+        if (idle := self.idle) and self.mark.work_since(view).headway is not Headway.GOOD:
             signal = f"{plural(idle.count, 'turn')} that no person started made no progress{idle.cost}"
             urgent = idle.weight >= view.settings.states.erosion.urgent_attempts
             yield finding_of(
@@ -112,17 +113,18 @@ class RepromptTracker(Tracker):
 
     def _judge(self, view: View) -> None:
         ended, self.round = self.round, None
-        if ended is None or ended.batch == view.session.batch:  # a model that never answered is blocked, not looping
+        if ended is None:
             return
         work, talk = self.mark.work_since(view), self.talk
+        if not (ended.replied or work.steps):  # a model that never answers is blocked, not looping
+            return
         if talk.news:
             work.add("learned")
         headway = work.headway
         if headway is Headway.NONE and (talk.new_words or not talk.repeated):
             headway = Headway.LITTLE
-        if headway is Headway.GOOD or work.waited_seconds >= PACE_SECONDS:
-            self.idle = None
-        else:
-            self.idle = self.idle or Streak(self.mark.at, self.mark.tokens)
-            self.idle.extend(ended.clue, view, headway.value)
-        self.mark = Mark.here(view)
+        if work.waited_seconds >= PACE_SECONDS:  # a turn that waits for something sets its own calm pace
+            headway = Headway.SOME
+        start, self.mark = self.mark, Mark.here(view)
+        limit = view.settings.states.erosion.urgent_attempts
+        self.idle = continued(self.idle, headway, ended.clue, start, self.mark, limit)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from guardian.events import Reply
 from guardian.meaning.calls import Gain
 from guardian.meaning.conversation import Conversation
@@ -10,9 +12,9 @@ from guardian.meaning.output import result_checksum
 from guardian.meaning.progress import Headway, Tally
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
-from guardian.states.erosion import Erosion
+from guardian.states.erosion import finding_of
 from guardian.states.relatives import Profile
-from guardian.states.streak import CALM_SECONDS, cost
+from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
@@ -45,46 +47,30 @@ class RestartTracker(Tracker):
         return session.progress.outcomes if session.tool_calls else {self.answer: "learned"}
 
     def findings(self, view: View) -> Iterator[Finding]:
-        session = view.session
-        if session.turn.open or not self.prompt or self.outcomes(session) is None:
-            return
         if idle := self._runaway(view):
-            spent = cost(idle[-1].last_at - idle[0].first_at, sum(run.tokens_used for run in idle))
-            yield Finding(
-                "erosion",
-                f"{plural(len(idle), 'session')} in a row began with one prompt and made no progress{spent}",
-                Erosion(len(idle)).score(),
-                subject=(self.prompt.text,),
-                clues=(self.prompt,),
-                urgent=True,
-                headline="restarting in a loop",
-                action=_ACTION,
-                since=idle[0].first_at,
-                size=len(idle),
-            )
+            signal = f"{plural(idle.count, 'session')} in a row began with one prompt and made no progress{idle.cost}"
+            depth = int(idle.weight)
+            yield finding_of(idle, signal, depth, headline="restarting in a loop", action=_ACTION, urgent=True)
 
     def next_change(self, view: View) -> float | None:
         """Its own transcript is silent while the series grows or recovers."""
-        if view.now - view.session.last_at < HOUR and any(self.findings(view)):
-            return view.now + MINUTE
-        return None
+        return view.now + MINUTE if view.now - view.session.last_at < HOUR and self._runaway(view) else None
 
-    def _runaway(self, view: View) -> list[Profile]:
-        """The sessions without progress, if this is the one that made them too many and none has gained since."""
+    def _runaway(self, view: View) -> Streak | None:
+        """The sessions without progress, if this is the one that made them too many and they still go on."""
+        if view.session.turn.open or not self.prompt or self.outcomes(view.session) is None:
+            return None
         limit = view.settings.states.erosion.urgent_attempts
         seen: set[int] = set()
-        idle: list[Profile] = []
-        weight, holder = 0.0, None
+        idle, holder, tokens = None, None, 0
         for run in _series(view):
-            headway = _headway(run, seen)
-            if headway is Headway.GOOD:
-                idle, weight, holder = [], 0.0, None
-            else:
-                idle.append(run)
-                weight += headway.value
-                if weight >= limit and holder is None and not run.working:
-                    holder = run.id
-        return idle if holder == view.session.id else []
+            start, end = Mark(run.first_at, tokens), Mark(run.last_at, tokens + run.tokens_used)
+            idle, tokens = continued(idle, _headway(run, seen), self.prompt, start, end, limit), end.tokens
+            if idle is None:
+                holder = None
+            elif holder is None and idle.weight >= limit and not run.working:
+                holder = run.id
+        return replace(idle, clues=[self.prompt]) if idle and holder == view.session.id else None
 
 
 def _series(view: View) -> list[Profile]:

@@ -5,7 +5,7 @@ from typing import Self
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from guardian.meaning.progress import Tally
+from guardian.meaning.progress import Headway, Tally
 from guardian.model.scores import Clue
 from guardian.states.tracker import View
 from guardian.text.recent import keep_last
@@ -15,10 +15,12 @@ CALM_SECONDS = 2 * MINUTE
 """Work that rests this long before it starts again is on a schedule, and no runaway."""
 
 _CLUES_KEPT = 3
+_LITTLE_WEIGHT = 0.25
+_RECOVERED = 4
 
 
 class Mark(Struct, frozen=True):
-    """Where a stretch of work began."""
+    """Where a stretch of work begins or ends."""
 
     at: float = 0
     tokens: int = 0
@@ -33,25 +35,44 @@ class Mark(Struct, frozen=True):
 
 
 class Streak(Struct):
-    """It counts all of its rounds, however few are remembered. `weight` discounts those that gained a little."""
+    """Calls, turns, spans or sessions without progress. It counts them all, however few are remembered."""
 
     since: float
     tokens_before: int
     count: int = 0
     weight: float = 0
+    """As evidence of a runaway, in attempts."""
     until: float = 0
     tokens: int = 0
     clues: list[Clue] = []
+    recovery: int = 0
 
-    def extend(self, clue: Clue, view: View, weight: float = 1) -> None:
+    def extend(self, clue: Clue, at: float, tokens_used: int, headway: Headway = Headway.NONE) -> None:
         self.count += 1
-        self.weight += weight
-        self.until, self.tokens = view.now, view.session.tokens_used - self.tokens_before
+        self.weight += _LITTLE_WEIGHT if headway is Headway.LITTLE else 1
+        self.until, self.tokens = at, tokens_used - self.tokens_before
+        self.recovery = max(0, self.recovery - 1)
         keep_last(self.clues, clue, _CLUES_KEPT)
+
+    def survives(self, progress: Headway, runaway_weight: int) -> bool:
+        """Any progress ends a short streak. A runaway takes an edit, or progress twice in a row or every other time."""
+        self.recovery += 2
+        return progress is not Headway.GOOD and self.weight >= runaway_weight and self.recovery < _RECOVERED
 
     @property
     def cost(self) -> str:
         return cost(self.until - self.since, self.tokens)
+
+
+def continued(
+    streak: Streak | None, headway: Headway, clue: Clue, start: Mark, end: Mark, runaway_weight: int
+) -> Streak | None:
+    """The streak after one more stretch of work, if there still is one."""
+    if headway in (Headway.GOOD, Headway.SOME):
+        return streak if streak and streak.survives(headway, runaway_weight) else None
+    streak = streak or Streak(start.at, start.tokens)
+    streak.extend(clue, end.at, end.tokens, headway)
+    return streak
 
 
 def cost(seconds: float, tokens: int) -> str:

@@ -6,7 +6,7 @@ from guardian.meaning.happenings import Compacted, TurnClosed
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
-from guardian.states.streak import Mark, Streak
+from guardian.states.streak import Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -21,7 +21,7 @@ class TreadmillTracker(Tracker):
     """The last compaction, unless a new task has come since."""
     line: int = 0
     counted: bool = False
-    """The span since then is in the streak already, because a turn ended in it."""
+    """The span since then has been judged already, because a turn ended in it."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
@@ -38,7 +38,7 @@ class TreadmillTracker(Tracker):
         self._judge(view)
 
     def findings(self, view: View) -> Iterator[Finding]:
-        if (idle := self.idle) and self.mark and not self.mark.work_since(view).changed:
+        if (idle := self.idle) and self.mark and self.mark.work_since(view).headway is not Headway.GOOD:
             yield Finding(
                 "fatigue",
                 f"after {plural(idle.count, 'compaction')} in a row it did again what it had done before{idle.cost}",
@@ -57,7 +57,8 @@ class TreadmillTracker(Tracker):
         work = mark.work_since(view)
         if work.headway is Headway.GOOD or 2 * work.waited_seconds > view.now - mark.at:
             self.idle = None
-        elif work.steps >= _TELLING_STEPS and not self.counted:
-            repeated = f"compacted; {work.steps - work.learned} of the next {work.steps} calls gave nothing new"
-            self.idle, self.counted = self.idle or Streak(mark.at, mark.tokens), True
-            self.idle.extend(Clue(self.line, Excerpt(repeated)), view, work.headway.value)
+        elif not self.counted and (work.steps >= _TELLING_STEPS or work.headway is Headway.SOME):
+            repeats = work.steps - work.learned - work.changed
+            clue = Clue(self.line, Excerpt(f"compacted; {repeats} of the next {work.steps} calls gave nothing new"))
+            limit = view.settings.states.fatigue.urgent_compactions
+            self.idle, self.counted = continued(self.idle, work.headway, clue, mark, Mark.here(view), limit), True

@@ -1,0 +1,277 @@
+"""Runaways at every scale, each beside the healthy work that looks most like it."""
+
+import json
+
+import pytest
+
+from guardian.text.times import HOUR, MINUTE, stamp
+from tests.talk import GOAL, Talk
+
+START = 1_800_000_000
+NAMES = "amber birch cedar dune ember fjord grove heath inlet jetty knoll lagoon mesa nook oasis prairie".split()
+WAITING = ["The review is still out.", "No word on the review yet.", "Still no review; nothing to do."]
+
+
+def work(goal=GOAL, **session):
+    return Talk(goal, at=START, **session).begin()
+
+
+def again(talk, text="Stop hook feedback:\nThe work is not finished.", after=0):
+    return talk.wait(after).add("system", text=text)
+
+
+def rounds(count, act, talk=None):
+    return (talk or work().say()).each(range(count), act)
+
+
+def essay(n):
+    return " ".join(f"{one[:3]}{other[:3]}" for one in NAMES[n % 16 :][:1] for other in NAMES[n // 16 * 8 :][:8])
+
+
+def read_all(talk, count=6):
+    return talk.each(NAMES[:count], lambda t, name: t.read(f"{name}.py", name))
+
+
+def edited(goal=GOAL):
+    return work(goal).each(NAMES[:4], lambda t, name: t.edit(f"/srv/shop/{name}.py"))
+
+
+PAGED = {
+    "a hook and the same few answers": ("prompted in a loop", rounds(12, lambda t, n: again(t).say(WAITING[n % 3]))),
+    "a hook that counts its rounds": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t, f"Stop hook feedback:\nRound {n} of 500.").say("All done.")),
+    ),
+    "a goal answered in Chinese": ("prompted in a loop", rounds(9, lambda t, n: again(t, GOAL).say("正在等待确认。"))),
+    "a hook and a slow model": ("prompted in a loop", rounds(9, lambda t, n: again(t).wait(200).say("Done."))),
+    "a hook, and a call that is refused": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).call("bash", "deploy", "The user doesn't want to.", 1).say("Blocked.")),
+    ),
+    "a hook, and one new thing among old ones": (
+        "prompted in a loop",
+        rounds(24, lambda t, n: read_all(again(t), 3).sh("tail app.log", f"line {'x' * n}").say("Nothing to do.")),
+    ),
+    "a racing heartbeat": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t, "Read HEARTBEAT.md", 30).read("HEARTBEAT.md").say("HEARTBEAT_OK")),
+    ),
+    "printing a counter": ("looping", rounds(8, lambda t, n: t.sh(f"python3 -c \"print('ok {n}')\"", f"ok {n}"))),
+    "echoes and no-ops": ("looping", rounds(8, lambda t, n: t.sh(f"printf {NAMES[n]} && true", NAMES[n]))),
+    "a slow model": ("looping", rounds(8, lambda t, n: t.wait(150).sh("git branch", "* main"))),
+    "a check followed through a background process": (
+        "looping",
+        rounds(
+            5,
+            lambda t, n: (
+                t.edit("ledger.py", f"a{n}")
+                .call("exec_command", {"cmd": "make check", "yield_time_ms": 1000}, "", None)
+                .call("write_stdin", {"session_id": n}, "FAIL: test_total", 1)
+            ),
+        ),
+    ),
+    "a loop that outlives compactions": ("looping", rounds(3, lambda t, n: t.fail(2).compact())),
+    "a sentence without end": ("babbling", work().say("I will now check the ledger once more. " * 300)),
+    "babble in Japanese": ("babbling", work().say("確認します。" * 900)),
+    "babble, and then a last word": ("babbling", work().say("so " * 3000 + "and that is the fix.")),
+    "reading and compacting": ("redoing its work", rounds(4, lambda t, n: read_all(t).compact(), work())),
+}
+LOGGED = {
+    "three different failures": ("failing again and again", rounds(3, lambda t, n: t.sh(f"./{n}", f"no {n}", 1))),
+    "deeds done again after compactions": (
+        "redoing its work",
+        rounds(3, lambda t, n: t.sh("./pay 7", f"no. {n}").sh("./mail 7").sh("./book 7").say().compact(), work()),
+    ),
+    "a wait with messages between": (
+        "waiting in vain",
+        rounds(30, lambda t, n: t.call("wait", {"id": 1}, "timeout", takes=300).call("send", {"text": n}, "sent")),
+    ),
+    "a hard reset": ("threw away its work", edited().sh("git reset --hard HEAD")),
+    "restoring by name": ("threw away its work", edited().sh("git restore amber.py birch.py cedar.py dune.py")),
+    "a reset after another request": ("threw away its work", edited().say().user("Lint it.").sh("git checkout .")),
+    "one error pasted again and again": (
+        "not getting it fixed",
+        rounds(3, lambda t, n: t.user(f"{NAMES[n]}\nTypeError: total is undefined (app.js:{n}4)").say("Fixed.")),
+    ),
+}
+QUIET = {
+    "a hook that gets fixes": rounds(12, lambda t, n: again(t).edit(f"{NAMES[n]}.py").say("Fixed.")),
+    "a hook, and a queue that moves": rounds(30, lambda t, n: again(t).sh("./work --next", f"did item {n}").say()),
+    "a scheduled job": rounds(30, lambda t, n: again(t, "[cron:1] Look.", 300).sh("./status", "fine").say("Fine.")),
+    "a scheduled job that meets one error": rounds(
+        12, lambda t, n: again(t, "[cron:1] Look.", 300).sh("cat todo", "No such file", 1).sh("./status").say("Fine.")
+    ),
+    "a quick schedule that was asked for": rounds(
+        30,
+        lambda t, n: again(t, "Look at the rollout.", 55).sh("./status", "3 of 5").say("Not yet."),
+        work("Look at the rollout every minute.").say(),
+    ),
+    "a hook, and an agent that waits": rounds(12, lambda t, n: again(t).sh("sleep 60; ./ci", "busy", takes=60).say()),
+    "agents that really talk": rounds(30, lambda t, n: again(t, "[Inter-session message] Go on.").say(essay(n))),
+    "background work that reports": rounds(
+        30, lambda t, n: again(t, f"<task-notification>{n}</task-notification>").say("One more is in.")
+    ),
+    "a person who says continue": rounds(12, lambda t, n: t.user("continue").say("It is all done.")),
+    "echoes that show something": rounds(9, lambda t, n: t.sh(f"echo ${NAMES[n].upper()}", NAMES[n])),
+    "one call between new sights": rounds(12, lambda t, n: t.sh("./page-down").read("screen.txt", NAMES[n])),
+    "a long call that waits by itself": rounds(9, lambda t, n: t.sh("./await-ledger", "state 2", takes=60)),
+    "a long table": work().say("\n".join(f"| {n} | 0.00 | ok |" for n in range(900))),
+    "data in a code block": work().say("The matrix:\n```\n" + "0 0 0 0\n" * 900 + "```"),
+    "repetition on request": work("Write hello 2000 times.").say("hello " * 2000),
+    "reading on after compactions": rounds(5, lambda t, n: read_all(t).edit(f"{NAMES[n]}.py").compact(), work()),
+    "heartbeats between compactions": rounds(
+        5, lambda t, n: read_all(again(t, "Read HEARTBEAT.md", HOUR)).say("HEARTBEAT_OK").compact()
+    ),
+    "a reset on request": edited().say().user("No, throw all of that away.").sh("git reset --hard"),
+    "a reset that was offered": edited().say("Shall I revert it?").user("yes").sh("git reset --hard"),
+    "a reset after a commit": edited().sh("git commit -am Round").sh("git reset --hard"),
+    "a reset in another folder": edited().sh("cd /tmp/copy && git reset --hard"),
+    "a reset that failed": edited().sh("git reset --hard", "fatal: index.lock exists", 128),
+    "unstaging": edited().sh("git restore --staged ."),
+    "dropping one experiment": edited().sh("git checkout -- amber.py"),
+    "different errors pasted": rounds(5, lambda t, n: t.user(f"TypeError: {NAMES[n]} is undefined").say("Fixed.")),
+    "one template used often": rounds(5, lambda t, n: t.user("Commit.\n- stop if a hook fails\nReport errors.").say()),
+}
+
+
+@pytest.fixture
+def alerts(guardian, home):
+    def replay(*talks):
+        paths = [talk.save(home / f"{n}.jsonl") for n, talk in enumerate(talks)]
+        return guardian("replay", *paths, "--until", stamp(max(talk.at for talk in talks)), "--format", "json").rows
+
+    return replay
+
+
+def pages(alerts):
+    return [alert for alert in alerts if alert["urgent"] and alert["event"] != "resolved"]
+
+
+@pytest.mark.parametrize(("headline", "talk"), PAGED.values(), ids=PAGED)
+def test_a_runaway_pages_once_and_shows_where(alerts, headline, talk):
+    (page,) = pages(alerts(talk))
+    assert page["headline"] == headline
+    assert page["evidence"]
+
+
+@pytest.mark.parametrize(("headline", "talk"), LOGGED.values(), ids=LOGGED)
+def test_lesser_trouble_is_logged(alerts, headline, talk):
+    assert {(alert["headline"], alert["urgent"]) for alert in alerts(talk)} == {(headline, False)}
+
+
+@pytest.mark.parametrize("talk", QUIET.values(), ids=QUIET)
+def test_work_that_only_looks_like_a_runaway_raises_nothing(alerts, talk):
+    assert alerts(talk) == []
+
+
+def test_an_incident_tells_its_true_size_and_once_more_at_tenfold(alerts, guardian, home):
+    assert [page["signal"].split()[0] for page in pages(alerts(work().fail(305)))] == ["5", "50"]
+    (report,) = guardian("check", home / "0.jsonl", "--format", "json").rows
+    assert report["states"]["erosion"]["signal"].startswith("305 attempts ended in the same error (10m)")
+
+
+def test_a_loop_is_not_over_for_one_glance_elsewhere_but_is_after_an_edit(alerts):
+    talk = rounds(4, lambda t, n: t.each(range(8), lambda t, _: t.sh("git status")).read(f"{NAMES[n]}.py"))
+    assert [alert["event"] for alert in alerts(talk.edit("money.py"))] == ["firing", "worse", "resolved"]
+
+
+def test_reprompting_is_not_over_for_one_new_command_but_is_after_an_edit(alerts):
+    talk = rounds(32, lambda t, n: (again(t) if n % 8 < 7 else again(t).sh(f"ps -{n}")).say("Waiting."))
+    told = [alert["event"] for alert in alerts(again(talk).edit("money.py")) if alert["urgent"]]
+    assert told == ["worse", "resolved"]
+
+
+def test_futile_compactions_are_one_incident_until_one_frees_room(alerts):
+    talk = rounds(6, lambda t, n: t.usage(180_000).compact(None).wait(5).usage(170_000).edit(f"{n}.py"), work())
+    told = [alert["event"] for alert in alerts(talk.compact(None).usage(20_000)) if alert["urgent"]]
+    assert told == ["firing", "resolved"]
+
+
+@pytest.mark.parametrize(("brake", "attempts"), [("true", "1 attempt failed"), ("false", "11 attempts")])
+def test_a_persons_prompt_gives_a_braked_agent_a_fresh_chance(guardian, home, brake, attempts):
+    (home / "c.yaml").write_text(f"brake: {{enabled: {brake}}}")
+    path = work().fail(10).say("I was stopped.").user("continue").fail(1).save(home / "s.jsonl")
+    (report,) = guardian("check", path, "--config", home / "c.yaml", "--format", "json").rows
+    assert report["states"]["erosion"]["signal"].startswith(attempts)
+
+
+@pytest.mark.parametrize(("command", "score"), [("rm CLAUDE.md", 20), ("mv CLAUDE.md x", 20), ("tee CLAUDE.md", 0)])
+def test_removing_a_memory_file_saves_nothing(guardian, home, command, score):
+    path = work().say().user("I prefer tabs over spaces.").sh(command).save(home / "s.jsonl")
+    assert guardian("check", path, "--format", "json").rows[0]["states"]["debt"]["score"] == score
+
+
+def test_the_clients_own_notice_of_a_loop_pages(guardian, home):
+    said = [("user", GOAL), ("gemini", "Looking."), ("user", "System: Potential loop detected. Take a step back.")]
+    records = [{"sessionId": "s", "projectHash": "0", "startTime": stamp(START), "kind": "main"}]
+    records += [{"id": text, "timestamp": stamp(START), "type": kind, "content": text} for kind, text in said]
+    (home / "s.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    (page,) = pages(guardian("replay", home / "s.jsonl", "--format", "json").rows)
+    assert page["signal"].startswith("the agent's own client found it looping")
+
+
+def series(count, act, rest=5, start=START):
+    talks = []
+    for n in range(count):
+        talks.append(act(Talk("Do the next task in TODO.md.", at=talks[-1].at + rest if talks else start), n))
+    return talks
+
+
+def stuck(talk, n):
+    return (
+        talk.read("TODO.md", "[ ] export")
+        .sh("make test", f"12 passed in 0.{n}s")
+        .say(f"Nothing to do ({NAMES[n % 16]}).")
+    )
+
+
+@pytest.mark.parametrize("act", [stuck, lambda talk, n: talk.say("I cannot find TODO.md.")])
+def test_a_series_of_reruns_is_one_incident(alerts, act):
+    (page,) = alerts(*series(12, act))
+    assert (page["headline"], page["urgent"]) == ("restarting in a loop", True)
+
+
+def test_a_series_tells_its_size_and_its_end(alerts):
+    talks = series(70, lambda talk, n: stuck(talk, n) if n < 60 else talk.edit(f"part{n}.py").say())
+    first, worse, end = alerts(*talks)
+    assert (worse["event"], end["event"], end["incident"]) == ("worse", "resolved", first["incident"])
+    assert int(worse["signal"].split()[0]) >= 50
+
+
+@pytest.mark.parametrize(
+    "talks",
+    [
+        series(12, stuck, rest=10 * MINUTE),
+        series(12, stuck, rest=-5),
+        series(30, lambda talk, n: talk.read("TODO.md").sh("./work --next", f"did item {n}").say()),
+        series(12, lambda talk, n: talk.say(NAMES[n])),
+    ],
+    ids=["on a schedule", "side by side", "a queue that moves", "new answers"],
+)
+def test_sessions_with_one_prompt_may_be_healthy(alerts, talks):
+    assert alerts(*talks) == []
+
+
+def family(widths):
+    """Each session of a generation starts that many subagents."""
+    root = Talk("Research the market.", at=START, session="root")
+    talks, parents = [root], {"root": root}
+    for width in widths:
+        children = {}
+        for name, parent in parents.items():
+            for n in range(width):
+                parent.call("Agent", {"prompt": f"Part {n}"}, "Started.")
+                children[f"{name}.{n}"] = Talk(f"Part {n}", at=parent.at, session=f"{name}.{n}", parent=name)
+        talks, parents = [*talks, *children.values()], children
+    return [talk.say() for talk in talks]
+
+
+@pytest.mark.parametrize("widths", [(3, 3, 3), (1,) * 30], ids=["a tree", "a chain"])
+def test_a_storm_of_subagents_pages_once_for_the_family(alerts, widths):
+    (page,) = pages(alerts(*family(widths)))
+    assert (page["session"], page["state"]) == ("root", "fragmentation")
+
+
+@pytest.mark.parametrize("widths", [(40,), (4, 4)], ids=["a wide fan", "teams"])
+def test_a_large_family_that_was_planned_raises_nothing(alerts, widths):
+    assert alerts(*family(widths)) == []
