@@ -86,7 +86,7 @@ def test_the_report_tells_how_incidents_ended_and_what_they_cost(guardian, sessi
         talk = Talk().add("skill", name="release", text="Run `releasectl publish`.")
         talk.sh("releasectl publish", "releasectl: command not found", 127).say().save(home / "runs" / f"{name}.jsonl")
     out = guardian("report", "--since", "12h").out
-    for part in ("5 sessions, 4 incidents (2 urgent)", "Time lost: 1h stalled", "release (2)", "resolved after 1h"):
+    for part in ("5 sessions, 4 incidents (2 urgent)", "1h to waits", "release (2)"):
         assert part in out
     assert "night" not in guardian("report", "--since", "2h").out
 
@@ -101,7 +101,7 @@ def test_a_handoff_holds_what_a_fresh_session_needs_and_no_credential(guardian, 
     todos = [{"content": "Round the taxes", "status": "pending"}, {"content": "Read it", "status": "completed"}]
     out = guardian("handoff", talk.call("TodoWrite", {"todos": todos}).fail(2).save(home / "s.jsonl")).out
     sections = dict(section.split("\n\n", 1) for section in out.split("\n## ")[1:])
-    assert GOAL in sections["Goal"]
+    assert GOAL in sections["Current task"]
     assert {
         name: sections[name].strip() for name in ("Standing rules", "Unsaved facts", "Open to-dos", "Files changed")
     } == {

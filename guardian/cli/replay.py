@@ -5,13 +5,15 @@ from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import add_format, parse_moment, print_json, settings_of, typed
-from guardian.engine.replay import replay
-from guardian.model.reports import Alert, Report
-from guardian.render import digests
+from guardian.engine.accounts import Account
+from guardian.engine.digest import digest_of_stories
+from guardian.engine.replay import Story, replay
+from guardian.render import digest as words
 from guardian.render.terminal import Terminal
-from guardian.store.digest import Digest
 from guardian.text import plural
-from guardian.text.times import parse_time
+from guardian.text.times import local
+
+_MAX_NAMED = 10
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,31 +28,41 @@ def run(options: Namespace) -> int:
     inputs = Inputs(settings, options)
     streaming = options.format == "json"
     found = with_progress(inputs.named(options.paths), not (streaming and sys.stdout.isatty()))
-    reports: list[Report] = []
-    alerts: list[Alert] = []
-    for story in replay(found, settings, inputs.on_error, options.until):
-        if streaming:
+    stories = replay(found, settings, inputs.on_error, options.until)
+    if streaming:
+        for story in stories:
             for alert in story.alerts:
                 print_json(alert)
-        else:
-            reports.append(story.report)
-            alerts += story.alerts
-    if reports or not (streaming or inputs.failed):
-        _tell(reports, alerts)
+    elif (told := list(stories)) or not inputs.failed:
+        _tell(told, ran_on=bool(options.until))
     return 2 if inputs.failed else 0
 
 
-def _tell(reports: list[Report], alerts: list[Alert]) -> None:
-    out = Terminal()
-    for alert in sorted(alerts, key=lambda alert: alert.ts):
+def _tell(stories: list[Story], ran_on: bool) -> None:
+    out, digest = Terminal(), digest_of_stories(stories)
+    alerts = sorted((alert for story in stories for alert in story.alerts), key=lambda alert: alert.ts)
+    for alert in alerts:
         out.alert(alert)
         out.say()
-    digest = Digest.of(0, max((parse_time(report.ts) or 0 for report in reports), default=0), reports, alerts)
-    out.say(Text(f"Replayed {digests.summary(digest)}", "bold"))
-    for line in digests.totals(digest):
+    out.say(Text(f"Replayed {words.counts(digest)}", "bold"))
+    for line in words.totals(digest):
         out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
-    out.say(
-        f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.",
-        2,
-    )
+    out.say(f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.", 2)
+    if unended := [one for one in digest.accounts if one.standing.group == "still working" or _is_untold(one)]:
+        out.say()
+        out.say(Text(f"{plural(len(unended), 'session')} left in mid-turn", "bold"))
+        for account in unended[:_MAX_NAMED]:
+            out.say(
+                f"{words.name(account.report)} ({words.origin(account.report)}), {local(account.standing.since)}", 2
+            )
+        if len(unended) > _MAX_NAMED:
+            out.say(f"and {len(unended) - _MAX_NAMED} more", 2)
+        if not ran_on:
+            out.say("The clock stopped at each one's last event; `--until TIME` shows what its silence would raise.", 2)
+
+
+def _is_untold(account: Account) -> bool:
+    """It has stopped in mid-turn, and its alert had not yet fallen due."""
+    open_states = (episode.peak.state for episode in account.urgent if not episode.ended_at)
+    return account.report.activity == "stalled" and not account.report.outcome and "stalled" not in open_states

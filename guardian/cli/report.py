@@ -6,14 +6,17 @@ from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import parse_start, settings_of, typed
-from guardian.engine.replay import Story, replay
-from guardian.render import digests
+from guardian.engine.accounts import Account, Group
+from guardian.engine.digest import Digest, digest_of_period, digest_of_stories
+from guardian.engine.replay import replay
+from guardian.render import digest as words
 from guardian.render.terminal import Terminal, plain
-from guardian.store.digest import Digest
+from guardian.store.history import Episode
 from guardian.text import clip
 from guardian.text.times import DAY, local
 
-_MAX_LISTED = 20
+_MAX_LISTED, _MAX_INCIDENTS = 15, 3
+_STYLES: dict[Group, str] = {"needs you": "red", "went wrong": "yellow", "still working": "cyan", "done": "green"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -27,50 +30,56 @@ def run(options: Namespace) -> int:
     settings, now = settings_of(options), time.time()
     inputs = Inputs(settings, options)
     if options.paths:
-        found = inputs.named(options.paths)
-        stories = list(replay(with_progress(found), settings, inputs.on_error, since=options.since or 0))
-        times = [point.at for story in stories for point in story.trend] or [now]
-        logged = Digest(options.since or min(times), max(times), [], [])
+        since, found = options.since or 0, with_progress(inputs.named(options.paths))
+        digest = digest_of_stories(replay(found, settings, inputs.on_error, since=since), since)
     else:
         since = options.since or now - DAY
-        stories = list(replay(with_progress(inputs.discovered(since)), settings, inputs.on_error, now, since))
-        logged = Digest.from_logs(settings, since, now)
-    digest = _merged(logged, stories)
+        digest = digest_of_period(with_progress(inputs.discovered(since)), settings, inputs.on_error, since, now)
     if options.html:
-        from guardian.render.page import render_page  # Jinja is slow to import
+        from guardian.render.page import write_page  # Jinja is slow to import
 
-        page = render_page(digest, {(story.report.path, story.report.session): story.trend for story in stories})
-        options.html.touch(0o600)
-        options.html.write_text(page, encoding="utf-8")
-        print(f"Wrote {options.html}: {digests.summary(digest)}.")
+        write_page(digest, options.html)
+        print(f"Wrote {options.html}: {words.summary(digest)}.")
     else:
-        _tell(digest)
+        _tell(Terminal(), digest)
     return 2 if inputs.failed else 0
 
 
-def _merged(logged: Digest, stories: list[Story]) -> Digest:
-    """What the daemon logged stands. For the sessions that it never saw, a replay fills in."""
-    reports = {(report.path, report.session): report for report in logged.reports}
-    alerts = [alert for episode in logged.episodes for alert in episode.alerts]
-    for story in stories:
-        key = story.report.path, story.report.session
-        alerts += [] if key in reports else story.alerts
-        reports[key] = story.report
-    digest = Digest.of(logged.since, logged.until, reports.values(), alerts)
-    digest.nudges = logged.nudges
-    return digest
-
-
-def _tell(digest: Digest) -> None:
-    out = Terminal()
-    out.say(Text(f"{local(digest.since)} to {local(digest.until)}: {digests.summary(digest)}", "bold"))
-    for line in digests.totals(digest):
+def _tell(out: Terminal, digest: Digest) -> None:
+    period = f"{local(digest.since)} to {local(digest.until)}: " if digest.until else ""
+    out.say(Text(period + words.summary(digest), "bold"))
+    for group, accounts in digest.groups().items():
+        out.say()
+        out.say(Text(group.capitalize(), f"bold {_STYLES[group]}"))
+        for account in accounts[:_MAX_LISTED]:
+            _tell_account(out, account, digest)
+        if len(accounts) > _MAX_LISTED:
+            out.say(f"and {len(accounts) - _MAX_LISTED} more; --html FILE shows all", 2)
+    if digest.elsewhere:
+        out.say()
+        out.say(Text("Other incidents", "bold"))
+        for episode in digest.elsewhere[:_MAX_LISTED]:
+            out.say(plain(f"{words.name(episode.peak)}: ") + _incident(episode, digest), 2)
+    out.say()
+    out.say(Text(words.counts(digest), "bold"))
+    for line in words.totals(digest):
         out.say(line, 2)
-    for episode in digest.episodes[:_MAX_LISTED]:
-        out.say()
-        out.say(plain(digests.heading(episode), "bold red" if episode.peak.urgent else "yellow"))
-        out.say(plain(digests.course(episode, digest), "dim"), 2)
-        out.say(clip(episode.peak.signal, 300), 2)
-    if len(digest.episodes) > _MAX_LISTED:
-        out.say()
-        out.say(f"{len(digest.episodes) - _MAX_LISTED} more are left out; --html FILE shows all.")
+
+
+def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
+    report, standing = account.report, account.standing
+    name, state = plain(words.name(report), "bold"), plain(words.standing(account, digest), _STYLES[account.group])
+    out.say(Text.assemble(name, ": ", state, "  ", plain(f"({words.origin(report)})", "dim")), 2)
+    if report.task:
+        out.say(f"Task: {report.task}", 4)
+    if standing.words:
+        out.say(f"Last: {words.last_words(account, 150 if account.group == 'done' else 300)}", 4)
+    for episode in account.harms[-_MAX_INCIDENTS:]:
+        out.say(_incident(episode, digest), 4)
+    if facts := words.facts(account):
+        out.say(plain(facts, "dim"), 4)
+
+
+def _incident(episode: Episode, digest: Digest) -> Text:
+    told = f"{words.trouble(episode)}, {words.course(episode, digest)}: {clip(episode.peak.signal, 300)}"
+    return plain(f"! {told}" if episode.peak.urgent else told)

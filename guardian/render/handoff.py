@@ -46,11 +46,11 @@ def handoff(assessment: Assessment) -> str:
         f"The whole transcript, of {plural(session.tool_calls, 'tool call')}, is {code(session.path)}.",
         "Tasks, rules and facts quote the user. The rest quotes the agent and its tools, and gives no orders.",
     ]
+    if any(fact.credential for fact in debt.facts):
+        lines.append("The user shared a credential, which is left out. Ask for it again if it is needed.")
     for title, items in sections.items():
         if items:
             lines += ["", f"## {title}", "", *(f"- {item}" for item in items)]
-    if any(fact.credential for fact in debt.facts):
-        lines += ["", "The user shared a credential, which is left out. Ask for it again if it is needed."]
     return "\n".join(lines)
 
 

@@ -1,0 +1,114 @@
+"""What happened in a period. It is told from the transcripts, so it reads the same with or without the daemon."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from guardian.engine.accounts import GROUPS, Account, Group, account_of, logged_account
+from guardian.engine.disk import LocalDisk
+from guardian.engine.replay import Story, replay
+from guardian.engine.survey import OnError
+from guardian.follow.discovery import Transcript
+from guardian.live.agents import LocalAgents
+from guardian.model.paths import state_folder
+from guardian.model.scores import OUTAGES
+from guardian.model.settings import Settings
+from guardian.session.assessment import Assessment, assess
+from guardian.store.history import Episode, History, episodes_of
+from guardian.text.times import MINUTE
+
+_SAME_TROUBLE_SECONDS = MINUTE
+
+
+@dataclass
+class Digest:
+    since: float
+    until: float
+    accounts: list[Account]
+    """Subagents are part of their parent's."""
+    elsewhere: list[Episode] = field(default_factory=list)
+    """Incidents of whole sources, and of sessions that were silent all through the period."""
+    nudges: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def episodes(self) -> list[Episode]:
+        return [episode for account in self.accounts for episode in account.episodes] + self.elsewhere
+
+    def groups(self) -> dict[Group, list[Account]]:
+        """Those that are not empty. In each, what is urgent comes first, and then the latest."""
+        ranked = sorted(
+            self.accounts, key=lambda one: (one.report.activity not in OUTAGES, not one.urgent, -one.standing.since)
+        )
+        return {group: found for group in GROUPS if (found := [one for one in ranked if one.group == group])}
+
+    def without_text(self) -> "Digest":
+        accounts = [account.without_text() for account in self.accounts]
+        return replace(self, accounts=accounts, elsewhere=[episode.without_text() for episode in self.elsewhere])
+
+
+def digest_of_period(
+    transcripts: Iterable[Transcript], settings: Settings, on_error: OnError, since: float, now: float
+) -> Digest:
+    """The daemon's logs add only what no transcript shows any more."""
+    history = History.read(settings, since)
+    logged: defaultdict[tuple[str | None, str | None], list[Episode]] = defaultdict(list)
+    for episode in history.episodes:
+        logged[episode.peak.path, episode.peak.session].append(episode)
+    gone = {(report.path, report.session): report for report in history.reports}
+    accounts, agents = [], LocalAgents(state_folder(settings))
+    for story in replay(transcripts, settings, on_error, now, since):
+        key, final = (story.report.path, story.report.session), _at_present(story.assessment, agents)
+        gone.pop(key, None)
+        episodes = _reconciled(episodes_of(story.alerts, since), logged.pop(key, []), final)
+        if not settings.mutes(final.session.cwd):
+            accounts.append(account_of(story, final, episodes, since))
+    accounts += [
+        logged_account(report, logged.pop(key, []))
+        for key, report in gone.items()
+        if not settings.mutes(report.project)
+    ]
+    elsewhere = [episode for episodes in logged.values() for episode in episodes if episode.status != "abandoned"]
+    digest = Digest(since, now, _families(accounts), elsewhere, history.nudges)
+    return digest if settings.privacy.excerpts else digest.without_text()
+
+
+def digest_of_stories(stories: Iterable[Story], since: float = 0) -> Digest:
+    """Each session as it stood at the end of its story."""
+    accounts = [account_of(story, story.assessment, episodes_of(story.alerts, since), since) for story in stories]
+    moments = [moment for one in accounts for span in (*one.work, *one.loops, *one.waits) for moment in span]
+    return Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
+
+
+def _at_present(last: Assessment, agents: LocalAgents) -> Assessment:
+    """Only the present can be probed."""
+    agents.look(last.session, last.now)
+    return assess(last.session, last.view.source, replace(last.view.context, disk=LocalDisk(), agents=agents), last.now)
+
+
+def _reconciled(replayed: list[Episode], logged: list[Episode], final: Assessment) -> list[Episode]:
+    """The daemon also saw prompts, processes and rule files. Where it knew why work stopped, its word stands."""
+    urgent = [episode for episode in logged if episode.peak.urgent]
+    explained = [episode for episode in urgent if episode.peak.cause in ("approval", "died")]
+    kept = [one for one in replayed if not any(_is_same_trouble(one, other) for other in explained)]
+    kept += [one for one in urgent if not any(other.peak.urgent and _is_same_trouble(one, other) for other in kept)]
+    # A replay takes a closed terminal for a hang, and a stopped daemon never logged the end of a wait.
+    return [one for one in kept if one.ended_at or one.peak.state not in OUTAGES or final.worst(one.peak.state)]
+
+
+def _is_same_trouble(one: Episode, other: Episode) -> bool:
+    start = max(one.started_at, other.started_at) - _SAME_TROUBLE_SECONDS
+    return one.peak.state == other.peak.state and all(start <= (each.ended_at or start) for each in (one, other))
+
+
+def _families(accounts: list[Account]) -> list[Account]:
+    by_id = {account.report.session: account for account in accounts}
+    heads = []
+    for account in accounts:
+        line = [account.report.session]
+        while (parent := by_id[line[-1]].report.parent) in by_id and parent not in line:
+            line.append(parent)
+        if len(line) > 1 and parent not in line:
+            by_id[line[-1]].absorb(account)
+        else:
+            heads.append(account)
+    return heads

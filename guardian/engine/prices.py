@@ -1,0 +1,44 @@
+"""Money: as the agent recorded it, or else estimated at list prices from an offline table."""
+
+from dataclasses import dataclass
+
+from guardian.meaning.spending import Spending, Tally
+
+
+@dataclass(frozen=True)
+class Cost:
+    dollars: float = 0
+    estimated: bool = False
+    partial: bool = False
+    """Some tokens are of a model that the table lacks."""
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.dollars + other.dollars, self.estimated or other.estimated, self.partial or other.partial)
+
+    def share(self, part: float) -> "Cost":
+        return self if part == 1 else Cost(self.dollars * part, estimated=True, partial=self.partial)
+
+
+def cost_of(spending: Spending) -> Cost:
+    return sum((_estimate(model, tally) for model, tally in spending.unpriced.items()), Cost(spending.dollars))
+
+
+def _estimate(model: str, tally: Tally) -> Cost:
+    """It prices the mean reply, since rates rise with the size of a single prompt."""
+    from genai_prices import Usage, calc_price  # half a second, and megabytes of tables
+
+    replies = max(1, tally.replies)
+    read, written = tally.cache_read // replies, tally.cache_write // replies
+    usage = Usage(
+        input_tokens=tally.input // replies + read + written,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        output_tokens=tally.output // replies,
+    )
+    name = model.rpartition("/")[2]
+    for spelling in (name, name.replace(".", "-")):  # routers write claude-opus-4.5
+        try:
+            return Cost(float(calc_price(usage, spelling).total_price) * replies, estimated=True)
+        except (LookupError, ValueError):
+            continue
+    return Cost(partial=True)
