@@ -8,7 +8,7 @@ import pytest
 from guardian.daemon.digests import queue_digest
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.model.schedule import Interval
-from guardian.model.settings import DigestJob
+from guardian.model.settings import Alerts, DigestJob
 from guardian.store import outbox, snoozes
 from guardian.text.times import DAY, HOUR, MINUTE, local, parse_time
 from tests.support import Receiver, Watch, configure, free_port, logged, stored_bytes, story_of, until
@@ -96,6 +96,16 @@ def test_downtime_ends_no_delivery_without_one_more_try(home, receiver):
     post.now += 30 * MINUTE
     post.restart()
     assert story_of(receiver.alerts) == [("erosion", "worse")]
+
+
+def test_alerts_wait_a_while_for_a_channel_that_left_the_configuration(home, receiver):
+    post = Post(home, {"url": receiver.url})
+    post.loop()
+    without = Dispatcher(Alerts(), post.store, lambda: None)
+    without.step(post.now + HOUR)
+    assert outbox.counts(post.store) == {"webhook": 1}
+    without.step(post.now + DAY + HOUR)
+    assert outbox.counts(post.store) == {}
 
 
 def test_a_refusal_is_shown_seldom_tried_and_in_no_other_alerts_way(home, receiver, guardian):

@@ -4,20 +4,20 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from guardian.install.service import unit_text
+from guardian.install.service import description
 from tests.support import ROOT, program, require
 from tests.talk import Talk
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 BORROWED = (
     *("apscheduler", "backports", "jinja2", "markdown_it", "markupsafe", "mdurl", "msgspec", "pygments"),
-    *("rich", "structlog", "typing_extensions", "tzlocal", "watchdog", "yaml"),
+    *("psutil", "regex", "rich", "ruamel", "structlog", "typing_extensions", "tzlocal", "watchdog", "yaml"),
 )
 JOURNEY = """
 set -eux
@@ -26,15 +26,18 @@ overrides=~/.config/systemd/user/guardian.service.d
 await() { for _ in $(seq 300); do eval "$1" && return; sleep 0.1; done; return 1; }
 pid() { systemctl --user show guardian -p MainPID --value; }
 
-guardian config init
+mkdir -p ~/.config/guardian
+echo 'fs = require("fs"); fs.writeFileSync(process.env.HOME + "/got", fs.readFileSync(0))' > ~/channel.js
+echo "alerts: {channels: [{type: command, command: [node, $HOME/channel.js]}]}" > ~/.config/guardian/guardian.yaml
 guardian skill | grep -q '^name: guardian'
-guardian service install | grep linger
+guardian setup --yes | grep linger
 systemctl --user is-enabled guardian
 guardian service status | grep 'enabled, active'
 
 mkdir -p ~/.local/share/guardian/recordings
 cp "$1/loop.jsonl" ~/.local/share/guardian/recordings/
 await 'guardian tail | grep URGENT'
+await 'grep -q erosion ~/got'  # Node makes a call that the unit's filter refuses
 guardian report --html ~/page.html
 guardian doctor
 
@@ -73,7 +76,7 @@ def public():
 
 def test_the_service_is_installed_alerts_is_revived_and_leaves_no_trace(public):
     require(os.getuid() == 0 and Path("/lib/systemd/systemd").exists(), "root and systemd")
-    program("ip")
+    program("ip"), program("node")
     version = subprocess.run([SYSTEM_PYTHON, "-V"], capture_output=True, text=True).stdout
     require(f" {sys.version_info.major}.{sys.version_info.minor}." in version, f"{SYSTEM_PYTHON} of this minor version")
 
@@ -82,7 +85,7 @@ def test_the_service_is_installed_alerts_is_revived_and_leaves_no_trace(public):
     subprocess.run([SYSTEM_PYTHON, "-m", "venv", public / "venv"], check=True)
     subprocess.run([public / "venv/bin/pip", "install", "--no-index", "--no-deps", *public.glob("*.whl")], check=True)
     (packages,) = public.glob("venv/lib/*/site-packages")
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+    for entry in Path(msgspec.__file__).parent.parent.iterdir():
         if entry.name.lower().startswith(BORROWED):
             (shutil.copytree if entry.is_dir() else shutil.copy)(entry, packages / entry.name)
     Talk().fail().save(public / "loop.jsonl")
@@ -95,7 +98,7 @@ def test_the_service_is_installed_alerts_is_revived_and_leaves_no_trace(public):
 
 def test_the_unit_carries_an_odd_path_and_the_agents_folders(monkeypatch):
     monkeypatch.setenv("CODEX_HOME", "/data/my codex")
-    unit = unit_text(Path("/data/100% $mine/g.yaml"))
+    unit = description(Path("/data/100% $mine/g.yaml")).decode()
     assert ' run --config "/data/100%% $$mine/g.yaml"\nEnvironment="CODEX_HOME=/data/my codex"\n' in unit
 
 

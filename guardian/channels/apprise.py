@@ -51,6 +51,10 @@ def send(channel: Channel, message: Message) -> None:
             raise _failure(" ".join(entry.message for entry in result.logs()))
 
 
+def understands(url: str) -> bool:
+    return bool(apprise.Apprise().add(url))
+
+
 def _adjust(service: Any, url: str, timeout: float, message: Message) -> None:
     """What the URL itself says stands."""
     if "cto=" not in url:

@@ -1,10 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from guardian import config
-from guardian.errors import UserError
-from guardian.hook import lock
 from guardian.install import service
-from guardian.model.paths import state_folder
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -18,13 +15,12 @@ def run(options: Namespace) -> int:
             "Stopped and removed the service. `guardian purge` deletes its data." if removed else "It is not installed."
         )
         return 0
+    manager = service.manager()
     if options.action == "install":
         path = config.config_path(options.config)
-        if lock.is_held(str(state_folder(config.load(path)))) and not service.state().endswith(" active"):
-            raise UserError("a Guardian that was started by hand is running. Stop it first.")
-        service.install(path)
-        print(f"Wrote {service.unit_path()}.")
-    print(f"{service.UNIT}: {service.state()}.")
-    if service.unit_path().exists() and not service.lingers():
-        print(service.LINGER_HINT)
+        service.install(path, config.load(path))
+        print(f"Wrote {manager.path}.")
+    print(f"{manager.path.name}: {service.state()}.")
+    if manager.path.exists() and (hint := manager.logout_hint()):
+        print(hint)
     return 0

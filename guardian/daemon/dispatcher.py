@@ -47,12 +47,20 @@ class Dispatcher:
     def __init__(self, rules: Alerts, store: Store, ring: Callable[[], None]) -> None:
         self._rules, self._store, self._ring = rules, store, ring
         self._lines = [_Line(channel) for channel in rules.channels if channel.enabled]
-        for name in outbox.counts(store).keys() - {line.channel.name for line in self._lines}:
+        self._started_at = time.time()
+        queued = outbox.counts(store).keys()
+        for name in queued & {channel.name for channel in rules.channels if not channel.enabled}:
             outbox.remove_channel(store, name)
+        # A channel may be missing only from a half-written file, so its rows wait for it to come back.
+        self._missing = queued - {channel.name for channel in rules.channels}
 
     def step(self, now: float, at_once: bool = False) -> float | None:
         """Returns when there will next be something to do, if that is known."""
-        waiting = outbox.counts(self._store) if self._lines else {}
+        waiting = outbox.counts(self._store) if self._lines or self._missing else {}
+        self._missing &= waiting.keys()
+        if now - self._started_at > self._rules.give_up_after:
+            for name in self._missing:
+                outbox.remove_channel(self._store, name)
         for line in self._lines:
             self._collect(line, now)
             if line.sending or now < line.not_before:

@@ -1,4 +1,4 @@
-"""Changes to files that are not Guardian's own: the systemd unit and agents' settings. Each can be undone."""
+"""Changes to files that are not Guardian's own: the service, the configuration and agents' settings."""
 
 import sys
 import sysconfig

@@ -1,0 +1,113 @@
+"""`guardian setup`, against a real receiver on loopback."""
+
+import io
+import json
+import time
+
+import pytest
+
+from guardian import config
+from guardian.model.paths import default_config
+from guardian.text.times import DAY
+from tests.support import ROOT, configure
+from tests.talk import Talk
+
+FILES = {
+    "as config init writes it": (ROOT / "config" / "guardian.yaml").read_text(),
+    "as 0.1.0 wrote it": (ROOT / "tests" / "released" / "0.1.0" / "defaults.yaml").read_text(),
+    "only comments": "# mine\n",
+    "no alerts, no last newline": "# mine\nstate_dir: state  # near",
+    "empty alerts": "alerts:  # soon\nretention: {max_age: 3d}\n",
+    "empty channels": "alerts:\n  channels:\n  quiet_hours: 22:30-07:00  # night\n",
+    "flush list": "alerts:\n  channels:\n  - type: desktop  # here\n    send: all\n# end\n",
+    "wide indent": "alerts:\n    channels:\n        - {type: desktop}  # here\nwatch: off\n",
+    "flow": "alerts: {channels: [{type: desktop}]}  # short\n",
+    "one channel without a list": "alerts:\n  channels: {type: desktop}\n",
+    "other case, BOM and CRLF": "\ufeff# mine\r\nAlerts:\r\n  Channels: []\r\n  live_for: 2h\r\n",
+}
+
+
+@pytest.fixture
+def ntfy(receiver):
+    return receiver.url.replace("http", "ntfy") + "/topic"
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+def files_in(home):
+    return {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+
+
+def test_from_nothing_to_a_test_alert_and_again_without_a_change(guardian, home, receiver, ntfy):
+    assert guardian("setup", "--notify", ntfy, "--no-service", "--yes").status == 0
+    assert json.loads(receiver.taken[0].body)["title"] == "Guardian: test alert"
+    (channel,) = config.load(default_config()).alerts.channels
+    assert (channel.type, channel.url.value, default_config().stat().st_mode & 0o077) == ("apprise", ntfy, 0)
+    before = files_in(home)
+    assert guardian("setup", "--notify", ntfy, "--no-service", "--yes").status == 0
+    assert guardian("setup", "--no-service", "--yes").status == 0
+    assert (files_in(home), len(receiver.taken)) == (before, 3)
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_the_users_file_keeps_its_settings_and_comments(guardian, receiver, text):
+    path = default_config()
+    path.parent.mkdir(parents=True)
+    path.write_bytes(text.encode())
+    before = config.load(path)
+    assert guardian("setup", "--notify", receiver.url, "--no-service", "--yes").status == 0
+    after, written = config.load(path), path.read_bytes().decode()
+    assert after.alerts.channels[:-1] == before.alerts.channels
+    assert after.alerts.channels[-1].url.value == receiver.url
+    kept = [line for line in text.lstrip("\ufeff").splitlines(keepends=True) if "channels" not in line.lower()]
+    assert [line for line in kept if line not in written] == []
+    assert written.count("#") == text.count("#")
+
+
+@pytest.mark.parametrize("address", ["", "hunter2", "nfty://ntfy.sh/hunter2", "http://", "ntfy://a/hunter2 b", "$URL"])
+def test_a_bad_address_is_named_as_the_cause_and_changes_nothing(guardian, home, address):
+    outcome = guardian("setup", "--notify", address, "--hooks", "--yes")
+    assert (outcome.status, list(home.iterdir())) == (2, [])
+    assert "address" in outcome.err
+    assert "hunter2" not in outcome.err
+
+
+def test_a_failed_test_or_a_broken_file_changes_nothing(guardian, home, receiver, ntfy):
+    (home / ".claude").mkdir()
+    receiver.script = [403]
+    outcome = guardian("setup", "--notify", ntfy, "--hooks", "--yes")
+    assert (outcome.status, "HTTP 403" in outcome.err, files_in(home)) == (2, True, {})
+    configure(home)
+    default_config().write_text("alerts: {stalled_after: soon}\n")
+    before = files_in(home)
+    outcome = guardian("setup", "--notify", ntfy, "--hooks", "--yes")
+    assert (outcome.status, "stalled_after" in outcome.err, files_in(home)) == (2, True, before)
+
+
+def test_it_asks_where_alerts_go_and_before_each_hook(guardian, home, receiver, ntfy, answer):
+    (home / ".claude").mkdir(), (home / ".codex").mkdir()
+    assert guardian("setup", "--no-service", "--yes").status == 0
+    assert files_in(home) == {}
+    answer(ntfy, "maybe", "Y", "")
+    assert guardian("setup", "--no-service").status == 0
+    assert (len(receiver.taken), set(files_in(home))) == (1, {default_config(), home / ".claude" / "settings.json"})
+    assert guardian("setup", "--no-service", "--hooks", "--yes").status == 0
+    assert "guardian" in (home / ".codex" / "hooks.json").read_text()
+
+
+def test_it_shows_the_agents_and_what_the_last_week_would_have_sent(guardian, home):
+    configure(home)
+    Talk(at=time.time() - 2 * DAY).fail().say().save(home / "runs" / "recent.jsonl")
+    Talk(at=time.time() - 20 * DAY, cwd="/srv/old").fail().say().save(home / "runs" / "old.jsonl")
+    out = guardian("setup", "--no-service", "--yes").out
+    assert "runs: 2 transcripts" in out
+    assert "1 session would have sent you 1 alert." in out
+    assert ("shop: looping" in out, "old:" in out) == (True, False)
+
+
+def test_without_a_service_manager_the_rest_is_done_and_the_fault_is_told(guardian, ntfy):
+    outcome = guardian("setup", "--notify", ntfy, "--yes")
+    assert (outcome.status, "guardian run" in outcome.out, default_config().exists()) == (1, True, True)
