@@ -11,6 +11,7 @@ from guardian import __version__
 from guardian.errors import UserError, reason
 
 COMMANDS = {
+    "setup": ("Choose a channel, send a test alert and install the service.", "setup --notify desktop"),
     "run": ("Run the daemon in the foreground.", "run --once"),
     "status": ("Show who needs you, the daemon and the live sessions.", "status --watch"),
     "jump": ("Go to a session's tmux pane, or to the one that has needed you longest.", "jump shop"),
@@ -25,7 +26,7 @@ COMMANDS = {
     "doctor": ("Check the set-up, and name the fix for each fault.", "doctor --send-test"),
     "demo": ("Watch the real daemon catch a session that degrades.", "demo"),
     "config": ("Create, check or show the configuration.", "config init"),
-    "service": ("Install, remove or query the systemd user service.", "service install"),
+    "service": ("Install, remove or query the service (systemd or launchd).", "service install"),
     "hook": ("Let Guardian nudge an agent, or undo that.", "hook install claude-code"),
     "skill": ("Print the skill that teaches an agent to check itself.", "skill > SKILL.md"),
     "purge": ("Delete the logs, the store and the recordings.", "purge"),
@@ -61,7 +62,7 @@ def _parser(chosen: str) -> ArgumentParser:
     parser = ArgumentParser(
         prog="guardian",
         description="Watches unattended AI agents, and alerts when they loop, drift, forget or hang.",
-        epilog="Start with `guardian demo`. Each command has its own --help.",
+        epilog="Start with `guardian setup`, or `guardian demo`. Each command has its own --help.",
     )
     parser.add_argument("--version", action="version", version=f"guardian {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
