@@ -48,7 +48,9 @@ class _Reader:
     def __init__(self, settings: Settings, checkpoints: Checkpoints | None) -> None:
         self.family = Family()
         self.agents = LocalAgents(state_folder(settings))
-        self.context = Context(settings, self.family, LocalDisk(), agents=self.agents, restraint=Restraints(settings).load)
+        self.context = Context(
+            settings, self.family, LocalDisk(), agents=self.agents, restraint=Restraints(settings).load
+        )
         self._checkpoints = checkpoints
         self._read: set[str] = set()
 
