@@ -182,6 +182,6 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         impact=ADVICE[state].impact,
         action=finding.action or words.action,
         evidence=evidence_of(finding, excerpts),
-        resume=assessment.view.format.resume_command(session.parent or session.id),
+        resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
         self_reported=finding.self_reported,
     )

@@ -5,25 +5,20 @@ from contextlib import nullcontext
 
 from rich.live import Live
 
-from guardian.alerts import policy
-from guardian.cli.inputs import Inputs
 from guardian.cli.options import add_format, print_json, say, settings_of
-from guardian.engine.survey import survey
-from guardian.errors import reason
-from guardian.model.settings import Settings
+from guardian.cli.present import present
 from guardian.render import worst_first
+from guardian.render.needs import needs_in, status_line
 from guardian.render.status import status_view
 from guardian.render.terminal import Terminal
-from guardian.store.database import StoreError
 from guardian.store.overview import Overview
-from guardian.text.times import is_within
 
 _REFRESH_SECONDS = 2
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--watch", action="store_true", help="keep it up to date until Ctrl-C")
-    add_format(parser)
+    add_format(parser, "line")
 
 
 def run(options: Namespace) -> int:
@@ -32,11 +27,14 @@ def run(options: Namespace) -> int:
     with Live(console=out, auto_refresh=False, screen=True) if in_place else nullcontext() as live:
         while True:
             started = time.monotonic()
-            view, notes = _look(settings, options)
+            view, notes = present(settings, options, repeated=options.watch or options.format == "line")
+            needs = needs_in(view, settings)
             if live:
-                live.update(status_view(view, notes, out.width), refresh=True)
+                live.update(status_view(view, needs, notes, out.width), refresh=True)
             elif options.format == "human":
-                out.print(status_view(view, notes, out.width))
+                out.print(status_view(view, needs, notes, out.width))
+            elif options.format == "line":
+                print(status_line(view, needs), flush=True)
             else:
                 _print_reports(view)
             if not options.watch:
@@ -45,28 +43,11 @@ def run(options: Namespace) -> int:
             time.sleep(max(_REFRESH_SECONDS, 10 * (time.monotonic() - started)))
 
 
-def _look(settings: Settings, options: Namespace) -> tuple[Overview, list[str]]:
-    now, notes = time.time(), []
-    try:
-        view = Overview.read(settings, now)
-    except StoreError as error:
-        view, notes = Overview(now), [str(error)]
-    if is_within(settings.alerts.quiet_hours, now):
-        notes.append("It is within the quiet hours, so messages are held.")
-    if not (view.running and view.health.enabled):
-        since = now - settings.alerts.live_for
-        found = Inputs(settings, options).discovered(since, quietly=options.watch)
-        assessments = list(
-            survey(found, settings, now, lambda file, error: notes.append(f"{file.path}: {reason(error)}"), since)
-        )
-        view.reports = [assessment.report() for assessment in assessments]
-        view.alerts = [alert for assessment in assessments for alert in policy.review({}, assessment)]
-    return view, notes
-
-
 def _print_reports(view: Overview) -> None:
     if not view.running:
         say("The daemon is stopped; scored from the transcripts just now.")
+    if view.fault:
+        say(f"Guardian cannot work: {view.fault}")
     for report in sorted(view.reports, key=worst_first):
         print_json(report)
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""The table of live sessions, under a line on the daemon itself."""
+"""Who needs the user, and the table of live sessions, under a line on the daemon itself."""
 
 from collections.abc import Iterator
 
@@ -9,22 +9,27 @@ from rich.text import Text
 from guardian.model.advice import ADVICE
 from guardian.model.reports import Alert, Report, StateReport
 from guardian.model.scores import OUTAGES, STATES
-from guardian.render import project_name, short_id, worst_first
+from guardian.render import project_name, short_id, work_name, worst_first
+from guardian.render.needs import Need, alerts_of
 from guardian.render.terminal import STYLES, plain
 from guardian.store.overview import Overview
 from guardian.store.snoozes import ALL
 from guardian.text import clip, plural
 from guardian.text.times import local, parse_time, span
 
-_WIDE, _NARROW = 140, 78
+_WIDE, _NARROW = 160, 78
+_SIGNAL_CHARS = 150
+_LEFT = ("", "Project", "Worst", "Session", "Agent", "Terminal", "Activity")
 
 
-def status_view(view: Overview, notes: list[str], width: int) -> RenderableType:
+def status_view(view: Overview, needs: list[Need], notes: list[str], width: int) -> RenderableType:
     parts: list[RenderableType] = [*_daemon_lines(view), *(plain(note, "yellow") for note in notes), Text()]
+    if needs:
+        parts += [Text("Needs you", "bold"), _needs(needs, view.now, width), Text()]
     reports = sorted(view.reports, key=worst_first)
     parts.append(_table(reports, view, width) if reports else Text("No session is live."))
-    if view.alerts:
-        parts += [Text(), Text("Open alerts", "bold"), _alerts(view, width)]
+    if others := [alert for alert in view.alerts if all(alert is not need.alert for need in needs)]:
+        parts += [Text(), Text("Other open alerts" if needs else "Open alerts", "bold"), _alerts(others, width)]
     return Group(*parts)
 
 
@@ -33,6 +38,10 @@ def _daemon_lines(view: Overview) -> Iterator[Text]:
     if not view.running:
         yield Text(
             "The daemon is stopped: no alert is logged or sent. Scored from the transcripts just now.", "bold red"
+        )
+    elif view.fault:
+        yield Text(
+            "The daemon cannot work, so no session is watched. Scored from the transcripts just now.", "bold red"
         )
     elif view.hung:
         yield Text(f"The daemon (pid {health.pid}) has made no step for minutes. Restart it.", "bold red")
@@ -45,6 +54,10 @@ def _daemon_lines(view: Overview) -> Iterator[Text]:
             else ""
         )
         yield plain(f"The daemon is running (pid {health.pid}){due}.", "green")
+    if view.fault:
+        yield plain(f"Problem: {view.fault}", "red")
+    if view.rebuilding:
+        yield plain(f"{local(view.rebuilding.at)}: {view.rebuilding}", "yellow")
     for session, until in view.snoozes.items():
         yield plain(f"Snoozed until {local(until)}: {'all channels' if session == ALL else session}.", "yellow")
     if health.config_error:
@@ -61,47 +74,79 @@ def _daemon_lines(view: Overview) -> Iterator[Text]:
             yield plain(f"{failing} ({channel.error}); {view.waiting.get(name, 0)} waiting.", "red")
 
 
+def _needs(needs: list[Need], now: float, width: int) -> Table:
+    grid = _marked_lines()
+    for need in needs:
+        report = need.report
+        what = f"{work_name(report, 32)}: {need.headline}"
+        where = report.terminal or f"{report.agent} {short_id(report.session)}"
+        grid.add_row(
+            _mark([need.alert] if need.alert else []),
+            plain(what, "bold") + plain(f"  {span(now - need.since)}  {where}"),
+        )
+        grid.add_row("", plain(clip(need.signal, max(_SIGNAL_CHARS, width))))
+        if report.cause == "died" and need.alert and need.alert.resume:
+            grid.add_row("", plain(need.alert.resume, "dim"))
+        elif report.task:
+            grid.add_row("", plain(clip(f"Task: {report.task}", width - 2), "dim"))
+    return grid
+
+
 def _table(reports: list[Report], view: Overview, width: int) -> Table:
-    wide, narrow = width >= _WIDE, width < _NARROW
-    table = Table(box=None, padding=(0, 2 if wide else 1, 0, 0), pad_edge=False, header_style="bold")
-    headings = ["", "Project", *(["Worst"] if narrow else ["Session", "Agent"]), "Activity"]
-    for heading in headings:
-        table.add_column(heading, no_wrap=True)
-    if not narrow:
-        for heading in (
-            "Context" if wide else "Ctx",
-            *(state.title() if wide else state[:3].title() for state in STATES),
-        ):
-            table.add_column(heading, justify="right", no_wrap=True)
-    if wide:
-        table.add_column("Alerts", justify="right")
-    for report in reports:
-        alerts = [alert for alert in view.alerts if (alert.path, alert.session) == (report.path, report.session)]
-        mark = Text("!" if any(alert.urgent for alert in alerts) else "*" if alerts else "", "bold red")
-        name = plain(clip("↳" * bool(report.parent) + project_name(report), 20 if wide else max(10, width - 68)))
-        if narrow:
-            state, worst = max(report.states.items(), key=lambda item: item[1].score)
-            table.add_row(mark, name, Text(f"{state} ") + _score(worst), _activity(report, view.now))
-            continue
-        who = short_id(report.session)[: 13 if wide else 8], clip(report.agent or "", 12 if wide else 11)
-        cells = [_activity(report, view.now, wide), _context(report, wide), *map(_score, report.states.values())]
-        table.add_row(mark, name, *map(plain, who), *cells, *[Text(str(len(alerts) or ""))] * wide)
+    """The project's column takes the width that the others leave."""
+    gap = 2 if width >= _WIDE else 1
+    rows = [_cells(report, view.now, width) for report in reports]
+    taken = sum(max(len(heading), *(row[heading].cell_len for row in rows)) + gap for heading in rows[0])
+    name_chars = max(10, width - taken - 1 - gap)
+    table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="bold")
+    for heading in ("", "Project", *rows[0]):
+        table.add_column(heading, no_wrap=True, justify="left" if heading in _LEFT else "right")
+    for report, row in zip(reports, rows, strict=True):
+        table.add_row(_mark(alerts_of(report, view)), plain(work_name(report, name_chars)), *row.values())
     return table
 
 
-def _activity(report: Report, now: float, exact: bool = False) -> Text:
-    lasted = span(now - (parse_time(report.activity_since) or now))
-    style = "bold red" if report.activity in OUTAGES else "dim" if report.activity == "idle" else ""
-    return Text(f"{report.activity} {lasted if exact else lasted.split()[0]}", style)
+def _cells(report: Report, now: float, width: int) -> dict[str, Text]:
+    """By heading."""
+    if width < _NARROW:
+        state, worst = max(report.states.items(), key=lambda item: item[1].score)
+        return {"Worst": Text(f"{state} ") + _score(worst), "Activity": _activity(report, now)}
+    session, agent = short_id(report.session), report.agent or ""
+    if width < _WIDE:
+        return {
+            "Session": plain(session[:8]),
+            "Agent": plain(clip(agent.removesuffix("-code").removesuffix("-cli"), 8)),
+            "Activity": _activity(report, now),
+            "Ctx": _context(report, exact=False),
+            **{state[:3].title(): _score(report.states[state]) for state in STATES},
+        }
+    return {
+        "Session": plain(session[:13]),
+        "Agent": plain(clip(agent, 12)),
+        "Terminal": plain(clip(report.terminal or "", 16)),
+        "Activity": _activity(report, now),
+        "Context": _context(report, exact=True),
+        **{state.title(): _score(report.states[state]) for state in STATES},
+    }
+
+
+def _activity(report: Report, now: float) -> Text:
+    """In the most telling word that there is for it."""
+    lasted = span(now - (parse_time(report.activity_since) or now)).split()[0]
+    if report.activity in OUTAGES:
+        return Text(f"{report.cause or report.activity} {lasted}", "bold red")
+    if report.activity == "working":
+        return Text(f"working {lasted}")
+    style = "yellow" if report.outcome in ("asks", "unfinished", "contradicted") else "dim"
+    return Text(f"{report.outcome or 'idle'} {lasted}", style)
 
 
 def _context(report: Report, exact: bool) -> Text:
     seen = report.observed
     if report.states["fatigue"].unobserved:
         return Text("-", "dim")
-    percent = (
-        f"{'~' * (seen.context_estimated or seen.window_source == 'guess')}{100 * seen.context_tokens // seen.window}%"
-    )
+    about = "~" if seen.context_estimated or seen.window_source == "guess" else ""
+    percent = f"{about}{100 * seen.context_tokens // seen.window}%"
     return Text(f"{percent} of {seen.window // 1000}k" if exact else percent)
 
 
@@ -109,14 +154,20 @@ def _score(state: StateReport) -> Text:
     return Text("-", "dim") if state.unobserved else Text(str(state.score), STYLES[state.severity])
 
 
-def _alerts(view: Overview, width: int) -> Table:
-    grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
-    for alert in sorted(view.alerts, key=_urgent_first):
-        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}:", "bold")
-        grid.add_row(
-            Text("!" if alert.urgent else "*", "bold red"), head + " " + plain(clip(alert.signal, max(120, width)))
-        )
+def _alerts(alerts: list[Alert], width: int) -> Table:
+    grid = _marked_lines()
+    for alert in sorted(alerts, key=_urgent_first):
+        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}: ", "bold")
+        grid.add_row(_mark([alert]), head + plain(clip(alert.signal, max(_SIGNAL_CHARS, width))))
     return grid
+
+
+def _marked_lines() -> Table:
+    return Table.grid(Column(no_wrap=True, min_width=1), Column(overflow="fold"), padding=(0, 1))
+
+
+def _mark(alerts: list[Alert]) -> Text:
+    return Text("!" if any(alert.urgent for alert in alerts) else "*" if alerts else "", "bold red")
 
 
 def _urgent_first(alert: Alert) -> tuple[bool, int]:

@@ -174,12 +174,12 @@ def is_working(view: View) -> bool:
         return False
     if not session.parent:
         return session.turn.open or presence.status in ("approval", "question", "died")
-    return session.turn.open and not is_abandoned(view)
+    return session.turn.open and not _is_abandoned(session.parent, view)
 
 
-def is_abandoned(view: View) -> bool:
+def _is_abandoned(parent_id: str, view: View) -> bool:
     """Whether its parent was interrupted, so that nobody waits for it."""
-    parent = view.context.relatives.profile(view.session.parent, view.now) if view.session.parent else None
+    parent = view.context.relatives.profile(parent_id, view.now)
     return parent is not None and parent.interrupted_at >= view.session.last_at - _SLACK_SECONDS
 
 

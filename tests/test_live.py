@@ -1,0 +1,293 @@
+"""Waits, deaths and closes, as clients' files, their processes and the hook show them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from guardian.hook.signals import parent_and_start
+from guardian.text.times import HOUR, MINUTE
+from tests.clients import Claude, Codex
+from tests.support import Watch, logged, program, require, stored_bytes, until
+
+WAIT = ("waiting", "permission prompt")
+
+
+@pytest.fixture
+def start(home):
+    require(sys.platform == "linux", "/proc")
+    started = []
+
+    def start(kind=Claude, **options):
+        started.append(kind(home, **options))
+        return started[-1]
+
+    yield start
+    for client in started:
+        client.kill()
+
+
+@pytest.fixture
+def watch(home):
+    return Watch(home)
+
+
+@pytest.fixture
+def tmux(tmp_path_factory):
+    socket = str(tmp_path_factory.mktemp("t") / "s")
+
+    def run(*words):
+        command = [program("tmux"), "-S", socket, "-f", os.devnull, *words]
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+    run("new-session", "-d", "-s", "main", "cat")
+    yield run
+    run("kill-server")
+
+
+def step(watch, seconds=0):
+    watch.now = max(watch.now, time.time())
+    watch.step(seconds)
+    return [(alert["event"], alert["cause"]) for alert in logged(watch.home)]
+
+
+def shown(watch):
+    report = logged(watch.home, "checks")[-1]
+    return report["activity"], report["cause"]
+
+
+def test_a_wait_is_shown_at_once_told_later_and_ends_with_its_answer(start, watch):
+    claude = start().begin().says("busy")
+    assert (step(watch), shown(watch)) == ([], ("working", None))
+    claude.says(*WAIT)
+    assert (step(watch), shown(watch)) == ([], ("stalled", "approval"))
+    assert step(watch, 2 * MINUTE + 1) == [("firing", "approval")]
+    assert logged(watch.home)[0]["subject"] == "make deploy"
+    claude.says("busy")
+    assert (step(watch)[-1], shown(watch)) == (("resolved", "approval"), ("working", None))
+
+
+def test_the_next_prompt_is_another_incident_even_if_no_look_fell_between(start, watch):
+    claude = start().begin().says(*WAIT)
+    step(watch, 3 * MINUTE)
+    claude.says(*WAIT, statusUpdatedAt=(watch.now + 1) * 1000)
+    assert step(watch, 2) == [("firing", "approval"), ("resolved", "approval")]
+    assert len(step(watch, 2 * MINUTE)) == 3
+
+
+def test_a_call_that_the_client_says_is_running_is_no_wait(start, watch):
+    start().begin(given={"command": "git status"}).says("busy")
+    assert step(watch, 20 * MINUTE) == []
+    assert step(watch, 11 * MINUTE) == [("firing", "silent")]
+
+
+def test_a_death_is_told_once_and_ends_when_the_session_is_resumed(start, watch, guardian):
+    claude = start().begin().says("busy")
+    step(watch)
+    claude.kill()
+    assert (step(watch), shown(watch)) == ([], ("stalled", "died"))
+    assert step(watch, 4) == [("firing", "died")]
+    assert guardian("check", "--format", "json").rows[0]["cause"] == "died"
+    watch.restart()
+    assert step(watch, 40 * MINUTE) == [("firing", "died")]
+    start(session=claude.id).says("busy").message("user", "Go on.")
+    watch.now = 0
+    assert step(watch)[-1][0] == "resolved"
+
+
+def test_a_death_during_a_wait_is_news(start, watch):
+    claude = start().begin().says(*WAIT)
+    step(watch, 3 * MINUTE)
+    claude.kill()
+    step(watch)
+    assert step(watch, 4) == [("firing", "approval"), ("worse", "died")]
+
+
+def test_a_process_that_nobody_has_reaped_is_dead(start, watch):
+    claude = start().begin().says("busy")
+    step(watch)
+    claude.process.kill()
+    until(lambda: not parent_and_start(claude.pid))
+    step(watch)
+    assert shown(watch) == ("stalled", "died")
+
+
+def test_a_reused_pid_is_not_the_agent(start, watch):
+    start().begin().says("busy", procStart="1")
+    assert step(watch, 4) == [("firing", "died")]
+
+
+@pytest.mark.parametrize("why", ["namespace", "machine", "reboot", "no start", "damaged"])
+def test_unknown_is_never_died(start, watch, why):
+    claude = start().begin()
+    changes = {
+        "namespace": {"pidDomain": "linux:0:pid:[1]"},
+        "machine": {"pidDomain": f"linux:another:{os.readlink('/proc/self/ns/pid')}"},
+        "no start": {"procStart": None},
+        "damaged": {"pid": [1]},
+    }
+    require(why != "machine" or os.path.exists("/etc/machine-id"), "a machine id")
+    claude.says("busy", **changes.get(why, {})).kill()
+    if why == "reboot":
+        os.utime(claude.marker, (1, 1))
+    assert step(watch, MINUTE) == []
+    assert step(watch, 30 * MINUTE) == [("firing", "silent")]
+
+
+@pytest.mark.parametrize("how", ["exit", "clear", "killed while idle"])
+def test_an_end_in_good_order_is_quiet_also_after_a_restart(start, watch, how):
+    claude = start().begin().says("idle" if how == "killed while idle" else "busy")
+    step(watch)
+    if how == "clear":
+        claude.says("idle", sessionId="another")
+    else:
+        claude.kill()
+    if how == "exit":
+        claude.marker.unlink()
+    step(watch)
+    watch.restart()
+    assert (step(watch, 40 * MINUTE), shown(watch)) == ([], ("idle", None))
+
+
+@pytest.mark.parametrize(("unlocks", "told"), [(True, []), (False, [("firing", "died")])])
+def test_codex_has_died_if_it_leaves_its_lock_behind(start, watch, unlocks, told):
+    codex = start(Codex).lock().begin()
+    step(watch)
+    if unlocks:
+        codex.marker.unlink()
+    codex.kill()
+    step(watch)
+    assert step(watch, 40 * MINUTE) == told
+
+
+def test_a_lock_whose_holder_was_never_seen_proves_nothing(start, watch):
+    start(Codex).lock().begin().kill()
+    assert step(watch, MINUTE) == []
+
+
+@pytest.mark.parametrize(("runs", "told"), [(False, [("firing", "approval")]), (True, [])])
+def test_a_command_that_was_never_started_probably_waits(start, watch, runs, told):
+    codex = start(Codex).lock().begin()
+    if runs:
+        codex.do("start")
+    step(watch)
+    assert step(watch, 6 * MINUTE) == told
+
+
+def test_the_hook_tells_of_a_wait_which_ends_when_the_command_starts(start, watch):
+    codex = start(Codex).begin()
+    codex.hook("PreToolUse")
+    codex.hook("PermissionRequest", tool_input={"command": "echo private"})
+    assert step(watch, 3 * MINUTE) == [("firing", "approval")]
+    assert b"private" not in stored_bytes(watch.home)
+    time.sleep(0.05)  # a process's start is known only to the tick
+    codex.do("start")
+    assert (step(watch, 30)[-1], shown(watch)) == (("resolved", "approval"), ("working", None))
+
+
+@pytest.mark.parametrize(
+    ("events", "told"),
+    [
+        (["SessionStart", "PreToolUse"], [("firing", "died")]),
+        (["SessionStart", "PreToolUse", "SessionEnd"], []),
+        (["SessionStart", "UserPromptSubmit", "PostToolUse"], []),  # as 0.1.0 installed it
+    ],
+)
+def test_a_missing_farewell_is_a_death_only_where_the_hook_would_have_heard_one(start, watch, events, told):
+    codex = start(Codex)
+    for event in events:
+        codex.hook(event)
+    codex.begin()
+    assert step(watch, 10) == []
+    codex.kill()
+    step(watch)
+    assert step(watch, 10) == told
+
+
+def in_pane(tmux, claude):
+    """Moves it into a new window, where an interactive shell starts it."""
+    pane = tmux("new-window", "-d", "-P", "-F", "#{pane_id}", program("bash"), "--norc")
+    tmux("send-keys", "-t", pane, "sh -c 'echo pid=$$.; exec cat'", "Enter")
+    line = until(lambda: [word for word in tmux("capture-pane", "-p", "-t", pane).split() if word[4:-1].isdigit()])
+    claude.pid = int(line[0][4:-1])
+    return pane
+
+
+@pytest.mark.parametrize(("closes", "told"), [(True, []), (False, [("firing", "died")])])
+def test_a_closed_pane_is_no_death(start, watch, tmux, closes, told):
+    claude = start().begin()
+    pane = in_pane(tmux, claude)
+    shell = parent_and_start(claude.pid)[0]
+    claude.says("busy")
+    step(watch)
+    if closes:
+        tmux("kill-pane", "-t", pane)
+        until(lambda: not parent_and_start(shell))
+    else:
+        os.kill(claude.pid, 9)
+    until(lambda: not parent_and_start(claude.pid))
+    step(watch)
+    assert step(watch, 40 * MINUTE) == told
+
+
+def test_status_says_who_needs_you_and_jump_goes_there(start, tmux, guardian, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    panes = {}
+    for branch, waited in (("fix/login", MINUTE), ("#[fg=red]#(id)", HOUR), ("main", None)):
+        claude = start(branch=branch).begin()
+        panes[branch] = in_pane(tmux, claude)
+        claude.says(*WAIT, statusUpdatedAt=(time.time() - waited) * 1000) if waited else claude.says("busy")
+    out = guardian("status").out
+    assert out.index("Needs you") < out.index("#(id): waiting") < out.index("shop, fix/login: waiting for approval")
+    assert f"main:1.0 {panes['fix/login']}" in out
+    assert "make deploy" in out
+    assert max(map(len, out.splitlines())) <= 80
+    line = guardian("status", "--format", "line").out
+    assert line == "shop, __fg_red___id_: waiting for approval 1h, +1 more, not watching\n"
+    for words, branch in ((["FIX/login"], "fix/login"), ([], "#[fg=red]#(id)"), (["shop, main"], "main")):
+        assert guardian("jump", *words).status == 0
+        assert tmux("display-message", "-p", "#{pane_id}") == panes[branch]
+    refusal = guardian("jump", "shop")
+    assert (refusal.status, "fits 3 sessions" in refusal.err, "fix/login" in refusal.err) == (2, True, True)
+
+
+def test_jump_says_when_there_is_nowhere_to_go(start, guardian):
+    start().begin()
+    assert guardian("jump").out == "No agent needs you.\n"
+    assert guardian("jump", "shop")[::2] == (1, "guardian: shop, fix/login is in no terminal that Guardian knows of.\n")
+
+
+def test_the_branch_comes_from_git_if_the_transcript_has_none(start, home, guardian):
+    (home / "shop/.git/worktrees/two").mkdir(parents=True)
+    (home / "shop/.git/HEAD").write_text("ref: refs/heads/main\n")
+    (home / "shop/.git/worktrees/two/HEAD").write_text("ref: refs/heads/fix/two\n")
+    (home / "two").mkdir()
+    (home / "two/.git").write_text("gitdir: ../shop/.git/worktrees/two\n")
+    for folder in ("shop/src", "two"):
+        start(cwd=home / folder, branch=None).begin()
+    assert {row["branch"] for row in guardian("check", "--format", "json").rows} == {"main", "fix/two"}
+
+
+def test_doctor_tells_a_missing_an_outdated_and_an_unheard_hook(start, home, guardian, watch):
+    def finding():
+        return next(line for line in guardian("doctor").out.splitlines() if "hook codex" in line)
+
+    codex = start(Codex).begin()
+    assert "missing" in finding()
+    guardian("hook", "install", "codex")
+    settings = home / ".codex/hooks.json"
+    hooks = json.loads(settings.read_text())["hooks"]
+    released = {event: hooks[event] for event in ("SessionStart", "UserPromptSubmit", "PostToolUse")}
+    settings.write_text(json.dumps({"hooks": released}))
+    assert "outdated" in finding()
+    guardian("hook", "install", "codex")
+    assert json.loads(settings.read_text())["hooks"] == hooks
+    assert "never heard from" in finding()
+    codex.hook("SessionStart")
+    assert "last heard from" in finding()
+    settings.write_text(json.dumps({"hooks": released}))
+    guardian("hook", "uninstall", "codex")
+    assert not settings.exists()
