@@ -290,8 +290,8 @@ def test_alerts_name_what_they_saw(raised):
         ({"window": 128_000}, [], 1000, (128_000, "transcript")),
         ({"window": 128_000}, ["--window", "64k"], 1000, (64_000, "config")),
         ({"window": None, "model": "claude-sonnet-4-5-20250929"}, [], 1000, (200_000, "table")),
-        ({"window": None, "model": "claude-opus-4-7"}, [], 1000, (400_000, "table")),
-        ({"window": None, "model": "claude-sonnet-4-5"}, [], 260_000, (400_000, "guess")),
+        ({"window": None, "model": "claude-opus-4-7"}, [], 1000, (1_000_000, "table")),
+        ({"window": None, "model": "claude-sonnet-4-5"}, [], 260_000, (1_000_000, "guess")),
         ({"window": None, "model": "homemade"}, [], 1000, (200_000, "guess")),
     ],
 )

@@ -43,7 +43,7 @@ class Fatigue:
         )
 
     def signal(self) -> str:
-        return f"{self.tokens:,} of {self.window:,} tokens in use ({100 * self.tokens // self.window}%)"
+        return f"{self.tokens:,} of {self.window:,} tokens in use ({min(100, 100 * self.tokens // self.window)}%)"
 
 
 class Shrink(Struct):
@@ -111,7 +111,7 @@ class FatigueTracker(Tracker):
             spans_days=session.first_at > 0 and session.last_at - session.first_at >= DAY,
             recent_reset=shrink is not None and _is_recent(shrink.batch, session.batch) and not futile,
         )
-        usage = f"{'an estimated ' if measured is None else ''}{counters.signal()}; window from {window.source}"
+        usage = f"{'an estimated ' if measured is None else ''}{counters.signal()}; {window.origin}"
         if futile and futile.count >= rule.urgent_compactions:
             yield Finding(
                 "fatigue",
