@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from guardian.events import ToolCall, ToolResult
 from guardian.meaning.actions import Action, Kind, files_removed, only_echoes, only_looks
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt, label
@@ -28,11 +29,15 @@ _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"]
 _DELEGATING = frozenset(["Agent", "Task", "task", "spawn_agent", "sessions_spawn", "delegate_task", "subagent"])
 _DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
-_REFUSAL = re.compile(
-    r"(?:<tool_use_error>)?(?:The user doesn't want to|User (?:rejected|denied)|Cancelled: parallel"
-    r"|Sibling tool call|\[Request interrupted|(?:exec command |patch )?(?:aborted|rejected) by user"
-    r"|(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)|The user (?:rejected|declined))",
-    re.IGNORECASE,
+_REFUSAL = Cues(
+    Cue(r"The user doesn't want to", "The user doesn't want to proceed with this tool use."),
+    Cue(r"(?:The )?user (?:rejected|denied|declined)", "The user rejected permission to use this specific tool call."),
+    Cue(r"Cancelled: parallel|Sibling tool call", "<tool_use_error>Sibling tool call errored"),
+    Cue(r"\[Request interrupted", "[Request interrupted by user for tool use]"),
+    Cue(r"(?:exec command |patch )?(?:aborted|rejected) by user", "exec command rejected by user"),
+    Cue(r"(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)", "Command aborted"),
+    within=r"\A(?:<tool_use_error>)?{}",
+    unlike=["error: the server said that the user rejected it", "Aborted (core dumped)"],
 )
 
 
@@ -130,7 +135,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     if result.denied:
         return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, denied=True)
     flagged = result.is_error or bool(code)
-    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.match(output))))
+    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.search(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
     step = Step(call, line, at, output, code, cancelled, failed, result=0)

@@ -3,6 +3,7 @@
 import re
 from zlib import crc32
 
+from guardian.meaning.cues import Cue, Cues
 from guardian.text import ends
 from guardian.text.words import checksum
 
@@ -23,22 +24,40 @@ _NOISE = re.compile(
     """,
     re.VERBOSE,
 )
-_ERROR_WORD = re.compile(
-    r"err(?:or|no|!)|exception|fail|fatal|panic|denied|refused|not found|no \w+ found|no such|cannot|can't"
-    r"|could not|unable|invalid|undefined|unknown|missing|timed out|expected|assert|mismatch|violation"
-    r"|segmentation|^e  "
+_ERROR_WORD = Cues(
+    Cue(r"err(?:or|no|!)|exception|fail|fatal|panic|segmentation|violation", "npm err!", "3 failed"),
+    Cue(r"denied|refused|timed out", "permission denied"),
+    Cue(r"not found|no \w+ found|no such|missing|undefined|unknown", "no such file", "no tests found"),
+    Cue(r"cannot|can't|could not|unable|invalid", "cannot open a.txt"),
+    Cue(r"expected|assert|mismatch|^e  ", "expected 3, got 4", "e    + where 3 = total()"),
+    flags=re.NOFLAG,
+    unlike=["12 passed", "compiling ledger"],
 )
-_BOILERPLATE = re.compile(
-    r"traceback \(|make(?:\[\d+\])?: \*\*\*|(?:error: )?(?:command )?exit(?:ed with)? (?:code|status)"
-    r"|command failed|during handling|raise |except |file \"|\[tool loop warning|\W*$"
-    r"|\S+(?: \(\S+\))? \.\.\. \w+$|\S+::\S+ (?:failed|error|passed)\b|run {3}"  # a verbose runner's progress
+_BOILERPLATE = Cues(
+    Cue(r"traceback \(|during handling|raise |except |file \"", "traceback (most recent call last):"),
+    Cue(r"make(?:\[\d+\])?: \*\*\*", "make: *** [all] error 1"),
+    Cue(r"(?:error: )?(?:command )?exit(?:ed with)? (?:code|status)|command failed", "exit code 1"),
+    Cue(r"\[tool loop warning", "[tool loop warning: 3 failures]"),
+    Cue(r"\W*$", "-----"),
+    Cue(r"\S+(?: \(\S+\))? \.\.\. \w+$", "test_sum (t.t.test_sum) ... fail"),
+    Cue(r"\S+::\S+ (?:failed|error|passed)\b|run {3}", "t.py::test_sum failed [100%]", "run   testerrors"),
+    within=r"\A{}",
+    flags=re.NOFLAG,
+    unlike=["failed t.py::test_sum - assertionerror", "keyerror: 'cents'"],
 )
-_PLAIN_FAILURE = re.compile(
-    r"^(?:Traceback \(most|[\w.]{0,60}(?:Error|Exception): |(?:--- )?FAIL(?:ED)?\b|(?:error|fatal|panic)[:\[]"
-    r"|npm (?:ERR!|error)|\S{1,200}: (?:fatal )?error\b)",
-    re.MULTILINE,
+"""Lines that come with any failure, and a verbose runner's progress."""
+_PLAIN_FAILURE = Cues(
+    Cue(r"Traceback \(most", "Traceback (most recent call last):"),
+    Cue(r"[\w.]{0,60}(?:Error|Exception): ", "KeyError: 'cents'", "java.io.IOException: closed"),
+    Cue(r"(?:--- )?FAIL(?:ED)?\b", "--- FAIL: TestTotal"),
+    Cue(r"(?:error|fatal|panic)[:\[]", "error[E0308]: mismatched types", "fatal: bad ref", "panic: nil map"),
+    Cue(r"npm (?:ERR!|error)", "npm ERR! code 1"),
+    Cue(r"\S{1,200}: (?:fatal )?error\b", "a.c:3:1: error: expected ';'"),
+    within="^{}",
+    hints=("rror", "FAIL", "Traceback", "Exception", "fatal", "panic", "ERR!"),
+    flags=re.MULTILINE,
+    unlike=["0 errors", "    raise KeyError: x", "Handles the error: yes"],
 )
-_FAILURE_CUES = ("rror", "FAIL", "Traceback", "Exception", "fatal", "panic", "ERR!")  # far quicker than the pattern
 _RESULT_CHARS, _ERROR_CHARS, _OUTLINE_BYTES = 1000, 6000, 500
 _PASTED_CHARS = 15
 _DIGITS = b"0123456789"
@@ -61,8 +80,7 @@ def result_checksum(output: str) -> int:
 
 def shows_failure(output: str) -> bool:
     """For a command whose exit status was lost in a pipe."""
-    end = output[-_RESULT_CHARS:]
-    return any(cue in end for cue in _FAILURE_CUES) and bool(_PLAIN_FAILURE.search(end))
+    return bool(_PLAIN_FAILURE.search(output[-_RESULT_CHARS:]))
 
 
 def read_error(output: str) -> tuple[int, str]:
@@ -75,7 +93,7 @@ def read_error(output: str) -> tuple[int, str]:
     errors = [line for line in lines if _ERROR_WORD.search(line.lower()) and _says_something(line)]
     if not (telling := errors or [*filter(_says_something, lines[-30:])][-3:]):
         return 0, ""
-    plain = [line for line in telling if _PLAIN_FAILURE.match(line) and ": " in line]
+    plain = [line for line in telling if _PLAIN_FAILURE.search(line) and ": " in line]
     headline = plain[-1] if plain else telling[0 if errors else -1]
     return checksum("\n".join(sorted({_NOISE.sub("#", line.lower()) for line in set(telling)}))), headline
 
@@ -89,4 +107,4 @@ def error_checksums(message: str) -> set[int]:
 
 
 def _says_something(line: str) -> bool:
-    return not _BOILERPLATE.match(line.lower())
+    return not _BOILERPLATE.search(line.lower())

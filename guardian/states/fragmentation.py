@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from guardian.events import Reply
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.facts import read_facts
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request, is_question
@@ -18,6 +19,7 @@ from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
+from guardian.text.recent import keep_last
 from guardian.text.times import HOUR
 from guardian.text.words import Words, keywords, share
 
@@ -26,19 +28,32 @@ _BELONGS = 0.25
 _MAX_TOPICS, _MAX_WORDS = 10, 300
 _EXPIRY_PROMPTS, _EXPIRY_SECONDS = 8, 3 * HOUR
 _BRIEF_CHARS = 120
-_UNFINISHED = re.compile(
-    r" (?:remains?\b(?! (?:the|un))|not (?:yet )?(?:done|finished|complete)|unfinished|in progress"
-    r"|still (?:need|working|open|to do|fail)|partly|partially|halfway|more to (?:do|come)|come back to|pending"
-    r"|started (?:on|work)|working on|looking into|first (?:pass|draft|part))",
+_UNFINISHED = Cues(
+    Cue(r"remains?\b(?! (?:the|un))|more to (?:do|come)|come back to", "more remains"),
+    Cue(r"not (?:yet )?(?:done|finished|complete)|unfinished|in progress|pending", "it is not done"),
+    Cue(r"still (?:need|working|open|to do|fail)", "i still need the logs"),
+    Cue(r"partly|partially|halfway|first (?:pass|draft|part)", "here is a first draft"),
+    Cue(r"started (?:on|work)|working on|looking into", "i am looking into it"),
+    within=r"(?<!\S){}",
+    flags=re.NOFLAG,
+    unlike=["the api remains the same", "depending on the flag"],
 )
-_FINISHED = re.compile(
-    r"\b(?:done|fixed|complete|finished|pass|resolved|ready|sent|saved|noted|understood|ok|here|now|is|are|has|have"
-    r"|\w{3,}ed)\b"
+_FINISHED = Cues(
+    Cue(r"done|complete|pass|ready|sent|\w{3,}ed", "done.", "renamed it."),
+    Cue(r"understood|ok", "ok."),
+    Cue(r"here|now|is|are|has|have", "the logo is in assets/."),
+    within=r"\b{}\b",
+    flags=re.NOFLAG,
+    unlike=["i will look at that.", "on it."],
 )
-_ENGLISH = re.compile(r"\b(?:the|my|our|for|and|with|please)\b")
-_POLITE = re.compile(r"(?:can|could|would|will) you\b")
-_PUT_AWAY = re.compile(
-    r"\b(?:park|shelve|defer|postpone|forget|drop|never mind|for later|(?:is|are|'s) (?:done|finished|solved))\b"
+_ENGLISH = Cues(Cue(r"\b(?:the|my|our|for|and|with|please)\b", "fix the parser"), unlike=["corrige el redondeo"])
+_POLITE = Cues(Cue(r"\A(?:can|could|would|will) you\b", "could you fix it?"), unlike=["why would you do that?"])
+_PUT_AWAY = Cues(
+    Cue(r"park|shelve|defer|postpone|for later", "park the logo"),
+    Cue(r"forget|drop|never mind", "never mind the speech"),
+    Cue(r"(?:is|are|'s) (?:done|finished|solved)", "the tour is done"),
+    within=r"\b{}\b",
+    unlike=["add a dropdown", "finish the parking page"],
 )
 
 
@@ -52,7 +67,7 @@ class Fragmentation:
     def score(self) -> Score:
         return Score.of(
             Term("active topics", min(18 * self.topics, 100)),
-            Term("topics interleaved", 10 * self.interleaved),
+            Term("topics interleaved", 10 if self.interleaved else 0),
             Term("topics left unresolved", 5 * self.unresolved_topics),
             Term("topics finished or deferred", -15 * self.finished_topics),
         )
@@ -86,23 +101,23 @@ class FragmentationTracker(Tracker):
         self.prompts += 1
         self.topics = [topic for topic in self.topics if self.prompts - topic.prompt <= _EXPIRY_PROMPTS]
         opening = request.text[:300].lower()
-        question = bool(request.sentences) and is_question(request.sentences[0]) and not _POLITE.match(opening)
+        question = bool(request.sentences) and is_question(request.sentences[0]) and not _POLITE.search(opening)
         self.expects_work = bool(_ENGLISH.search(opening)) and not any(map(is_question, request.sentences[:3]))
         if _PUT_AWAY.search(opening) and len(request.text) < 300:
             for named in self.topics:
-                named.open &= named.words.isdisjoint(request.words)
+                if not named.words.isdisjoint(request.words):
+                    named.open = False
             self.expects_work = False
         elif topic := self._topic_of(request):
-            topic.revisited |= topic.open and topic is not self.topics[-1]
+            if topic.open and topic is not self.topics[-1]:
+                topic.revisited = True
             topic.prompt, topic.at, topic.open = self.prompts, request.at, True
             topic.question = question
             self.topics = [*(other for other in self.topics if other is not topic), topic]
         elif not read_facts(request):
             clue = Clue(request.line, Excerpt(request.text, 60))
-            self.topics = [
-                *self.topics[1 - _MAX_TOPICS :],
-                Topic(clue, set(), self.prompts, request.at, question=question),
-            ]
+            topic = Topic(clue, words=set(), prompt=self.prompts, at=request.at, question=question)
+            keep_last(self.topics, topic, _MAX_TOPICS)
         self._learn(request.words)
 
     @hears(CallMade)
