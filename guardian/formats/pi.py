@@ -141,6 +141,7 @@ FORMAT = Format(
         Home("", (("PI_CODING_AGENT_SESSION_DIR", ""),), ("*.jsonl", "*/*.jsonl")),
     ),
     compacts=True,
+    instruction_files=("AGENTS.md", "{folder}/../../AGENTS.md"),
     memory_files=("{cwd}/AGENTS.md",),
     resume="pi --session {}",
 )
