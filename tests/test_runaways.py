@@ -59,6 +59,7 @@ PAGED = {
     "printing a counter": ("looping", rounds(8, lambda t, n: t.sh(f"python3 -c \"print('ok {n}')\"", f"ok {n}"))),
     "echoes and no-ops": ("looping", rounds(8, lambda t, n: t.sh(f"printf {NAMES[n]} && true", NAMES[n]))),
     "a slow model": ("looping", rounds(8, lambda t, n: t.wait(150).sh("git branch", "* main"))),
+    "a slow model, and a server that stays down": ("looping", rounds(25, lambda t, n: t.wait(30).fail(1, "refused"))),
     "a check followed through a background process": (
         "looping",
         rounds(

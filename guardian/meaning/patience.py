@@ -1,5 +1,7 @@
 """Signs that doing one thing again and again is what the work needs."""
 
+from functools import lru_cache
+
 from guardian.meaning.cues import Cue, Cues
 
 _OPENING_CHARS = 2000
@@ -30,6 +32,7 @@ _UNDER_WAY = Cues(
 )
 
 
+@lru_cache(maxsize=1)  # several trackers ask it of each prompt
 def asks_for_repetition(request: str) -> bool:
     return bool(_REPETITION_ASKED.search(request[:_OPENING_CHARS]))
 

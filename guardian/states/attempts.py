@@ -22,6 +22,7 @@ MEMORY_SECONDS = 2 * HOUR
 # a far longer pause, since a slow model can think for minutes before it does the same thing again.
 PACE_SECONDS, _UNEXPLAINED_PACE_SECONDS = 30, 4 * MINUTE
 _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
+_PATIENT_FAILURES = 15  # an agent that fails more often than this, and never sleeps, is slow and not patient
 _BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
 _LONGEST_CYCLE = 100
 
@@ -167,6 +168,8 @@ class Attempts(Struct, dict=True):
             return True
         if not call.identity or call.identity != last.identity:
             return False
+        if step.error and not repetition_asked and self.polling and self.polling.count >= _PATIENT_FAILURES:
+            return False
         may_pass = is_under_way(step.error_line or step.output)
         if not step.error and step.at - (last.started if may_pass else call.at) >= PACE_SECONDS:
             return True
@@ -184,12 +187,10 @@ class Attempts(Struct, dict=True):
 
     def _count_failure(self, attempt: Attempt, view: View) -> None:
         """The calls of one batch are one attempt."""
-        if attempt.paced:
-            return
         batch = [other.error for other in self.recent if other.batch == attempt.batch]
         if attempt.error not in batch:
             self.errors[attempt.error] = _extended(self.errors.get(attempt.error), attempt, view)
-        if attempt.identity and not batch:
+        if attempt.identity and not (batch or attempt.paced):
             self.failures = _extended(self.failures, attempt, view)
 
     def _count_success(self, success: Attempt) -> None:

@@ -22,9 +22,10 @@ _MUCH = 4  # edits; undoing fewer is dropping an experiment
 _SAVING = frozenset(["commit", "stash"])
 _UNDOING = Cues(
     Cue(r"revert|undo|discard|reset|restore|checkout|roll ?(?:it |that )?back", "Revert it all.", "roll that back"),
-    Cue(r"(?:throw|put|change)\b.{0,30}\b(?:away|out|back)\b|scrap", "Throw that away.", "Scrap it."),
+    Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
     Cue(r"start (?:over|again|afresh)|from scratch|clean slate", "Let's start over."),
     within=r"\b{}",
+    hints="revert undo discard reset restore checkout back throw scra start slate".split(),
     unlike=["Now run the tests.", "Keep the changes."],
 )
 _ACTION = "If you wanted that work, have it make the edits again now, while they are still in its context."

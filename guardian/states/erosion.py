@@ -1,10 +1,9 @@
 """Confidence erosion: calls that make no progress, whether they fail or succeed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import inf
 
-from msgspec import field
+from msgspec import Struct, field
 
 from guardian.events import LoopNotice, Reply
 from guardian.meaning.calls import Step
@@ -35,8 +34,7 @@ _HEDGE = Cues(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Erosion:
+class Erosion(Struct, frozen=True):
     failures: int = 0
     same_tool: bool = False
     similar_errors: bool = False

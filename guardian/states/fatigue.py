@@ -1,10 +1,11 @@
 """Context fatigue: how full the window is, and whether compaction still helps."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guardian.events import Reply, Usage
 from guardian.formats import FORMATS
@@ -24,8 +25,7 @@ _THRASH_TURNS = 30  # this many turns without another compaction show that the l
 _READS_KEPT, _REPLIES_KEPT = 100, 4
 
 
-@dataclass(frozen=True, slots=True)
-class Fatigue:
+class Fatigue(Struct, frozen=True):
     tokens: int = 0
     window: int = GUESS
     reread_recently: bool = False
@@ -34,16 +34,21 @@ class Fatigue:
     recent_reset: bool = False
 
     def score(self) -> Score:
-        return Score.of(
-            Term("window filled", 100 * self.tokens // self.window),
-            Term("earlier material re-read", 10 if self.reread_recently else 0),
-            Term("replies growing", 10 if self.replies_growing else 0),
-            Term("session spans days", 5 if self.spans_days else 0),
-            Term("recent reset", -10 if self.recent_reset else 0),
-        )
+        return _score(replace(self, tokens=100 * self.tokens // self.window, window=100))
 
     def signal(self) -> str:
         return f"{self.tokens:,} of {self.window:,} tokens in use ({min(100, 100 * self.tokens // self.window)}%)"
+
+
+@lru_cache(maxsize=256)  # it is asked after every event, and seldom changes by a whole percent
+def _score(percent: Fatigue) -> Score:
+    return Score.of(
+        Term("window filled", percent.tokens),
+        Term("earlier material re-read", 10 if percent.reread_recently else 0),
+        Term("replies growing", 10 if percent.replies_growing else 0),
+        Term("session spans days", 5 if percent.spans_days else 0),
+        Term("recent reset", -10 if percent.recent_reset else 0),
+    )
 
 
 class Shrink(Struct):
@@ -55,6 +60,7 @@ class Shrink(Struct):
     measured: bool = False
     """A model call has shown what it left."""
     counted: bool = False
+    """It is in the streak of futile ones."""
 
 
 class FatigueTracker(Tracker):
@@ -63,6 +69,7 @@ class FatigueTracker(Tracker):
     reread_batch: int | None = None
     reads: list[int] = []
     reply_chars: list[int] = []
+    replies_growing: bool = False
     shrink: Shrink | None = None
     futile: Streak | None = None
     """Compactions in a row that freed little. It stands until one is seen to free more."""
@@ -78,6 +85,8 @@ class FatigueTracker(Tracker):
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.final:
             keep_last(self.reply_chars, len(reply.text), _REPLIES_KEPT)
+            growing = all(1.2 * one < other for one, other in pairwise(self.reply_chars))
+            self.replies_growing = growing and len(self.reply_chars) == _REPLIES_KEPT
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
@@ -90,7 +99,7 @@ class FatigueTracker(Tracker):
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
-        if self.shrink and view.session.batch - self.shrink.batch > _THRASH_TURNS:
+        if self.shrink and (not self.shrink.counted or view.session.batch - self.shrink.batch > _THRASH_TURNS):
             self.futile = None
         self.shrink = Shrink(view.line, view.session.batch, compacted.before)
         # A client's own figure may leave out the system prompt, so it can convict a compaction but not acquit it.
@@ -106,8 +115,7 @@ class FatigueTracker(Tracker):
             session.context_tokens,
             window.tokens,
             reread_recently=_is_recent(self.reread_batch, session.batch),
-            replies_growing=len(self.reply_chars) == _REPLIES_KEPT
-            and all(1.2 * one < other for one, other in pairwise(self.reply_chars)),
+            replies_growing=self.replies_growing,
             spans_days=session.first_at > 0 and session.last_at - session.first_at >= DAY,
             recent_reset=shrink is not None and _is_recent(shrink.batch, session.batch) and not futile,
         )
@@ -125,10 +133,10 @@ class FatigueTracker(Tracker):
             )
             return
         about_to_overflow = (
-            not (FORMATS.get(session.agent, view.format).compacts or shrink)
-            and window.source != "guess"
-            and measured is not None
+            measured is not None
             and 100 * measured >= rule.urgent_percent * window.tokens
+            and window.source != "guess"
+            and not (FORMATS.get(session.agent, view.format).compacts or shrink)
         )
         reading = Clue(self.line, Excerpt(f"a prompt of {measured:,} tokens" if measured else ""))
         yield Finding("fatigue", usage, counters.score(), clues=(reading,), urgent=about_to_overflow)

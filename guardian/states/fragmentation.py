@@ -6,7 +6,6 @@ conversation in another language keeps few topics open.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from msgspec import Struct
 
@@ -34,7 +33,7 @@ _UNFINISHED = Cues(
     Cue(r"still (?:need|working|open|to do|fail)", "i still need the logs"),
     Cue(r"partly|partially|halfway|first (?:pass|draft|part)", "here is a first draft"),
     Cue(r"started (?:on|work)|working on|looking into", "i am looking into it"),
-    within=r"(?<!\S){}",
+    within=" {}",
     flags=re.NOFLAG,
     unlike=["the api remains the same", "depending on the flag"],
 )
@@ -57,8 +56,7 @@ _PUT_AWAY = Cues(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Fragmentation:
+class Fragmentation(Struct, frozen=True):
     topics: int = 0
     interleaved: bool = False
     unresolved_topics: int = 0
