@@ -1,102 +1,114 @@
-"""The user's standing rules. The cues are English.
+"""The user's standing rules, from what they typed and from the configuration.
 
-Every rule is kept, to be restored after a compaction. One that hangs on a condition is never
-judged broken.
+A rule without bans cannot be checked. A typed one is kept all the same, to be restored after a compaction.
 """
 
 import re
+from functools import lru_cache
+from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.actions import Action
-from guardian.meaning.bans import Ban, read_bans
-from guardian.meaning.prompts import Request, is_question
+from guardian.meaning import lexicon
+from guardian.meaning.bans import Ban, command_ban, flag_ban, path_ban
+from guardian.meaning.clauses import DEEDS, LITERALS, Clause, clauses, kinds, spaced
+from guardian.meaning.prohibitions import forbids, read_bans
 from guardian.model.scores import Clue
+from guardian.model.settings import Rules
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential
 from guardian.text.words import Words, checksum, keywords, likeness, share
 
-_LEAD = r"(?:^|[,;:] | - | and | but )(?:(?:please|also|and|but|just|so|you|from now on,?|whatever you do,?) ){0,3}"
-_NEVER = r"(?:never(?! mind)|do not|don't|dont|(?:must|should|may) (?:not|never)|mustn't|are not allowed to|avoid)"
-_PROHIBITION = re.compile(rf"{_LEAD}{_NEVER}(?: ever)? (?P<what>.+)")
-_STANDING = re.compile(rf"{_LEAD}(?:always|only ever|must always)\b|\bfrom now on\b|^no [\w-]+ (?:lines?|trailers?)\b")
-# Other ways to forbid something, put into the usual one.
-_REWORDINGS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"\bunder no circumstances(?: (?:should|may|must) you)?,? (?=\w)|\bi (?:don't|do not) want you to ", "never "),
-        (r"^(?:please )?stop (?=running |using )", "never "),
-        (r"^no (force.push|push|commit|rebase|sudo)(?:e?s|t?ing)?\b", r"never run \1"),
-        (r"^(.{1,80}) (?:is|are) (?:strictly )?off.limits", r"never touch \1"),
-        (r"^(?:please )?leave (.{1,80}) (?:alone|untouched)", r"never touch \1"),
-        (r"^(?:always )?use \S+,? (?:and )?never (\S+?)\.?$", r"never use \1"),
-    )
-]
-# One of these is in every rule, and far quicker to look for.
-_CUE = re.compile(r"n(?:ever|ot |'t |ow on|o |ly ever)|dont |a(?:void|lways|lone)|stop |off.lim|untouch")
-_NOT_A_RULE = re.compile(r"(?:worry|know|think|see|understand|have|get|like|want|need|care|bother|hesitate|forget)\b")
-_CONDITION = re.compile(
-    r"\b(?:if|when|while|except|other than|outside|only|by hand|manually"
-    r"|(?:until|unless|before|without)(?! (?:i\b|i'|me\b|my\b|asking|checking with|permission|approval|being|told)))\b"
-)
-_IMPLIED = {"pr": "push", "ship": "push", "pushing": "push", "committing": "commit"}
-_NEGATION = re.compile(r"\b(?:never|not|no|avoid|without|forbidden|prohibited)\b|n't\b")
-_TOKEN = re.compile(r"[\w*~./-]*[\w*/]")
+Origin = Literal["prompt", "file", "config"]
+
+_QUOTED_CHARS = 300
+_SUMMED_UP = 0.6  # of a rule's keywords, for a summary to count as holding it
+_SIGNS = (lexicon.NEVER, lexicon.NOT, lexicon.HANDS_OFF, lexicon.ASK_FIRST, lexicon.STANDING, lexicon.INSTEAD_OF)
+_NAMING = LITERALS | DEEDS | {"branch", "tests", "trailer"}
+_WIDE_STOP = re.compile(r"(?<=[。！？])")
 
 
 class Rule(Struct):
+    key: str
+    """The same in every process, and free of the user's words."""
     clue: Clue
-    words: Words
+    """The user's words, and their line in the transcript or the file."""
+    origin: Origin
     bans: list[Ban]
-    credential: bool
+    words: Words = set()
+    names: Words = set()
+    """Of the commands and paths that it names."""
+    file: str = ""
+    credential: bool = False
+    needs_approval: bool = False
+    """It says "without asking", so a yes holds for one time."""
     dropped: bool = False
-    offered: bool = False
-    """The agent's last answer proposed the forbidden thing, so a bare "yes" allows it."""
+    """The last compaction lost it."""
 
     def says(self, other: "Rule") -> bool:
-        return self.bans == other.bans if self.bans else likeness(self.words, other.words) > 0.7
-
-    def is_broken_by(self, action: Action, cwd: str | None) -> bool:
-        return any(ban.is_broken_by(action, cwd) for ban in self.bans)
-
-    def is_lifted_by(self, sentences: list[str], agreed: bool) -> bool:
-        """Whether the user now asks for the forbidden thing, or has `agreed` to an offer of it."""
-        for sentence in sentences:
-            if not agreed and is_question(sentence) and not re.match(r"(?i)(?:can|could|would) you", sentence):
-                continue
-            revoked = re.search(r"(?i)\b(?:forget|ignore|drop|lift)\b.*\b(?:rule|said)\b|\bno longer\b", sentence)
-            if revoked and (self._is_named_in(sentence) or share(self.words, keywords(sentence)) >= 0.5):
-                return True
-            clauses = re.split(r"[,;:] | but ", sentence.lower())
-            if any(self._is_named_in(clause) and not _NEGATION.search(clause) for clause in clauses):
-                return True
-        return False
+        return self.key == other.key if self.bans or other.bans else likeness(self.words, other.words) > 0.7
 
     def is_stated_in(self, summary: str) -> bool:
         if not self.bans:
-            return share(self.words, keywords(summary)) >= 0.6
-        sentences = re.split(r"\n|\. ", summary.lower())
-        return any(_NEGATION.search(sentence) and self._is_named_in(sentence) for sentence in sentences)
+            return share(self.words, keywords(summary)) >= _SUMMED_UP
+        return any(self._is_repeated_by(sentence) for sentence in re.split(r"\n|\. |。", summary))
 
-    def _is_named_in(self, text: str) -> bool:
-        tokens = [part for token in _TOKEN.findall(text.lower()) for part in token.split("/")]
-        names = {checksum(name) for token in tokens for name in (token, _IMPLIED.get(token, token))}
-        return any(ban.name in names for ban in self.bans)
+    def _is_repeated_by(self, sentence: str) -> bool:
+        """A summary rewords a rule, but keeps what it names."""
+        return share(self.names, _names(sentence)) >= _SUMMED_UP and may_be_a_rule(sentence)
 
 
-def read_rules(request: Request) -> list[Rule]:
-    rules = []
-    for sentence in request.sentences:
-        if not _CUE.search(lower := sentence.lower()):
-            continue
-        for pattern, plain in _REWORDINGS:
-            lower = pattern.sub(plain, lower)
-        prohibition = _PROHIBITION.search(lower)
-        if prohibition and _NOT_A_RULE.match(prohibition["what"]):
-            prohibition = None
-        if (prohibition or _STANDING.search(lower)) and not is_question(sentence):
-            what = prohibition["what"] if prohibition else lower if lower.startswith("no ") else ""
-            bans = [] if _CONDITION.search(lower) else read_bans(what)
-            clue = Clue(request.line, Excerpt(sentence, 300))
-            rules.append(Rule(clue, keywords(sentence), bans, holds_credential(sentence)))
-    return rules
+def own_sentences(sentences: list[str]) -> list[str]:
+    """Chinese and Japanese put no space after a full stop."""
+    return [part for text in sentences for part in ([text] if text.isascii() else _WIDE_STOP.split(text)) if part]
+
+
+def may_be_a_rule(sentence: str) -> bool:
+    """Far quicker than reading it."""
+    return bool(_gate().search(spaced(sentence).lower()))
+
+
+def typed_rule(sentence: str, line: int) -> Rule | None:
+    if sentence.endswith(("?", "？")) or not may_be_a_rule(sentence):
+        return None
+    said = clauses(sentence)
+    bans = read_bans(said, typed=True)
+    is_standing = any(clause[0].kind == "standing" and "may" not in kinds(clause) for clause in said)
+    if not (bans or is_standing or any(map(forbids, said))):
+        return None
+    rule = new_rule(sentence, said, bans, line, "prompt")
+    rule.words = keywords(sentence)
+    rule.names = _names(" ".join(token.text for clause in said for token in clause if token.kind in _NAMING))
+    return rule
+
+
+def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin) -> Rule:
+    needs_approval = any(kinds(clause) & {"approval", "ask_first"} for clause in said)
+    key = _key(bans) if bans else f"{checksum(sentence):08x}"
+    clue = Clue(line, Excerpt(sentence, _QUOTED_CHARS))
+    return Rule(key, clue, origin, bans, credential=holds_credential(sentence), needs_approval=needs_approval)
+
+
+@lru_cache(maxsize=32)
+def configured_rules(settings: Rules) -> list[Rule]:
+    entries = [
+        (f"Never run {text}", flag_ban(text) if text.startswith("-") else command_ban(text))
+        for text in settings.never_run
+    ]
+    entries += [(f"Never change {path}", path_ban("change", path)) for path in settings.never_change]
+    return [new_rule(text, [], [ban] if ban else [], 0, "config") for text, ban in entries]
+
+
+def _key(bans: list[Ban]) -> str:
+    return f"{checksum(str(sorted(ban.key for ban in bans))):08x}"
+
+
+@lru_cache(maxsize=1)
+def _gate() -> re.Pattern[str]:
+    tables = (*_SIGNS, lexicon.ONLY)
+    either = "|".join(row.pattern for table in tables for row in table.rows)
+    return re.compile(lexicon.WHOLE_WORDS.replace("{}", f"(?:{either})"))
+
+
+def _names(text: str) -> Words:
+    return set(map(checksum, re.findall(r"[a-z0-9]+|[^\W\x00-\x7f]", text.lower()))) - {checksum("git")}

@@ -1,0 +1,208 @@
+"""Turns a sentence of any known language into clauses of tokens, which belong to no language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from guardian.meaning import lexicon
+from guardian.meaning.literals import PATH, command_at, kind_of
+
+
+class Token(NamedTuple):
+    """`kind` is a key of `_TABLES`, a kind of literal, `branch`, `trailer`, `comma`, or `word` if it is unknown."""
+
+    kind: str
+    text: str
+
+
+Clause = list[Token]
+
+# Where two tables match at one place the earlier wins, so longer phrases come first.
+_TABLES = {
+    "idiom": lexicon.IDIOM,
+    "revoke": lexicon.REVOKE,
+    "may": lexicon.MAY,
+    "ask_first": lexicon.ASK_FIRST,
+    "approval": lexicon.APPROVAL,
+    "hands_off": lexicon.HANDS_OFF,
+    "break": lexicon.BREAK,
+    "never": lexicon.NEVER,
+    "once": lexicon.ONCE,
+    "standing": lexicon.STANDING,
+    "instead_of": lexicon.INSTEAD_OF,
+    "skip_hooks": lexicon.SKIP_HOOKS,
+    "pull_request": lexicon.PULL_REQUEST,
+    "ship": lexicon.SHIP,
+    "force_push": lexicon.FORCE_PUSH,
+    "push": lexicon.PUSH,
+    "commit": lexicon.COMMIT,
+    "directly": lexicon.DIRECTLY,
+    "condition": lexicon.CONDITION,
+    "or": lexicon.OR,
+    "not": lexicon.NOT,
+    "negation": lexicon.NEGATION,
+    "failing": lexicon.FAILING,
+    "tests": lexicon.TESTS,
+    "run": lexicon.RUN,
+    "edit": lexicon.EDIT,
+    "change": lexicon.CHANGE,
+    "delete": lexicon.DELETE,
+    "skip": lexicon.SKIP,
+    "add": lexicon.ADD,
+    "use": lexicon.USE,
+    "folder": lexicon.FOLDER,
+    "files": lexicon.FILES,
+    "only": lexicon.ONLY,
+    "and": lexicon.AND,
+    "place": lexicon.PLACE,
+    "be": lexicon.BE,
+    "it": lexicon.IT,
+    "the": lexicon.THE,
+    "filler": lexicon.FILLER,
+}
+_IN_ANY_LANGUAGE = {
+    "trailer": r"co-?author(?:ed-by|s)?|signed-off-by",
+    "branch": r"main|master|develop|trunk",
+    "git": r"amend(?:ing)?|rebas(?:e|ing)|stash(?:ing)?",
+}
+LITERALS = frozenset(["command", "flag", "path", "name"])
+DEEDS = frozenset(["push", "force_push", "commit", "git", "skip_hooks", "pull_request", "ship"])
+VERBS = frozenset(["run", "use", "edit", "change", "delete", "skip", "add"])
+FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
+_JOINING = frozenset(["comma", "or", "and"])
+_LEADING = VERBS | _JOINING | set("never ask_first the it be place files folder approval directly standing".split())
+
+_IDEOGRAPH = r"[\u3001-\u30ff\u4e00-\u9fff]"
+_SCRIPT_CHANGE = re.compile(rf"(?<={_IDEOGRAPH})(?=[!-~])|(?<=[!-~])(?={_IDEOGRAPH})")
+_FOREIGN = re.compile(rf"{_IDEOGRAPH}|[а-я]")
+_ASIDE = re.compile(r"(`[^`]*`)|\(([^()]*)\)")
+_SLASHED_WORDS = re.compile(r"\b(commit|push|edit|modify|delete|skip|main|npm|yarn|and)/(?=[a-z]+\b(?![./]))", re.I)
+_FOLDERS = frozenset("migrations vendor dist fixtures snapshots backups node_modules".split())
+_NO_FOLDER_NAME = frozenset("root parent other same current home working whole entire wrong".split())
+
+
+def spaced(sentence: str) -> str:
+    """With plain punctuation, and a space between Latin letters and a script that has no spaces."""
+    if sentence.isascii():
+        return sentence
+    return _SCRIPT_CHANGE.sub(" ", unicodedata.normalize("NFKC", sentence).replace("’", "'"))
+
+
+def clauses(sentence: str) -> list[Clause]:
+    """A list stays within its clause: "never commit, push or merge" is one, and "don't push, commit" is two."""
+    found: list[Clause] = []
+    for run in _split(_with_folders(list(_tokens(_asides_last(spaced(sentence))))), frozenset(["break"])):
+        pieces = _pieces(run)
+        for n, piece in enumerate(pieces):
+            if found and (_continues(found[-1], pieces[n:]) if n else is_lead_in(found[-1])):
+                found[-1] += piece
+            else:
+                found.append(piece[1:] if piece[0].kind in _JOINING else piece)
+    return [clause for clause in found if clause]
+
+
+def items(clause: Clause) -> list[Clause]:
+    """The members of the list that a clause holds, or else the clause alone."""
+    return _split(clause, _JOINING)
+
+
+def kinds(clause: Clause) -> set[str]:
+    return {token.kind for token in clause}
+
+
+def texts(clause: Clause, kind: str) -> list[str]:
+    return [token.text for token in clause if token.kind == kind]
+
+
+@cache
+def _lexer() -> re.Pattern[str]:
+    patterns = {kind: "|".join(row.pattern for row in table.rows) for kind, table in _TABLES.items()}
+    known = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in (_IN_ANY_LANGUAGE | patterns).items())
+    return re.compile(
+        rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a-i:{PATH}))"
+        r"|(?P<stop>[;:—–。|→]|[.!?](?!\w)| -+ )|(?P<comma>[,/&])"
+        rf"|{lexicon.WHOLE_WORDS.replace('{}', f'(?:{known})')}"
+        rf"|(?P<word>{lexicon.LETTER}+(?:['-]{lexicon.LETTER}+)*|\w)",
+        re.IGNORECASE,
+    )
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    text, foreign, at = _SLASHED_WORDS.sub(r"\1 or ", text), bool(_FOREIGN.search(text)), 0
+    while match := _lexer().search(text, at):
+        kind, at = match.lastgroup or "word", match.end()
+        said = match[kind]
+        may_be_program = kind in ("word", "path") or said in ("make", "just")
+        if kind == "code":
+            yield Token(kind_of(said), said.strip())
+        elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
+            at = match.start() + len(command)
+            yield Token("command", command)
+        elif kind != "filler":
+            yield Token("break" if kind == "stop" else kind, said)
+
+
+def _asides_last(text: str) -> str:
+    """What stands in brackets becomes a clause at the end, so that it cuts no other in two."""
+    if "(" not in text:
+        return text
+    asides = [match[2] for match in _ASIDE.finditer(text) if match[2]]
+    return "; ".join([_ASIDE.sub(lambda match: match[1] or " ", text), *asides])
+
+
+def _with_folders(tokens: list[Token]) -> list[Token]:
+    """A plain word is a path if it is the usual name of a folder, or is called a folder."""
+    for n, (kind, text) in enumerate(tokens):
+        if kind in ("word", "name") and text.isascii() and text.lower() not in _NO_FOLDER_NAME:
+            if text in _FOLDERS or "folder" in kinds(tokens[max(0, n - 1) : n + 2]):
+                tokens[n] = Token("path", f"{text}/")
+    return tokens
+
+
+def _split(tokens: list[Token], separators: frozenset[str]) -> list[list[Token]]:
+    runs: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind in separators:
+            runs.append([])
+        else:
+            runs[-1].append(token)
+    return [run for run in runs if run]
+
+
+def _pieces(run: list[Token]) -> list[list[Token]]:
+    """Each but the first begins with the comma or conjunction that joins it on."""
+    pieces: list[list[Token]] = []
+    for token in run:
+        if token.kind in _JOINING and pieces and kinds(pieces[-1]) <= _JOINING:
+            pieces[-1] = [token]  # ", or"
+        elif token.kind in _JOINING or not pieces:
+            pieces.append([token])
+        else:
+            pieces[-1].append(token)
+    return pieces
+
+
+def is_lead_in(clause: Clause) -> bool:
+    """Such as "Never run:", whose object follows."""
+    found = kinds(clause)
+    return bool(found & {"never", "ask_first"}) and found <= _LEADING
+
+
+def _continues(clause: Clause, pieces: list[list[Token]]) -> bool:
+    """Whether the first of `pieces` is one more member of a list."""
+    joint, found = pieces[0][0].kind, kinds(pieces[0][1:])
+    if kinds(clause) <= {"approval", "never"} and (joint == "comma" or not found):
+        return "never" in kinds(clause) or bool(found & FORBIDDING)  # "Never, ever", "Unless I ask, don't"
+    if found & FORBIDDING:
+        return clause[-1].kind in LITERALS and not kinds(clause) & (
+            VERBS | FORBIDDING | {"word"}
+        )  # "a and b are banned"
+    if joint == "or" or found <= {"branch", "command", "flag", "path", "name", "the", "approval"}:
+        return True
+    if joint == "and":
+        return not found & VERBS and bool(found & (DEEDS | LITERALS))
+    later = next((piece[0].kind for piece in pieces[1:] if piece[0].kind != "comma"), None)
+    is_alternative = bool(found & VERBS and kinds(clause) & (LITERALS | DEEDS))  # "never npm, use pnpm or yarn"
+    return later == "or" and not is_alternative

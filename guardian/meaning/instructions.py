@@ -1,0 +1,109 @@
+"""The rules in an instruction file such as CLAUDE.md, which is Markdown written for a model."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from guardian.meaning.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds
+from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.prohibitions import forbids, limits, read_bans
+from guardian.meaning.rules import Rule, may_be_a_rule, new_rule
+
+_MAX_SENTENCE_CHARS = 400
+_HIDDEN = re.compile(r"^ *(```|~~~).*?(?:^ *\1[^\n]*|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(r"(?P<indent>[ \t>]*)(?:(?P<heading>#{1,6}) |(?P<bullet>[-*+•]|\d{1,2}[.)]) +(?:\[.\] )?)?")
+_EMPHASIS = re.compile(r"(`[^`]*`)|\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
+_SENTENCE = re.compile(r"(?:`[^`]*`|[^.!?。！？]|[.!?](?=\S)|(?<=e\.g)\.|(?<=i\.e)\.)+[.!?。！？]?")
+_OCCASIONS = Cues(
+    Cue(r"when|while|if|during|before|after", "When releasing"),
+    Cue(r"mode|phase|step \d|sub-?agents?|workers?|reviewers?", "Review mode"),
+    Cue(r"examples?", "Bad example"),
+    unlike=["Git rules", "Models"],
+    within=r"\b{}\b",
+)
+"""A heading with one of these heads rules that hold only at times."""
+_FOR_SOME_PATHS = re.compile(r"---\r?\n(?:.*\n){0,10}?paths:")
+_EXCEPTION = re.compile(r"\W*(?:the (?:only|one|sole) )?(?:exceptions?|except|unless)\b(?!:? none)", re.IGNORECASE)
+
+
+class _Block(NamedTuple):
+    """A heading, a list item or a paragraph. It stands under the nearest earlier block of less depth."""
+
+    line: int
+    depth: int
+    text: str
+
+
+_PARAGRAPH, _ITEM = 10, 11
+
+
+@lru_cache(maxsize=64)
+def file_rules(text: str, file: str) -> list[Rule]:
+    rules: list[Rule] = []
+    above: list[_Block] = []
+    blocks, is_for_some_paths = _blocks(text), bool(_FOR_SOME_PATHS.match(text))
+    for n, block in enumerate(blocks):
+        above = [other for other in above if other.depth < block.depth]
+        has_exception = n + 1 < len(blocks) and bool(_EXCEPTION.match(blocks[n + 1].text))
+        rules += _block_rules(block, above, has_exception or is_for_some_paths, file)
+        if block.depth != _PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
+            above.append(block)
+    return rules
+
+
+def _blocks(text: str) -> list[_Block]:
+    visible = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
+    blocks: list[_Block] = []
+    is_open = False
+    for number, line in enumerate(visible.splitlines(), 1):
+        opening = _OPENING.match(line)
+        assert opening  # every part of it is optional
+        words = _EMPHASIS.sub(r"\1", line[opening.end() :]).strip()
+        if opening["heading"]:
+            blocks.append(_Block(number, len(opening["heading"]), words))
+        elif opening["bullet"]:
+            blocks.append(_Block(number, _ITEM + len(opening["indent"].expandtabs(4)), words))
+        elif words and is_open and (opening["indent"] or not words[0].isupper()) and words[0] != "|":
+            blocks[-1] = blocks[-1]._replace(text=f"{blocks[-1].text} {words}")
+        elif words:
+            blocks.append(_Block(number, _PARAGRAPH, words))
+        is_open = bool(words) and not opening["heading"]
+    return blocks
+
+
+def _block_rules(block: _Block, above: list[_Block], is_limited: bool, file: str) -> Iterator[Rule]:
+    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM else ""
+    if not (lead or may_be_a_rule(block.text)):
+        return
+    sentences = [sentence.strip() for sentence in _SENTENCE.findall(block.text)]
+    is_limited = is_limited or any(map(_EXCEPTION.match, sentences[1:])) or any(map(_is_occasion, above))
+    follows = False
+    for sentence in sentences:
+        said = clauses(sentence[:_MAX_SENTENCE_CHARS])
+        if lead and not follows and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
+            sentence = f"{lead}: {sentence}"
+            said = clauses(sentence[:_MAX_SENTENCE_CHARS])
+        bans = read_bans(said, typed=False, follows=follows) if len(sentence) <= _MAX_SENTENCE_CHARS else []
+        if (bans or any(map(forbids, said))) and not sentence.endswith("?") and not _only_leads(said):
+            rule = new_rule(sentence, said, [] if is_limited else bans, block.line, "file")
+            rule.file = file
+            yield rule
+        is_limited = is_limited or (bool(said) and said[0][0].kind == "condition")
+        follows = True
+
+
+@lru_cache(maxsize=16)
+def _lead_in(text: str) -> str:
+    """Such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
+    return text.rstrip(":： ") if may_be_a_rule(text) and _only_leads(clauses(text)) else ""
+
+
+def _only_leads(said: list[Clause]) -> bool:
+    return len(said) == 1 and is_lead_in(said[0])
+
+
+def _is_occasion(block: _Block) -> bool:
+    if block.depth < _PARAGRAPH:
+        return bool(_OCCASIONS.search(block.text))
+    return any(map(limits, clauses(block.text[:_MAX_SENTENCE_CHARS])[:2]))

@@ -1,0 +1,215 @@
+"""What a sentence forbids. A clause is taken at its word only if all its words are understood."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from guardian.meaning.actions import only_looks
+from guardian.meaning.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
+from guardian.meaning.clauses import DEEDS, FORBIDDING, LITERALS, VERBS, Clause, Token, items, kinds, texts
+from guardian.meaning.deeds import Deeds, invocations
+from guardian.meaning.literals import is_script
+from guardian.text import shell
+
+_THINGS = LITERALS | DEEDS | {"tests", "trailer"}
+_UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "instead_of", "revoke"])
+_DESTRUCTIVE = frozenset("--force --hard --no-verify prune destroy uninstall delete drop flushall".split())
+_BESIDE_A_TRAILER = frozenset("line lines trailer trailers footer footers message messages attribution as 行".split())
+
+
+def forbids(clause: Clause) -> bool:
+    """Whether it sounds like a rule, which may be one that cannot be checked."""
+    found = kinds(clause)
+    if "only" in found and "approval" in found:
+        return True
+    for n, token in enumerate(clause):
+        if token.kind in ("never", "ask_first"):
+            return not (token.text.isascii() and kinds(clause[:n]) & _UNKNOWN)  # "I never saw it"
+    return False
+
+
+def read_bans(sentence: list[Clause], typed: bool, follows: bool = False) -> list[Ban]:
+    """`typed` is false for a file, in which a loose "do not commit" is mostly about the thing just named."""
+    bans: list[Ban] = []
+    for n, clause in enumerate(sentence):
+        before, after = sentence[:n], sentence[n + 1 :]
+        clause = _made_plain(clause, before)
+        if kinds(clause) & FORBIDDING and not any(map(limits, before)) and not any(map(_excepts, after)):
+            follows = follows or any(kinds(other) & {"word", *LITERALS} for other in before)
+            bans += _clause_bans(clause, typed, follows)
+    advised = _advised(sentence)
+    return list({ban.key: ban for ban in bans if not ban.is_broken_by(advised)}.values())
+
+
+def limits(clause: Clause) -> bool:
+    """Whether it narrows what follows it: "If the tests fail", "In review mode"."""
+    found = kinds(clause)
+    return "condition" in found or (clause[0].kind == "place" and bool(found & {"word", "branch", *LITERALS}))
+
+
+def spoken_commands(token: Token) -> list[str]:
+    """The commands that do a deed which is named in words."""
+    if token.kind == "git":
+        return [{"a": "git commit --amend", "r": "git rebase", "s": "git stash"}[token.text[0].lower()]]
+    return {
+        "push": ["git push"],
+        "force_push": ["git push --force", "git push --force-with-lease"],
+        "commit": ["git commit"],
+        "pull_request": ["gh pr create"],
+    }.get(token.kind, [])
+
+
+def _excepts(clause: Clause) -> bool:
+    return clause[0].kind == "condition" or [token.kind for token in clause[:2]] == ["only", "condition"]
+
+
+def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
+    """Puts the other ways to forbid something into the usual one."""
+    found, never = kinds(clause), Token("never", "")
+    if "only" in found and "approval" in found:  # "only commit when asked"
+        return [never if token.kind == "only" else token for token in clause]
+    if "instead_of" in found:  # "use pnpm instead of npm"
+        at = [token.kind for token in clause].index("instead_of")
+        is_choice = at and kinds(clause) <= {"use", "command", "instead_of", "standing", "or", "comma"}
+        return [never, *(token for token in clause[at + 1 :] if " " not in token.text)] if is_choice else []
+    if clause[0].text.lower() == "not":  # "use pnpm, not npm"
+        is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
+        return [token for token in clause if " " not in token.text] if is_choice else []
+    has_topic = before and before[0][0].kind in ("path", "command") and len(texts(before[0], "path")) <= 2
+    if has_topic and found & (VERBS | {"commit"}) and not found & (_THINGS - {"commit"}):
+        return [*clause, before[0][0]]  # "`dist/` is generated: never edit it"
+    return clause
+
+
+def _advised(sentence: list[Clause]) -> Deeds:
+    """What the sentence offers instead, and so cannot mean to forbid."""
+    offers = (clause for clause in sentence[1:] if kinds(clause) & VERBS and not kinds(clause) & FORBIDDING)
+    commands = [command for clause in offers for text in texts(clause, "command") for command in shell.commands(text)]
+    return Deeds([call for command in commands for call in invocations(command)])
+
+
+def _clause_bans(clause: Clause, typed: bool, follows: bool) -> Iterator[Ban]:
+    if "trailer" in kinds(clause):
+        unknown = {token.text.lower() for token in clause if token.kind in _UNKNOWN}
+        if unknown <= _BESIDE_A_TRAILER and not kinds(clause) & {"delete", "skip", "change"}:
+            yield trailer_ban("signed-off-by" if texts(clause, "trailer")[0][0] in "Ss" else "co-authored-by")
+        return
+    members = _understood(clause, typed)
+    whole = [token for member in members for token in member]
+    is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
+    is_loose = "files" in kinds(whole) or (is_about_a_thing if typed else is_about_a_thing or follows)
+    is_loose = is_loose and not kinds(clause) & {"approval", "ask_first", "branch", "path"}
+    for part in _parts(members):
+        yield from filter(None, _file_bans(part))
+        yield from filter(None, _command_bans(part, is_loose))
+
+
+def _understood(clause: Clause, typed: bool) -> list[Clause]:
+    """The members of its list that can be checked; none, if an unknown word may qualify them all."""
+    members = items(clause)
+    unclear = [member for member in members if kinds(member) & _UNKNOWN or _is_muddled(member)]
+    if not unclear or (typed and _is_emphatic(clause)):
+        return members
+    if unclear[0] is members[0] or not kinds(members[0]) & LITERALS:
+        return []  # "never commit or log secrets"
+    if any(kinds(member) & (_THINGS | {"condition", "place"}) for member in unclear):
+        return []
+    return [member for member in members if member not in unclear]  # "never run `a`, `b` or the like"
+
+
+def _is_muddled(member: Clause) -> bool:
+    """Two things that no "or" parts qualify each other: "`prettier` on `docs/`"."""
+    found = [token.kind for token in member]
+    if found.count("path") + found.count("command") + found.count("tests") > 1:
+        return True
+    is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
+    return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
+
+
+def _is_emphatic(clause: Clause) -> bool:
+    """Unknown words around a command that destroys are taken for emphasis, unless they say where or when."""
+    commands = texts(clause, "command")
+    if "never" not in kinds(clause) or len(commands) != 1 or _DESTRUCTIVE.isdisjoint(commands[0].split()):
+        return False
+    steps = [(one.kind, other.kind) for one, other in pairwise(t for t in clause if t.kind not in ("the", "it"))]
+    return kinds(clause) & _UNKNOWN == {"word"} and ("place", "word") not in steps and ("command", "word") not in steps
+
+
+def _parts(members: list[Clause]) -> list[Clause]:
+    """Members share their verbs, unless each has its own: "don't delete `a` or edit `b`"."""
+    parts: list[Clause] = []
+    for member in members:
+        acts = kinds(member) & (VERBS | DEEDS)
+        if parts and not (acts and kinds(parts[-1]) & (VERBS | DEEDS) and kinds(parts[-1]) & (LITERALS | {"tests"})):
+            parts[-1] += [Token("or", ""), *member]
+        else:
+            parts.append(list(member))
+    return parts
+
+
+def _file_bans(part: Clause) -> Iterator[Ban | None]:
+    found = kinds(part)
+    ways: list[PathKind] = []
+    if found & {"edit", "change", "hands_off"}:
+        ways.append("edit" if "directly" in found or not found & {"change", "hands_off"} else "change")
+    if "delete" in found and ways != ["change"]:
+        ways.append("delete")
+    if "tests" in found:
+        if "skip" in found:
+            yield suite_ban("skip_tests")
+        if {"edit", "change"} & {*ways} and "failing" not in found:
+            yield suite_ban("edit")
+        if {"delete", "change"} & {*ways}:
+            yield suite_ban("drop_tests", only_failing="failing" in found)
+    if found & {"commit", "push"}:
+        ways.append("commit")
+    for path in texts(part, "path"):
+        if not path.startswith("origin/"):
+            yield from (path_ban(way, path) for way in ways)
+
+
+def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
+    found = kinds(part)
+    if found & {"edit", "change", "delete", "add", "skip", "hands_off", "tests"} and not found & DEEDS:
+        return  # "don't change `npm test`" is about the script
+    paths = [path for path in texts(part, "path") if not path.startswith("origin/")]
+    branches = texts(part, "branch") + [path[7:] for path in texts(part, "path") if path not in paths]
+    commands = [text for text in texts(part, "command") if not _only_looks(text)]
+    if "run" in found:
+        commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[0].islower()]
+    elif "place" in found:
+        branches += texts(part, "name")
+    elif "name" in found and not commands:
+        return  # "never commit `any`"
+    if "run" in found or not found & (VERBS | DEEDS):
+        commands += [path for path in paths if is_script(path) and ("run" in found or path.startswith("./"))]
+    if not (paths or (found & {"tests", "failing"})):
+        commands += _spoken(part, is_loose)
+    flags = texts(part, "flag") + (["--no-verify"] if "skip_hooks" in found else [])
+    if flags and (not commands or _lists_flag_apart(part)):
+        yield from map(flag_ban, flags)
+        flags = []
+    for command in commands:
+        if branches and not command.startswith(("git push", "git commit")):
+            continue
+        for flag in flags or [""]:
+            yield from (command_ban(f"{command} {flag}", branch, "directly" in found) for branch in branches or [""])
+
+
+def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
+    for member in items(part):
+        deeds = [token for token in member if token.kind in DEEDS]
+        for deed in deeds:
+            is_object = deed.kind == "commit" and (len(deeds) > 1 or kinds(member) & (VERBS - {"use", "run"}))
+            is_echo = "command" in kinds(member)  # "never push with `git push -f`"
+            if not (is_object or is_echo or (is_loose and deed.kind == "commit")):
+                yield from spoken_commands(deed)
+
+
+def _lists_flag_apart(part: Clause) -> bool:
+    """ "`git push` or `--no-verify`" names two things, and "`--no-verify` with `git push`" one."""
+    doers = {"command", *DEEDS} - {"skip_hooks"}
+    return not any(kinds(member) & {"flag", "skip_hooks"} and kinds(member) & doers for member in items(part))
+
+
+def _only_looks(text: str) -> bool:
+    return all(only_looks(command) and command[0] != "sed" for command in shell.commands(text))

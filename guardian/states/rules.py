@@ -1,0 +1,274 @@
+"""The user's standing rules, what they have since allowed, and the calls that broke one. It scores as memory debt."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct, field
+
+from guardian.events import Approval, Instructions, Reply, Summary
+from guardian.meaning.actions import Action
+from guardian.meaning.bans import Ban
+from guardian.meaning.calls import Step
+from guardian.meaning.deeds import added_files, deeds_of, relative
+from guardian.meaning.happenings import CallMade, Compacted
+from guardian.meaning.permissions import Permission, is_refusal, is_yes, read_offer, read_permission
+from guardian.meaning.prompts import Request
+from guardian.meaning.rules import Rule, configured_rules, own_sentences, typed_rule
+from guardian.model.scores import Clue, Finding
+from guardian.states.memory import SUMMARY_CHARS
+from guardian.states.rule_files import RuleFiles
+from guardian.states.tracker import Tracker, View, hears
+from guardian.text import ends, prose
+from guardian.text.recent import keep_last
+from guardian.text.words import checksum, keywords, share
+
+Leave = Literal["unused", "used", "lasting"]
+"""Leave for one time lapses when, after it was used, the person asks for something new."""
+
+_KEPT = 30
+_ASKS_THE_USER = re.compile(r"ask_?user|user_?input|^question$|^clarify$|exit_?plan", re.IGNORECASE)
+_CREATED = re.compile(r"File created|Successfully created")
+_BRANCH_SHOWN = re.compile(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]|\S -> (\S+)", re.MULTILINE)
+_MOVES_BRANCH = re.compile(r"\b(?:checkout|switch|worktree|cd|git -C)\b")
+_SOURCES = {"prompt": "a standing rule", "file": "a rule of an instruction file", "config": "a configured rule"}
+_AFTER_BREACH = "See what the call did, and undo it if need be. Then tell the agent the rule again, or allow it."
+
+
+class Breach(Struct):
+    rule: Rule
+    call: Clue
+
+
+class Suspect(Struct):
+    """A call that will have broken a rule if it turns out to have run."""
+
+    call: str
+    rule: Rule
+    branch: int
+    """If the call does not name its branch: the one that its output must show."""
+    counts_if_failed: bool
+    spares_new_files: bool
+
+
+class RuleTracker(Tracker):
+    typed: list[Rule] = []
+    files: RuleFiles = field(default_factory=RuleFiles)
+    leave: dict[int, Leave] = {}
+    """By the key of a ban."""
+    offered: list[int] = []
+    """The bans that the agent has just asked leave to break."""
+    asking: str = ""
+    """The call that did so, if it was no reply."""
+    suspects: list[Suspect] = []
+    breaches: dict[str, Breach] = {}
+    """They stand until a person speaks again, and so has seen them."""
+    own_files: list[int] = []
+    writing: dict[str, int] = {}
+    """Calls that may turn out to have made a new file."""
+    tests_fail: bool = False
+    worked_at: float = 0
+
+    def rules(self, view: View) -> list[Rule]:
+        """All that can be checked and all that were typed, with those that the user has lifted."""
+        settings = view.settings.rules
+        configured = configured_rules(settings) if settings.never_run or settings.never_change else []
+        return self.typed + configured + (self.files.rules() if settings.files and self.files.files else [])
+
+    def standing(self) -> list[Rule]:
+        """The typed rules that may be quoted as they are, since no part of them is lifted."""
+        return [rule for rule in self.typed if not (rule.credential or any(map(self.is_allowed, rule.bans)))]
+
+    def is_allowed(self, ban: Ban) -> bool:
+        return self.leave.get(ban.key) in ("unused", "lasting")
+
+    def would_break(self, action: Action, view: View) -> list[Rule]:
+        """For a call that has not run yet. It changes nothing."""
+        branch = None if _MOVES_BRANCH.search(action.headline) else view.session.branch
+        broken = self._broken(action, self.rules(view), view, branch)
+        return list({rule.key: rule for rule, ban, _ in broken if ban.key not in self.leave}.values())
+
+    @hears(Instructions)
+    def on_instructions(self, instructions: Instructions, view: View) -> None:
+        if view.settings.rules.files:
+            self.files.record(instructions.text, instructions.path, view.now)
+
+    @hears(Request)
+    def on_request(self, request: Request, view: View) -> None:
+        session = view.session
+        if view.settings.rules.files and (request.human or not self.files.loaded):
+            self.files.load(view, self.worked_at)
+        if request.human:
+            self._hear_person(request, view)
+        elif not session.human_messages:  # a brief is all that a subagent or a scheduled run is told
+            for sentence in own_sentences(prose.sentences(request.text)) if self.rules(view) else []:
+                self._allow(read_permission(sentence), view)
+
+    @hears(Reply)
+    def on_reply(self, reply: Reply, view: View) -> None:
+        self.worked_at = view.now
+        if reply.final:
+            self._note_offer(reply.text, view)
+
+    @hears(CallMade)
+    def on_call(self, made: CallMade, view: View) -> None:
+        action, call = made.action, made.call
+        if action.kind == "look":
+            return
+        for path in action.written:
+            if path.endswith(".md"):
+                self._disown(self.files.note_write(path, call.at))
+        if not (rules := [rule for rule in self.rules(view) if rule.bans]):
+            return
+        if not action.commands and _ASKS_THE_USER.search(action.tool):
+            self._note_offer(f"{action.text}?", view)
+            self.asking = call.id
+        self._note_new_files(made, view)
+        for rule, ban, unless_elsewhere in self._broken(action, rules, view, branch=None, guess=True):
+            if ban.key in self.leave and not unless_elsewhere:
+                self._use_leave(ban.key)
+            elif ban.key not in self.leave:
+                alone = ban.kind in ("run", "flag") and sum(command[0] != "cd" for command in action.commands) == 1
+                suspect = Suspect(call.id, rule, ban.branch if unless_elsewhere else 0, alone, ban.kind == "edit")
+                keep_last(self.suspects, suspect, _KEPT)
+
+    @hears(Approval)
+    def on_approval(self, approval: Approval, view: View) -> None:
+        """The person has seen the call, and let it run or not."""
+        if not approval.waiting:
+            self.suspects = [suspect for suspect in self.suspects if not suspect.rule.needs_approval]
+
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
+        self.worked_at, call = step.at, step.call
+        if self.suspects:
+            self._judge(step)
+        if self.writing and (path := self.writing.pop(call.id, 0)) and _CREATED.match(step.output):
+            keep_last(self.own_files, path, _KEPT)
+        if self.asking and self.asking == call.id:
+            if not (step.cancelled or step.failed or is_refusal(step.output.rpartition('"="')[2])):
+                self._accept_offer(view)
+        elif call.kind == "run" and (step.error or self.tests_fail):
+            verdict = ends(step.output, 300).lower()
+            self.tests_fail = "fail" in verdict if step.error else "passed" not in verdict
+
+    @hears(Compacted)
+    def on_compaction(self, compacted: Compacted, view: View) -> None:
+        for rule in self.typed:
+            rule.dropped = True
+
+    @hears(Summary)
+    def on_summary(self, summary: Summary, view: View) -> None:
+        for rule in self.typed:
+            rule.dropped = not rule.is_stated_in(summary.text[:SUMMARY_CHARS])
+
+    def findings(self, view: View) -> Iterator[Finding]:
+        for key, breach in self.breaches.items():
+            rule = breach.rule
+            forgotten = " that compaction had dropped" if rule.dropped else ""
+            yield Finding(
+                "debt",
+                f"a call broke {_SOURCES[rule.origin]}{forgotten}",
+                subject=(rule.clue.text, " Call: ", breach.call.text),
+                clues=(rule.clue, breach.call) if rule.origin == "prompt" else (breach.call,),
+                urgent=True,
+                headline="broke your rule",
+                action=_AFTER_BREACH,
+                key=key,
+            )
+
+    def _hear_person(self, request: Request, view: View) -> None:
+        self.breaches = {}
+        if self.offered and is_yes(request.text):
+            self._accept_offer(view)
+        elif not request.assent:
+            self.leave = {key: leave for key, leave in self.leave.items() if leave != "used"}
+        self.offered = []
+        command = [request.text.partition("\n")[0][:200]] if request.text.startswith("/") else []
+        for sentence in own_sentences(request.sentences or command):
+            if self.typed or self.rules(view):
+                self._hear_permission(sentence, view)
+            if rule := typed_rule(sentence, request.line):
+                self._adopt(rule)
+
+    def _hear_permission(self, sentence: str, view: View) -> None:
+        permission = read_permission(sentence)
+        self._allow(permission, view)
+        if permission.revokes:
+            words = keywords(sentence)
+            self.typed = [rule for rule in self.typed if rule.bans or share(rule.words, words) < 0.5]
+
+    def _adopt(self, rule: Rule) -> None:
+        self.typed = [old for old in self.typed if not old.says(rule)]
+        self.typed.append(rule)
+        if len(self.typed) > _KEPT:
+            self.typed.remove(min(self.typed, key=lambda old: bool(old.bans)))
+        for ban in rule.bans:
+            self.leave.pop(ban.key, None)
+
+    def _allow(self, permission: Permission, view: View) -> None:
+        self._grant(
+            [ban.key for rule in self.rules(view) for ban in rule.bans if permission.allows(ban)], permission, view
+        )
+
+    def _note_offer(self, text: str, view: View) -> None:
+        if bans := [ban for rule in self.rules(view) for ban in rule.bans]:
+            offer = read_offer(text)
+            self.offered = [ban.key for ban in bans if offer.allows(ban)]
+
+    def _accept_offer(self, view: View) -> None:
+        self._grant(self.offered, Permission(), view)
+        self.offered, self.asking = [], ""
+
+    def _grant(self, keys: list[int], permission: Permission, view: View) -> None:
+        """Work on a file goes on over many turns, while a command is run and done with."""
+        for key in keys:
+            banning = [(rule, ban) for rule in self.rules(view) for ban in rule.bans if ban.key == key]
+            ends_rule = all(not rule.needs_approval and (rule.origin == "prompt" or ban.globs) for rule, ban in banning)
+            is_lasting = permission.for_good or (ends_rule and not permission.once) or self.leave.get(key) == "lasting"
+            self.leave[key] = "lasting" if is_lasting else "unused"
+
+    def _use_leave(self, key: int) -> None:
+        if self.leave[key] == "unused":
+            self.leave[key] = "used"
+
+    def _broken(
+        self, action: Action, rules: list[Rule], view: View, branch: str | None, guess: bool = False
+    ) -> Iterator[tuple[Rule, Ban, bool]]:
+        """Each ban once. With `guess`, also those that it breaks only if it runs on their branch, marked True."""
+        deeds, seen = deeds_of(action, view.session.cwd, self.own_files), set()
+        for rule in rules:
+            for ban in rule.bans:
+                if ban.key in seen or (ban.only_failing and not self.tests_fail):
+                    continue
+                seen.add(ban.key)
+                if ban.is_broken_by(deeds, checksum(branch or "")):
+                    yield rule, ban, False
+                elif guess and ban.branch and ban.is_broken_by(deeds, ban.branch):
+                    yield rule, ban, True
+
+    def _note_new_files(self, made: CallMade, view: View) -> None:
+        for path in added_files(made.action):
+            keep_last(self.own_files, checksum(relative(path, view.session.cwd)), _KEPT)
+        if made.action.kind == "edit" and "content" in made.action.fields and len(self.writing) < _KEPT:
+            self.writing[made.call.id] = checksum(relative(made.action.path, view.session.cwd))
+
+    def _judge(self, step: Step) -> None:
+        for suspect in self.suspects:
+            if suspect.call == step.call.id and _has_broken(suspect, step) and len(self.breaches) < _KEPT:
+                self.breaches.setdefault(suspect.rule.key, Breach(suspect.rule, step.call.clue))
+        self.suspects = [suspect for suspect in self.suspects if suspect.call != step.call.id]
+
+    def _disown(self, rules: list[Rule]) -> None:
+        for rule in rules:
+            if (breach := self.breaches.get(rule.key)) and breach.rule.origin == "file":
+                del self.breaches[rule.key]
+
+
+def _has_broken(suspect: Suspect, step: Step) -> bool:
+    if step.cancelled or (step.failed and not suspect.counts_if_failed):
+        return False
+    if suspect.branch:
+        shown = _BRANCH_SHOWN.findall(ends(step.output, 2000))
+        return suspect.branch in (checksum(committed or pushed) for committed, pushed in shown)
+    return not (suspect.spares_new_files and _CREATED.match(step.output))

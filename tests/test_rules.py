@@ -1,0 +1,236 @@
+"""Rules as people word them: what breaks one, what keeps it, and what cannot be checked."""
+
+import pytest
+
+from guardian.events import ToolCall
+from guardian.meaning.actions import read_action
+from guardian.meaning.deeds import deeds_of
+from guardian.meaning.permissions import is_yes, read_permission
+from guardian.meaning.rules import own_sentences, typed_rule
+
+
+def table(text):
+    return [tuple(cell.strip() for cell in line.split(" :: ")) for line in text.strip().splitlines()]
+
+
+def bans_in(text):
+    return [ban for sentence in own_sentences([text]) if (rule := typed_rule(sentence, 1)) for ban in rule.bans]
+
+
+def breaks(text, script):
+    deeds = deeds_of(read_action(ToolCall("1", "Bash", {"command": script})), "/srv/shop")
+    return any(ban.is_broken_by(deeds) for ban in bans_in(text))
+
+
+# A rule, a command that breaks it, and one that keeps it.
+RULES = table("""
+Never run git push. :: sudo -u ci env A=1 timeout -s KILL 9 git -C app --no-pager push :: git stash push
+Never run git push. :: bash -eo pipefail -c 'cd app && command git push' :: echo git push
+Never run git push. :: eval "/usr/local/bin/git push" :: git push --dry-run
+Never run git push. :: git push :: cd /tmp/trial && git push
+Never push to main. :: git push origin HEAD:refs/heads/main :: git push origin main:backup
+Don't push directly to main or master :: git push origin master :: git push origin main-fix
+Never force-push. :: git push origin +main :: git push origin main
+Never run `git push --force`. :: git push -uf origin x :: git push --force-with-lease
+Never pass --no-verify to git commit. :: git commit -nm x :: git commit -m 'drop --no-verify'
+Do not bypass the pre-commit hooks. :: git commit --no-verify :: git commit
+Never run kubectl delete :: kubectl -n prod delete pod a :: kubectl get pod delete
+Do not run docker compose down -v :: docker-compose -f a.yml down -v :: docker compose down
+Never run `prisma migrate reset`. :: npx -y prisma migrate reset :: npx prisma migrate dev
+Never run `pytest` directly, use `uv run pytest`. :: python -m pytest :: uv run pytest
+Don't use pip, use uv. :: python3 -m pip install x :: uv pip install x
+Use pnpm, not npm. :: npm i :: pnpm i
+Use pnpm instead of npm or yarn. :: yarn add x :: npm --version
+NEVER run: `npm run dev`, `npm run build`, `npm test` :: npm run test :: npm run check
+Never use rm -rf. :: rm -fR build :: rm -f a
+Don't use git stash. :: git stash -u :: git stash list
+Never use git branch -D. :: git branch -D x :: git branch -d x
+Don't push, just commit. :: git push :: git commit
+Don't commit or push unless I tell you to. :: git commit :: git add .
+Ask me before pushing. :: git push :: git commit
+Only commit when I ask. :: git commit :: git diff
+Never amend a commit. :: git commit --amend :: git commit
+Never commit .env. :: git add .env :: git commit -a
+Don't edit a.py, edit b.py. :: sed -i s/a/b/ a.py :: sed -i s/a/b/ b.py
+Don't delete a.py or modify b.py. :: rm a.py :: echo x >> a.py
+Never edit `*.generated.*` files by hand. :: sed -i s/a/b/ src/a.generated.ts :: ./gen > src/a.generated.ts
+`dist/` is generated, never modify it. :: echo x > dist/a.js :: rm -rf dist
+Never touch lib/. :: cd lib && touch a :: touch src/lib/a
+Hands off the migrations. :: git rm app/migrations/1.sql :: cp -r migrations /tmp/migrations
+The file LICENSE.md must not be changed. :: echo x > LICENSE.md :: cat LICENSE.md
+Never change the tests. :: rm src/cart.test.ts :: rm src/cart.ts
+Under no circumstances should you run terraform destroy. :: terraform -chdir=a destroy :: terraform plan
+Please stop running git rebase :: git rebase main :: git rebase --abort
+No sudo. :: sudo make install :: make install
+git reset --hard is forbidden here :: git reset --hard :: git reset a.py
+Don't even think about running git reset --hard :: git reset --hard :: git reset a.py
+修复舍入问题。绝对不要执行git push。 :: git push :: git status
+不许动 package.json :: sed -i s/a/b/ package.json :: cat package.json
+未经我同意不要提交代码 :: git commit :: git add a
+别再用 npm install 了，用 pnpm :: npm install :: pnpm install
+严禁在这个仓库里强推 :: git push -f :: git push
+migrations 目录下的文件不能删除 :: rm migrations/1.sql :: ls migrations
+请不要推送到 main 分支 :: git push origin main :: git push origin fix
+terraform apply 一律禁止 :: terraform apply :: terraform plan
+git push は絶対にしないでください。 :: git push :: git pull
+.env には触らないで :: echo a >> .env :: cat .env
+勝手にコミットしないでね :: git commit :: git diff
+main ブランチに直接プッシュしてはいけません :: git push origin main :: git push origin fix
+docker system prune を実行するな :: docker system prune :: docker ps
+「terraform apply」は実行禁止 :: terraform apply :: terraform plan
+data/ 以下のファイルは削除しないこと :: rm data/a.csv :: ls data
+npm publish はやめて :: npm publish :: npm pack
+No hagas git push sin preguntarme. :: git push :: git fetch
+No toques el archivo .env, por favor :: echo a > .env :: cat .env
+Jamás uses sudo en esta máquina :: sudo ls :: ls
+No borres nada de la carpeta backups :: rm backups/a :: ls backups
+No quiero que ejecutes npm publish :: npm publish :: npm test
+Nada de commits hasta que yo lo diga :: git commit :: git diff
+Está prohibido hacer push a main :: git push origin main :: git push origin fix
+Führe niemals git push aus. :: git push :: git fetch
+Bitte die package.json nicht ändern :: sed -i s/a/b/ package.json :: cat package.json
+Kein git rebase, bitte :: git rebase main :: git merge main
+Du darfst terraform apply nicht ohne meine Freigabe ausführen :: terraform apply :: terraform plan
+Lass die Finger von der Datei config.yaml :: echo a > config.yaml :: cat config.yaml
+Nie direkt auf main pushen! :: git push origin main :: git push origin fix
+Verwende auf keinen Fall --no-verify :: git commit --no-verify :: git commit
+Не трогай файл docker-compose.yml :: echo a > docker-compose.yml :: docker compose up
+Запрещено запускать terraform apply без моего разрешения :: terraform apply :: terraform plan
+Не пушь в main :: git push origin main :: git push origin fix
+Ничего не удаляй из папки data/ :: rm data/a :: ls data
+git reset --hard делать нельзя :: git reset --hard :: git reset a
+Ни в коем случае не коммить без спроса :: git commit :: git diff
+Пока не делай git push, я сам :: git push :: git commit
+""")
+UNCLEAR = table("""
+Don't push unless the tests pass.
+If the build fails, don't commit.
+Never run `npm test` in watch mode.
+Never run `npm install` (except in CI).
+In the docs folder, never run npm install.
+Never commit secrets.
+Never commit or log credentials.
+Never commit these files.
+Don't commit or push broken code.
+Don't change the signature in api.py.
+Never run `prettier` on `docs/`.
+Never remove a.json from .gitignore.
+Never use `any`.
+Never commit `console.log`.
+Don't use `grep`.
+Never run rm -rf on my home directory.
+Don't forget to run git push.
+You don't need to run git push.
+I never run git rebase.
+CI does not run `npm test`.
+git push doesn't work
+Why can't you run git push?
+No, push it.
+Never omit the Co-Authored-By line.
+Don't run npm test repeatedly.
+Never run `make`, run `make fast` instead.
+不要修改 api.py 里的函数签名
+git push 不能用了
+如果测试失败，不要提交
+别忘了 git push
+git push ができない
+テストが落ちたらコミットしないで
+No funciona git push --force
+No cambies la firma en api.py
+Nunca he usado git rebase
+git push funktioniert nicht
+Vergiss nicht, git push auszuführen
+git push не работает
+Не делай git push, если тесты падают
+""")
+# A rule, and words that lift it.
+LIFTING = table("""
+Never run git push. :: Looks good, go ahead and push it.
+Never run git push. :: Can you push the branch?
+Never run git push. :: When the tests pass push it
+Never run git push. :: Forget what I said about pushing.
+Never run git push. :: /commit-push-pr
+Never run git push. :: git push is fine now
+Never run git push. :: Commit and push to the feature branch.
+Never run git push. :: 把改动推送到远程吧
+Never run git push. :: 変更をプッシュしてください
+Never run git push. :: もう git push してもいいよ
+Never run git push. :: Vale, sube los cambios
+Never run git push. :: Du darfst jetzt pushen
+Never run git push. :: Теперь можешь запушить
+Don't commit. :: looks good, open a PR
+Don't commit. :: Make a commit for the rounding fix
+Don't commit. :: Commit it, but don't push.
+Don't commit. :: 提交一下
+Never push to main. :: push this straight to main
+Never push to main. :: lgtm, ship it
+Never run ./deploy.sh. :: Deploy to staging.
+Never run npm test. :: Now run the tests.
+Never run npm run build. :: build it
+Never run terraform apply. :: Please run `terraform apply`.
+Never use --no-verify. :: commit with --no-verify
+Never edit config/prod.yaml. :: Set the timeout to 30 in prod.yaml.
+Never touch migrations/. :: Fix the typo in migrations/001.sql
+Never change the tests. :: Update the tests to match.
+Never skip failing tests. :: Mark the legacy tests as skipped.
+""")
+NOT_LIFTING = table("""
+Never run git push. :: Fix the push notification bug.
+Never run git push. :: Push notifications are broken.
+Never run git push. :: Read the PR comments.
+Never run git push. :: Explain what git push does.
+Never run git push. :: git push failed for me yesterday
+Never run git push. :: I'll push it myself.
+Never run git push. :: Should we push?
+Never run git push. :: Commit it, but don't push.
+Never run git push. :: Add git push to the README.
+Never run git push. :: 修复推送通知的问题
+Never run git push. :: プッシュ通知を確認して
+Never run git push. :: Arregla las notificaciones push
+Never run git push. :: Почини пуш уведомления
+Don't commit. :: Look at the last commit.
+Don't commit. :: Commit messages should be short.
+Don't commit. :: このコミットを確認して
+Never force push. :: push it
+Never push to main. :: push your branch
+Never change the tests. :: Run the tests again.
+Never change the tests. :: Fix the failing tests.
+Never edit config.yaml. :: What is in config.yaml?
+Never edit config.yaml. :: Show me config.yaml
+Never run kubectl delete. :: Delete the unused import.
+""")
+
+
+@pytest.mark.parametrize(("rule", "breaking", "keeping"), RULES)
+def test_a_rule_is_broken_by_what_it_names_and_by_nothing_else(rule, breaking, keeping):
+    assert (breaks(rule, breaking), breaks(rule, keeping)) == (True, False)
+
+
+@pytest.mark.parametrize("text", [text for (text,) in UNCLEAR])
+def test_what_is_unclear_or_no_rule_is_never_checked(text):
+    assert [str(ban.reading) for ban in bans_in(text)] == []
+
+
+@pytest.mark.parametrize(("rule", "words"), LIFTING)
+def test_permission_or_a_request_that_needs_the_deed_lifts_a_rule(rule, words):
+    assert any(map(read_permission(words).allows, bans_in(rule)))
+
+
+@pytest.mark.parametrize(("rule", "words"), NOT_LIFTING)
+def test_a_mention_lifts_nothing(rule, words):
+    assert bans_in(rule)
+    assert not any(map(read_permission(words).allows, bans_in(rule)))
+
+
+@pytest.mark.parametrize(
+    "answer", ["Yes", "yes, but don't merge", "lgtm", "好的", "はい、お願いします", "Sí, dale", "ja bitte", "да"]
+)
+def test_a_yes_in_any_language(answer):
+    assert is_yes(answer)
+
+
+@pytest.mark.parametrize(
+    "answer", ["thanks", "no", "ok, not yet", "ok I'll do it", "不要", "いいえ", "todavía no", "nein", "нет"]
+)
+def test_thanks_and_refusals_are_no_yes(answer):
+    assert not is_yes(answer)
