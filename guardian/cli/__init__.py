@@ -23,6 +23,7 @@ COMMANDS = {
     "snooze": ("Silence the channels for a while; the logs go on.", "snooze --for 2h"),
     "stop": ("Stop an agent at its next call, or release it.", "stop shop"),
     "handoff": ("Write a brief from which a fresh session can take over.", "handoff 16bc3214 > brief.md"),
+    "rules": ("Show the rules in force, and which of them can be checked.", "rules ~/shop"),
     "doctor": ("Check the set-up, and name the fix for each fault.", "doctor --send-test"),
     "demo": ("Watch the real daemon catch a session that degrades.", "demo"),
     "config": ("Create, check or show the configuration.", "config init"),

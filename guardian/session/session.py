@@ -26,6 +26,7 @@ from guardian.states.outcome import OutcomeTracker
 from guardian.states.recap import RecapTracker
 from guardian.states.reprompts import RepromptTracker
 from guardian.states.restarts import RestartTracker
+from guardian.states.rules import RuleTracker
 from guardian.states.staleness import StalenessTracker
 from guardian.states.stalls import StallTracker
 from guardian.states.storms import StormTracker
@@ -39,6 +40,7 @@ class Session(Conversation):
     fatigue: FatigueTracker = field(default_factory=FatigueTracker)
     drift: DriftTracker = field(default_factory=DriftTracker)
     debt: DebtTracker = field(default_factory=DebtTracker)
+    rules: RuleTracker = field(default_factory=RuleTracker)
     erosion: ErosionTracker = field(default_factory=ErosionTracker)
     reprompts: RepromptTracker = field(default_factory=RepromptTracker)
     restarts: RestartTracker = field(default_factory=RestartTracker)
