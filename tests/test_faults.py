@@ -22,7 +22,7 @@ from tests.support import SCRIPTS, Receiver, Watch, configure, logged, program, 
 from tests.talk import Talk
 
 STORE = ".local/state/guardian/store.sqlite"
-SLOW_PATTERN, SLOW_LINE = r"^(\w+\s?|\w\w)+ failed$", "Starting the nightly import of the customer ledger. It failed"
+SLOW_PATTERN, SLOW_LINE = r"^(\w|[a-z]|\s)+ failed$", "Starting the nightly import of the customer ledger. It failed"
 
 
 @pytest.fixture
