@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import structlog
 
-from guardian.daemon.digests import queue_digest
+from guardian.daemon.digester import Digester
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.line import Line
@@ -53,6 +53,8 @@ class Runtime(ExitStack):
             self._pings = Pings(settings)
             self._monitor = Monitor(settings, self._store, on_alert, self._pings.wake, awake_at)
             self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring)
+            self._digester = Digester(settings, self._store)
+            undo.callback(self._digester.stop)
             self.push(undo.pop_all())
 
     def run_once(self) -> None:
@@ -101,6 +103,7 @@ class Runtime(ExitStack):
                 self._line.serve(lambda question: self._monitor.consult(question, now))
             for job in jobs:
                 self._run(job, now)
+            self._digester.queue_finished(now)
             behind = self._reading and self._monitor.step(now)
             moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now)]
         self._publish()
@@ -134,7 +137,7 @@ class Runtime(ExitStack):
                 self._start_reading(now)
             self._monitor.request(job, now)
         else:
-            queue_digest(job, self.settings, self._store, now)
+            self._digester.start(job, now)
 
     def _open_line(self) -> None:
         try:

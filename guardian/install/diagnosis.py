@@ -17,6 +17,7 @@ from guardian.follow.discovery import WHERE_TO_START, SearchPath, looked_in, sea
 from guardian.follow.globs import Scan
 from guardian.install import service
 from guardian.install.hook_check import examine_hooks
+from guardian.install.manager import RUNNING
 from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Project, Settings, Source
 from guardian.store.overview import Overview
@@ -135,21 +136,19 @@ def _daemon(view: Overview) -> Iterator[Result]:
 
 
 def _service() -> Iterator[Result]:
+    manager = service.manager()
     try:
         state = service.state()
     except UserError:
-        state = "installed, but systemd does not answer"
+        state = f"installed, but {manager.program[0]} does not answer"
     if state == "not installed":
         yield Result("note", "service", state, "`guardian service install` starts Guardian at every login.")
-    elif state != "enabled, active":
-        yield Result("FAIL", "service", state, "See `journalctl --user -u guardian`, then `guardian service install`.")
+    elif state != RUNNING:
+        yield Result("FAIL", "service", state, f"See {manager.log_hint}, then `guardian service install`.")
     else:
         yield Result("ok", "service", state)
-        yield (
-            Result("ok", "lingering", "on")
-            if service.lingers()
-            else Result("note", "lingering", "off", service.LINGER_HINT)
-        )
+        hint = manager.logout_hint()
+        yield Result("note", "lingering", "off", hint) if hint else Result("ok", "lingering", "on")
 
 
 def _watch_limit(search_paths: list[SearchPath]) -> Iterator[Result]:
