@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guardian.meaning.actions import Action
+from guardian.meaning.rules import Rule
 from guardian.model.advice import TAG
 from guardian.model.reports import NudgeEvent
 from guardian.model.restraint import Pull, Reason, Restraint
@@ -11,6 +13,7 @@ from guardian.states.budget import QUOTA, TOKENS
 
 _FROM = f"{TAG} From a local monitor that the user set up."
 _CHANCES_AFTER_NUDGE = 2
+_SPEAKERS = {"prompt": "The user said", "file": "An instruction file says", "config": "The user's configuration says"}
 
 
 class Objection(NamedTuple):
@@ -56,6 +59,18 @@ def recall(subagent: Assessment) -> Objection | None:
     return None
 
 
+def hold(restraint: Restraint, assessment: Assessment, action: Action, batch: int | None) -> Objection | None:
+    """`batch` is the answer that made the call, if known. The calls of one answer cannot have seen the reason."""
+    broken = assessment.session.rules.would_break(action, assessment.view)
+    rules = [rule for rule in broken if rule.key not in restraint.held or restraint.held[rule.key] == batch]
+    if not rules:
+        return None
+    restraint.held |= {rule.key: batch or 0 for rule in rules}
+    quoted = "".join(_quoted(rule) for rule in rules if assessment.settings.privacy.excerpts)
+    step = "Keep to it, or ask the user. If it does not apply, repeat the call: it then runs, and the user is told."
+    return Objection("held", f"{_FROM} This call was held, since it seems to break a standing rule. {step}{quoted}")
+
+
 def second_look(restraint: Restraint, assessment: Assessment) -> Objection | None:
     session = assessment.session
     ending = session.outcome.verdict(assessment.view)
@@ -79,3 +94,7 @@ def _excesses(assessment: Assessment) -> Iterator[_Excess]:
         yield _Excess("tokens", tokens.signal, tokens.size, settings.budget.session_tokens)
     if quota := findings.get(("budget", QUOTA)):
         yield _Excess("quota", quota.signal, 1, 1)
+
+
+def _quoted(rule: Rule) -> str:
+    return "" if rule.credential else f'\n- {_SPEAKERS[rule.origin]}: "{rule.clue.text}"'

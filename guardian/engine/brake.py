@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from guardian.alerts import brake
 from guardian.alerts.brake import Objection
-from guardian.events import Prompt, Reply
+from guardian.events import Prompt, Reply, ToolCall
 from guardian.follow.listing import Listing
+from guardian.meaning.actions import read_action
 from guardian.meaning.prompts import read_request
 from guardian.model.reports import Nudge, NudgeEvent
 from guardian.model.restraint import Pull, Restraint
@@ -99,7 +100,13 @@ class Brake:
 
     def _on_call(self, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
         subagent = self._assess(question.agent_id, root.now) if question.agent_id else None
-        return brake.recall(subagent) if subagent else None
+        if subagent and (objection := brake.recall(subagent)):
+            return objection
+        if not root.settings.brake.hold_rules:
+            return None
+        call = root.session.turn.pending.get(question.tool_use_id)
+        action = read_action(ToolCall(question.tool_use_id, question.tool_name, question.tool_input))
+        return brake.hold(restraint, root, action, call.batch if call else None)
 
     def _assess(self, session: str, now: float) -> Assessment | None:
         case = self._cases.named(session)
