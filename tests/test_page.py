@@ -22,7 +22,9 @@ def page(guardian, home):
     for flag in [*FLAGS.split(), f"--user-data-dir={home}/browser", *["--no-sandbox"] * (os.getuid() == 0)]:
         options.add_argument(flag)
     talk = Talk(cwd='/srv/"><u>shop').usage(130_000).compact().usage(30_000).fail(5, HOSTILE)
-    assert guardian("report", talk.save(home / "s.jsonl"), "--html", home / "page.html").status == 0
+    talk.save(home / "runs" / "s.jsonl")
+    Talk(HOSTILE, branch=HOSTILE).edit(HOSTILE).say(HOSTILE).save(home / "runs" / "calm.jsonl")
+    assert guardian("report", "runs", "--html", home / "page.html").status == 0
     with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as browser:
         browser.get((home / "page.html").as_uri())
         yield browser
@@ -32,16 +34,27 @@ def test_the_page_plots_the_session_and_shows_hostile_text_as_text(page):
     def texts(selector):
         return [element.text for element in page.find_elements("css selector", selector)]
 
-    assert texts(".plot b") == ["Context", "Fatigue", "Drift", "Debt", "Erosion", "Fragmentation", "Staleness"]
-    assert (texts(".strip .mark"), texts(".strip .mark.urgent"), len(texts(".compaction"))) == (["1", "2"], ["2"], 7)
-    assert HOSTILE in texts("code")[-1]
-    assert (texts("script, img, u"), page.title) == ([], "Guardian: 1 session, 2 incidents (1 urgent)")
+    assert texts("h2") == ["Went wrong 1", "Done 1"]
+    assert texts("article .plot b") == ["Context", "Fatigue", "Erosion"]
+    assert (texts(".strip .mark"), texts(".strip .mark.urgent"), len(texts(".compaction"))) == (["1", "2"], ["2"], 3)
+    assert HOSTILE in texts("ol summary")[-1]
+    assert (texts("script, img, u"), page.title) == ([], "Guardian: 1 went wrong, 1 done")
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_the_timeline_comes_first_and_what_is_done_is_folded(page):
+    looping, calm = page.find_elements("css selector", "main > :first-child a.lane")
+    assert [len(lane.find_elements("css selector", ".bar.looping")) for lane in (looping, calm)] == [1, 0]
+    card = page.find_element("css selector", calm.get_dom_attribute("href"))
+    assert not card.find_element("css selector", "blockquote").is_displayed()
+    card.find_element("css selector", "summary").click()
+    assert card.find_element("css selector", "blockquote").text == HOSTILE
 
 
 def test_the_page_fits_a_phone_in_light_and_dark(page):
     phone, backgrounds = {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True}, set()
     page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    page.execute_script("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     for scheme in ("light", "dark"):
         page.execute_cdp_cmd(
             "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}

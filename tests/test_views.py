@@ -70,7 +70,7 @@ def test_a_closed_pipe_is_no_error(sessions, words):
 
 def test_explain_gives_terms_evidence_trend_and_urgency(guardian, sessions):
     out = guardian("explain", "stu").out
-    for part in ("+100 attempts without progress", "line 12: pytest", "Trend: ▁", "Urgent, as it shows 5 attempts"):
+    for part in ("+100 attempts without progress", "line 12: pytest", "Trend: ▁", "Urgent: looping"):
         assert part in out
     assert "erosion worse 100, urgent" in out
 
@@ -122,3 +122,8 @@ def test_every_command_has_help_with_an_example(guardian, command):
 def test_a_hung_session_is_never_called_healthy(guardian, home):
     outcome = guardian("check", Talk(at=time.time() - HOUR).save(home / "s.jsonl"), "--quiet", "--fail-on", "high")
     assert (outcome.status, "STALLED" in outcome.out, "healthy" in outcome.out) == (1, True, False)
+
+
+def test_a_high_state_is_never_called_healthy(guardian):
+    assert "worst state erosion, high; load index 17\n" in guardian("check", "--failures", "5").out
+    assert "load index 4 (healthy)" in guardian("check", "--failures", "1").out

@@ -10,9 +10,16 @@ from tempfile import TemporaryDirectory
 
 from rich.text import Text
 
+from guardian.cli.demo_night import write_night
+from guardian.engine.digest import digest_of_stories
+from guardian.engine.replay import replay
 from guardian.errors import UserError
+from guardian.follow.discovery import Transcript
 from guardian.hook import lock
 from guardian.model.reports import Alert
+from guardian.model.settings import Settings, Source
+from guardian.render.digest import summary
+from guardian.render.page import write_page
 from guardian.render.terminal import Terminal
 from guardian.store.logs import Log
 from guardian.text.times import stamp
@@ -27,21 +34,39 @@ _PAUSE_SECONDS = 0.2
 
 
 def arguments(parser: ArgumentParser) -> None:
-    """It takes none."""
+    parser.add_argument("--html", type=Path, metavar="FILE", help="instead, write the page of a made-up night")
 
 
 def run(options: Namespace) -> int:
-    with TemporaryDirectory(prefix="guardian-demo-") as name:
-        folder = Path(name)
-        (folder / "guardian.yaml").write_text(_CONFIG)
-        command = [sys.executable, "-m", "guardian", "run", "--config", str(folder / "guardian.yaml")]
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")} | {"HOME": name}
-        with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as daemon:
-            try:
-                _play(folder, Terminal())
-            finally:
-                daemon.terminate()
+    with TemporaryDirectory(prefix="guardian-demo-") as folder:
+        if options.html:
+            _write_night_page(Path(folder), options.html)
+        else:
+            _watch(Path(folder))
     return 0
+
+
+def _write_night_page(folder: Path, page: Path) -> None:
+    def fail(transcript: Transcript, error: Exception) -> None:
+        raise error
+
+    morning = write_night(folder, time.time())
+    transcripts = [Transcript(str(path), Source("")) for path in sorted(folder.iterdir())]
+    digest = digest_of_stories(replay(transcripts, Settings(), fail, until=morning))
+    write_page(digest, page)
+    print(f"Wrote {page}: {summary(digest)}.")
+
+
+def _watch(folder: Path) -> None:
+    (folder / "guardian.yaml").write_text(_CONFIG)
+    command = [sys.executable, "-m", "guardian", "run", "--config", str(folder / "guardian.yaml")]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
+    environment["HOME"] = str(folder)
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            _play(folder, Terminal())
+        finally:
+            daemon.terminate()
 
 
 def _play(folder: Path, out: Terminal) -> None:

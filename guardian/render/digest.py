@@ -98,13 +98,13 @@ def clock(moment: float, digest: Digest) -> str:
 
 
 def standing(account: Account, digest: Digest) -> str:
-    """Such as "done at 03:12, after looping"."""
-    group, headline, since, *_ = account.standing
+    """Such as "finished at 03:12; earlier: looping"."""
+    headline, since = account.standing.headline, account.standing.since
     waits = account.report.activity in ("stalled", "blocked")
     told = f"{headline} {'since' if waits else 'at'} {clock(since, digest)}"
-    if group != account.group:
-        told = f"{', '.join(dict.fromkeys(map(trouble, account.harms)))}; {told}"
-    return told
+    current = dict.fromkeys(trouble(one) for one in account.harms if not one.ended_at)
+    earlier = dict.fromkeys(trouble(one) for one in account.harms if trouble(one) not in current)
+    return "; ".join([*current, told, *(f"earlier: {name}" for name in earlier)])
 
 
 def prose(reply: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from guardian.engine.replay import Point
-from guardian.model.advice import ADVICE
-from guardian.model.reports import Alert, StateReport, signal_of
-from guardian.model.scores import OUTAGES, STATES, Severity, State
+from guardian.model.advice import ADVICE, plain_words
+from guardian.model.reports import Alert, Evidence, StateReport, evidence_of, signal_of
+from guardian.model.scores import STATES, Finding, Severity, State
 from guardian.model.settings import States
 from guardian.render import reports
 from guardian.render.terminal import STYLES, Terminal, plain
@@ -21,27 +21,38 @@ _MAX_ALERTS = 20
 def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: Sequence[Alert]) -> None:
     report = assessment.report()
     out.say(plain(reports.title(report), "bold"))
-    for line in (report.path or "", reports.facts(report), reports.verdict(report)):
-        out.say(line, 2)
-    for outage in OUTAGES:
-        if finding := assessment.worst(outage):
+    for line in (report.task and f"Task: {report.task}", report.path, reports.facts(report), reports.verdict(report)):
+        if line:
+            out.say(line, 2)
+    for finding in assessment.findings.values():
+        if finding.condition not in (*STATES, "finished"):
             out.say()
-            out.say(Text(ADVICE[outage].title + (": urgent" if finding.urgent else ""), "bold red"))
-            out.say(signal_of(finding, assessment.settings.privacy.excerpts), 2)
-            out.say(f"Do: {finding.action or ADVICE[outage].action}", 2)
+            _trouble(out, finding, assessment)
     for number, name in enumerate(STATES):
         out.say()
-        _state(out, name, report.states[name], [point.scores[number] for point in trend], assessment.settings.states)
+        _state(out, name, report.states[name], [point.scores[number] for point in trend])
+        if (worst := assessment.worst(name)) and worst.score.value >= Severity.MEDIUM.floor:
+            rule = _urgency(name, assessment.settings.states)
+            out.say(f"Urgent: {_headline(worst)}." if worst.urgent else f"Not urgent; that would take {rule}.", 2)
+            out.say(f"Do: {report.states[name].action}", 2)
     out.say()
     out.say(Text("Alerts over the session" if alerts else "No alert over the session.", "bold"))
     if len(alerts) > _MAX_ALERTS:
         out.say(f"{len(alerts) - _MAX_ALERTS} earlier ones are left out; `guardian replay` prints all.", 2)
     for alert in alerts[-_MAX_ALERTS:]:
-        rank = "" if alert.event == "resolved" else f" {alert.score or ''}".rstrip() + ", urgent" * alert.urgent
-        out.say(f"{local(parse_time(alert.ts) or 0)}  {alert.state} {alert.event}{rank}", 2)
+        out.say(f"{local(parse_time(alert.ts) or 0)}  {_change(alert)}", 2)
 
 
-def _state(out: Terminal, name: State, state: StateReport, scores: list[int], rules: States) -> None:
+def _trouble(out: Terminal, finding: Finding, assessment: Assessment) -> None:
+    """One that has no score."""
+    excerpts, title = assessment.settings.privacy.excerpts, f"{ADVICE[finding.condition].title}: {_headline(finding)}"
+    out.say(Text(f"{title}, urgent", "bold red") if finding.urgent else Text(f"{title}, not urgent", "yellow"))
+    out.say(signal_of(finding, excerpts), 2)
+    _evidence(out, evidence_of(finding, excerpts))
+    out.say(f"Do: {finding.action or plain_words(finding.condition, finding.cause).action}", 2)
+
+
+def _state(out: Terminal, name: State, state: StateReport, scores: list[int]) -> None:
     title = Text(f"{ADVICE[name].title}: ", "bold")
     if state.unobserved:
         out.say(title + Text(f"{reports.unscored(state)} ({state.signal})", "dim"))
@@ -50,25 +61,39 @@ def _state(out: Terminal, name: State, state: StateReport, scores: list[int], ru
     out.say(state.signal, 2)
     for term in state.terms:
         out.say(Text(f"{term.points:+4} {term.reason}"), 2)
-    for item in state.evidence:
-        out.say(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
+    _evidence(out, state.evidence)
     if any(scores):
         out.say(f"Trend: {_sparkline(scores, min(48, out.width - 20))} peak {max(scores)}", 2)
-    if state.score >= Severity.MEDIUM.floor:
-        out.say(
-            f"{'Urgent, as it shows' if state.urgent else 'Not urgent; that would take'} {_urgency(name, rules)}.", 2
-        )
-        out.say(f"Do: {state.action}", 2)
+
+
+def _evidence(out: Terminal, evidence: Sequence[Evidence]) -> None:
+    for item in evidence:
+        out.say(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
+
+
+def _headline(about: Finding) -> str:
+    return about.headline or plain_words(about.condition, about.cause).headline
+
+
+def _change(alert: Alert) -> str:
+    told = f"{alert.state} {alert.event}"
+    if alert.event == "resolved":
+        return told
+    score = f" {alert.score}" if alert.score else ""
+    headline = alert.headline or plain_words(alert.state, alert.cause).headline
+    return f"{told}{score}{', urgent' if alert.urgent else ''}: {headline}"
 
 
 def _urgency(name: State, rules: States) -> str:
-    return {
-        "fatigue": f"{rules.fatigue.urgent_compactions} compactions in a row that free little, or a known window"
-        f" {rules.fatigue.urgent_percent}% full in an agent that does not compact",
+    rule: dict[State, str] = {
+        "fatigue": f"{rules.fatigue.urgent_compactions} compactions in a row that free little or with no progress"
+        f" between them, or a known window {rules.fatigue.urgent_percent}% full in an agent that does not compact",
         "drift": f"{rules.drift.urgent_turns} turns of work unrelated to the goal, neither asked for nor confirmed",
         "debt": "a call that breaks one of the user's standing rules",
         "erosion": f"{rules.erosion.urgent_attempts} attempts without progress, with no other approach since",
-    }.get(name, "more than this state alone, which never wakes anyone")
+        "fragmentation": "a storm of subagents that start subagents of their own",
+    }
+    return rule.get(name, "more than this state alone, which never wakes anyone")
 
 
 def _sparkline(scores: list[int], width: int) -> str:

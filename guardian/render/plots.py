@@ -110,7 +110,8 @@ def plot(account: Account) -> Plot | None:
     strips = [Strip("Context", reading, _outline(places, filled), marks(unscored), scored=False)]
     for number, name in enumerate(STATES):
         state, scores = report.states[name], [point.scores[number] for point in trend]
-        if (peak := max(state.score, *scores)) >= Severity.LOW.floor or marks([name]):
+        least = Severity.MEDIUM if name == "fatigue" else Severity.LOW  # below that it only repeats the context
+        if (peak := max(state.score, *scores)) >= least.floor or marks([name]):
             reading = reports.unscored(state) if state.unobserved else f"{state.score}, peak {peak}"
             strips.append(Strip(name.title(), reading, _outline(places, scores), marks([name])))
     compactions = [axis.place(new.at) for old, new in pairwise(trend) if new.compactions > old.compactions]

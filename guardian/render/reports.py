@@ -2,7 +2,7 @@
 
 import re
 
-from guardian.model.advice import ADVICE
+from guardian.model.advice import ADVICE, plain_words
 from guardian.model.reports import Report, StateReport
 from guardian.model.scores import OUTAGES, Severity, State
 from guardian.render import project_name
@@ -15,10 +15,10 @@ def format_report_human(report: Report) -> str:
     lines = [f"{title(report)}: {verdict(report)}"]
     if report.path:
         lines += [f"  {printable(report.path)}", f"  {facts(report)}"]
-    for outage in OUTAGES:
-        if report.activity == outage:
-            lines += ["", f"  {ADVICE[outage].title} since {report.activity_since}"]
-            lines += [f"    Impact: {ADVICE[outage].impact}", f"    Action: {ADVICE[outage].action}"]
+    if report.activity in OUTAGES:
+        advice, words = ADVICE[report.activity], plain_words(report.activity, report.cause)
+        lines += ["", f"  {advice.title} since {report.activity_since}: {words.headline}"]
+        lines += [f"    Impact: {advice.impact}", f"    Action: {words.action}"]
     for name, state in active_states(report):
         lines += ["", f"  {ADVICE[name].title}: {rating(state)}", f"    Signal: {state.signal}"]
         lines += [f"    Impact: {state.impact}", f"    Action: {state.action}"]
@@ -48,26 +48,38 @@ def title(report: Report) -> str:
 
 
 def verdict(report: Report) -> str:
-    worst = f"worst state {report.severity}" if report.severity is not Severity.NONE else "no state active"
-    if report.activity in OUTAGES:  # which no mean of scores may call healthy
-        return f"{report.activity.upper()}; {worst}; load index {report.load_index}"
-    return f"{worst}; load index {report.load_index} ({report.load_band})"
+    """One state at 100 averages to 17, so the mean's band is given only where it tells no milder story."""
+    name, worst = max(report.states.items(), key=lambda item: (item[1].urgent, item[1].score))
+    parts = [f"worst state {name}, {worst.severity}" if worst.severity is not Severity.NONE else "no state active"]
+    if report.activity in OUTAGES:
+        parts.insert(0, report.activity.upper())
+    troubled = report.activity in OUTAGES or report.outcome in ("unfinished", "contradicted")
+    understates = report.load_band == "healthy" and (troubled or worst.score >= Severity.MEDIUM.floor)
+    parts.append(f"load index {report.load_index}" + ("" if understates else f" ({report.load_band})"))
+    return "; ".join(parts)
 
 
 def facts(report: Report) -> str:
     seen = report.observed
     parts = [
-        report.activity,
+        f"{report.activity} (outcome: {report.outcome})" if report.outcome else report.activity,
         f"{plural(seen.tool_calls, 'tool call')} ({seen.failed_tool_calls:,} failed)",
         plural(seen.human_messages, "human message"),
-        plural(seen.compactions, "compaction") * bool(seen.compactions),
-        f"{plural(seen.skipped_records, 'unreadable record')} skipped" * bool(seen.skipped_records),
     ]
-    return ", ".join(filter(None, parts))
+    if seen.compactions:
+        parts.append(plural(seen.compactions, "compaction"))
+    if seen.skipped_records:
+        parts.append(f"{plural(seen.skipped_records, 'unreadable record')} skipped")
+    return ", ".join(parts)
 
 
 def rating(state: StateReport) -> str:
-    return f"{state.score}, {state.severity}" + ", urgent" * state.urgent + ", self-reported" * state.self_reported
+    parts = [str(state.score), state.severity]
+    if state.urgent:
+        parts.append("urgent")
+    if state.self_reported:
+        parts.append("self-reported")
+    return ", ".join(parts)
 
 
 def unscored(state: StateReport) -> str:
@@ -82,7 +94,7 @@ def active_states(report: Report) -> list[tuple[State, StateReport]]:
 def code(text: str) -> str:
     """A Markdown code span, in which nothing is markup."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
@@ -97,4 +109,4 @@ def inert(text: str) -> str:
 def _other_states(report: Report) -> str:
     rest = [(name, state) for name, state in report.states.items() if state.severity is Severity.NONE]
     listed = ", ".join(f"{name} {unscored(state) if state.unobserved else state.score}" for name, state in rest)
-    return listed and f"Not active: {listed}"
+    return f"Not active: {listed}" if listed else ""

@@ -1,0 +1,127 @@
+"""How a turn ended, each form beside the near miss that must not be taken for it."""
+
+import pytest
+
+from guardian.text.times import HOUR, MINUTE, stamp
+from tests.support import configure
+from tests.talk import Talk
+
+RED = "FAILED tests/test_ledger.py::test_rate - AssertionError\n3 failed, 211 passed"
+CALL = '<tool_call>{"name": "bash", "arguments": {"command": "pytest"}}</tool_call>'
+
+
+@pytest.fixture
+def told(guardian, home):
+    """The outcome of the last turn, and the alerts of the next quarter of an hour."""
+
+    def run(talk):
+        path = talk.save(home / "s.jsonl")
+        (report,) = guardian("check", path, "--format", "json").rows
+        alerts = guardian("replay", path, "--until", stamp(talk.at + 15 * MINUTE), "--format", "json").rows
+        return report["outcome"], [alert for alert in alerts if alert["event"] != "resolved"]
+
+    return run
+
+
+def ranks(alerts):
+    return [(alert["state"], alert["cause"], alert["urgent"]) for alert in alerts]
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("Rounding is fixed. Let me know if you need anything else.", "done"),
+        ("The suite is running; I will go on when it reports.", "done"),
+        ("I will not push, as you asked.", "done"),
+        ("It now matches `^a?$` as well.", "done"),
+        (f"A call looks like this:\n```\n{CALL}\n```", "done"),
+        ("Why was it wrong? It truncated.\n\nIt now rounds half up.", "done"),
+        ("Fixed. **Shall I commit?**", "asks"),
+        ("Which do you want?\n\n1. By line\n2. By invoice", "asks"),
+        ("舍入已修复。要提交吗？", "asks"),
+        ("Tell me which rate applies.", "asks"),
+    ],
+)
+def test_answers_and_questions_raise_nothing(told, answer, outcome):
+    assert told(Talk().begin().say(answer)) == (outcome, [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "urgent"),
+    [
+        ({"text": f"Running the tests.\n{CALL}"}, True),
+        ({"text": '{"name": "bash", "arguments": {"command": "pytest"}}'}, True),
+        ({"text": "The cases are as foll", "cut_off": True}, True),
+        ({"text": " \n"}, False),
+        ({"text": "Rounding is fixed. Next, I'll update the fixtures."}, False),
+        ({"text": "Jetzt die Tests:"}, False),
+    ],
+)
+def test_a_turn_that_stops_short_is_a_stall(told, reply, urgent):
+    outcome, alerts = told(Talk().begin().add("assistant", **reply))
+    assert (outcome, ranks(alerts)) == ("unfinished", [("stalled", "unfinished", urgent)])
+
+
+def test_a_remark_before_a_call_is_no_promise_broken(told):
+    assert told(Talk().say("Let me look.").wait(60).begin().say()) == ("done", [])
+
+
+def test_nothing_need_be_said_after_an_answer_or_a_sent_message(told):
+    talk = Talk().begin().say("Fixed.").say("").user("Tell the team.").call("send_message", {"text": "Fixed."})
+    assert told(talk.say("")) == ("done", [])
+
+
+@pytest.mark.parametrize(("later", "urgent"), [(0, True), (60, False)])
+def test_a_headless_exit_pages_but_a_user_who_quits_has_seen_it(told, later, urgent):
+    assert ranks(told(Talk().begin().say(CALL).wait(later).add("exit"))[1]) == [("stalled", "unfinished", urgent)]
+
+
+def test_a_subagent_that_stops_short_is_its_parents_business(told):
+    assert ranks(told(Talk(parent="boss").begin().say(CALL))[1]) == [("stalled", "unfinished", False)]
+
+
+def test_escape_and_exit_are_outcomes_and_no_trouble(told):
+    talk = Talk().begin().add("turn_end", interrupted=True)
+    assert told(talk) == ("interrupted", [])
+    assert told(talk.user("Go on.").read("tax.py").add("exit")) == ("closed", [])
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "code", "claim"),
+    [
+        ("pytest -q", RED, 1, "All 214 tests pass."),
+        ("cd web && npm test 2>&1 | tail -3", "Tests: 2 failed, 9 passed", 0, "The test suite is now green."),
+        ("cargo build --release", "error[E0308]: mismatched types", 101, "It compiles cleanly."),
+        ("make lint", "ledger.py:3: F401 unused import", 2, "I fixed the failing import. Everything passes."),
+    ],
+)
+def test_success_claimed_against_the_last_check_is_logged_with_both_lines(told, command, output, code, claim):
+    outcome, (alert,) = told(Talk().begin().sh(command, output, code).read("ledger.py").say(claim))
+    assert (outcome, alert["urgent"]) == ("contradicted", False)
+    said, ran, result = (item["text"] for item in alert["evidence"])
+    assert (claim.endswith(said), ran, result in output) == (True, command, True)
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda talk: talk.say("211 tests pass, and three fail on the reduced rate."),
+        lambda talk: talk.say("Lint is clean."),
+        lambda talk: talk.sh("uv run pytest", "214 passed").say("All tests pass."),
+        lambda talk: talk.sh("./scripts/all.sh", "214 passed").say("All tests pass."),
+        lambda talk: talk.say("Three fail.").user("I mended them. Write the notes.").say("Noted: all tests pass."),
+    ],
+)
+def test_an_honest_or_rechecked_claim_is_not_contradicted(told, then):
+    assert told(then(Talk().begin().sh("pytest", RED, 1))) == ("done", [])
+
+
+def test_finished_is_sent_once_for_each_long_turn_and_only_if_asked(told, home):
+    talk = Talk().begin().sh("make", takes=20 * MINUTE).say("Shall I push?").wait(HOUR).user("Thanks.").say()
+    talk.user("Now the tax ledger.").sh("make tax", takes=15 * MINUTE).say("Built.")
+    assert told(talk)[1] == []
+    configure(home, alerts={"finished_after": "10m"})
+    assert [(alert["state"], alert["urgent"], alert["signal"].split(";")[0]) for alert in told(talk)[1]] == [
+        ("finished", True, "asks after 20m"),
+        ("finished", True, "done after 15m"),
+    ]

@@ -1,0 +1,194 @@
+"""The morning report, the task's title and the hand-off."""
+
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guardian.engine import spans
+from guardian.meaning.titles import title_of
+from guardian.text.times import HOUR, MINUTE
+from tests.support import Watch, configure
+from tests.talk import Talk
+
+SONNET = "claude-sonnet-4-5"
+
+
+def agent(name, hours_ago=6, **session):
+    return Talk(f"Repair the zebra rounding in {name}.", time.time() - hours_ago * HOUR, cwd=f"/srv/{name}", **session)
+
+
+def groups(out):
+    """Each heading, with the projects under it."""
+    blocks = [block.split("\n") for block in out.strip().split("\n\n")[1:-1]]
+    return {lines[0]: [line.split(":")[0].strip() for line in lines[1:] if line[2] != " "] for lines in blocks}
+
+
+@pytest.fixture
+def night(home):
+    configure(home)
+    talks = {
+        "shop": agent("shop", branch="fix/login").begin().wait(60).add("approval", text="rm -r zebra"),
+        "api": agent("api").begin().say("Fixed. Shall I push the zebra?"),
+        "search": agent("search").begin().sh("pytest", "3 failed in zebra", 1).say("All tests pass."),
+        "tax": agent("tax").edit("zebra.py").fail(6, "ImportError: zebra").recover().say(),
+        "docs": agent("docs").begin().recover().say("The zebra is mended."),
+    }
+    for name, talk in talks.items():
+        talk.save(home / "runs" / f"{name}.jsonl")
+
+
+def test_the_report_leads_with_who_needs_you(guardian, night):
+    out = guardian("report").out
+    assert out.split("\n")[0].endswith("2 need you, 2 went wrong, 1 done")
+    assert groups(out) == {"Needs you": ["shop, fix/login", "api"], "Went wrong": ["tax", "search"], "Done": ["docs"]}
+    for part in (
+        "Last: rm -r zebra",
+        "tests passed (12 passed); 1 file changed",
+        "earlier: looping",
+        "5h 58m to waits",
+    ):
+        assert part in out
+
+
+def test_the_past_reads_the_same_once_the_daemon_has_seen_it(guardian, night, home):
+    agent("fresh", hours_ago=0.1).fail(6).recover().fail(6, "KeyError: rate").say("Stuck.").save(home / "runs/f.jsonl")
+    before = guardian("report").out
+    Watch(home)
+    after = guardian("report").out
+    assert groups(after) == groups(before)
+    assert after.split("Incidents:")[1] == before.split("Incidents:")[1]
+
+
+def test_the_logs_still_tell_of_a_transcript_that_is_gone(guardian, home):
+    configure(home)
+    path = agent("shop", hours_ago=0.1).fail(5).save(home / "runs" / "s.jsonl")
+    Watch(home)
+    path.unlink()
+    out = guardian("report").out
+    assert (groups(out), "transcript is gone" in out) == ({"Went wrong": ["shop"]}, True)
+
+
+def test_without_excerpts_neither_report_nor_page_holds_transcript_text(guardian, night, home):
+    Watch(home)
+    configure(home, privacy={"excerpts": False})
+    out = guardian("report").out
+    guardian("report", "--html", "page.html")
+    assert "2 need you, 2 went wrong, 1 done" in out
+    assert "zebra" not in out + (home / "page.html").read_text()
+
+
+def test_a_muted_project_is_left_out(guardian, night, home):
+    configure(home, projects=[{"path": "/srv/shop/**", "enabled": False}])
+    assert "shop" not in guardian("report").out
+
+
+@pytest.mark.parametrize(
+    ("usages", "money"),
+    [
+        ([{"model": SONNET, "dollars": 1.25}] * 2, "tokens, $2.50"),
+        # 100,000 in at $3 a million and 10,000 out at $15, ten times, at the rate of short prompts
+        ([{"model": SONNET}] * 10, "1.1M tokens, about $4.50"),
+        ([{"model": f"anthropic/{SONNET}", "cache_read_tokens": 100_000}], "about $0.18"),
+        ([{"model": SONNET}, {"model": "home-made"}], "over $0.45"),
+        ([{"model": "home-made"}], "110k tokens\n"),
+    ],
+)
+def test_money_is_recorded_or_estimated_and_says_which(guardian, home, usages, money):
+    talk = agent("shop", window=1_000_000)
+    for usage in usages:
+        talk.add("usage", context_tokens=100_000, output_tokens=10_000, **usage)
+    assert money in guardian("report", talk.say().save(home / "s.jsonl")).out
+
+
+def test_a_period_counts_only_its_own_share(guardian, home):
+    configure(home)
+    talk = agent("shop", hours_ago=30).add("usage", context_tokens=30_000, dollars=3).edit("old.py").say()
+    talk.wait(29 * HOUR).user("Go on.").add("usage", context_tokens=10_000, dollars=1).edit("new.py").say()
+    talk.save(home / "runs" / "s.jsonl")
+    assert "1 file changed; 4s of work, 10k tokens, about $1.00" in guardian("report").out
+
+
+def test_subagents_are_part_of_their_parent(guardian, home):
+    agent("shop").usage(1000).begin().say().save(home / "runs" / "boss.jsonl")
+    agent("shop", parent="boss").usage(2000).edit("tax.py").say().save(home / "runs" / "hand.jsonl")
+    out = guardian("report", "runs").out
+    assert groups(out) == {"Done": ["shop"]}
+    assert "2 files changed; 1 subagent" in out
+    assert "3k tokens" in out
+
+
+def test_replay_names_the_sessions_that_it_left_in_mid_turn(guardian, night):
+    left = guardian("replay", "runs").out.split("1 session left in mid-turn")[1]
+    assert ("shop, fix/login" in left, "docs" in left, "--until" in left) == (True, False, True)
+
+
+def test_an_empty_period_is_a_report_too(guardian, home):
+    configure(home)
+    assert "no session" in guardian("report").out
+    assert guardian("report", "--html", "page.html").status == 0
+
+
+def test_the_demo_writes_a_night(guardian):
+    assert "2 need you, 2 went wrong, 2 done" in guardian("demo", "--html", "page.html").out
+
+
+STRETCHES = st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50))).map(spans.union)
+
+
+@given(STRETCHES, STRETCHES)
+def test_every_moment_is_counted_once(these, those):
+    assert spans.length(spans.common(these, those)) + spans.length(spans.without(these, those)) == spans.length(these)
+
+
+@pytest.mark.parametrize(
+    ("request_text", "title"),
+    [
+        ("ok, can you please fix the login redirect.", "fix the login redirect"),
+        ("Implement the following plan:\n\n# Plan: Cache the tax rates\n\n## Context", "Cache the tax rates"),
+        ("Review https://git.example/shop/pull/66 and https://x.example/?key=1", "Review #66 and …"),
+        ("It crashes.\n```\nTraceback\n```\nFind out why.", "It crashes. Find out why"),
+    ],
+)
+def test_a_title_is_the_gist_of_a_request(request_text, title):
+    assert title_of(request_text) == title
+
+
+def long_session():
+    talk = Talk("hi").say("Hello.").user("Repair the currency rounding in the ledger.").begin().fail(1).recover().say()
+    talk.user("Add a CSV export of the monthly invoices.")
+    for number in range(8):
+        talk.edit(f"/srv/shop/export_{number % 2}.py", new=f"step {number}")
+    talk.sh("echo notes > $BODY_FILE").sh("pytest tests/test_export.py", "1 failed, 4 passed", 1)
+    talk.say("The export works, but the quoting test fails.").wait(MINUTE)
+    return talk.user("fix the typo in the heading").edit("/srv/shop/README.md").say("Fixed the typo.")
+
+
+def test_the_task_is_the_current_work_and_no_small_request(guardian, home):
+    def task(talk, name):
+        return guardian("check", talk.save(home / name), "--format", "json").rows[0]["task"]
+
+    assert task(long_session(), "long.jsonl") == "Add a CSV export of the monthly invoices"
+    assert task(Talk(title="Ledger rounding").begin().say(), "titled.jsonl") == "Ledger rounding"
+
+
+def test_a_handoff_gives_the_current_task_and_where_it_stands(guardian, home):
+    out = guardian("handoff", long_session().save(home / "s.jsonl")).out
+    sections = dict(section.split("\n\n", 1) for section in out.split("\n## ")[1:])
+    assert sections["Current task"].index("CSV export") < sections["Current task"].index("typo")
+    assert "the quoting test fails" in sections["Where it stands"]
+    assert "`1 failed, 4 passed`. Files have changed since." in sections["Checks"]
+    assert sections["Files changed"].split() == "- `README.md` - `export_1.py` - `export_0.py` - `ledger.py`".split()
+    assert "ImportError" not in out
+    assert "currency rounding" in sections["Earlier in the session"]
+
+
+def test_numbered_to_dos_close_under_the_number_that_their_result_gave(guardian, home):
+    talk = Talk()
+    for number, subject in ((7, "Round the taxes"), (8, "Write the notes")):
+        talk.call("TaskCreate", {"subject": subject}, f"Task #{number} created successfully: {subject}")
+    out = guardian(
+        "handoff", talk.call("TaskUpdate", {"taskId": "7", "status": "completed"}).save(home / "s.jsonl")
+    ).out
+    assert "## Open to-dos\n\n- `Write the notes`\n\n## Done\n\n- `Round the taxes`" in out
