@@ -25,7 +25,7 @@ def test_status_puts_the_worst_first_and_fits_the_terminal(guardian, sessions, m
     monkeypatch.setenv("COLUMNS", str(width))
     out = guardian("status").out
     assert out.startswith("The daemon is stopped")
-    assert out.index("\n! ") < out.index("calm") < out.index("Open alerts")
+    assert out.index("Needs you") < out.index("\n! ") < out.index("calm")
     assert "night" not in out
     assert max(map(len, out.splitlines())) <= width
 
