@@ -20,7 +20,7 @@ from guardian.states.context import Status
 T = TypeVar("T")
 _MAX_BYTES = 1_000_000
 _TURN_SLACK_SECONDS = 10
-_PROGRAMS = {"codex": "codex", "gemini-cli": "gemini", "qwen-code": "qwen", "opencode": "opencode", "pi": "pi"}
+_PROGRAMS = {"gemini-cli": "gemini", "qwen-code": "qwen"} | {name: name for name in ("codex", "opencode", "kilo", "pi")}
 _CLAUDE_WAITS: dict[str | None, Status] = {"permission prompt": "approval", "input needed": "question"}
 _CLAUDE_STATUSES: dict[str | None, Status] = {"busy": "busy", "idle": "idle", "shell": "idle"}
 

@@ -146,7 +146,7 @@ def _context(report: Report, exact: bool) -> Text:
     if report.states["fatigue"].unobserved:
         return Text("-", "dim")
     about = "~" if seen.context_estimated or seen.window_source == "guess" else ""
-    percent = f"{about}{100 * seen.context_tokens // seen.window}%"
+    percent = f"{about}{min(100, 100 * seen.context_tokens // seen.window)}%"
     return Text(f"{percent} of {seen.window // 1000}k" if exact else percent)
 
 

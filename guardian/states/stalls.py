@@ -149,7 +149,7 @@ class StallTracker(Tracker):
             signal = f"the turn is open, with no event for {lasted}"
         elif self._probably_waits(presence, view):
             cause, headline = "approval", "probably waiting for approval"
-            signal = f"a call that should have been over or under way at once has stood for {lasted}"
+            signal = f"a call has been pending for {lasted}, with no sign that it runs"
         elif presence.status or presence.runs_command:
             signal = f"a tool call has run for {lasted}"
         else:
