@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from guardian.errors import UserError
 from guardian.follow.discovery import folder_of
 from guardian.formats import FORMATS
 from guardian.install import launcher
+from guardian.install.files import write_whole
 from guardian.text.redaction import redact
 
 
@@ -98,7 +98,7 @@ class AgentSettings:
         if change := self._diff(settings):
             if self.path.exists() and not self.has_hook():
                 shutil.copy2(self.path, self.backup)
-            self._write(self._dump(settings).encode())
+            write_whole(self.path, self._dump(settings).encode())
         return change
 
     def uninstall(self) -> str:
@@ -107,10 +107,10 @@ class AgentSettings:
         settings = self._without_hook(self.path)
         change = self._diff(settings)
         if self.backup.exists() and _bare(self._load(self.backup)) == _bare(settings):
-            self._write(self.backup.read_bytes())  # nothing else has changed, so every byte can go back
+            write_whole(self.path, self.backup.read_bytes())  # nothing else has changed, so every byte can go back
             self.backup.unlink()
         elif settings or self.backup.exists():
-            self._write(self._dump(settings).encode())
+            write_whole(self.path, self._dump(settings).encode())
         else:
             self.path.unlink()
         return change
@@ -152,17 +152,6 @@ class AgentSettings:
         before, after = self._dump(self._load(self.path)).splitlines(), self._dump(settings).splitlines()
         lines = unified_diff(before, after, str(self.path), str(self.path), n=1, lineterm="")
         return "\n".join(map(redact, lines))
-
-    def _write(self, content: bytes) -> None:
-        """All at once, and through a symbolic link, as into a folder of dotfiles."""
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f"{target.name}.{os.getpid()}")
-        draft.touch(0o600)
-        draft.write_bytes(content)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 def _is_ours(hook: object) -> bool:
