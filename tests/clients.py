@@ -16,6 +16,7 @@ from tests.support import SCRIPTS
 PUPPET = """
 import fcntl, json, os, subprocess, sys
 print(os.getpid(), flush=True)
+kept = []
 for line in sys.stdin:
     verb, *words = json.loads(line)
     if verb == "lock":
@@ -23,7 +24,8 @@ for line in sys.stdin:
     elif verb == "hook":
         subprocess.run(words[0] + "; true", shell=True, input=words[1].encode())
     elif verb == "start":
-        subprocess.Popen(["cat"], start_new_session=True)
+        environment = os.environ | dict(words)
+        kept.append(subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True, env=environment))
     print(flush=True)
 """
 

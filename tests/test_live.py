@@ -152,6 +152,19 @@ def test_an_end_in_good_order_is_quiet_also_after_a_restart(start, watch, how):
     assert (step(watch, 40 * MINUTE), shown(watch)) == ([], ("idle", None))
 
 
+def test_an_exit_while_the_daemon_was_down_is_quiet_and_forgotten_after_a_day(start, watch):
+    claude = start().begin().says("busy")
+    step(watch)
+    claude.marker.unlink()
+    claude.kill()
+    watch.restart()
+    watch.monitor.keep_limits(watch.now)
+    assert step(watch, 40 * MINUTE) == []
+    watch.monitor.keep_limits(watch.now + 25 * HOUR)
+    step(watch)
+    assert claude.id not in (watch.home / ".local/state/guardian/signals/roster").read_text()
+
+
 @pytest.mark.parametrize(("unlocks", "told"), [(True, []), (False, [("firing", "died")])])
 def test_codex_has_died_if_it_leaves_its_lock_behind(start, watch, unlocks, told):
     codex = start(Codex).lock().begin()
@@ -184,7 +197,9 @@ def test_the_hook_tells_of_a_wait_which_ends_when_the_command_starts(start, watc
     assert step(watch, 3 * MINUTE) == [("firing", "approval")]
     assert b"private" not in stored_bytes(watch.home)
     time.sleep(0.05)  # a process's start is known only to the tick
-    codex.do("start")
+    codex.do("start", ["CODEX_SESSION_ID", "another thread's"])
+    assert step(watch, 30) == [("firing", "approval")]
+    codex.do("start", ["CODEX_SESSION_ID", codex.id])
     assert (step(watch, 30)[-1], shown(watch)) == (("resolved", "approval"), ("working", None))
 
 

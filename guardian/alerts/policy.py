@@ -1,5 +1,6 @@
 """Which findings become alerts: one incident for each trouble, told when it starts, worsens and ends."""
 
+import math
 from hashlib import blake2b
 
 from msgspec import Struct
@@ -55,7 +56,7 @@ def next_review(incidents: Incidents, assessment: Assessment) -> float | None:
     rules, moments = assessment.settings.alerts, assessment.changes()
     for incident in incidents.values():
         moments += [incident.reminder_at(rules), assessment.session.last_at + max(EXPIRY, rules.live_for)]
-    return min((moment for moment in moments if moment > assessment.now), default=None)
+    return min((moment for moment in moments if assessment.now < moment < math.inf), default=None)
 
 
 def resolution(incident: Incident, now: float, finding: Finding | None = None, expired: bool = False) -> Alert:

@@ -78,8 +78,8 @@ class LocalAgents(Agents):
             return known
         if found:
             return Sighting(found[0], ended_at=session.last_at if found[0].process else 0)
-        if session.turn.open and (process := signs.by_folder(session)):
-            return _sighting(Sign(process), process, session)
+        if session.turn.open and len(guesses := signs.by_folder(session)) == 1:
+            return _sighting(Sign(guesses[0]), guesses[0], session)
         return known
 
     def _judge(self, session: Conversation, sighting: Sighting, signal: HookSignal | None, now: float) -> Presence:
@@ -116,11 +116,11 @@ def _sighting(sign: Sign, process: Process, session: Conversation) -> Sighting:
 
 
 def _terminal(process: Process, session: Conversation) -> Terminal | None:
-    """Codex works in a server, whose client has the terminal."""
-    if terminal := processes.terminal_of(process):
-        return terminal
-    client = signs.by_folder(session) if session.format == "codex" else None
-    return processes.terminal_of(client) if client else None
+    """Codex may work in a server that its terminals share. Then only the folder tells which is the session's."""
+    if session.format != "codex" or not processes.has_argument(process, "app-server"):
+        return processes.terminal_of(process)
+    terminals = [terminal for client in signs.by_folder(session) if (terminal := processes.terminal_of(client))]
+    return terminals[0] if len(terminals) == 1 else None
 
 
 def _is_latest(said: Said, session: Conversation) -> bool:
@@ -148,10 +148,10 @@ def _by_commands(
     """The hook hears of an approval only when the command has ended, and a transcript not even of the request."""
     turn, started = session.turn, None
     if wait.status:
-        started = processes.commands_started(process, wait.since)
+        started = processes.commands_started(process, session.id, wait.since)
     elif (turn.pending or turn.busy) and now - session.last_at >= OVERDUE_SECONDS:
         called_at = min((call.at for call in turn.pending.values()), default=turn.changed_at)
-        started = processes.commands_started(process, called_at - _SLACK_SECONDS)
+        started = processes.commands_started(process, session.id, called_at - _SLACK_SECONDS)
     if started:
         return Presence(None, min(started), terminal, runs_command=True)
     return Presence(wait.status, wait.since, terminal, runs_command=None if started is None else False)

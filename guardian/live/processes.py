@@ -102,7 +102,7 @@ def shell_of(process: Process) -> Process | None:
     return None
 
 
-def commands_started(process: Process, since: float) -> list[float] | None:
+def commands_started(process: Process, session: str, since: float) -> list[float] | None:
     """When each command began that it has started since then, and that still runs. None if that cannot be seen.
 
     Clients give a command a process session of its own, while their helpers stay in the client's.
@@ -114,10 +114,12 @@ def commands_started(process: Process, since: float) -> list[float] | None:
     except (psutil.Error, OSError):
         return None
     started = []
-    for child in filter(None, (Process.of(child.pid) for child in children)):
-        with suppress(OSError):
-            if child.started_at >= since and os.getsid(child.pid) != own:
-                started.append(child.started_at)
+    for child in children:
+        with suppress(psutil.Error, OSError):
+            command = Process.of(child.pid)
+            if command and command.started_at >= since and os.getsid(child.pid) != own:
+                if child.environ().get("CODEX_SESSION_ID", session) == session:  # one Codex server runs many
+                    started.append(command.started_at)
     return started
 
 
@@ -133,13 +135,20 @@ def lock_holder(path: str) -> Process | None:
     return None
 
 
-def working_in(folder: str, program: str, started_by: float) -> Process | None:
-    """The one instance of a program that works in a folder. Of a launcher and its child, the launcher."""
+def working_in(folder: str, program: str, started_by: float) -> list[Process]:
+    """The instances of a program that work in a folder. Of a launcher and its child, only the launcher."""
     found = [process for process, cwd in _census(program, time.monotonic() // _CENSUS_SECONDS) if cwd == folder]
     parents = {process: facts[0] for process in found if (facts := parent_and_start(process.pid))}
     pids = {process.pid for process in parents}
-    first = [process for process, parent in parents.items() if parent not in pids and process.started_at <= started_by]
-    return first[0] if len(first) == 1 else None
+    return [process for process, parent in parents.items() if parent not in pids and process.started_at <= started_by]
+
+
+def has_argument(process: Process, word: str) -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return word in psutil.Process(process.pid).cmdline()
+    return False
 
 
 def _has_open(pid: int, path: str) -> bool:

@@ -20,7 +20,14 @@ from guardian.states.context import Status
 T = TypeVar("T")
 _MAX_BYTES = 1_000_000
 _TURN_SLACK_SECONDS = 10
-_PROGRAMS = {"gemini-cli": "gemini", "qwen-code": "qwen"} | {name: name for name in ("codex", "opencode", "kilo", "pi")}
+_PROGRAMS = {
+    "codex": "codex",
+    "gemini-cli": "gemini",
+    "kilo": "kilo",
+    "opencode": "opencode",
+    "pi": "pi",
+    "qwen-code": "qwen",
+}
 _CLAUDE_WAITS: dict[str | None, Status] = {"permission prompt": "approval", "input needed": "question"}
 _CLAUDE_STATUSES: dict[str | None, Status] = {"busy": "busy", "idle": "idle", "shell": "idle"}
 
@@ -98,10 +105,10 @@ def hook_signal(path: str) -> HookSignal | None:
     return replace(signal, at=written_at) if signal and written_at >= booted_at() else None
 
 
-def by_folder(session: Conversation) -> Process | None:
-    """A guess, for clients that leave no mark."""
+def by_folder(session: Conversation) -> list[Process]:
+    """For clients that leave no mark: the processes that may be running the session."""
     program = _PROGRAMS.get(session.format)
-    return working_in(session.cwd, program, session.last_at) if program and session.cwd else None
+    return working_in(session.cwd, program, session.last_at) if program and session.cwd else []
 
 
 def client_says(sign: Sign, session: str) -> Said:

@@ -76,14 +76,16 @@ class Vigil:
         self._unsaved = False
 
     def prune(self, before: float, now: float) -> None:
-        """Forget the agents whose incidents have expired, and the hook's signals from `before`."""
+        """Forget the agents that ended or fell silent a day ago, and the hook's signals from `before`."""
         for session, sighting in list(self.agents.sightings.items()):
-            if not sighting.sign.running():
-                last_seen = sighting.ended_at or _stamp(sighting.sign.marker) / 1e9
-                if last_seen < now - DAY:
-                    self.agents.forget(session)
-                    self._watches.pop(session, None)
-                    self._unsaved = True
+            sign, watch = sighting.sign, self._watches.get(session)
+            if sign.process and not sign.running():
+                sighting.ended_at = sighting.ended_at or now
+            heard_at = max(map(_stamp, watch.files)) / 1e9 if watch and not sign.process else now
+            if (sighting.ended_at or heard_at) < now - DAY:
+                self.agents.forget(session)
+                self._watches.pop(session, None)
+        self._unsaved = True
         for file in Path(self.agents.roster_path).parent.glob("*.json*"):
             with suppress(OSError):
                 if file.stat().st_mtime < before and file.stem not in self._watches:

@@ -82,7 +82,7 @@ def _needs(needs: list[Need], now: float, width: int) -> Table:
         where = report.terminal or f"{report.agent} {short_id(report.session)}"
         grid.add_row(
             _mark([need.alert] if need.alert else []),
-            plain(what, "bold") + plain(f"  {span(now - need.since)}  {where}"),
+            plain(what, "bold") + " " + plain(f"· {span(now - need.since)} · {where}"),
         )
         grid.add_row("", plain(clip(need.signal, max(_SIGNAL_CHARS, width))))
         if report.cause == "died" and need.alert and need.alert.resume:
@@ -157,8 +157,8 @@ def _score(state: StateReport) -> Text:
 def _alerts(alerts: list[Alert], width: int) -> Table:
     grid = _marked_lines()
     for alert in sorted(alerts, key=_urgent_first):
-        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}: ", "bold")
-        grid.add_row(_mark([alert]), head + plain(clip(alert.signal, max(_SIGNAL_CHARS, width))))
+        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}:", "bold")
+        grid.add_row(_mark([alert]), head + " " + plain(clip(alert.signal, max(_SIGNAL_CHARS, width))))
     return grid
 
 
