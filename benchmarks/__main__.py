@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import daemon, reading
+from benchmarks import daemon, endurance, reading
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -17,7 +17,8 @@ BENCHMARKS = {
         reading.hook,
         daemon.idle,
         daemon.latency,
-        daemon.month,
+        endurance.kills,
+        endurance.year,
     )
 }
 

@@ -4,21 +4,24 @@ import os
 import random
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.reading import install
 from guardian.text.times import DAY
-from tests.support import Daemon, Receiver, configure, until
+from tests.clients import Claude
+from tests.support import SCRIPTS, Daemon, configure
 from tests.talk import Talk
+
+IDLE_SECONDS = 360
 
 
 @contextmanager
-def running(home, **settings):
+def running(home, command=(SCRIPTS / "guardian", "run"), **settings):
     configure(home, **settings)
     daemon = Daemon(home)
-    daemon.start()
+    daemon.start(command=command)
     try:
         yield Path(f"/proc/{daemon.process.pid}")
     finally:
@@ -34,15 +37,25 @@ def mebibytes(process):
 
 
 def idle(home, corpus):
-    """Beside 10,000 old transcripts, over six minutes, which hold two full scans."""
-    for n in range(10_000):
-        path = home / ".claude" / "projects" / f"project-{n % 100}" / f"{n}.jsonl"
-        os.utime(Talk().save(path), (time.time() - 9 * DAY,) * 2)
-    with running(home) as process:
+    """Beside 10,000 old transcripts, alone and with 20 running agents; six minutes, which hold two full scans."""
+    homes = {0: home / "alone", 20: home / "crowded"}
+    with ExitStack() as stack:
+        daemons = {}
+        for count, own in homes.items():
+            for n in range(10_000):
+                path = own / ".claude" / "projects" / f"project-{n % 100}" / f"{n}.jsonl"
+                os.utime(Talk().save(path), (time.time() - 9 * DAY,) * 2)
+            for _ in range(count):
+                agent = Claude(own)
+                stack.callback(agent.kill)
+                agent.begin().says("waiting", "permission prompt")
+            daemons[count] = stack.enter_context(running(own))
         time.sleep(10)
-        before = cpu_seconds(process)
-        time.sleep(360)
-        print(f"  {(cpu_seconds(process) - before) / 360:.3%} of a core, {mebibytes(process):.0f} MiB")
+        before = {count: cpu_seconds(process) for count, process in daemons.items()}
+        time.sleep(IDLE_SECONDS)
+        for count, process in daemons.items():
+            share = (cpu_seconds(process) - before[count]) / IDLE_SECONDS
+            print(f"  {count:2} agents: {share:.3%} of a core, {mebibytes(process):.0f} MiB")
 
 
 def latency(home, corpus):
@@ -87,26 +100,3 @@ def _measure(what, home, count):
                 time.sleep(0.001)
             waits.append(1000 * (time.monotonic() - started))
     print(f"  {what:18} median {median(waits):.0f} ms, 95th percentile {quantiles(waits, n=20)[-1]:.0f} ms")
-
-
-def month(home, corpus):
-    """Thirty days of two seconds, each with 40 sessions that loop and recover; five days are kept."""
-    with Receiver() as receiver:
-        channel = {"type": "webhook", "url": receiver.url, "max_per_hour": 100_000}
-        alerts = {"live_for": "2s", "group_wait": "0s", "channels": [channel]}
-        with running(home, retention={"max_age": "10s"}, alerts=alerts) as process:
-            for day in range(1, 31):
-                for n in range(40):
-                    talk = Talk(at=time.time())
-                    talk.wait = lambda seconds, talk=talk: talk
-                    talk.fail().recover().say().save(home / "runs" / f"{day}-{n}.jsonl")
-                    (home / "runs" / f"{day - 5}-{n}.jsonl").unlink(missing_ok=True)
-                    time.sleep(0.05)
-                if day % 10 == 0:
-                    until(lambda day=day: len(receiver.alerts) == 80 * day)
-                    size = sum(file.stat().st_size for file in home.glob(".local/state/guardian/*"))
-                    descriptors, threads = (len(os.listdir(process / name)) for name in ("fd", "task"))
-                    print(
-                        f"  day {day}: {mebibytes(process):.0f} MiB, {descriptors} descriptors,"
-                        f" {threads} threads, {size / 1e6:.1f} MB of state"
-                    )

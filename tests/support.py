@@ -42,11 +42,11 @@ def program(name):
     return shutil.which(name)
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=30, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -165,6 +165,10 @@ class Receiver(ThreadingHTTPServer):
         self.shutdown()
         super().__exit__(*error)
 
+    def handle_error(self, *arguments):
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(*arguments)
+
     @property
     def alerts(self):
         return [alert for request in self.taken for alert in json.loads(request.body)["alerts"]]
@@ -172,7 +176,10 @@ class Receiver(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        self.body = self.rfile.read(length)
+        if len(self.body) < length:  # its sender was killed
+            return
         status = self.server.script.pop(0) if self.server.script else 200
         self.server.tries.append(self)
         if not status:
