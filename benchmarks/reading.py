@@ -46,15 +46,15 @@ def made_up(scratch):
     return paths
 
 
-def install(corpus, home, project="project", link=os.symlink):
+def install(corpus, home, project="project"):
     (folder := home / ".claude" / "projects" / project).mkdir(parents=True)
     for path in corpus:
-        link(path, folder / path.name)
+        shutil.copy(path, folder / path.name)
 
 
 def throughput(home, corpus):
     """Reading beside a bare json.loads loop, and the peers on PATH; medians of 7 rounds."""
-    install(corpus, home, link=shutil.copy)
+    install(corpus, home)
     (config := home / "seen.yaml").write_text("state_dir: seen")
     subprocess.run([SCRIPTS / "guardian", "run", "--once", "--config", config], capture_output=True, check=True)
     commands = {
