@@ -1,10 +1,12 @@
 """Runaways at every scale, each beside the healthy work that looks most like it."""
 
 import json
+import os
 
 import pytest
 
-from guardian.text.times import HOUR, MINUTE, stamp
+from guardian.text.times import HOUR, MINUTE, parse_time, stamp
+from tests.support import Watch, logged
 from tests.talk import GOAL, Talk
 
 START = 1_800_000_000
@@ -276,3 +278,32 @@ def test_a_storm_of_subagents_pages_once_for_the_family(alerts, widths):
 @pytest.mark.parametrize("widths", [(40,), (4, 4)], ids=["a wide fan", "teams"])
 def test_a_large_family_that_was_planned_raises_nothing(alerts, widths):
     assert alerts(*family(widths)) == []
+
+
+def watched(home, talks):
+    """The daemon's alerts, as the lines are written, with a restart each second."""
+    watch = Watch(home, now=START - 1)
+    lines = [(parse_time(json.loads(line)["ts"]), n, line) for n, talk in enumerate(talks) for line in talk.lines]
+    (home / "runs").mkdir(exist_ok=True)
+    for at, n, line in sorted(lines, key=lambda entry: entry[0]):
+        with open(home / "runs" / f"{n}.jsonl", "a") as file:
+            file.write(line)
+        os.utime(file.name, (at, at))
+        if at > watch.now:
+            watch.step(at - watch.now)
+            watch.restart()
+    watch.step(MINUTE)
+    return logged(home)
+
+
+@pytest.mark.parametrize(
+    ("headline", "talks"),
+    [
+        *((PAGED[name][0], [PAGED[name][1]]) for name in ("a racing heartbeat", "reading and compacting")),
+        ("restarting in a loop", series(6, stuck)),
+        ("subagents multiplying", family((5, 6))),
+    ],
+    ids=["turns", "spans", "sessions", "subagents"],
+)
+def test_the_daemon_pages_once_at_each_scale(home, headline, talks):
+    assert [page["headline"] for page in pages(watched(home, talks))] == [headline]

@@ -41,6 +41,12 @@ class Attempt(Struct, kw_only=True):
     error_clue: Clue | None
     paced: bool
 
+    def is_retry_of(self, other: "Attempt") -> bool:
+        """The same call, or the same tool on the same file, or on a background process."""
+        return self.tool == other.tool and (
+            self.identity == other.identity or self.target == other.target != 0 or self.kind == other.kind == "wait"
+        )
+
 
 class Rut(Struct, frozen=True):
     """Attempts that got nowhere. `depth` is how many count against the agent now; the streak has them all."""
@@ -194,21 +200,10 @@ class Attempts(Struct, dict=True):
             self.failures = _extended(self.failures, attempt, view)
 
     def _count_success(self, success: Attempt) -> None:
-        """It overcomes the errors that the same call, file or way of waiting met."""
         self.failures = None
-        self._forget(
-            {
-                other.error
-                for other in self.recent
-                if other.error
-                and other.tool == success.tool
-                and (
-                    other.identity == success.identity
-                    or other.target == success.target != 0
-                    or other.kind == success.kind == "wait"
-                )
-            }
-        )
+        if overcome := {other.error for other in self.recent if other.error and success.is_retry_of(other)}:
+            self._forget(overcome)
+            self.repeats = None
 
     def _forget(self, errors: set[int]) -> None:
         if errors:
@@ -223,7 +218,8 @@ class Attempts(Struct, dict=True):
             self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
 
     def _count_gain(self, step: Step, view: View) -> None:
-        progress = Headway.GOOD if step.gain == "edited" else Headway.SOME
+        moved = self.repeats and step.call.identity in self.repeats.rounds
+        progress = Headway.GOOD if moved or step.gain == "edited" else Headway.SOME
         if self.repeats and not self.repeats.streak.survives(progress, view.settings.states.erosion.urgent_attempts):
             self.repeats = None
         if self.polling:

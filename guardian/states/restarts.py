@@ -50,7 +50,8 @@ class RestartTracker(Tracker):
         if idle := self._runaway(view):
             signal = f"{plural(idle.count, 'session')} in a row began with one prompt and made no progress{idle.cost}"
             depth = int(idle.weight)
-            yield finding_of(idle, signal, depth, headline="restarting in a loop", action=_ACTION, urgent=True)
+            finding = finding_of(idle, signal, depth, headline="restarting in a loop", action=_ACTION, urgent=True)
+            yield replace(finding, clues=finding.clues[-1:])  # the others stand in other transcripts
 
     def next_change(self, view: View) -> float | None:
         """Its own transcript is silent while the series grows or recovers."""
@@ -58,28 +59,36 @@ class RestartTracker(Tracker):
 
     def _runaway(self, view: View) -> Streak | None:
         """The sessions without progress, if this is the one that made them too many and they still go on."""
-        if view.session.turn.open or not self.prompt or self.outcomes(view.session) is None:
+        session = view.session
+        if session.turn.open or not self.prompt or (outcomes := self.outcomes(session)) is None:
             return None
+        own = Profile(
+            session.id,
+            first_at=session.first_at,
+            last_at=session.last_at,
+            tokens_used=session.tokens_used,
+            outcomes=outcomes,
+        )
         limit = view.settings.states.erosion.urgent_attempts
         seen: set[int] = set()
         idle, holder, tokens = None, None, 0
-        for run in _series(view):
+        for run in _series(own, view):
             start, end = Mark(run.first_at, tokens), Mark(run.last_at, tokens + run.tokens_used)
             idle, tokens = continued(idle, _headway(run, seen), self.prompt, start, end, limit), end.tokens
             if idle is None:
                 holder = None
             elif holder is None and idle.weight >= limit and not run.working:
                 holder = run.id
-        return replace(idle, clues=[self.prompt]) if idle and holder == view.session.id else None
+        return idle if idle and holder == own.id else None
 
 
-def _series(view: View) -> list[Profile]:
+def _series(own: Profile, view: View) -> list[Profile]:
     """The unbroken row of sessions on this one's errand, each begun soon after the one before had ended."""
-    runs = sorted(view.context.relatives.on_errand(view.session.errand, view.now), key=attrgetter("first_at"))
+    others = [run for run in view.context.relatives.on_errand(view.session.errand, view.now) if run.id != own.id]
     series: list[Profile] = []
-    for run in runs:
+    for run in sorted([own, *others], key=attrgetter("first_at")):
         if series and not 0 <= run.first_at - series[-1].last_at < CALM_SECONDS:
-            if run.first_at > view.session.first_at:
+            if run.first_at > own.first_at:
                 break
             series = []
         series.append(run)
