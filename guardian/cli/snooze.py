@@ -1,7 +1,7 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from guardian.cli.inputs import Inputs
+from guardian.cli.inputs import SESSION_HELP, Inputs
 from guardian.cli.options import settings_of, typed
 from guardian.model.paths import state_folder
 from guardian.store import snoozes
@@ -11,7 +11,7 @@ from guardian.text.times import local
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("session", nargs="?", metavar="SESSION", help="only this one: a path, an id or its start")
+    parser.add_argument("session", nargs="?", metavar="SESSION", help=f"only this one: {SESSION_HELP}")
     action = parser.add_mutually_exclusive_group(required=True)
     action.add_argument("--for", dest="seconds", type=typed(parse_duration), metavar="TIME", help="such as 30m or 2h")
     action.add_argument("--clear", action="store_true", help="end it; what still fires is then sent")
