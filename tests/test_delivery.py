@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from guardian.daemon.digests import queue_digest
+from guardian.daemon.digester import queue_digest, write_digest
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.model.schedule import Interval
 from guardian.model.settings import Alerts, DigestJob
@@ -150,7 +150,8 @@ def test_a_channel_without_excerpts_gets_no_text_while_the_others_do(home, recei
         post = Post(home, {"url": receiver.url}, {"url": public.url, "excerpts": False})
         Talk("Mind the zebra.", post.now - 20).fail(5, "error: zebra").say("A zebra!").save(home / "runs" / "s.jsonl")
         post.step()
-        queue_digest(DigestJob("morning", Interval(DAY)), post.settings, post.store, post.now)
+        job = DigestJob("morning", Interval(DAY))
+        queue_digest(write_digest(job, post.settings, post.now), job, post.settings, post.store, post.now)
         post.step(5), post.step(5)
     assert [b"zebra" in request.body for request in receiver.taken] == [True, True]
     assert [b"zebra" in request.body for request in public.taken] == [False, False]
@@ -250,6 +251,6 @@ def test_a_scheduled_digest_and_the_heartbeat_go_out(home, daemon, receiver):
     Talk().fail().save(home / "runs" / "s.jsonl")
     daemon.start()
     digest = json.loads(until(lambda: [r for r in receiver.taken if r.body])[0].body)["digest"]
-    assert "1 session, 1 incident (1 urgent)" in digest["title"]
-    assert "URGENT Confidence erosion, shop" in digest["text"]
+    assert "1 went wrong" in digest["title"]
+    assert "shop: looping" in digest["text"]
     until(lambda: sum(request.command == "GET" for request in receiver.taken) >= 2)

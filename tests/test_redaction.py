@@ -32,6 +32,7 @@ run ${DB_PASSWORD:-§}
 API_KEY: "§"
 password: §
 password: | §
+token: §
 **Password:** §
 {"client_secret": "§", "secretKey": "§", "refreshToken":"§"}
 curl -d "{\"password\": \"§\"}" h
@@ -127,6 +128,8 @@ DB_PASSWORD=$DB_PASSWORD PWD=/srv/shop ./run
 mkdir -p build && docker run -u 1000:1000 -p 8080:80 shop
 git clone ssh://git@example.org/a.git && date -u +%H:%M:%S
 grep -rn "password" src/
+psql --no-password shop
+Invalid token: expired
 /srv/shop/src/components/InvoiceTableHeader.tsx
 16bc3214-7d1a-4c3e-9f20-5a6b7c8d9e0f
 """.strip().splitlines()

@@ -48,10 +48,3 @@ def uninstall() -> bool:
 
 def state() -> str:
     return manager().state() if manager().path.exists() else "not installed"
-
-
-def lingers() -> bool:
-    return not manager().logout_hint()
-
-
-LINGER_HINT = "It stops when you log out, unless you run `loginctl enable-linger`."

@@ -30,6 +30,7 @@ _READS_A_PASSWORD = (
 _SHAPES = tuple(
     re.compile(pattern)
     for pattern in (
+        # Keys and addresses of known makes.
         r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
         r"\b(?P<secret>(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|hvs\."
         r"|npm_|pypi-|gsk_|xai-|AIza|ya29\.|SG\.|dop_v1_|eyJ)(?=[\w.+/=-]{0,60}[A-Z\d])[\w.+/=-]{12,}"
@@ -40,9 +41,11 @@ _SHAPES = tuple(
         r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
         r"[?&]code=(?P<secret>[\w.%/~-]{10,})",
         r":(?P<secret>[^\s:@]{1,200})@(?:tcp|unix)\(",
+        # In a header.
         r"(?i)\bbearer (?P<secret>[\w.+/=~-]{8,})",
         r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}[a-z][\w-]{1,20} """ + _VALUE,
         r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,80}=[^\s;'"]*(?:; ?[^\s;'"]+)*)""",
+        # In a command: -u user:password, the ways of SQL and PowerShell, and what is fed to a program or a file.
         r"""(?: -[a-zA-Z]{0,5}[uU]| -a(?= )| --(?:proxy-)?user)[ =]?["']?[\w.@\\-]{0,80}[:%,](?!\d{1,5}\s|//)"""
         r"""(?P<secret>[^\s"']{3,})""",
         r"(?i)\bidentified (?:with \w{1,40} )?by " + _VALUE,
@@ -67,19 +70,23 @@ _LINKS = (
     (Secrecy.LIKELY, r"""[\s"'\\,]{1,12}(?:--)?\w{0,12}[vV]alue[\s"'\\]{0,3}[:= ]\s*"""),
     # ("name", "value"), and setName("value")
     (Secrecy.LIKELY, r"""(?:\\{0,3}["']\)?(?:, ?|\.\w{1,12}\()|\()(?=\\{0,3}["'])(?!"\w+":)"""),
-    # name:value, name: value, NAME 'value', and "the name is value."
+    # name:value, and name: value unless that is a short word, a path or a test's name
     (Secrecy.LIKELY, r":(?![:/*])"),
+    (Secrecy.LIKELY, r": (?=\w{8}|\d{4})(?![Tt]est|\S{0,200}/)"),
+    # name: any value, NAME 'value', and "the name is value."
     (Secrecy.SURE, r"\**\s?[:：](?!:)\**\s*(?:[|>]-?\s+)?"),
     (Secrecy.SURE, r""" (?=\\?["'])"""),
     (Secrecy.SURE, r"(?i: is:? )(?=\S{3,80}(?:\.? ?$|[.,;] ))"),
 )
+# After one of these, as after a flag, a space is link enough.
 _SETTERS = (" set ", "setenv ", "setx ", "ENV ", " config ", " -x ", " -gx ")
 _AFTER_FLAG = r" (?![-|&<>])" + _VALUE
 _IN_QUERY = r"=(?P<secret>[^\s\"'&]+)"
 _IN_ELEMENT = r"(?: [^<>]{0,80})?>\s*(?P<secret>(?:<!\[CDATA\[)?[^<]{1,400})</"
 _IN_SENTENCE = r"(?i:(?: (?:for|of|to)(?: [\w.-]{1,30}){1,4}?)? (?:is|ist|es|est):? |[:：是] ?| )" + _VALUE
 
-_NO_SECRET = re.compile(
+# What stands where a secret would: a mask, a variable, a template, a keyword.
+_PLACEHOLDER = re.compile(
     r"""[\s"'`\\]*(?:\[redacted\]?|\$[A-Z_][A-Z\d_]*|\$\{\w+\}?|\$\(.*|\$?\{\{?|<[\w -]+>|[*.…x]*"""
     r"|(?i:true|false|yes|no|none|null|nil|undefined|str|string|lambda|await|new|bearer|basic))"
     r"""[\s"'`\\]*"""
@@ -87,6 +94,7 @@ _NO_SECRET = re.compile(
 _PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
 _NEARBY = re.compile(r"(?:\s*\S{1,200}){1,6}")
 _WORD = re.compile(r"""(?:(?!&\w+=)[^\s"'`=:,;()<>\[\]{}\\]){6,}""")
+# Letters mixed with digits, as in hunter2 or Tr0ub4dor, but not as in a path, python3 or a UUID.
 _MADE_UP = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*\w[!@#$%^&*]|.*?(?:[A-Za-z]{4}\d|[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]{4})")
 _TECHNICAL = re.compile(
     r"(?i).*(?:/|\.[a-z]{1,4}\.?$|python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|[a-z]v\d\b)"
@@ -130,7 +138,7 @@ def is_secret(value: str, secrecy: Secrecy) -> bool:
 
 
 def _is_placeholder(value: str) -> bool:
-    return bool(_NO_SECRET.fullmatch(value))
+    return bool(_PLACEHOLDER.fullmatch(value))
 
 
 def _option_pattern(option: str) -> re.Pattern[str]:
@@ -145,7 +153,7 @@ def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:
     text, end = name.string, name.end()
     before = text[max(0, name.start() - 1) : name.start()]
     if before == "/":  # "/etc/passwd: permission denied"
-        secrecy = min(secrecy, Secrecy.LIKELY)
+        secrecy = Secrecy.POSSIBLE
     links = [link + _VALUE for least, link in _LINKS if secrecy >= least]
     if before in ("?", "&"):
         links.insert(0, _IN_QUERY)

@@ -44,7 +44,7 @@ def secrecy_of(name: str) -> Secrecy:
     words = [word.lower() for word in _WORD.findall(name)]
     if _PHRASE.fullmatch(name):
         return Secrecy.SURE
-    if not words or words[-1] in _ABOUT:
+    if not words or words[-1] in _ABOUT or words[0] in ("no", "ask"):  # --no-password takes no value
         return Secrecy.NONE
     *earlier, last = (_secrecy_of_word(word, before) for before, word in pairwise(["", *words]))
     if earlier and last >= Secrecy.LIKELY:  # access_token
