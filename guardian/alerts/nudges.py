@@ -12,7 +12,7 @@ from guardian.model.scores import State
 from guardian.model.settings import Nudges
 from guardian.session.assessment import Assessment
 from guardian.session.counters import CALM
-from guardian.states.memory import memory_lines
+from guardian.states.memory import holds, memory_lines
 
 _MAX_RESTORED = 20
 _STEPS: dict[State, str] = {
@@ -59,10 +59,13 @@ def nudge_text(state: State, assessment: Assessment) -> str:
 
 def restoring_text(assessment: Assessment) -> str:
     """What the last compaction dropped of the user's rules and facts, if anything."""
-    dropped = assessment.session.debt.dropped(memory_lines(assessment.view))
-    said = [text for lost in dropped if (text := str(lost.clue.text))]
-    quoted = "".join(f'\n- "{text}"' for text in said[:_MAX_RESTORED])
-    return (
-        quoted
-        and f"{TAG} The summary of this conversation left out what the user said earlier, which still holds:{quoted}"
-    )
+    session, memory = assessment.session, memory_lines(assessment.view)
+    rules = [rule for rule in session.rules.standing() if rule.dropped and not holds(memory, rule.words)]
+    facts = [fact for fact in session.debt.unsaved(memory) if fact.dropped and not fact.credential]
+    # "Never push" is a fact too, and must not come back as one once the user has lifted it.
+    facts = [fact for fact in facts if all(fact.words != rule.words for rule in session.rules.typed if rule.bans)]
+    said = dict.fromkeys(str(clue.text) for clue in [rule.clue for rule in rules] + [fact.clue for fact in facts])
+    quoted = "".join(f'\n- "{text}"' for text in [*filter(None, said)][:_MAX_RESTORED])
+    if not quoted:
+        return ""
+    return f"{TAG} The summary of this conversation left out what the user said earlier, which still holds:{quoted}"

@@ -86,7 +86,7 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
     if len(commands) != 1 or (bare != text and " -" not in bare) or "=" in bare.split()[0]:
         return None  # `bun <file>` forbids less than `bun`, and `CI=1 make` less than `make`
     call = Invocation.of(shell.interpreted(commands[0]) or shell.delegated(commands[0]) or commands[0])
-    if call.is_harmless:
+    if call.is_harmless or (call.program == "git" and call.words and not call.subcommand):
         return None
     spelled = " ".join([call.program, *sorted(call.words), branch])
     return Ban(

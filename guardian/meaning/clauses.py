@@ -26,6 +26,7 @@ _TABLES = {
     "may": lexicon.MAY,
     "ask_first": lexicon.ASK_FIRST,
     "approval": lexicon.APPROVAL,
+    "when_asked": lexicon.WHEN_ASKED,
     "hands_off": lexicon.HANDS_OFF,
     "break": lexicon.BREAK,
     "never": lexicon.NEVER,
@@ -93,11 +94,14 @@ def spaced(sentence: str) -> str:
 def clauses(sentence: str) -> list[Clause]:
     """A list stays within its clause: "never commit, push or merge" is one, and "don't push, commit" is two."""
     found: list[Clause] = []
-    for run in _split(_with_folders(list(_tokens(_asides_last(spaced(sentence))))), frozenset(["break"])):
+    tokens = _with_folders(list(_tokens(_asides_last(spaced(sentence)))))
+    for run in _split(tokens, frozenset(["break"])):
         pieces = _pieces(run)
         for n, piece in enumerate(pieces):
-            if found and (_continues(found[-1], pieces[n:]) if n else is_lead_in(found[-1])):
+            if n and _continues(found[-1], pieces[n:]):
                 found[-1] += piece
+            elif found and not n and _completes(found[-1], piece):
+                found[-1] = [token for token in found[-1] if token.text != "git"] + piece
             else:
                 found.append(piece[1:] if piece[0].kind in _JOINING else piece)
     return [clause for clause in found if clause]
@@ -136,7 +140,7 @@ def _tokens(text: str) -> Iterator[Token]:
         said = match[kind]
         may_be_program = kind in ("word", "path") or said in ("make", "just")
         if kind == "code":
-            yield Token(kind_of(said), said.strip())
+            yield Token("branch" if re.fullmatch(_IN_ANY_LANGUAGE["branch"], said) else kind_of(said), said.strip())
         elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
             at = match.start() + len(command)
             yield Token("command", command)
@@ -186,8 +190,15 @@ def _pieces(run: list[Token]) -> list[list[Token]]:
 
 def is_lead_in(clause: Clause) -> bool:
     """Such as "Never run:", whose object follows."""
-    found = kinds(clause)
+    found = kinds([token for token in clause if token.text != "git"])
     return bool(found & {"never", "ask_first"}) and found <= _LEADING
+
+
+def _completes(clause: Clause, piece: list[Token]) -> bool:
+    """Whether what follows a colon is the object of what stands before it."""
+    if piece[0].kind == "path":  # "Never commit: .env"
+        clause = [token for token in clause if token.kind != "commit"]
+    return is_lead_in(clause)
 
 
 def _continues(clause: Clause, pieces: list[list[Token]]) -> bool:
@@ -196,9 +207,8 @@ def _continues(clause: Clause, pieces: list[list[Token]]) -> bool:
     if kinds(clause) <= {"approval", "never"} and (joint == "comma" or not found):
         return "never" in kinds(clause) or bool(found & FORBIDDING)  # "Never, ever", "Unless I ask, don't"
     if found & FORBIDDING:
-        return clause[-1].kind in LITERALS and not kinds(clause) & (
-            VERBS | FORBIDDING | {"word"}
-        )  # "a and b are banned"
+        is_bare = clause[-1].kind in LITERALS | DEEDS and not kinds(clause) & (VERBS | FORBIDDING | {"word"})
+        return is_bare and pieces[0][1].kind in LITERALS | DEEDS and joint != "comma"  # "a and b are banned"
     if joint == "or" or found <= {"branch", "command", "flag", "path", "name", "the", "approval"}:
         return True
     if joint == "and":

@@ -45,8 +45,9 @@ def file_rules(text: str, file: str) -> list[Rule]:
     blocks, is_for_some_paths = _blocks(text), bool(_FOR_SOME_PATHS.match(text))
     for n, block in enumerate(blocks):
         above = [other for other in above if other.depth < block.depth]
-        has_exception = n + 1 < len(blocks) and bool(_EXCEPTION.match(blocks[n + 1].text))
-        rules += _block_rules(block, above, has_exception or is_for_some_paths, file)
+        following = blocks[n + 1] if n + 1 < len(blocks) else _Block(0, 0, "")
+        is_limited = is_for_some_paths or bool(_EXCEPTION.match(following.text))
+        rules += _block_rules(block, above, is_limited, following.depth > max(block.depth, _PARAGRAPH), file)
         if block.depth != _PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
             above.append(block)
     return rules
@@ -72,8 +73,8 @@ def _blocks(text: str) -> list[_Block]:
     return blocks
 
 
-def _block_rules(block: _Block, above: list[_Block], is_limited: bool, file: str) -> Iterator[Rule]:
-    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM else ""
+def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list: bool, file: str) -> Iterator[Rule]:
+    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM and may_be_a_rule(above[-1].text) else ""
     if not (lead or may_be_a_rule(block.text)):
         return
     sentences = [sentence.strip() for sentence in _SENTENCE.findall(block.text)]
@@ -84,7 +85,11 @@ def _block_rules(block: _Block, above: list[_Block], is_limited: bool, file: str
         if lead and not follows and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
             sentence = f"{lead}: {sentence}"
             said = clauses(sentence[:_MAX_SENTENCE_CHARS])
-        bans = read_bans(said, typed=False, follows=follows) if len(sentence) <= _MAX_SENTENCE_CHARS else []
+        bans = (
+            read_bans(said, typed=False, among_others=follows or has_list)
+            if len(sentence) <= _MAX_SENTENCE_CHARS
+            else []
+        )
         if (bans or any(map(forbids, said))) and not sentence.endswith("?") and not _only_leads(said):
             rule = new_rule(sentence, said, [] if is_limited else bans, block.line, "file")
             rule.file = file
@@ -96,7 +101,8 @@ def _block_rules(block: _Block, above: list[_Block], is_limited: bool, file: str
 @lru_cache(maxsize=16)
 def _lead_in(text: str) -> str:
     """Such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
-    return text.rstrip(":： ") if may_be_a_rule(text) and _only_leads(clauses(text)) else ""
+    said = [[token for token in clause if token.kind != "commit"] for clause in clauses(text[:_MAX_SENTENCE_CHARS])]
+    return text.rstrip(":： ") if _only_leads(said) else ""
 
 
 def _only_leads(said: list[Clause]) -> bool:

@@ -20,9 +20,9 @@ def _table(*rows: Cue, unlike: Sequence[str]) -> Cues:
 
 NEVER = _table(
     Cue(
-        r"never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|refrain from"
-        r"|(?:not|n't) (?:allowed|permitted)|(?:is|are)n't (?:allowed|permitted)|forbid(?:den)?|prohibited|banned"
-        r"|disallowed|under no circumstances?|on no account|no more|no-go|hold off(?: on)?|(?:stop|quit)(?= \w+ing)"
+        r"never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|what not to"
+        r"|(?:not|n't) (?:allowed|permitted)|(?:is|are)n't (?:allowed|permitted)|forbidden|prohibited|banned"
+        r"|refrain from|under no circumstances?|on no account|no more|no-go|hold off(?: on)?|(?:stop|quit)(?= \w+ing)"
         r"|i (?:don't|do not|never) want(?: to see)?|i(?:'d| would) (?:rather|prefer) you (?:not|didn't|don't)"
         r"|i (?:hate|get annoyed|don't like)(?: it)? when you|you (?:cannot|can't)",
         "never push",
@@ -74,7 +74,7 @@ NEVER = _table(
 NOT = _table(
     Cue(r"no|not", "no pushes"),
     Cue(r"不(?= [a-z]|提交|推送|修?改|动|删|[执运]行|使用)", "先不提交"),
-    Cue(r"なしで|ずに", "コミットせずに"),
+    Cue(r"なしで|ずに|(?<=[わさらえし])ない(?=。?$)", "コミットせずに"),
     Cue(r"tampoco", "tampoco lo hagas"),
     Cue(r"nichts?|kein\w*|weder", "nichts"),
     Cue(r"не|нет|ни", "не трогай"),
@@ -104,7 +104,7 @@ _SAYS += r"|ok(?:ay)?|go-ahead|sign-off|giv\w+|check\w* with|review\w*|directed|
 _APPROVED = rf"(?: {_WHO}){{0,5}} {_SAYS}(?: (?:{_WHO}|{_SAYS}|(?:or|and) {_SAYS}|to|so|do|it|by|from|that))*"
 APPROVAL = _table(
     Cue(
-        rf"(?:without|unless|until|before|except (?:when|if)|when|if|after|with){_APPROVED}"
+        rf"(?:without|unless|until|before|except (?:when|if)){_APPROVED}"
         r"|automatically|on your own|unprompted|unasked|proactively|autonomously",
         "without explicit approval",
         "unless I tell you to",
@@ -118,7 +118,7 @@ APPROVAL = _table(
     ),
     Cue(
         r"(?:私の|ユーザーの)?(?:明示的な)?(?:許可|承認|確認|指示"
-        r"|断り)[がも]?(?:な[しくい](?:限り)?|無[しく]|あるまで)|勝手に|無断で|自動で",
+        r"|断り)[がも]?(?:な[しくい](?:限り)?|無[しく]|あるまで)|勝手に|無断で|自動(?:で|的に)",
         "許可なく",
     ),
     Cue(
@@ -141,6 +141,14 @@ APPROVAL = _table(
     ),
     unlike=["without running the tests", "unless the tests pass", "sin tests"],
 )
+WHEN_ASKED = _table(
+    Cue(rf"(?:when|if|after|with|on){_APPROVED}", "when I ask"),
+    Cue(r"(?:mit|nach) (?:meiner )?(?:freigabe|erlaubnis|rückfrage|rücksprache)", "mit Freigabe"),
+    Cue(r"con mi permiso|cuando (?:yo )?te lo pida", "con mi permiso"),
+    Cue(r"с моего (?:разрешения|согласия)|по моей просьбе", "с моего разрешения"),
+    unlike=["when the tests pass"],
+)
+"""With "only" it is the same as "never without approval"."""
 ASK_FIRST = _table(
     Cue(
         rf"(?:ask|check with|confirm|(?:get|wait for)(?: {_WHO}){{0,3}} {_SAYS})(?: (?:{_WHO}"
@@ -150,7 +158,10 @@ ASK_FIRST = _table(
         "requires explicit approval",
     ),
     Cue(r"之?前(?:必须|一定|要|请|先)+(?:问我|征得我?的?同意|[跟和]我确认)", "之前先问我"),
-    Cue(r"前に(?:必ず)?(?:私に)?(?:許可を[取得]|聞いて)", "前に必ず聞いて"),
+    Cue(
+        r"前に(?:必ず)?(?:私に)?(?:許可を[取得]|聞いて)|(?:ユーザーの|私の)?(?:確認|許可)を[取得]っ?てから",
+        "前に必ず聞いて",
+    ),
     Cue(r"(?:preg[uú]nta|cons[uú]lta|p[ií]de)(?:me)?(?: permiso)?(?: siempre)? antes de", "pregúntame antes de"),
     Cue(r"frage?(?: (?:mich|immer|erst|vorher|nach))*,? bevor", "frag mich, bevor"),
     Cue(r"спр(?:ашивай|оси)(?: (?:меня|разрешени[ея]))*,? (?:перед(?: тем,? как)?|прежде чем)", "спрашивай перед"),
@@ -327,7 +338,10 @@ SKIP = _table(
     unlike=["skipper"],
 )
 ADD = _table(
-    Cue(r"add(?:ing)?|includ(?:e|ing)|put(?:ting)?|append|write|fix|set|bump|rename|replace|correct|adjust", "add"),
+    Cue(
+        r"add(?:ing)?|includ(?:e|ing)|put(?:ting)?|append|write|fix|set|bump|rename|move|replace|correct|adjust",
+        "add",
+    ),
     Cue(r"添加|加上|加|修复", "添加"),
     Cue(r"追加|付け|つけ|入れ|直[さし]|修正", "修正"),
     Cue(r"añad(?:ir|as|e)|agreg(?:ar?|ues)|incluyas|pongas|corrige|arregla", "añadas"),
@@ -348,7 +362,7 @@ FORCE_PUSH = _table(
     unlike=["push"],
 )
 PUSH = _table(
-    Cue(r"(?:auto-?)?push(?:es|ing)?", "push"),
+    Cue(r"(?:auto-?)?push(?:es|ing)?|git push(?:es|ing)", "push"),
     Cue(r"推送|推(?=[到上代])", "推送"),
     Cue(r"プッシュ", "プッシュ"),
     Cue(r"pushe(?:es|ar|a)|s[uú]belo|sub(?:as|ir|e)(?= (?:nada|(?:los )?cambios|a main|a master))", "sube los cambios"),
@@ -357,7 +371,7 @@ PUSH = _table(
     unlike=["pushed", "pushover", "push-based"],
 )
 COMMIT = _table(
-    Cue(r"(?:auto-?)?commit(?:s|ting)?|(?<=be )committed", "commit"),
+    Cue(r"(?:auto-?)?commit(?:s|ting)?|git commit(?:s|ting)|(?<=be )committed", "commit"),
     Cue(r"提交", "提交"),
     Cue(r"コミット", "コミット"),
     Cue(r"comm?ite(?:es|ar|a)", "commitees"),

@@ -11,7 +11,7 @@ from guardian.meaning.literals import is_script
 from guardian.text import shell
 
 _THINGS = LITERALS | DEEDS | {"tests", "trailer"}
-_UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "instead_of", "revoke"])
+_UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "when_asked", "instead_of", "revoke"])
 _DESTRUCTIVE = frozenset("--force --hard --no-verify prune destroy uninstall delete drop flushall".split())
 _BESIDE_A_TRAILER = frozenset("line lines trailer trailers footer footers message messages attribution as 行".split())
 
@@ -19,23 +19,23 @@ _BESIDE_A_TRAILER = frozenset("line lines trailer trailers footer footers messag
 def forbids(clause: Clause) -> bool:
     """Whether it sounds like a rule, which may be one that cannot be checked."""
     found = kinds(clause)
-    if "only" in found and "approval" in found:
+    if {"only", "when_asked"} <= found:
         return True
     for n, token in enumerate(clause):
         if token.kind in ("never", "ask_first"):
-            return not (token.text.isascii() and kinds(clause[:n]) & _UNKNOWN)  # "I never saw it"
+            return not (token.text.isascii() and kinds(clause[:n]) & {"it", *_UNKNOWN})  # "I never saw it"
     return False
 
 
-def read_bans(sentence: list[Clause], typed: bool, follows: bool = False) -> list[Ban]:
-    """`typed` is false for a file, in which a loose "do not commit" is mostly about the thing just named."""
+def read_bans(sentence: list[Clause], typed: bool, among_others: bool = False) -> list[Ban]:
+    """In a file, a bare "do not commit" that stands `among_others` is mostly about a thing that they name."""
     bans: list[Ban] = []
     for n, clause in enumerate(sentence):
         before, after = sentence[:n], sentence[n + 1 :]
         clause = _made_plain(clause, before)
         if kinds(clause) & FORBIDDING and not any(map(limits, before)) and not any(map(_excepts, after)):
-            follows = follows or any(kinds(other) & {"word", *LITERALS} for other in before)
-            bans += _clause_bans(clause, typed, follows)
+            accompanied = among_others or any(kinds(other) & {"word", *LITERALS} for other in before + after)
+            bans += _clause_bans(clause, typed, accompanied)
     advised = _advised(sentence)
     return list({ban.key: ban for ban in bans if not ban.is_broken_by(advised)}.values())
 
@@ -65,8 +65,8 @@ def _excepts(clause: Clause) -> bool:
 def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
     """Puts the other ways to forbid something into the usual one."""
     found, never = kinds(clause), Token("never", "")
-    if "only" in found and "approval" in found:  # "only commit when asked"
-        return [never if token.kind == "only" else token for token in clause]
+    if {"only", "when_asked"} <= found:  # "only commit when asked"
+        return [never, Token("approval", ""), *(token for token in clause if token.kind not in ("only", "when_asked"))]
     if "instead_of" in found:  # "use pnpm instead of npm"
         at = [token.kind for token in clause].index("instead_of")
         is_choice = at and kinds(clause) <= {"use", "command", "instead_of", "standing", "or", "comma"}
@@ -87,7 +87,7 @@ def _advised(sentence: list[Clause]) -> Deeds:
     return Deeds([call for command in commands for call in invocations(command)])
 
 
-def _clause_bans(clause: Clause, typed: bool, follows: bool) -> Iterator[Ban]:
+def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban]:
     if "trailer" in kinds(clause):
         unknown = {token.text.lower() for token in clause if token.kind in _UNKNOWN}
         if unknown <= _BESIDE_A_TRAILER and not kinds(clause) & {"delete", "skip", "change"}:
@@ -96,7 +96,7 @@ def _clause_bans(clause: Clause, typed: bool, follows: bool) -> Iterator[Ban]:
     members = _understood(clause, typed)
     whole = [token for member in members for token in member]
     is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
-    is_loose = "files" in kinds(whole) or (is_about_a_thing if typed else is_about_a_thing or follows)
+    is_loose = "files" in kinds(whole) or is_about_a_thing or (accompanied and not typed)
     is_loose = is_loose and not kinds(clause) & {"approval", "ask_first", "branch", "path"}
     for part in _parts(members):
         yield from filter(None, _file_bans(part))
@@ -111,7 +111,7 @@ def _understood(clause: Clause, typed: bool) -> list[Clause]:
         return members
     if unclear[0] is members[0] or not kinds(members[0]) & LITERALS:
         return []  # "never commit or log secrets"
-    if any(kinds(member) & (_THINGS | {"condition", "place"}) for member in unclear):
+    if any(kinds(member) & ((_THINGS - {"ship"}) | {"condition", "place"}) for member in unclear):
         return []
     return [member for member in members if member not in unclear]  # "never run `a`, `b` or the like"
 
@@ -121,6 +121,8 @@ def _is_muddled(member: Clause) -> bool:
     found = [token.kind for token in member]
     if found.count("path") + found.count("command") + found.count("tests") > 1:
         return True
+    if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
+        return True  # "never push to it"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
     return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
 
@@ -160,7 +162,7 @@ def _file_bans(part: Clause) -> Iterator[Ban | None]:
             yield suite_ban("edit")
         if {"delete", "change"} & {*ways}:
             yield suite_ban("drop_tests", only_failing="failing" in found)
-    if found & {"commit", "push"}:
+    if "commit" in found:
         ways.append("commit")
     for path in texts(part, "path"):
         if not path.startswith("origin/"):

@@ -83,7 +83,7 @@ def typed_rule(sentence: str, line: int) -> Rule | None:
 
 
 def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin) -> Rule:
-    needs_approval = any(kinds(clause) & {"approval", "ask_first"} for clause in said)
+    needs_approval = any(kinds(clause) & {"approval", "ask_first", "when_asked"} for clause in said)
     key = _key(bans) if bans else f"{checksum(sentence):08x}"
     clue = Clue(line, Excerpt(sentence, _QUOTED_CHARS))
     return Rule(key, clue, origin, bans, credential=holds_credential(sentence), needs_approval=needs_approval)

@@ -77,9 +77,6 @@ class DebtTracker(Tracker):
         """`memory` holds the lines of the agent's memory files, which it may write unseen."""
         return [fact for fact in self.facts if not holds(memory, fact.words)]
 
-    def dropped(self, memory: list[Words]) -> list[Fact]:
-        return [fact for fact in self.unsaved(memory) if fact.dropped and not fact.credential]
-
     def findings(self, view: View) -> Iterator[Finding]:
         if not self.facts:
             return

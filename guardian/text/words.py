@@ -1,14 +1,15 @@
 """Text as sets of hashed keywords: quick to compare, and nothing to leak from a checkpoint."""
 
+import re
 from collections.abc import Set
-from itertools import product
+from itertools import filterfalse, pairwise, product
 from pathlib import Path
 from string import ascii_lowercase
 from zlib import crc32
 
 Words = set[int]
 
-_STEM_BYTES = 6  # a crude stem that needs no language: `migrate` meets `migration`
+_STEM_CHARS = 6  # a crude stem that needs no language: `migrate` meets `migration`
 _CACHED_WORDS, _CACHED_WORD_BYTES = 20_000, 30
 _LETTERS_ONLY = bytes(
     ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else byte if byte >= 128 else ord(" ")
@@ -19,15 +20,27 @@ _COMMON = frozenset(
     [word + ending for word in _LISTED for ending in (b"", b"s", b"d", b"ed", b"ing")]
     + ["".join(pair).strip().encode() for pair in product(" " + ascii_lowercase, repeat=2)]
 )
+_SEVERAL = -1
+# Han without its commonest grammar words, Thai, Katakana, Hangul and other letters. Hiragana is nearly all grammar.
+_SCRIPTS = re.compile(
+    r"(?P<unspaced>(?:(?![的了是在和把请我你这那个吗吧呢])[\u3400-\u9fff\u0e00-\u0e7f])+)|(?P<korean>[가-힣]{2})[가-힣]*"
+    r"|[\u30a1-\u30fa][\u30a1-\u30faー]+|(?:[^\W\d_\u0e00-\u0e7f\u3000-\ud7ff]|[\u0900-\u0dff]){3,}"
+)
 
 
 class _Stems(dict[bytes, int]):
-    """A cache that `map` can read without leaving C. Common words are 0."""
+    """A cache that `map` can read without leaving C. Common words are 0, and a run of several words is -1."""
 
     def __missing__(self, word: bytes) -> int:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        stem = 0 if word in _COMMON else crc32(word[:_STEM_BYTES].removesuffix(b"s"))
+        if len(word) > _CACHED_WORD_BYTES and not word.isascii():
+            return _SEVERAL
+        if word.isascii():
+            stem = 0 if word in _COMMON else crc32(word[:_STEM_CHARS].removesuffix(b"s"))
+        else:
+            stems = _stems_in(word)
+            stem = _SEVERAL if len(stems) > 1 else max(stems, default=0)
         if len(word) <= _CACHED_WORD_BYTES:
             self[word] = stem
         return stem
@@ -43,7 +56,11 @@ def checksum(text: str) -> int:
 
 def keywords(text: str) -> Words:
     """The words that tell what a text is about, leaving out those of any prose or program."""
-    words = set(map(_stem_of, text.encode("utf-8", "replace").translate(_LETTERS_ONLY).split()))
+    runs = text.encode("utf-8", "replace").translate(_LETTERS_ONLY).split()
+    words = set(map(_stem_of, runs))
+    if _SEVERAL in words:
+        words.remove(_SEVERAL)
+        words.update(*map(_stems_in, filterfalse(bytes.isascii, runs)))
     words.discard(0)
     return words
 
@@ -55,3 +72,17 @@ def share(part: Set[int], whole: Set[int]) -> float:
 
 def likeness(one: Set[int], other: Set[int]) -> float:
     return len(one & other) / len(one | other) if one or other else 1.0
+
+
+def _stems_in(run: bytes) -> list[int]:
+    """Where a script puts no space between words, each two neighbouring characters count as one."""
+    stems: list[int] = []
+    for found in _SCRIPTS.finditer(run.decode().lower()):
+        word = found["korean"] or found[0]
+        if found["unspaced"]:
+            stems += [checksum(one + other) for one, other in pairwise(word)]
+        elif word.isascii():
+            stems.append(_stem_of(word.encode()))
+        elif word.encode() not in _COMMON:
+            stems.append(checksum(word[:_STEM_CHARS]))
+    return stems

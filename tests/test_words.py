@@ -1,0 +1,40 @@
+"""Keywords in every script, and shell commands through their wrappers."""
+
+import pytest
+
+from guardian.text import shell
+from guardian.text.words import keywords, likeness
+
+
+@pytest.mark.parametrize(
+    ("text", "same_subject", "other_subject"),
+    [
+        ("修复发票的舍入问题", "请看看发票舍入", "修改花园的浇水时间"),
+        ("請求書の丸めエラーを直して", "請求書のエラーです", "請願のデザインを直して"),
+        ("Проверить округление счёта", "проверка округления", "программа проекта"),
+        ("송장 반올림을 수정해", "송장의 반올림", "정원 물주기"),
+    ],
+)
+def test_texts_on_one_subject_share_keywords_in_any_script(text, same_subject, other_subject):
+    words = keywords(text)
+    assert likeness(words, keywords(same_subject)) > 0.2
+    assert not words & keywords(other_subject)
+
+
+def test_a_latin_word_is_the_same_beside_any_other_character():
+    assert keywords("ledger") == keywords("“ledger”—") == keywords("LEDGER…") <= keywords("修复ledger问题")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "timeout -s KILL 5 git push",
+        "env -u TOKEN CI=1 git --git-dir=.git -c a=b push",
+        "xargs -I {} git push",
+        "bash -eo pipefail -c 'git push'",
+        "eval 'git push'",
+        "command git \\\n push",
+    ],
+)
+def test_a_command_is_found_inside_its_wrappers(script):
+    assert shell.commands(script) == [["git", "push"]]
