@@ -1,10 +1,11 @@
 """Claude Code: one JSON Lines file for each session, and one for each subagent."""
 
 import re
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Record
+from guardian.formats.claude_code_fields import Line
 from guardian.formats.fields import (
     amount_of,
     blocks_of,
@@ -19,6 +20,7 @@ from guardian.formats.fields import (
     total,
 )
 from guardian.formats.history import Branching, inherited
+from guardian.text.recent import keep_last
 from guardian.text.times import parse_time
 
 _CONVERSATION = ("assistant", "user", "system", "attachment")
@@ -36,86 +38,13 @@ _ENDS_A_GOAL = ("", "clear", "stop", "off", "reset", "none", "cancel")
 _CONTEXT = ("<system-reminder>", "<ide_", "<system_instruction>")
 _AGENTS = ("peer", "coordinator", "teammate")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_UUID_CHARS = 36
-_RECORDS_KEPT = 40
-_REPEAT_SECONDS = 60
+_RECORDS_KEPT = 400
 _CLOCK_SLACK_SECONDS = 1
 _STATUS_OF = {"rate_limit": 429, "authentication_failed": 401, "billing_error": 402}
 
 
-class _Block(TypedDict, total=False):
-    type: Any
-    text: Any
-    id: Any
-    name: Any
-    input: Any
-    tool_use_id: Any
-    content: Any
-    is_error: Any
-
-
-class _Usage(TypedDict, total=False):
-    input_tokens: Any
-    cache_creation_input_tokens: Any
-    cache_read_input_tokens: Any
-    output_tokens: Any
-    iterations: Any
-
-
-class _Message(TypedDict, total=False):
-    id: Any
-    model: Any
-    stop_reason: Any
-    usage: _Usage | None
-    content: str | list[_Block] | None
-
-
-class _Attachment(TypedDict, total=False):
-    type: Any
-    prompt: Any
-    origin: Any
-    commandMode: Any
-    isMeta: Any
-    files: Any
-    content: Any
-
-
-class _Line(TypedDict, total=False):
-    """Most of a transcript's bytes are in fields that are left out here."""
-
-    type: Any
-    subtype: Any
-    timestamp: Any
-    uuid: Any
-    parentUuid: Any
-    sessionId: Any
-    agentId: Any
-    cwd: Any
-    gitBranch: Any
-    isSidechain: Any
-    isMeta: Any
-    isCompactSummary: Any
-    isApiErrorMessage: Any
-    apiErrorStatus: Any
-    error: Any
-    origin: Any
-    toolDenialKind: Any
-    permissionDecision: Any
-    requestedModel: Any
-    quotaLimits: Any
-    totalCostUSD: Any
-    aiTitle: Any
-    customTitle: Any
-    operation: Any
-    content: Any
-    forkedFrom: Any
-    compactMetadata: Any
-    message: _Message | str | None
-    attachment: _Attachment | None
-
-
 class ClaudeCode(Branching):
-    shape: ClassVar[Any] = _Line
+    shape: ClassVar[Any] = Line
     noise: ClassVar[bytes] = b',"type":"progress","data":'  # a third of all lines
 
     named_by_file: bool = False
@@ -126,6 +55,7 @@ class ClaudeCode(Branching):
     """Known only in print mode. A fork opens with copies of its parent's records, which are older."""
     latest: float = 0
     recent: list[str] = []
+    """The ends of the latest records' ids."""
     chained: bool = False
     """Records name the one before them, so a second prompt after the same one shows a rewind."""
     branch: str = ""
@@ -152,8 +82,11 @@ class ClaudeCode(Branching):
         if self.warmup or (record.get("isSidechain") and not self.subagent):
             return ()
         self.at = parse_time(record.get("timestamp"))
-        if self._is_repeated(record):
-            return ()
+        if self.at and isinstance(uuid := record.get("uuid"), str):
+            if self.at <= self.latest and uuid[-8:] in self.recent:  # a record written again keeps its time
+                return ()
+            self.latest = self.at
+            keep_last(self.recent, uuid[-8:], _RECORDS_KEPT)
         if kind == "assistant":
             told = self._assistant(record)
         elif kind == "user":
@@ -162,21 +95,6 @@ class ClaudeCode(Branching):
             told = self._system(record) if kind == "system" else self._attachment(record["attachment"])
         is_a_copy = "forkedFrom" in record or (self.at and self.at < self.launched_at - _CLOCK_SLACK_SECONDS)
         return inherited(told) if is_a_copy else told
-
-    def _is_repeated(self, record: Record) -> bool:
-        """A record written again keeps its time. One that follows a recent one is new, also if the clock went back."""
-        uuid, at = record.get("uuid"), self.at
-        if not at or type(uuid) is not str or len(uuid) != _UUID_CHARS:
-            return False
-        if at <= self.latest:
-            is_old = at < self.latest - _REPEAT_SECONDS and record["type"] != "attachment"
-            if uuid in self.recent or (is_old and record.get("parentUuid") not in self.recent):
-                return True
-        self.latest = at
-        self.recent.append(uuid)
-        if len(self.recent) > 2 * _RECORDS_KEPT:
-            del self.recent[:_RECORDS_KEPT]
-        return False
 
     def _introduce(self, record: Record) -> events.Details:
         self.introduced, self.subagent = True, bool(record.get("isSidechain"))
@@ -257,13 +175,13 @@ class ClaudeCode(Branching):
         if not (tokens := fresh + read + written):
             return []
         self.answer, self.output_tokens, self.calls = answer, output, []
+        self.chained = bool(record.get("parentUuid"))
         if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
             tokens = sum(_prompt_tokens(next((one for one in calls[::-1] if one.get("type") == "message"), usage)))
         model = name_of(message.get("model"))
         if "[1m]" in name_of(record.get("requestedModel")):
             model += "[1m]"
         told: list[events.Event] = [events.Usage(tokens, model), events.Spent(fresh, output, read, written)]
-        self.chained = bool(record.get("parentUuid"))
         if record.get("gitBranch", "") != self.branch:
             self.branch = name_of(record.get("gitBranch"))
             told.append(events.Details(branch=branch_of(self.branch)))
@@ -271,8 +189,8 @@ class ClaudeCode(Branching):
 
     def _user(self, record: Record) -> Events:
         blocks = blocks_of(record["message"]["content"])
-        if results := [block for block in blocks if block.get("type") == "tool_result"]:
-            return [event for block in results for event in _result(block, record)]
+        if told := [event for block in blocks if "tool_use_id" in block for event in _result(block, record)]:
+            return told
         typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
         self.branch = name_of(record.get("gitBranch"))
         said = [*self._silence(), *self._words(text_of(typed or blocks).lstrip(), record)]

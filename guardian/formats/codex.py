@@ -108,12 +108,14 @@ class Codex(Branching):
                 yield from self._item(payload["item"])
             case "mcp_tool_call_end":
                 yield from self._item(_as_item(payload))
-            case "user_message":
+            case "user_message" if payload.get("kind", "plain") == "plain":
                 yield self._typed(text_of(payload.get("message")))
             case "task_started":
                 yield from self._start_turn()
             case "task_complete" | "turn_aborted":
                 yield from self._end_turn(payload)
+            case "error" if not self.turn_over:
+                yield _api_error(payload)
             case "thread_rolled_back" if turns := list(self.turns)[::-1][: count(payload, "num_turns")]:
                 self.rewind(turns[-1])
             case "thread_name_updated":
@@ -129,9 +131,7 @@ class Codex(Branching):
     def _end_turn(self, payload: Record) -> Events:
         self.turn_over = True
         if error := payload.get("error"):
-            message = text_of(error.get("message"))
-            status = _STATUS.search(message)
-            yield events.ApiError(message, int(status[1]) if status else None)
+            yield _api_error(error)
             return
         aborted = payload["type"] == "turn_aborted"
         yield events.TurnEnd(interrupted=aborted)
@@ -227,6 +227,12 @@ def _as_item(ended: Record) -> Record:
     result = ended["result"]
     item = {**ended["invocation"], "type": "McpToolCall", "id": ended.get("call_id"), "result": result.get("Ok")}
     return item | {"status": "failed", "error": {"message": result["Err"]}} if "Err" in result else item
+
+
+def _api_error(error: Record) -> events.ApiError:
+    message = text_of(error.get("message"))
+    status = _STATUS.search(message)
+    return events.ApiError(message, int(status[1]) if status else None)
 
 
 def _quota(limits: Record) -> Events:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Record
-from guardian.formats.fields import blocks_of, count, name_of, output_of, remember, shown_of, text_of
+from guardian.formats.fields import blocks_of, count, embedded, name_of, output_of, remember, shown_of, text_of
 from guardian.formats.history import Branching
 from guardian.text.times import parse_time
 
@@ -20,6 +20,7 @@ _INSTRUCTIONS = re.compile(
 )
 _SHELL_ESCAPE = "I ran the following shell command:"
 _LOOP = ("System: Potential loop detected", "A potential loop was detected")
+_HOOK_SECONDS = 5
 _SKILL_FOLDER = re.compile(r"^\s*(/\S+?)/?$", re.MULTILINE)
 
 
@@ -29,12 +30,18 @@ class GeminiCli(Branching):
     """The messages, calls and results that have been told, lest a revision tell them again."""
     echoing: bool = False
     """After a compaction, the messages that were kept are written once more under new ids."""
+    has_stop_hook: bool = False
+    """What such a hook says is stored like a typed prompt. Only its haste gives it away."""
+    answered_at: float = 0
 
     def begin(self, place: Place) -> Events:
         folder = place.path.parent
         self.subagent = folder.parent.name == "chats"
-        root = place.beside("../" * (1 + self.subagent) + ".project_root").decode(errors="replace")
-        yield events.Details(root.strip(), parent=folder.name if self.subagent else None)
+        project = "../" * (1 + self.subagent)
+        root = place.beside(f"{project}.project_root").decode(errors="replace").strip()
+        yield events.Details(root, parent=folder.name if self.subagent else None)
+        settings = [f"{project}../../settings.json", f"{root}/.gemini/settings.json"]
+        self.has_stop_hook = any(_names_a_stop_hook(place.beside(name)) for name in settings)
 
     def read(self, record: Record) -> Events:
         self.at = parse_time(record.get("timestamp"))
@@ -81,7 +88,8 @@ class GeminiCli(Branching):
             if key := name_of(message.get("id")):
                 self.mark_turn(key)
             typed = text_of(message.get("displayContent")) or text
-            yield events.Prompt(typed, human=not self.subagent, agent=self.subagent)
+            by_hook = self.has_stop_hook and 0 < (self.at or 0) - self.answered_at < _HOOK_SECONDS
+            yield events.Prompt(typed, human=not (self.subagent or by_hook), agent=self.subagent)
 
     def _model(self, message: Record) -> Events:
         key, calls = name_of(message.get("id")), message.get("toolCalls") or ()
@@ -91,6 +99,7 @@ class GeminiCli(Branching):
             yield events.Usage(prompt, name_of(message.get("model")))
             yield events.Spent(max(0, prompt - cached), output, cached)
         if (text := text_of(message.get("content"))) and remember(self.seen, key):
+            self.answered_at = self.at or 0
             yield events.Reply(text, final=not calls)
         for call in calls:
             if remember(self.seen, f"{key} call {name_of(call['id'])}"):
@@ -100,6 +109,14 @@ class GeminiCli(Branching):
                 if remember(self.seen, f"{key} result {name_of(call['id'])}"):
                     self.at = max(self.at or 0, parse_time(call.get("timestamp")) or 0) or None
                     yield from _result(call)
+
+
+def _names_a_stop_hook(settings: bytes) -> bool:
+    """Guardian's own does not count, since its words are tagged."""
+    match embedded(settings):
+        case {"hooks": {"AfterAgent": [*hooks]}}:
+            return any("guardian" not in str(hook) for hook in hooks)
+    return False
 
 
 def read_result(tool: str, parts: Sequence[Record]) -> tuple[str, int | None]:
