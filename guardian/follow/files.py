@@ -102,15 +102,16 @@ def _next_lines(file: BinaryIO, cursor: Cursor, parser: Parser, history_left: in
     """Moves the cursor over a batch that is all history or all news. None stands for a line too long."""
     file.seek(cursor.offset)
     chunk = file.read(history_left if 0 < history_left < BATCH_BYTES else BATCH_BYTES)
-    if not chunk.endswith(b"\n"):
-        chunk += file.readline(MAX_RECORD_BYTES)
     whole = BytesIO(chunk).readlines()  # five times as quick as bytes.split
-    rest = b"" if chunk.endswith(b"\n") or not chunk else whole.pop()
+    rest = b""
+    if whole and not chunk.endswith(b"\n"):
+        whole[-1] += file.readline(MAX_RECORD_BYTES)
+        rest = b"" if whole[-1].endswith(b"\n") else whole.pop()
     lines: list[bytes | None] = [None, *whole[1:]] if cursor.in_long_line and whole else [*whole]
     cursor.in_long_line = len(rest) >= MAX_RECORD_BYTES or (cursor.in_long_line and not whole)
     if final and rest and not cursor.in_long_line and None not in _records(parser, rest):
         lines, rest = [*lines, rest], b""
-    cursor.offset += len(chunk) - (0 if cursor.in_long_line else len(rest))
+    cursor.offset = file.tell() - (0 if cursor.in_long_line else len(rest))
     return lines
 
 

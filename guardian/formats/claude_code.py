@@ -171,17 +171,17 @@ class ClaudeCode(Branching):
                 return []
             self.output_tokens = output
             return [events.Spent(output=growth)]
-        fresh, read, written = _prompt_tokens(usage)
-        if not (tokens := fresh + read + written):
+        spent = _spent(usage, output)
+        if not (tokens := spent.input + spent.cache_read + spent.cache_write):
             return []
         self.answer, self.output_tokens, self.calls = answer, output, []
         self.chained = bool(record.get("parentUuid"))
         if len(calls := usage.get("iterations") or ()) > 1:  # the outer figures are then a sum
-            tokens = sum(_prompt_tokens(next((one for one in calls[::-1] if one.get("type") == "message"), usage)))
+            tokens = _spent(next((one for one in calls[::-1] if one.get("type") == "message"), usage), 0).tokens
         model = name_of(message.get("model"))
-        if "[1m]" in name_of(record.get("requestedModel")):
+        if "requestedModel" in record and "[1m]" in name_of(record["requestedModel"]):
             model += "[1m]"
-        told: list[events.Event] = [events.Usage(tokens, model), events.Spent(fresh, output, read, written)]
+        told: list[events.Event] = [events.Usage(tokens, model), spent]
         if record.get("gitBranch", "") != self.branch:
             self.branch = name_of(record.get("gitBranch"))
             told.append(events.Details(branch=branch_of(self.branch)))
@@ -261,9 +261,9 @@ def _without_the_model(record: Record) -> Events:
     yield events.ApiError(text_of(record["message"].get("content")), status)
 
 
-def _prompt_tokens(usage: Record) -> tuple[int, int, int]:
+def _spent(usage: Record, output: int) -> events.Spent:
     read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
-    return count(usage, "input_tokens"), read, written
+    return events.Spent(count(usage, "input_tokens"), output, read, written)
 
 
 def _result(block: Record, record: Record) -> Events:

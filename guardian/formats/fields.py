@@ -34,9 +34,9 @@ def output_of(value: object) -> str:
 
 def shown_of(content: object) -> str:
     """The words in content blocks, after a mark for each picture, so that another picture is another result."""
-    if not isinstance(content, list):
-        return text_of(content)
-    pictures = [_mark(block) for block in content if isinstance(block, dict) and _is_picture(block)]
+    if isinstance(content, str):
+        return content
+    pictures = [_mark(block) for block in blocks_of(content) if _is_picture(block)]
     return "".join(pictures) + text_of(content)
 
 
