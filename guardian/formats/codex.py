@@ -57,7 +57,7 @@ class Codex(Branching):
         if not isinstance(payload, dict):
             return [events.Unread()]
         ordinal, at, (last_ordinal, last_at) = count(record, "ordinal"), self.at or 0, self.latest
-        if 0 < ordinal <= last_ordinal and 0 < at <= last_at:
+        if "ordinal" in record and ordinal <= last_ordinal and 0 < at <= last_at:
             return ()  # written twice
         self.latest = ordinal, at
         if kind == "session_meta":
