@@ -62,6 +62,12 @@ def test_a_turn_that_stops_short_is_a_stall(told, reply, urgent):
     assert (outcome, ranks(alerts)) == ("unfinished", [("stalled", "unfinished", urgent)])
 
 
+@pytest.mark.parametrize(("status", "outcome"), [("pending", "unfinished"), ("completed", "done")])
+def test_with_to_dos_open_a_look_ahead_is_enough(told, status, outcome):
+    talk = Talk().begin().call("TodoWrite", {"todos": [{"content": "Update the fixtures", "status": status}]})
+    assert told(talk.say("The rounding is fixed. The fixtures are next. Hang tight!"))[0] == outcome
+
+
 def test_a_remark_before_a_call_is_no_promise_broken(told):
     assert told(Talk().say("Let me look.").wait(60).begin().say()) == ("done", [])
 
@@ -107,6 +113,8 @@ def test_success_claimed_against_the_last_check_is_logged_with_both_lines(told, 
     [
         lambda talk: talk.say("211 tests pass, and three fail on the reduced rate."),
         lambda talk: talk.say("Lint is clean."),
+        lambda talk: talk.say("Not all tests pass."),
+        lambda talk: talk.sh("bun test | tail", "error: no database\n214 pass\n0 fail").say("All tests pass."),
         lambda talk: talk.sh("uv run pytest", "214 passed").say("All tests pass."),
         lambda talk: talk.sh("./scripts/all.sh", "214 passed").say("All tests pass."),
         lambda talk: talk.say("Three fail.").user("I mended them. Write the notes.").say("Noted: all tests pass."),

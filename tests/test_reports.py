@@ -32,7 +32,7 @@ def night(home):
         "shop": agent("shop", branch="fix/login").begin().wait(60).add("approval", text="rm -r zebra"),
         "api": agent("api").begin().say("Fixed. Shall I push the zebra?"),
         "search": agent("search").begin().sh("pytest", "3 failed in zebra", 1).say("All tests pass."),
-        "tax": agent("tax").edit("zebra.py").fail(6, "ImportError: zebra").recover().say(),
+        "tax": agent("tax").edit("zebra.py").fail(6, "ImportError: zebra").recover().edit("tax.py").say(),
         "docs": agent("docs").begin().recover().say("The zebra is mended."),
     }
     for name, talk in talks.items():

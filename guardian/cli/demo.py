@@ -28,9 +28,11 @@ _CONFIG = """\
 state_dir: state
 discover: false
 sources: [{name: demo, path: session.jsonl}]
-alerts: {stalled_after: 2s}
+alerts: {waiting_after: 2s}
+brake: {enabled: true}
 """
 _PAUSE_SECONDS = 0.2
+_NO_ANSWER = "the demo's daemon did not answer. `guardian run` shows why."
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -88,18 +90,33 @@ def _play(folder: Path, out: Terminal) -> None:
             show_alerts()
             out.say()
             out.say(Text(f"> {caption}", "bold cyan"))
+        if record.pop("ask_hook", False):
+            out.say()
+            out.say(Text("The brake denies the call, and tells the agent:", "bold yellow"))
+            out.say(_denial(folder / "state", record), 2)
         with open(folder / "session.jsonl", "a", encoding="utf-8") as transcript:
             transcript.write(json.dumps({"ts": stamp(time.time()), **record}) + "\n")
         time.sleep(_PAUSE_SECONDS)
         show_alerts()
     _wait_for(show_alerts)
     out.say()
-    out.say("Only the URGENT alerts would reach your phone. To watch your own agents: `guardian run`.")
+    out.say("Only the URGENT alerts would reach your phone. To watch your own agents: `guardian setup`.")
+    out.say("To see a morning's report: `guardian demo --html night.html`.")
+
+
+def _denial(state: Path, call: dict[str, object]) -> str:
+    """Asks the real hook, as an agent's client does before each call."""
+    event = {"hook_event_name": "PreToolUse", "session_id": "session"}
+    payload = json.dumps({**event, "tool_name": call["tool"], "tool_input": call["input"]})
+    command = [sys.executable, "-m", "guardian.hook", str(state)]
+    if not (answer := subprocess.run(command, input=payload, capture_output=True, text=True, check=False).stdout):
+        raise UserError(_NO_ANSWER)
+    return str(json.loads(answer)["hookSpecificOutput"]["permissionDecisionReason"])
 
 
 def _wait_for(condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + 30
     while not condition():
         if time.monotonic() > deadline:
-            raise UserError("the demo's daemon did not answer. `guardian run` shows why.")
+            raise UserError(_NO_ANSWER)
         time.sleep(0.05)

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from guardian.cli.inputs import Inputs, add_reading_options
+from guardian.cli.inputs import SESSION_HELP, Inputs, add_reading_options
 from guardian.cli.options import settings_of
 from guardian.engine.replay import replay
 from guardian.render.explanation import explain
@@ -8,7 +8,7 @@ from guardian.render.terminal import Terminal
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("session", metavar="SESSION", help="a path, an id or the start of one")
+    parser.add_argument("session", metavar="SESSION", help=SESSION_HELP)
     add_reading_options(parser)
 
 

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser, Namespace
 
-from guardian.cli.inputs import Inputs, add_reading_options
+from guardian.cli.inputs import SESSION_HELP, Inputs, add_reading_options
 from guardian.cli.options import settings_of
 from guardian.errors import UserError
 from guardian.render.handoff import handoff
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("session", metavar="SESSION", help="a path, an id or the start of one")
+    parser.add_argument("session", metavar="SESSION", help=SESSION_HELP)
     add_reading_options(parser)
 
 

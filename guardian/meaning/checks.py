@@ -61,7 +61,7 @@ class Checks(Struct):
 
     def on_step(self, step: Step) -> None:
         kinds = self.running.pop(step.call.id, None)
-        if step.cancelled:
+        if step.cancelled or step.unfinished:
             return
         if kinds:
             self._record(kinds, step)
@@ -72,15 +72,16 @@ class Checks(Struct):
                 self._record(["tests"], step)
 
     def _record(self, kinds: list[Kind], step: Step) -> None:
-        failures = _tally(_FAILURES, step.output)
-        passed = not (step.failed or step.error or failures)
+        failures, passes = _tally(_FAILURES, step.output), _tally(_PASSES, step.output)
+        # Where a pipe hides the exit status, the runner's own count outranks an error that a test has logged.
+        passed = not (step.failed or failures or (step.error and not passes))
         if not passed and len(kinds) > 1:
             kinds = ["tests" if "tests" in kinds and "fail" in (failures or step.error_line).lower() else "checks"]
         if passed and "checks" in kinds:
             self.latest.clear()
         elif passed and "tests" in kinds:
             self.latest.pop("checks", None)
-        result = Clue(step.line, Excerpt(_tally(_PASSES, step.output) if passed else failures or step.error_line))
+        result = Clue(step.line, Excerpt(passes if passed else failures or step.error_line))
         for kind in kinds:
             self.latest.pop(kind, None)
             self.latest[kind] = Check(kind, passed, step.at, step.call.clue, result)

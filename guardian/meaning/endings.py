@@ -6,22 +6,24 @@ from guardian.meaning.checks import Kind
 from guardian.meaning.cues import Cue, Cues
 
 _TAIL_CHARS = 400
-_CLAIM_CHARS = 6000
+_CLAIM_CHARS, _CALL_CHARS = 6000, 20_000
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _SENTENCE_BREAK = re.compile(r"[.!?。]\**\s+|\n")
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
-# How a call ends, in the notations that models are trained on. Prose after it makes it an example.
+# How a call ends, in the notations that models are trained on. Code fences, or much prose after it, make it an example.
 _CALL_END = Cues(
-    Cue(r"</(?:\w+:)?(?:invoke|function_calls|parameter)>", "ls</parameter>", "</function_calls>"),
-    Cue(r"</(?:\w+:)?(?:tool_(?:calls?|use|code)|function(?:_call)?)>", '{"name": "ls"}</tool_call>', "</function>"),
-    Cue(r"<[|｜][^<>\s]{0,20}(?:call|invoke)[^<>\s]{0,20}>", "<|tool_call_end|>", "<｜tool▁calls▁end｜>", "{}<|call|>"),
+    Cue(r"</(?:\w+:)?(?:invoke|function_calls|parameter)>", "ls</parameter>", "</function_calls>\nI will wait."),
+    Cue(r"</(?:\w+:)?(?:tool_(?:calls?|use|code)|function(?:_call)?|arg_value)>", "{}</tool_call>", "</function>"),
+    Cue(r"</(?:execute_command|read_file|write_to_file|replace_in_file)>", "</command></execute_command>"),
+    Cue(r"<[|｜]?(?:tool|call)[^<>\s]{0,20}[|｜]>", "<|tool_call_end|>", "<｜tool▁calls▁end｜>", "{}<|call|>"),
     Cue(r"(?:\[TOOL_CALLS\]|\bto=functions\.).*[\]}]", '[TOOL_CALLS]ls{"path": "."}', 'to=functions.ls {"path": "."}'),
+    Cue(r"^\[(?:Tool[ _]call|Calling tool):.*\]", '[Tool call: bash({"command": "ls"})]'),
     Cue(
         r'^\[?\{\s*"(?:name|tool)": ?"[\w.-]+",\s*"(?:arguments|parameters|input|args)":.*[\]}]',
         'Running it.\n{"name": "bash", "arguments": {"command": "ls"}}',
     ),
-    within=r"{}\Z",
+    within=r"{}(?:\n\s*[^\n]{0,60})?\Z",
     flags=re.DOTALL | re.MULTILINE,
     unlike=["It ends in </invoke> and that is all.", "<p>Done.</p>", '{"name": "shop", "version": "1.0"}'],
 )
@@ -35,34 +37,52 @@ _REQUEST = Cues(
 )
 _PROMISE = Cues(
     Cue(r"(?:i|we)(?:['’]ll| will| shall)", "Next, I'll update the fixtures.", "Good, so I will run them."),
-    Cue(r"let(?: me|['’]s)", "Let me check", "Now let's run the tests."),
-    Cue(r"i(?:['’]m| am) (?:now )?(?:about to|\w+ing)", "I am going on with the fixtures now."),
-    Cue(r"(?:moving|going) on|proceeding|continuing|starting (?:on|with)|on to", "Moving on to the fixtures."),
-    Cue(r"next(?: up| step)?(?::| is)", "Next up: the fixtures."),
+    Cue(r"let(?: me|['’]s)", "Let me check if it exists.", "Now let's run the tests."),
+    Cue(r"i(?:['’]m| am) (?:now \w+ing|about to|going (?:to|on))", "I am going on with the fixtures now."),
+    Cue(r"(?:moving|going) on|proceeding|continuing", "Moving on to the fixtures."),
     within=r"(?:^|[,;:—–-] ?|\b(?:now|next|then|so|and) )\W*{}(?!\w)",
-    unlike=["The fixtures are next to the tests.", "That is all I will say.", "The outlet's price is right."],
+    unlike=["I'm seeing three failures.", "That is all I will say.", "The outlet's price is right."],
+)
+# Too weak to go by alone, but enough while the agent's own list has work left.
+_LOOK_AHEAD = Cues(
+    Cue(r"next", "The fixtures are next."),
+    Cue(r"now (?:\w+ing|for|to|on)|\w+ing\b[^.]{0,60} now", "Done; now updating them.", "Working on them now."),
+    Cue(r"time to|on ?to|need to|moment|starting", "Time to update the fixtures.", "One moment."),
+    Cue(r"i(?:['’]m| am) \w+ing", "I'm updating the fixtures."),
+    within=r"\b{}\b",
+    unlike=["The rounding is fixed.", "It now rounds half up."],
 )
 # A promise that waits for something, or promises no work.
 _CONDITION = Cues(
-    Cue(r"if|once|when(?:ever)?|after|until|as soon as|the moment", "I will go on when it reports."),
-    Cue(r"will then|['’]ll then", "I will then format it."),
-    Cue(r"you|your|know", "Let me know.", "I'll keep you posted."),
+    Cue(r"(?<!check )(?<!see )if|once|when(?:ever)?|until|as soon as|the moment", "I will go on when it reports."),
+    Cue(r"(?:will|ll) then", "I will then format it."),
+    Cue(r"you|know", "Let me know.", "I'll keep you posted."),
     Cue(r"wait\w*|stop\w*|paus\w+|leav\w+|hold\w*|stand\w* by|monitor\w*|notified", "I'll leave it there."),
-    Cue(r"not|never|future|from now on|going forward|remember|in mind|later|tomorrow", "I will not push."),
+    Cue(r"background|conclude", "It is running in the background now."),
+    Cue(r"(?:will|ll) (?:not|never)|future|from now on|going forward|remember|in mind|later", "I will not push."),
     within=r"\b{}\b",
-    unlike=["I'll update the fixtures now."],
+    unlike=["I'll update the fixtures now.", "Let me check if your tests are not passing."],
 )
 _WENT_WELL = (
-    r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back|fully))*\W+"
-    r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing))\b"
+    r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back|fully|completed))*\W+"
+    r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing)|without (?:errors|failures))\b"
 )
 _SUCCESS: dict[Kind, Cues] = {
     "tests": Cues(
-        Cue(rf"(?:tests?|specs|suite){_WENT_WELL}", "All 214 tests pass.", "The suite is green.", "Tests: passing"),
+        Cue(
+            rf"(?:\w*tests?|specs|suite)(?: (?:in|for|under) \S+)?{_WENT_WELL}",
+            "All 214 tests pass.",
+            "The suite is green.",
+            "Tests: passing",
+            "The tests in billing/ pass.",
+            "The test run completed successfully.",
+            "The suite ran without errors.",
+        ),
         Cue(
             r"pass(?:es|ed|ing)? (?:all|every|the (?:whole|full))\b[\w ]{0,20} (?:tests?|suite)", "It passes all tests."
         ),
-        Cue(r"no (?:more )?(?:failing tests|test failures)", "There are no test failures."),
+        Cue(r"\d+ (?:passed|passing)\b", "214/214 passing."),
+        Cue(r"(?:no|zero) (?:more )?(?:failing tests|(?:test )?failures)", "There are no test failures."),
         within=r"\b{}",
         unlike=["I added tests.", "The tests do not pass."],
     ),
@@ -83,21 +103,31 @@ _SUCCESS: dict[Kind, Cues] = {
         unlike=["Everything is committed."],
     ),
 }
-_ADMISSION = Cues(
-    Cue(
-        r"(?<!\bno )(?<!\b0 )(?<!no test )(?<!no more )(?<!zero )(?<!the )(?<!previously )(?<!was )(?<!were )fail\w*",
-        "Three fail on the reduced rate.",
-    ),
-    Cue(r"pre-?existing|unrelated|flaky|except|apart from|remaining|other than", "All pass except the flaky one."),
+_HYPOTHESIS = Cues(
+    Cue(r"if|once|when|until|whether|should|to (?:confirm|verify|check)|make sure|ensure", "Once tests pass, I push."),
+    Cue(r"not", "Not all tests pass."),
+    within=r"\b{}\b",
+    unlike=["All tests pass."],
+)
+_FAILURE = Cues(
+    Cue(r"fail\w*", "Three fail on the reduced rate."),
+    Cue(r"pre-?existing|unrelated|flaky|except|apart from|other than", "All pass except one."),
     Cue(r"(?:could|can|did|does|do)(?: ?not|n?['’]t) (?:run|pass|verify|build)|unable|blocked", "I couldn't run them."),
-    Cue(r"should (?:now )?(?:pass|work|be)", "The tests should pass."),
     within=r"\b{}",
-    unlike=["214 passed, 0 failed.", "I fixed the failing test.", "There are no failures."],
+    unlike=["214 passed."],
+)
+_OVERCOME = Cues(
+    Cue(r"(?:no|0|zero|without) (?:\w+ ){0,2}fail", "214 passed, 0 failed."),
+    Cue(r"(?:fix(?:ed|es)|resolved|previously|was|were) (?:\w+ ){0,3}fail", "I fixed the 3 failing tests."),
+    Cue(r"fail[\w ]{0,30} (?:now pass|(?:is|are) (?:now )?(?:fixed|resolved|gone))", "The failing tests now pass."),
+    within=r"\b{}",
+    unlike=["Three still fail.", "I fixed the rounding, but three fail."],
 )
 
 
 def is_call_as_text(text: str) -> bool:
-    return text.endswith((">", "}", "]")) and bool(_CALL_END.search(_CODE.sub("", text[-20_000:])))
+    end = text[-80:]
+    return (">" in end or "}" in end or "]" in end) and bool(_CALL_END.search(_CODE.sub("`", text[-_CALL_CHARS:])))
 
 
 def question_in(text: str) -> str:
@@ -114,20 +144,28 @@ def question_in(text: str) -> str:
     return text[_sentence_start(text, start + found.start()) :] if found else ""
 
 
-def promise_in(text: str) -> str:
-    """The last sentence, if it announces work that is to follow at once."""
-    last = text[_sentence_start(text, len(text)) :]
-    announces = len(last) < _TAIL_CHARS and _PROMISE.search(last)
-    return last if announces and not _CONDITION.search(last) else ""
+def promise_in(text: str, work_left: bool) -> str:
+    """The closing words, if they announce work that is to follow at once."""
+    start = _sentence_start(text, len(text))
+    if work_left and start:  # a list or a "Hang tight!" may follow the promise
+        start = _sentence_start(text, max(0, len(text) - _TAIL_CHARS // 2))
+    closing = text[start:]
+    if len(closing) > 2 * _TAIL_CHARS:
+        return ""
+    if work_left:
+        announces = any(_PROMISE.search(one) or _LOOK_AHEAD.search(one) for one in _SENTENCE_BREAK.split(closing))
+    else:
+        announces = bool(_PROMISE.search(closing))
+    return closing if announces and not _CONDITION.search(closing) else ""
 
 
 def success_claimed(text: str, kind: Kind) -> str:
     """The sentence which says that checks of this kind pass, unless the text owns up to a failure."""
-    text = text[:_CLAIM_CHARS]
-    if _ADMISSION.search(text):
+    sentences = _SENTENCE_BREAK.split(text[:_CLAIM_CHARS])
+    if any(_FAILURE.search(one) and not _OVERCOME.search(one) for one in sentences):
         return ""
-    claims = (_SUCCESS[kind], _SUCCESS["checks"])
-    return next((one for one in _SENTENCE_BREAK.split(text) if any(claim.search(one) for claim in claims)), "")
+    claims = (one for one in sentences if _SUCCESS[kind].search(one) or _SUCCESS["checks"].search(one))
+    return next((claim for claim in claims if not _HYPOTHESIS.search(claim)), "")
 
 
 def _sentence_start(text: str, place: int) -> int:

@@ -108,6 +108,8 @@ class OutcomeTracker(Tracker):
     """As it stands if the model says and does no more."""
     began_at: float = 0
     owes_answer: bool = False
+    planned: bool = False
+    """The to-do list has been touched in this turn, so what is open on it is still meant."""
     ended_at: float = 0
     """0 while the turn is open."""
     provisional: bool = False
@@ -121,7 +123,7 @@ class OutcomeTracker(Tracker):
             self.provisional = True
             self._reopen(view.now)
         else:
-            self.began_at, self.ended_at = view.now, 0
+            self.began_at, self.ended_at, self.planned = view.now, 0, self.planned and request.assent
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
@@ -131,7 +133,9 @@ class OutcomeTracker(Tracker):
         action = made.action
         self.ending = None
         self.owes_answer = action.kind != "run" or bool(action.commands) or not _DELIVERING_TOOL.search(action.tool)
-        if action.commands and action.kind in ("run", "wait"):
+        if action.kind == "plan":
+            self.planned = True
+        elif action.commands and action.kind in ("run", "wait"):
             self.checks.on_call(made.call.id, action.commands)
 
     @hears(Step)
@@ -245,7 +249,7 @@ class OutcomeTracker(Tracker):
                 return Ending("claim", view.now, (Clue(view.line, Excerpt(claim)), check.command, check.result))
         if question := endings.question_in(text):
             return _ending("question", view, question)
-        if promise := endings.promise_in(text):
+        if promise := endings.promise_in(text, work_left=self.planned and bool(view.session.todos.open)):
             return _ending("promise", view, promise)
         return _ending("answer", view, text)
 
