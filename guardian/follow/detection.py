@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO, Literal
@@ -52,8 +52,7 @@ def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:
             return named or _format_of_document(path) or UNKNOWN, "document"
         if named:
             return named, "lines"
-        sample = _line_sample(file)
-        format = _first_to_recognise(sample) or (_TEXT if _has_levels(sample) else None)
+        format = _first_to_recognise(_line_sample(file)) or (_TEXT if _has_levels(_line_sample(file)) else None)
         return None if not format and _is_half_written(head) else (format or UNKNOWN, "lines")
 
 
@@ -68,7 +67,7 @@ def _format_of_log(path: str, head: bytes, file: BinaryIO) -> tuple[Format, Layo
         with suppress(UserError):
             if format := _format_of_document(path):
                 return format, "document"
-    sample = _line_sample(file)
+    sample = list(_line_sample(file))
     records = [record for record in sample if isinstance(record, dict) and not _TEXT.recognises(record)]
     format = _first_to_recognise(records) if 2 * len(records) > len(sample) else None
     return None if not format and _is_half_written(head) else (format or _TEXT, "lines")
@@ -78,7 +77,7 @@ def _is_half_written(head: bytes) -> bool:
     return head.startswith(b"{") and b"\n" not in head and not head.rstrip().endswith(b"}")
 
 
-def _has_levels(sample: list[object]) -> bool:
+def _has_levels(sample: Iterable[object]) -> bool:
     """Then it is a plain log, whatever its name."""
     return sum(isinstance(line, str) and read_line(plain(line)).level is not None for line in sample) >= _LEVELLED_LINES
 
@@ -103,10 +102,10 @@ def _is_document(path: str, head: bytes, file: BinaryIO) -> bool:
     return not (first.rstrip().endswith(b"}") and (file.read(4096).strip() or b'"messages"' not in first))
 
 
-def _line_sample(file: BinaryIO) -> list[object]:
+def _line_sample(file: BinaryIO) -> Iterator[object]:
     file.seek(0)
     lines = islice(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), _SAMPLE_RECORDS)
-    return [_record_or_text(line) for line in lines if not line.isspace()]
+    return (_record_or_text(line) for line in lines if not line.isspace())
 
 
 def _record_or_text(line: bytes) -> object:
@@ -118,5 +117,9 @@ def _record_or_text(line: bytes) -> object:
 
 def _first_to_recognise(sample: Iterable[object]) -> Format | None:
     records = (record for record in sample if isinstance(record, dict))
-    found = [format for record in records for format in KNOWN if format.recognises(record)]
-    return min(found, key=lambda format: format is _TEXT, default=None)  # transcripts hold log records too
+    log = None
+    for format in (format for record in records for format in KNOWN if format.recognises(record)):
+        if format is not _TEXT:  # transcripts hold log records too
+            return format
+        log = format
+    return log
