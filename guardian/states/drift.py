@@ -1,19 +1,25 @@
-"""Attention drift: a run of calls that has nothing to do with the goal, or with work done for it."""
+"""Attention drift: a run of calls that has nothing to do with the goal, or with work done for it.
 
-import re
+Foreign words alone are weak evidence, since a side errand such as building a tool has them too. Only when files
+also change where the task has never been is it worth waking anyone.
+"""
+
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from guardian.events import Reply, SkillLoaded
 from guardian.meaning.actions import Action
 from guardian.meaning.calls import Call, Step
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, plural
 from guardian.text.recent import keep_last
-from guardian.text.words import Words, keywords, share
+from guardian.text.words import Words, checksum, keywords, share
 
 _ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
 _DOUBT_WORDS = 2  # added to every call as unknown, lest one chance word vouch for a short call
@@ -22,9 +28,15 @@ _OUTPUT_CHARS = 400
 _GENERATION_WORDS = 2000
 _CREDIT_TURNS = 3
 _SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
-_EXPLORATION = re.compile(
-    r"\b(?:explore|look around|poke around|brainstorm|survey|research|(?:whatever|anything)(?: else)? you)\b",
-    re.IGNORECASE,
+_FOREIGN_CHANGES = 2
+_FOLDERS_KEPT = 200
+_SCRATCH = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "$")
+_EXPLORATION = Cues(
+    Cue(r"explore|(?:look|poke) around", "Explore the code base.", "Have a look around."),
+    Cue(r"brainstorm|survey|research", "Research the alternatives."),
+    Cue(r"(?:whatever|anything)(?: else)? you", "Fix whatever else you find."),
+    within=r"\b{}\b",
+    unlike=["Fix the explorer pane.", "Whatever happens, keep the tests green."],
 )
 
 
@@ -67,6 +79,10 @@ class DriftTracker(Tracker):
     strays: list[Clue] = []
     stray_identities: list[int] = []
     """A call that is merely repeated goes no further astray. It is polling, or erosion."""
+    folders: list[int] = []
+    """Where calls that were on task read or changed files."""
+    foreign_changes: int = 0
+    """Stray calls that changed a file outside all of those."""
     todos_changed: bool = False
     other_project: bool = False
     exploration_requested: bool = False
@@ -88,11 +104,11 @@ class DriftTracker(Tracker):
         if not request.text:
             return
         if request.assent and self.goal:
-            self.confirmations += self.turns > 0
-            self._add(self.offer)
+            if request.human:
+                self._confirm()
             return
         self.goal, self.goal_words, self.trusted = request.clue, request.words, _TRUSTED_CALLS
-        self.exploration_requested = request.human and bool(_EXPLORATION.search(request.text, 0, 300))
+        self.exploration_requested = request.human and bool(_EXPLORATION.search(request.text[:300]))
         self._add(request.words)
         self._come_back(self.turns)
 
@@ -109,8 +125,10 @@ class DriftTracker(Tracker):
             if call.kind != "edit":  # whose output only echoes it
                 self._await_lesson(call)
             self._add(call.words)
+            self._note_folders(made.action, view.session.cwd)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
+            self._note_folders(made.action, view.session.cwd)
             self._come_back(_CREDIT_TURNS)
         elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
@@ -127,7 +145,6 @@ class DriftTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if not (self.goal and self.strays):
             return
-        rule = view.settings.states.drift
         counters = Drift(
             self.turns,
             off_goal_calls=self.turns >= _SUSTAINED_TURNS,
@@ -136,17 +153,49 @@ class DriftTracker(Tracker):
             exploration_requested=self.exploration_requested and self.turns > 0,
             confirmations=self.confirmations,
         )
-        subject = ("now ", self.strays[-1].text, "; asked: ", self.goal.text)
-        urgent = self.turns >= rule.urgent_turns and not self.exploration_requested and not self.confirmations
-        yield Finding("drift", counters.signal(), counters.score(), subject, (self.goal, *self.strays), urgent)
+        wanted = self.exploration_requested or self.confirmations > 0
+        changes_elsewhere = self.foreign_changes >= _FOREIGN_CHANGES
+        signal = counters.signal()
+        if changes_elsewhere:
+            signal += f", with {self.foreign_changes} changes where the task had not been"
+        yield Finding(
+            "drift",
+            signal,
+            counters.score(),
+            subject=("now ", self.strays[-1].text, "; asked: ", self.goal.text),
+            clues=(self.goal, *self.strays),
+            urgent=self.turns >= view.settings.states.drift.urgent_turns and changes_elsewhere and not wanted,
+        )
+
+    def _confirm(self) -> None:
+        if self.turns:
+            self.confirmations += 1
+        self._add(self.offer)
 
     def _stray(self, action: Action, call: Call, cwd: str | None) -> None:
-        self.turns += call.batch != self.batch
-        self.batch = call.batch
+        if call.batch != self.batch:
+            self.turns, self.batch = self.turns + 1, call.batch
         keep_last(self.stray_identities, call.identity, 8)
         keep_last(self.strays, call.clue, 3)
-        self.todos_changed |= call.kind == "plan"
-        self.other_project |= any(_is_outside(path, cwd) for path in action.written)
+        if call.kind == "plan":
+            self.todos_changed = True
+        folders = [_folder_of(path, cwd) for path in action.written if not call.saves_memory]
+        if foreign := [*filter(self._is_foreign, folders)]:
+            self.foreign_changes += 1
+            if cwd and any(folder.startswith(("/", "~", "..")) for folder in foreign):
+                self.other_project = True
+
+    def _note_folders(self, action: Action, cwd: str | None) -> None:
+        for path in action.written[:20] or filter(None, [action.path]):
+            if (folder := checksum(_folder_of(path, cwd))) not in self.folders:
+                keep_last(self.folders, folder, _FOLDERS_KEPT)
+
+    def _is_foreign(self, folder: str) -> bool:
+        """The project's top is not, since agents leave their scratch files there."""
+        if not folder or f"{folder}/".startswith(_SCRATCH) or share(keywords(folder), self.goal_words) == 1:
+            return False
+        around = accumulate(folder.split("/"), "{}/{}".format)
+        return not any(checksum(parent) in self.folders for parent in around if parent)
 
     def _await_lesson(self, call: Call) -> None:
         keep_last(self.lesson, call.id, 21)
@@ -159,8 +208,11 @@ class DriftTracker(Tracker):
     def _come_back(self, turns: int) -> None:
         self.turns = max(0, self.turns - turns)
         if self.strays and not self.turns:
-            self.strays, self.todos_changed, self.other_project, self.confirmations = [], False, False, 0
+            self.strays = []
+            self.todos_changed = self.other_project = False
+            self.confirmations = self.foreign_changes = 0
 
 
-def _is_outside(path: str, cwd: str | None) -> bool:
-    return cwd is not None and path.startswith("/") and not path.startswith((cwd, "/tmp/", "/var/"))
+def _folder_of(path: str, cwd: str | None) -> str:
+    """Relative to the project, if it lies inside."""
+    return posixpath.dirname(path.removeprefix(f"{cwd}/").removeprefix("./"))

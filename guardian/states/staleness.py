@@ -1,7 +1,6 @@
 """Skill staleness: a skill whose commands or files no longer match the machine."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,24 +10,22 @@ from msgspec import Struct
 from guardian.events import SkillLoaded
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import CallMade
+from guardian.meaning.skill_faults import Fault, is_circumstance, read_fault
 from guardian.meaning.skills import needed_files, prescribed_commands, signature
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.states.tracker import Tracker, View, hears
-from guardian.text import plural
+from guardian.text import plural, shell
 from guardian.text.excerpt import Excerpt
+from guardian.text.recent import keep_last
 from guardian.text.times import DAY
+from guardian.text.words import checksum
 
 _OLD_SECONDS = 90 * DAY
-_MAX_SKILLS = 10
-_NOT_INSTALLED = re.compile(r"command not found|: not found|not recognized as an|is not installed|no module named")
-_NO_FILE = re.compile(r"no such file|can't open file|file not found|does not exist|cannot find module")
-_WRONG_VERSION = re.compile(
-    r"(?:unknown|unrecognized|unexpected|invalid|no such) (?:option|flag|argument|(?:sub)?command|choice)"
-    r"|(?:was|been) (?:removed|renamed)|no longer supported|requires? .{0,40}(?:version|>=)|version mismatch"
-    r"|unsupported .{0,20}version|incompatible|missing script|no rule to make target"
+_MAX_SKILLS, _MAX_FAILURES, _MAX_RUNNING, _MAX_WORDS = 10, 10, 20, 200
+_PROGRAM_FOLDERS = (
+    *("/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "~/.local/bin", "~/.cargo/bin", "~/go/bin", "~/.bun/bin"),
+    *(".venv/bin", "venv/bin", "node_modules/.bin"),
 )
-# A test, a linter or a hook that finds fault with the work did just what the skill wanted.
-_VERDICT = re.compile(r"assert|\d+ (?:failed|failing|errors?|issues?|problems?)|^(?:--- )?fail|\w:\d+|conflict", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +55,15 @@ class Staleness:
         )
 
     def signal(self) -> str:
-        faults = [
-            "its main command failed" * self.main_command_failed,
-            "a path it names is missing" * self.path_missing,
-            "it expects another version of a tool" * self.version_mismatch,
-            "a tool it needs is not installed" * self.tool_missing,
-            f"{plural(self.further_failures, 'further command')} failed" * bool(self.further_failures),
-        ]
-        return f"a skill is stale ({', '.join(filter(None, faults))})" if any(faults) else "no skill has failed"
+        faults = {
+            "its main command failed": self.main_command_failed,
+            "a path it names is missing": self.path_missing,
+            "it expects another version of a tool": self.version_mismatch,
+            "a tool it needs is not installed": self.tool_missing,
+            f"{plural(self.further_failures, 'further command')} failed": self.further_failures > 0,
+        }
+        found = [fault for fault, holds in faults.items() if holds]
+        return f"a skill is stale ({', '.join(found)})" if found else "no skill has failed"
 
 
 class SkillFiles(NamedTuple):
@@ -79,93 +77,129 @@ class Failure(Struct, frozen=True):
     identity: int
     call: Clue
     error: Clue
+    fault: Fault
     first_try_of_main: bool = False
-    no_file: bool = False
-    wrong_version: bool = False
-    no_tool: bool = False
 
 
 class Skill(Struct):
     name: str
     path: str | None
     line: int
-    commands: list[int]
+    commands: list[int] = []
     """Signatures, the main command's first."""
+    words: list[int] = []
+    """Checksums of the words in those commands."""
     tried: set[int] = set()
     failures: list[Failure] = []
     patched: bool = False
 
 
+class Run(Struct, frozen=True):
+    """A call under way that bears on a skill."""
+
+    call: str
+    command: int
+    """The signature of the prescribed command in it, or 0."""
+    words: list[int]
+    programs: list[int]
+
+
 class StalenessTracker(Tracker):
     skills: list[Skill] = []
-    running: dict[str, int] = {}
-    """Calls under way that a skill prescribed, with the command's signature."""
+    running: list[Run] = []
 
     @hears(SkillLoaded)
     def on_skill(self, loaded: SkillLoaded, view: View) -> None:
-        commands = [signature(command) for command in prescribed_commands(loaded.text)]
-        skill = self._named(loaded.name) or Skill(loaded.name, None, view.line, [])
-        skill.path, skill.commands = loaded.path or skill.path, commands or skill.commands
-        self.skills = [*(other for other in self.skills[1 - _MAX_SKILLS :] if other is not skill), skill]
-
-    def _on_unloadable(self, name: str, step: Step, view: View) -> None:
-        if _NO_FILE.search(output := step.output[:500].lower()) or "not found" in output:
-            self.on_skill(SkillLoaded(name), view)
-            error = Clue(step.line, Excerpt(step.error_line))
-            self.skills[-1].failures = [Failure(0, step.call.clue, error, no_file=True)]
+        skill = self._named(loaded.name) or Skill(loaded.name, None, view.line)
+        skill.path = loaded.path or skill.path
+        if commands := prescribed_commands(loaded.text):
+            skill.commands, skill.words = [*map(signature, commands)], _words_of(commands)
+        self.skills = [other for other in self.skills if other is not skill]
+        keep_last(self.skills, skill, _MAX_SKILLS)
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
         if not self.skills:
             return
-        call, action = made.call, made.action
-        signatures = [signature(command) for command in action.commands]
+        action, signatures = made.action, [*map(signature, made.action.commands)]
         for skill in self.skills:
-            skill.patched |= any(f"{skill.name}/SKILL.md" in path for path in action.written) or (
-                action.tool == "skill_manage" and action.fields.get("name") == skill.name
-            )
-            if prescribed := [command for command in signatures if command in skill.commands]:
-                self.running = {**dict(list(self.running.items())[-20:]), call.id: prescribed[0]}
+            is_managed = action.tool == "skill_manage" and action.fields.get("name") == skill.name
+            if is_managed or any(f"{skill.name}/SKILL.md" in path for path in action.written):
+                skill.patched = True
+        prescribed = next(filter(self._prescribing, signatures), 0)
+        if prescribed or any(skill.failures for skill in self.skills):
+            programs = [_program_of(command) for command in action.commands[:_MAX_WORDS]]
+            keep_last(self.running, Run(made.call.id, prescribed, _words_of(action.commands), programs), _MAX_RUNNING)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         if step.failed and step.call.kind == "skill" and step.call.skill:
             self._on_unloadable(step.call.skill.name, step, view)
-        if not (command := self.running.pop(step.call.id, 0)):
+        if not (self.running and (run := next((run for run in self.running if run.call == step.call.id), None))):
             return
-        skill = next((skill for skill in reversed(self.skills) if command in skill.commands), None)
-        if not skill or step.cancelled:
+        self.running.remove(run)
+        if step.cancelled:
             return
-        first_try = command not in skill.tried
-        skill.tried.add(command)
         if not step.error:
-            # The very call that failed works now, so the skill was right and the moment was wrong.
-            skill.failures = [old for old in skill.failures if old.identity != step.call.identity]
-            return
-        output = step.output[-2000:].lower()
-        judged = _VERDICT.search(output) and step.exit_code not in (126, 127)
-        no_file = bool(_NO_FILE.search(output))
-        failure = Failure(
-            step.call.identity,
-            step.call.clue,
-            Clue(step.line, Excerpt(step.error_line)),
-            first_try_of_main=first_try and command == skill.commands[0],
-            no_file=no_file,
-            wrong_version=bool(_WRONG_VERSION.search(output)),
-            no_tool=not no_file and (step.exit_code == 127 or bool(_NOT_INSTALLED.search(output))),
-        )
-        named_fault = failure.no_file or failure.wrong_version or failure.no_tool
-        if not judged and (failure.first_try_of_main or skill.failures or (named_fault and first_try)):
-            skill.failures = [*skill.failures[:9], failure]
+            self._on_success(run, step)
+        if skill := self._prescribing(run.command):
+            if step.error:
+                _on_failure(skill, run, step)
+            skill.tried.add(run.command)
 
     def findings(self, view: View) -> Iterator[Finding]:
         for skill in self.skills:
             files = _files_of(skill, view)
-            if skill.failures or files:
-                yield _judge(skill, view.now, files)
+            failures = [failure for failure in skill.failures if not _is_installed(failure.fault.program, view)]
+            if failures or files:
+                yield _judge(skill, failures, view.now, files)
+
+    def _on_unloadable(self, name: str, step: Step, view: View) -> None:
+        if read_fault(step).no_file or "not found" in step.output[:500].lower():
+            self.on_skill(SkillLoaded(name), view)
+            error = Clue(step.line, Excerpt(step.error_line))
+            self.skills[-1].failures = [Failure(0, step.call.clue, error, Fault(no_file=True))]
+
+    def _on_success(self, run: Run, step: Step) -> None:
+        """If the call that failed works now, or its missing program runs, only the moment or the shell was wrong."""
+        for skill in self.skills:
+            skill.failures = [
+                failure
+                for failure in skill.failures
+                if failure.identity != step.call.identity and checksum(failure.fault.program) not in run.programs
+            ]
+
+    def _prescribing(self, command: int) -> Skill | None:
+        return next((skill for skill in reversed(self.skills) if command in skill.commands), None)
 
     def _named(self, name: str) -> Skill | None:
         return next((skill for skill in self.skills if skill.name == name), None)
+
+
+def _on_failure(skill: Skill, run: Run, step: Step) -> None:
+    fault, first_try = read_fault(step), run.command not in skill.tried
+    if is_circumstance(step, fault, agents_words=set(run.words).difference(skill.words)):
+        return
+    of_main = first_try and run.command == skill.commands[0]
+    if (of_main or skill.failures or (fault.is_named and first_try)) and len(skill.failures) < _MAX_FAILURES:
+        error = Clue(step.line, Excerpt(step.error_line))
+        skill.failures.append(Failure(step.call.identity, step.call.clue, error, fault, first_try_of_main=of_main))
+
+
+def _words_of(commands: list[shell.Command]) -> list[int]:
+    return [checksum(word) for command in commands for word in command][:_MAX_WORDS]
+
+
+def _program_of(command: shell.Command) -> int:
+    return checksum(os.path.basename((shell.delegated(command) or command)[0]))
+
+
+def _is_installed(program: str, view: View) -> bool:
+    """Then one shell's PATH lacked it."""
+    if not program:
+        return False
+    paths = (os.path.join(view.session.cwd or "/", os.path.expanduser(folder), program) for folder in _PROGRAM_FOLDERS)
+    return any(map(view.context.disk.modified, paths))
 
 
 def _files_of(skill: Skill, view: View) -> SkillFiles | None:
@@ -185,19 +219,18 @@ def _files_of(skill: Skill, view: View) -> SkillFiles | None:
     return SkillFiles(modified, missing)
 
 
-def _judge(skill: Skill, now: float, files: SkillFiles | None) -> Finding:
-    failures, missing = skill.failures, files.missing if files else []
+def _judge(skill: Skill, failures: list[Failure], now: float, files: SkillFiles | None) -> Finding:
+    missing = files.missing if files else []
     counters = Staleness(
         main_command_failed=any(failure.first_try_of_main for failure in failures),
-        path_missing=bool(missing) or any(failure.no_file for failure in failures),
-        version_mismatch=any(failure.wrong_version for failure in failures),
-        tool_missing=any(failure.no_tool for failure in failures),
+        path_missing=bool(missing) or any(failure.fault.no_file for failure in failures),
+        version_mismatch=any(failure.fault.wrong_version for failure in failures),
+        tool_missing=any(failure.fault.no_tool for failure in failures),
         further_failures=max(0, len(failures) - 1),
         skill_old=files is not None and now - files.modified > _OLD_SECONDS,
         skill_patched=skill.patched,
     )
     clues = [clue for failure in failures[:2] for clue in (failure.call, failure.error)]
     clues += [Clue(skill.line, Excerpt(f"{path} is missing")) for path in missing[:3]]
-    return Finding(
-        "staleness", counters.signal(), counters.score(), (Excerpt(skill.name),) if clues else (), tuple(clues)
-    )
+    subject = (Excerpt(skill.name),) if clues else ()
+    return Finding("staleness", counters.signal(), counters.score(), subject, tuple(clues))

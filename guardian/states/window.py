@@ -82,7 +82,3 @@ def _entry_for(model: str, windows: Mapping[str, int]) -> int | None:
 
 def _plain(model: str) -> str:
     return model.lower().replace(".", "-")
-
-
-def usable_window(configured: int | None, stated: None, model: None, peak: int) -> Window:
-    return Window(configured, "config") if configured else Window(GUESS, "guess")
