@@ -37,7 +37,10 @@ def mebibytes(process):
 
 
 def idle(home, corpus):
-    """Beside 10,000 old transcripts, alone and with 20 running agents; six minutes, which hold two full scans."""
+    """Beside 10,000 old transcripts, alone and with 20 running agents; six minutes.
+
+    A check is timed to put one full scan in them, which is the default rate among so many files.
+    """
     homes = {0: home / "alone", 20: home / "crowded"}
     with ExitStack() as stack:
         daemons = {}
@@ -49,7 +52,7 @@ def idle(home, corpus):
                 agent = Claude(own)
                 stack.callback(agent.kill)
                 agent.begin().says("waiting", "permission prompt")
-            daemons[count] = stack.enter_context(running(own))
+            daemons[count] = stack.enter_context(running(own, checks=[{"name": "often", "schedule": "every 6m"}]))
         time.sleep(10)
         before = {count: cpu_seconds(process) for count, process in daemons.items()}
         time.sleep(IDLE_SECONDS)

@@ -105,22 +105,23 @@ def year(home, corpus):
     """One process whose clocks leap a day at a time. Each day ten sessions loop and recover; files last 30 days."""
     (clock := home / "clock").write_bytes(bytes(8))
     command = [sys.executable, "-c", WITH_MOVABLE_CLOCKS, clock]
-    with Receiver() as receiver, open(clock, "r+b") as file, mmap.mmap(file.fileno(), 8) as offset:
-        with running(home, command, alerts=_alerts_to(receiver)) as process:
-            delivered = set()
-            for day in range(1, DAYS + 1):
-                offset[:] = struct.pack("d", day * DAY)
-                for number in range(SESSIONS_A_DAY):
-                    _live_a_session(home, f"{day}-{number}", time.time() + day * DAY)
-                    (home / "runs" / f"{day - 30}-{number}.jsonl").unlink(missing_ok=True)
-                until(lambda day=day: _take(receiver, delivered) >= 2 * SESSIONS_A_DAY * day)
-                if day in (DAYS // 6, DAYS // 3, DAYS // 2, DAYS):
-                    size = sum(file.stat().st_size for file in home.glob(".local/state/guardian/**/*"))
-                    descriptors, threads = (len(os.listdir(process / name)) for name in ("fd", "task"))
-                    print(
-                        f"  day {day}: {mebibytes(process):.1f} MiB, {descriptors} descriptors,"
-                        f" {threads} threads, {size / 1e6:.1f} MB of state"
-                    )
+    with open(clock, "r+b") as file:
+        offset = mmap.mmap(file.fileno(), 8)
+    with Receiver() as receiver, running(home, command, alerts=_alerts_to(receiver)) as process:
+        delivered = set()
+        for day in range(1, DAYS + 1):
+            offset[:] = struct.pack("d", day * DAY)
+            for number in range(SESSIONS_A_DAY):
+                _live_a_session(home, f"{day}-{number}", time.time() + day * DAY)
+                (home / "runs" / f"{day - 30}-{number}.jsonl").unlink(missing_ok=True)
+            until(lambda day=day: _take(receiver, delivered) >= 2 * SESSIONS_A_DAY * day)
+            if day in (DAYS // 6, DAYS // 3, DAYS // 2, DAYS):
+                size = sum(file.stat().st_size for file in home.glob(".local/state/guardian/**/*"))
+                descriptors, threads = (len(os.listdir(process / name)) for name in ("fd", "task"))
+                print(
+                    f"  day {day}: {mebibytes(process):.1f} MiB, {descriptors} descriptors,"
+                    f" {threads} threads, {size / 1e6:.1f} MB of state"
+                )
 
 
 def _live_a_session(home, name, now):

@@ -1,6 +1,8 @@
 """One input put through everything that reads untrusted bytes. Only the stated refusals may come out."""
 
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
+from functools import cache
 
 import msgspec
 
@@ -10,7 +12,7 @@ from guardian.engine.fold import feed, new_session
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor, Entry
 from guardian.follow.discovery import Transcript
-from guardian.follow.reading import read
+from guardian.follow.reading import UNREADABLE, read
 from guardian.formats import FORMATS
 from guardian.model.reports import Report
 from guardian.model.schedule import parse_schedule
@@ -47,6 +49,60 @@ def exercise(data, folder):
     with suppress(UserError):
         return list(_fold_and_keep(Transcript(str(path), Source(""))))
     return []
+
+
+def exercise_database(data, folder):
+    """The input picks a sample database, and either bytes of its file to overwrite or one cell's new value."""
+    if len(data) < 6:
+        return []
+    image, cells = _databases()[data[0] % len(_databases())]
+    (path := folder / "input.db").write_bytes(image if data[1] % 2 else _overwritten(image, data[2:]))
+    if data[1] % 2:
+        table, column, row = cells[int.from_bytes(data[2:4]) % len(cells)]
+        value = [data[5:], data[5:].decode(errors="replace"), int.from_bytes(data[5:13], signed=True), None][
+            data[4] % 4
+        ]
+        with closing(sqlite3.connect(path, isolation_level=None)) as writer, suppress(sqlite3.IntegrityError):
+            writer.execute("PRAGMA synchronous = OFF")
+            writer.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', [value, row])
+    with suppress(*UNREADABLE):
+        return list(_fold_and_keep(Transcript(str(path), Source(""))))
+    return []
+
+
+def database_seeds():
+    """One for each cell that holds JSON, with the value that it has."""
+    for number, (image, cells) in enumerate(_databases()):
+        yield bytes([number, 0, 0, 0, 0, 0])
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.deserialize(image)
+            for place, (table, column, row) in enumerate(cells):
+                (value,) = database.execute(f'SELECT "{column}" FROM "{table}" WHERE rowid = ?', [row]).fetchone()
+                if isinstance(value, str) and value.startswith(("{", "[")) and len(value) < 3000:
+                    yield bytes([number, 1, *place.to_bytes(2), 1]) + value.encode()
+
+
+@cache
+def _databases():
+    found = []
+    for script in sorted(SAMPLES.rglob("*.sql")):
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(f"PRAGMA page_size = 1024; {script.read_text()}")
+            columns = database.execute(
+                "SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c"
+                " WHERE t.type = 'table' AND NOT t.wr AND t.name NOT LIKE 'sqlite%'"
+            ).fetchall()
+            cells = [(*pair, row) for pair in columns for (row,) in database.execute(f'SELECT rowid FROM "{pair[0]}"')]
+            found.append((database.serialize(), cells))
+    return found
+
+
+def _overwritten(image, edits):
+    """Each four bytes of `edits` are a place and what to put there."""
+    image = bytearray(image)
+    for start in range(0, len(edits) - 3, 4):
+        image[int.from_bytes(edits[start : start + 3]) % len(image)] = edits[start + 3]
+    return image
 
 
 def _fold_and_keep(transcript):

@@ -83,7 +83,7 @@ def test_reminders_of_a_lasting_loop_back_off(home, path, guardian):
     talk = Talk(at=1.8e9).each(range(30 * 60), lambda t, n: t.fail(1).wait(58))
     alerts = guardian("replay", talk.save(path), "--format", "json").rows
     hours = [round((parse_time(alert["ts"]) - 1.8e9) / HOUR) for alert in alerts if alert["event"] == "reminder"]
-    assert hours == [4, 12, 28]
+    assert hours == [5, 13, 29]  # counted from the `worse` at its fiftieth attempt
 
 
 def test_a_suspend_is_no_stall(home, path):

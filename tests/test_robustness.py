@@ -1,4 +1,5 @@
 import json
+import random
 import sqlite3
 from contextlib import closing
 from itertools import product
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
 from guardian.model.settings import Source
-from tests.exercise import exercise, seeds
+from tests.exercise import database_seeds, exercise, exercise_database, seeds
 from tests.hostile import HOSTILE, everywhere
 from tests.support import bare_context, unpack
 
@@ -67,3 +68,13 @@ def test_no_cell_of_a_wrong_type_stops_a_database_from_being_read(guardian, home
             if column in ("content", "data", "event_json", "event_zstd", "timestamp", "tool_calls"):
                 assert sessions[0].tool_calls >= whole["observed"]["tool_calls"] - 1, (table, column, odd)
             writer.execute(f"UPDATE {table} SET {column} = ? {where}", [before])
+
+
+def test_no_damage_to_a_database_gets_past_its_reader(home):
+    chance, cells = random.Random(1), list(database_seeds())
+    inputs = [chance.randbytes(chance.choice([6, 14, 200])) for _ in range(200)]
+    for seed in chance.choices(cells, k=100):
+        cut = chance.randrange(5, len(seed))
+        inputs.append(seed[:cut] + chance.choice([b"", b"null", b'"', b"[]", b"-1e999"]) + seed[cut + 3 :])
+    reports = [report for data in inputs for report in exercise_database(data, home)]
+    assert len(reports) > len(inputs) / 2, "most damage costs a row, not the database"

@@ -85,7 +85,7 @@ class Runtime(ExitStack):
         self.callback(self._schedules.stop)
         self._open_line()
         if self.settings.watch.enabled:
-            self._watcher = Watcher(self.settings, self._monitor.listing, self._inbox)
+            self._watcher = Watcher(self._monitor.listing, self._inbox)
             self.callback(self._watcher.events.stop)
             self._start_reading(time.time())
 

@@ -12,12 +12,13 @@ from watchdog.observers.api import ObservedWatch
 from guardian.daemon.inbox import Inbox
 from guardian.daemon.timer import Timer
 from guardian.errors import reason
-from guardian.follow.discovery import SearchPath, search_paths
+from guardian.follow.discovery import SearchPath
 from guardian.follow.globs import Identity, identity_of
 from guardian.follow.listing import Listing
-from guardian.model.settings import Settings
 
-_ROUND_SECONDS, _SCAN_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 180, 5
+_ROUND_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 5
+_SCAN_SECONDS, _LONG_SCAN_SECONDS, _MANY_FILES = 180, 900, 2000
+"""Scans catch what raises no event. Among many files they would be most of the idle cost, so they are rarer."""
 _COMMIT_SECONDS = 0.15
 """A database's last file event may come before its commit can be seen."""
 _MAX_LINKS = 32
@@ -38,8 +39,8 @@ _WRITES = [
 class Watcher:
     """It runs in the worker's thread."""
 
-    def __init__(self, settings: Settings, listing: Listing, inbox: Inbox) -> None:
-        self._settings, self._listing, self._inbox = settings, listing, inbox
+    def __init__(self, listing: Listing, inbox: Inbox) -> None:
+        self._listing, self._inbox = listing, inbox
         self._rounds, self._scans = Timer(), Timer(due=False)  # the monitor makes the first
         self._commits: dict[str, float] = {}
         self.events = FileEvents(inbox)
@@ -59,13 +60,17 @@ class Watcher:
         return min(self._commits.values(), default=None)
 
     def _make_round(self, now: float) -> None:
-        rearmed = self.events.arm(search_paths(self._settings), self._listing.links)
-        pause = _UNWATCHED_SCAN_SECONDS if self.events.problems else _SCAN_SECONDS
-        if self._scans.is_due(0 if rearmed or self._inbox.rescan or self._listing.stale else pause):
+        rearmed = self.events.arm(self._listing.places.search_paths(), self._listing.links)
+        if self._scans.is_due(0 if rearmed or self._inbox.rescan or self._listing.stale else self._scan_pause()):
             self._inbox.rescan = False
             self._listing.scan(now)
         else:
             self._listing.scan_lively(now)
+
+    def _scan_pause(self) -> float:
+        if self.events.problems:
+            return _UNWATCHED_SCAN_SECONDS
+        return _LONG_SCAN_SECONDS if len(self._listing) > _MANY_FILES else _SCAN_SECONDS
 
 
 class FileEvents(events.FileSystemEventHandler):

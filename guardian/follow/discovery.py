@@ -8,7 +8,7 @@ from functools import lru_cache
 from glob import glob
 from itertools import dropwhile
 from pathlib import PurePath
-from typing import Any
+from typing import NamedTuple
 
 from guardian.follow.globs import Identity, Scan, identity_of
 from guardian.follow.namesakes import can_clash, stem_of, told_apart
@@ -23,8 +23,7 @@ _NEVER = ("-wal", "-shm", "-journal", ".gz", ".zst", ".xz", ".bz2", ".zip", ".me
 _SIDE_FILE = re.compile("|".join(re.escape(mark) for format in KNOWN for mark in format.side_files))
 
 
-@dataclass(frozen=True, slots=True)
-class Transcript:
+class Transcript(NamedTuple):
     path: str
     source: Source
     longer_name: str = ""
@@ -34,12 +33,6 @@ class Transcript:
     def name(self) -> str:
         """The id of its session, unless its records give one."""
         return self.longer_name or stem_of(self.path)
-
-    def _replace(self, **changes: Any) -> "Transcript":
-        return replace(self, **changes)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.path, self.source))
 
 
 @dataclass(frozen=True)
@@ -88,19 +81,35 @@ class SearchPath:
         return not (name.endswith(_NEVER) or _SIDE_FILE.search(name) or superseded or folder == self.own_folder)
 
 
-def search_paths(settings: Settings) -> list[SearchPath]:
-    """Configured sources come first, so that they win a file that discovery also finds.
+class Places:
+    """Where to look. An idle daemon does little else than ask, so what cannot change is worked out once."""
 
-    Disabled ones are listed too, since the files they match must not be read under another name.
-    """
-    own_folder = str(state_folder(settings))
-    found = [SearchPath.of(source, source.path, own_folder) for source in settings.sources if source.path]
-    named = {source.name: source for source in settings.sources if not source.path}
-    for format in DISCOVERABLE:
-        if settings.discover or format.name in named:
-            source = replace(named.get(format.name, Source(format.name)), format=format.name)
-            found += [search_path for home in format.homes for search_path in _at_home(source, home)]
-    return found
+    def __init__(self, settings: Settings) -> None:
+        self._own_folder = str(state_folder(settings))
+        self._configured = [(source, source.path) for source in settings.sources if source.path]
+        named = {source.name: source for source in settings.sources if not source.path}
+        self._homes = [
+            (replace(named.get(format.name, Source(format.name)), format=format.name), folder, home.patterns)
+            for format in DISCOVERABLE
+            if settings.discover or format.name in named
+            for home in format.homes
+            if (folder := folder_of(home))
+        ]
+
+    def search_paths(self) -> list[SearchPath]:
+        """Configured sources come first, so that they win a file that discovery also finds.
+
+        Disabled ones are listed too, since the files they match must not be read under another name.
+        """
+        found = [SearchPath.of(source, path, self._own_folder) for source, path in self._configured]
+        for source, base, patterns in self._homes:
+            for folder in sorted(glob(base)) if base.endswith("*") else [base]:
+                found += _below(source, folder, patterns)
+        return found
+
+
+def search_paths(settings: Settings) -> list[SearchPath]:
+    return Places(settings).search_paths()
 
 
 def transcripts(search_paths: Iterable[SearchPath], scan: Scan | None = None) -> list[Transcript]:
@@ -173,15 +182,9 @@ def folder_of(home: Home) -> str:
     return os.path.expanduser(next(overridden, home.default))
 
 
-def _at_home(source: Source, home: Home) -> Iterator[SearchPath]:
-    base = folder_of(home)
-    for folder in sorted(glob(base)) if base.endswith("*") else filter(None, [base]):
-        yield from _below(source, folder, home.patterns)
-
-
 @lru_cache(maxsize=256)
 def _below(source: Source, folder: str, patterns: tuple[str, ...]) -> list[SearchPath]:
-    """Cached, since an idle daemon does little else. An empty pattern means that `folder` is the file."""
+    """An empty pattern means that `folder` is the file."""
     found = []
     for pattern in patterns:
         parts = (*PurePath(os.path.abspath(folder)).parts, *(below := PurePath(pattern).parts))

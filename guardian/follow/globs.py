@@ -4,14 +4,11 @@ import errno
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from stat import S_ISDIR, S_ISREG
 
 from guardian.errors import reason
 from guardian.text.wildcards import fits, has_wildcard
-
-__all__ = ["Identity", "Scan", "has_wildcard", "identity_of", "is_absence"]
 
 Identity = tuple[int, int]
 """Device and inode, which all the paths to one file share."""
@@ -74,10 +71,11 @@ class Scan:
 
 
 def identity_of(path: str) -> Identity | None:
-    with suppress(OSError):
+    try:
         stat = os.stat(path)
-        return stat.st_dev, stat.st_ino
-    return None
+    except OSError:
+        return None
+    return stat.st_dev, stat.st_ino
 
 
 def is_absence(error: OSError) -> bool:

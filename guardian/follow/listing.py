@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guardian.follow.cursor import Signature
-from guardian.follow.discovery import Transcript, search_paths, transcript_at, transcripts
+from guardian.follow.discovery import Places, Transcript, transcript_at, transcripts
 from guardian.follow.globs import Identity, Scan, identity_of, is_absence
 from guardian.follow.namesakes import can_clash, stem_of
 from guardian.model.settings import Settings
@@ -54,7 +54,8 @@ class Listing:
         asked = [check.sources for check in settings.checks if check.enabled]
         self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
         """Without watching, only the sources that the checks name. Empty is all."""
-        self.search_paths = search_paths(settings)
+        self.places = Places(settings)
+        self.search_paths = self.places.search_paths()
         self.stale = False
         """It has seen a sign that it needs a scan."""
         self.gone: set[str] = set()
@@ -85,7 +86,7 @@ class Listing:
 
     def scan(self, now: float, sources: tuple[str, ...] = ()) -> None:
         """File events are hints; this is the guarantee. At first sight, old files are only listed."""
-        self.search_paths, missing = search_paths(self._settings), set(self._known)
+        self.search_paths, missing = self.places.search_paths(), set(self._known)
         found = transcripts(self.search_paths, scan := Scan())
         self.links, self._paths, self._lively = scan.links, scan.paths, {}
         self._note_unreadable(scan.unreadable, now)
