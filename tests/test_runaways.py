@@ -54,6 +54,10 @@ PAGED = {
         "prompted in a loop",
         rounds(24, lambda t, n: read_all(again(t), 3).sh("tail app.log", f"line {'x' * n}").say("Nothing to do.")),
     ),
+    "a script that writes in the person's name": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: t.wait(-0.8).user("Keep working.").sh("git status").say("All done.")),
+    ),
     "a racing heartbeat": (
         "prompted in a loop",
         rounds(9, lambda t, n: again(t, "Read HEARTBEAT.md", 30).read("HEARTBEAT.md").say("HEARTBEAT_OK")),

@@ -8,7 +8,7 @@ from tests.talk import GOAL, Talk
 SKILL = "To release, run `releasectl publish --channel stable`, then `./scripts/verify.sh`."
 ELSEWHERE = [
     f"{verb} garden/{noun}_sprinkler.yaml --moisture --irrigation"
-    for verb in ("vim", "valvectl", "yamllint", "scp")
+    for verb in ("tee", "valvectl", "yamllint", "scp")
     for noun in ("tomato", "tulip", "lawn", "orchard", "hedge")
 ]
 TOPICS = [

@@ -18,7 +18,7 @@ from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
-from guardian.text.words import Words, keywords
+from guardian.text.words import Words, checksum, keywords
 
 _NEWS_WORDS, _NEWS_SHARE = 5, 1 / 3
 _REPLY_CHARS, _WORDS_KEPT, _TEXTS_KEPT = 1000, 500, 20
@@ -67,17 +67,22 @@ class RepromptTracker(Tracker):
     round: Round | None = None
     mark: Mark = field(default_factory=Mark)
     talk: Talk = field(default_factory=Talk)
+    prompt: int = 0
     closed_at: float | None = None
     repetition_asked: bool = False
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         self._judge(view)
-        rest = 0 if self.closed_at is None else request.at - self.closed_at
-        self.closed_at = None
-        if request.human and not request.assent:
+        rest = None if self.closed_at is None else request.at - self.closed_at
+        prompt = checksum(request.text)
+        # Some hooks and scripts write in the person's name, but nobody retypes a prompt within a second of the answer.
+        resent = prompt == self.prompt and rest is not None and rest < 1
+        typed = request.human and not resent
+        self.closed_at, self.prompt = None, prompt
+        if typed and not request.assent:
             self.repetition_asked, self.talk = asks_for_repetition(request.text), Talk()
-        if request.human or request.inherited or rest >= self._calm_seconds or request.text.startswith(_REPORTS):
+        if typed or request.inherited or (rest or 0) >= self._calm_seconds or request.text.startswith(_REPORTS):
             self.idle = None
             return
         if not self.idle:
