@@ -1,9 +1,11 @@
 """How a turn ended, each form beside the near miss that must not be taken for it."""
 
+import json
+
 import pytest
 
 from guardian.text.times import HOUR, MINUTE, stamp
-from tests.support import configure
+from tests.support import Watch, configure, logged
 from tests.talk import Talk
 
 RED = "FAILED tests/test_ledger.py::test_rate - AssertionError\n3 failed, 211 passed"
@@ -133,3 +135,32 @@ def test_finished_is_sent_once_for_each_long_turn_and_only_if_asked(told, home):
         ("finished", True, "asks after 20m"),
         ("finished", True, "done after 15m"),
     ]
+
+
+@pytest.mark.parametrize("taken_up", [False, True])
+def test_the_daemon_pages_for_a_notice_that_is_never_taken_up(home, taken_up):
+    watch = Watch(home)
+    path = home / "runs" / "s.jsonl"
+    path.parent.mkdir(exist_ok=True)
+
+    def write(kind, **fields):
+        record = {"type": kind, "sessionId": "s", "uuid": kind, "timestamp": stamp(watch.now), **fields}
+        with open(path, "a") as file:
+            file.write(json.dumps(record) + "\n")
+        watch.step(1)
+
+    write("user", message={"content": "Run the slow suite."})
+    write("assistant", message={"content": [{"type": "text", "text": "It runs."}], "stop_reason": "end_turn"})
+    watch.step(10 * MINUTE)
+    write("queue-operation", operation="enqueue", content="<task-notification>done</task-notification>")
+    if taken_up:
+        write("queue-operation", operation="dequeue")
+    watch.step(MINUTE), watch.step(2 * MINUTE)
+    assert ranks(logged(home)) == ([] if taken_up else [("stalled", "unfinished", True)])
+
+
+def test_the_daemon_tells_of_a_finished_turn_once_across_a_restart(home):
+    watch = Watch(home, alerts={"finished_after": "1m"})
+    Talk(at=watch.now - 100).sh("make", takes=90).say().save(home / "runs" / "s.jsonl")
+    watch.step(1), watch.restart(), watch.step(5 * HOUR)
+    assert [(alert["state"], alert["event"]) for alert in logged(home)] == [("finished", "firing")]

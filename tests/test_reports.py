@@ -6,8 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guardian.daemon.digester import Digester
 from guardian.engine import spans
 from guardian.meaning.titles import title_of
+from guardian.model.schedule import Interval
+from guardian.model.settings import DigestJob
+from guardian.store import outbox
 from guardian.text.times import HOUR, MINUTE
 from tests.support import Watch, configure
 from tests.talk import Talk
@@ -192,3 +196,18 @@ def test_numbered_to_dos_close_under_the_number_that_their_result_gave(guardian,
         "handoff", talk.call("TaskUpdate", {"taskId": "7", "status": "completed"}).save(home / "s.jsonl")
     ).out
     assert "## Open to-dos\n\n- `Write the notes`\n\n## Done\n\n- `Round the taxes`" in out
+
+
+def test_sessions_that_name_each_other_as_parent_both_stay(guardian, home):
+    agent("one", parent="b").say().save(home / "runs" / "a.jsonl")
+    agent("two", parent="a").say().save(home / "runs" / "b.jsonl")
+    assert sorted(groups(guardian("report", "runs").out)["Done"]) == ["one", "two"]
+
+
+def test_a_digest_that_takes_too_long_is_given_up_and_the_channel_is_told(home):
+    watch = Watch(home, alerts={"channels": [{"type": "command", "name": "out", "command": ["true"]}]})
+    digester = Digester(watch.settings, watch.store)
+    digester.start(DigestJob("morning", Interval(HOUR)), watch.now)
+    digester.queue_finished(watch.now + HOUR)
+    (queued,) = outbox.waiting(watch.store, "out")
+    assert queued.item.digest[0] == "Guardian, morning: the digest could not be written"

@@ -1,5 +1,6 @@
 """What happened in a period. It is told from the transcripts, so it reads the same with or without the daemon."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from guardian.model.scores import OUTAGES
 from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment, assess
 from guardian.store.history import Episode, History, episodes_of
-from guardian.text.times import MINUTE
+from guardian.text.times import DAY, MINUTE, stamp
 
 _SAME_TROUBLE_SECONDS = MINUTE
 
@@ -27,7 +28,7 @@ class Digest:
     accounts: list[Account]
     """Subagents are part of their parent's."""
     elsewhere: list[Episode] = field(default_factory=list)
-    """Incidents of whole sources, and of sessions that were silent all through the period."""
+    """Urgent incidents of whole sources, and of sessions that were silent all through the period."""
     nudges: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -54,20 +55,15 @@ def digest_of_period(
     logged: defaultdict[tuple[str | None, str | None], list[Episode]] = defaultdict(list)
     for episode in history.episodes:
         logged[episode.peak.path, episode.peak.session].append(episode)
-    gone = {(report.path, report.session): report for report in history.reports}
     accounts, agents = [], LocalAgents(state_folder(settings))
     for story in replay(transcripts, settings, on_error, now, since):
-        key, final = (story.report.path, story.report.session), _at_present(story.assessment, agents)
-        gone.pop(key, None)
-        episodes = _reconciled(episodes_of(story.alerts, since), logged.pop(key, []), final)
-        if not settings.mutes(final.session.cwd):
-            accounts.append(account_of(story, final, episodes, since))
-    accounts += [
-        logged_account(report, logged.pop(key, []))
-        for key, report in gone.items()
-        if not settings.mutes(report.project)
-    ]
-    elsewhere = [episode for episodes in logged.values() for episode in episodes if episode.status != "abandoned"]
+        final, seen = _at_present(story.assessment, agents), logged.pop((story.report.path, story.report.session), [])
+        accounts.append(account_of(story, final, _reconciled(episodes_of(story.alerts, since), seen, final), since))
+    for report in history.reports:
+        if not os.path.exists(report.path or ""):
+            accounts.append(logged_account(report, logged.pop((report.path, report.session), [])))
+    accounts = [account for account in accounts if not settings.mutes(account.report.project)]
+    elsewhere = [episode for episodes in logged.values() for episode in episodes if _still_matters(episode, since)]
     digest = Digest(since, now, _families(accounts), elsewhere, history.nudges)
     return digest if settings.privacy.excerpts else digest.without_text()
 
@@ -100,15 +96,27 @@ def _is_same_trouble(one: Episode, other: Episode) -> bool:
     return one.peak.state == other.peak.state and all(start <= (each.ended_at or start) for each in (one, other))
 
 
+def _still_matters(episode: Episode, since: float) -> bool:
+    """A daemon that was stopped has left its incidents open for ever."""
+    return episode.peak.urgent and episode.status != "abandoned" and episode.alerts[-1].ts >= stamp(since - DAY)
+
+
 def _families(accounts: list[Account]) -> list[Account]:
     by_id = {account.report.session: account for account in accounts}
     heads = []
     for account in accounts:
-        line = [account.report.session]
-        while (parent := by_id[line[-1]].report.parent) in by_id and parent not in line:
-            line.append(parent)
-        if len(line) > 1 and parent not in line:
-            by_id[line[-1]].absorb(account)
-        else:
+        if (head := _head_of(account, by_id)) is account:
             heads.append(account)
+        else:
+            head.absorb(account)
     return heads
+
+
+def _head_of(account: Account, by_id: dict[str | None, Account]) -> Account:
+    """Its furthest ancestor, or itself if the transcripts name each other in a circle."""
+    head = account
+    for _ in by_id:
+        if head.report.parent not in by_id:
+            return head
+        head = by_id[head.report.parent]
+    return account

@@ -20,7 +20,7 @@ def handoff(assessment: Assessment) -> str:
     """Sections with nothing to say are left out."""
     session = assessment.session
     recap, debt = session.recap, session.debt
-    rules = [str(rule.clue.text) for rule in debt.rules if not rule.credential]
+    rules = [str(rule.clue.text) for rule in session.rules.standing()]
     facts = [str(fact.clue.text) for fact in debt.unsaved(memory_lines(assessment.view)) if not fact.credential]
     # A list that the agent has not touched since the task changed belongs to finished work.
     planned = not recap.tasks or recap.planned_at_line >= recap.tasks[-1].line
