@@ -14,17 +14,22 @@ Level = Literal["error", "info", "aside"]
 MAX_CHARS = 2000
 _MAX_JSON_CHARS = 100_000
 _HEAD_WORDS = 8
+_SYSLOG_ERROR = 3
+_SCALES = {"level": (30, 40, 50), "levelno": (20, 30, 40), "severitynumber": (9, 13, 17)}
+"""Where info, warning and error begin: for pino and Bunyan, for Python, and for OpenTelemetry."""
 
 _NAMES: dict[Level, str] = {
-    "error": "error err erro eror fatal fata ftl critical crit severe emerg emergency alert panic dpanic",
+    "error": "error err erro eror fatal fata ftl critical crit severe emerg emergency panic dpanic exception",
     "info": "info inf information informational notice success",
     "aside": "warning warn wrn debug debu dbg dbug trace trac trc verbose",
 }
 _LEVELS = {name: level for level, names in _NAMES.items() for name in names.split()}
+_EVERYDAY_WORDS = frozenset("critical severe emergency panic exception information notice success trace".split())
+_DENIALS = frozenset(["no", "0", "without", "to"])
 _LETTERS: dict[str, Level] = {"E": "error", "F": "error", "I": "info", "W": "aside", "D": "aside"}
 _LEVEL_KEYS = (
     *("levelname", "level_name", "level", "severity", "severity_text", "severitytext", "log.level", "log_level"),
-    *("loglevel", "lvl", "@level", "@l", "priority"),
+    *("loglevel", "lvl", "@level", "@l", "at"),
 )
 _MESSAGE_KEYS = ("msg", "message", "event", "@message", "@m", "@mt", "short_message", "body")
 _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x")
@@ -44,11 +49,17 @@ _COLLECTOR = re.compile(
 )
 _TIME = re.compile(WRITTEN_TIME)
 _PROSE = re.compile(r"[A-Za-z]{2} [a-z]{2,}|=[\"']")
-_LEVEL_WORD = re.compile(rf"(?<![\w/-])(?:{'|'.join(_LEVELS)})(?![\w=]|[.-]\w)", re.IGNORECASE)
-_LEVEL_LETTER = re.compile(r"\[?([EFIWD])(?:\d{4,8} \d\d:|, \[\d| \d{4,6}[ -])")  # glog, Ruby, Tornado
+_WORD = re.compile(r"(?<![\w/=-])[A-Za-z]{3,13}(?![\w=]|[.-]\w)")
+_LEVEL_LETTER = re.compile(
+    r"\[?([EFIWD])(?:\d{4,8} \d\d:|, \[\d| \d{4,6}[ -]|/\w+ ?\( *\d+\):)"
+)  # glog, Ruby, Tornado, Android
 _SET_APART = re.compile(r"\s*[]:>|)\t]|\s+-\s|\s\s")
-_NO_ERROR = re.compile(r"\W+(?:null|none|nil|false|0|\d+\.\d+(?:e-?\d+)?)%?\s*(?:[,;|})]|$)", re.IGNORECASE)
-_LOGFMT = re.compile(r'\s*(?:[\w.@]+=(?:"[^"]*"|\S*) +)*?(?:level|lvl|severity|at)=', re.IGNORECASE)
+_NO_ERROR = re.compile(
+    r"\W*:\W*(?:(?:null|none|nil|false|0)\s*(?:[,;|})>]|$)|\d+\.\d+(?!\.\d))| (?:rate|count|budget|handl)",
+    re.IGNORECASE,
+)
+_SYSLOG_PRIORITY = re.compile(r"<([0-7])>")
+_FIELDS_START = re.compile(r'\{ ?"|(?<!\S)[\w.@]+=')
 _PAIR = re.compile(r'(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
 
 
@@ -72,22 +83,21 @@ def read_line(text: str) -> Line:
     if not prefix or prefix[0].partition(" ")[0] in _LEVELS:  # `error | ...` names no container
         return _of_prose(text[:MAX_CHARS])
     own = text[prefix.end() :]
-    fields = _fields_in(own)
-    line = _of_fields(fields, own[:MAX_CHARS]) if fields else _of_prose(own[:MAX_CHARS])
+    record = embedded(own) if own.startswith("{") else None
+    line = _of_fields(_lowered(record), own[:MAX_CHARS]) if isinstance(record, dict) else _of_prose(own[:MAX_CHARS])
     return line._replace(time=prefix["time"]) if prefix["time"] else line
 
 
 def is_log_record(record: Record) -> bool:
     fields = _lowered(record)
-    return bool(_level_in(fields) and any(key in fields for key in _MESSAGE_KEYS)) or _is_dockers(fields)
+    has_message = any(key in fields for key in _MESSAGE_KEYS)
+    return bool(has_message and _level_in(fields)) or _is_dockers(fields) or _is_journals(fields)
 
 
-def _fields_in(text: str) -> Record | None:
-    if _LOGFMT.match(text, 0, MAX_CHARS):
-        pairs = _PAIR.findall(text, 0, MAX_CHARS)
-        return {key.lower(): quoted or bare for key, quoted, bare in reversed(pairs)}
-    record = embedded(text) if text.startswith("{") else None
-    return _lowered(record) if isinstance(record, dict) else None
+def _fields_in(text: str) -> Record:
+    if isinstance(record := embedded(text), dict):
+        return _lowered(record)
+    return {key.lower(): quoted or bare for key, quoted, bare in reversed(_PAIR.findall(text))}
 
 
 def _lowered(record: Record) -> Record:
@@ -101,17 +111,20 @@ def _is_dockers(fields: Record) -> bool:
     return isinstance(fields.get("log"), str) and "stream" in fields
 
 
+def _is_journals(fields: Record) -> bool:
+    return "message" in fields and isinstance(priority := fields.get("priority"), str) and priority.isdecimal()
+
+
 def _of_fields(fields: Record, text: str) -> Line:
-    level = _level_in(fields)
     time = next((fields[key] for key in _TIME_KEYS if isinstance(fields.get(key), str | int | float)), None)
     if _is_dockers(fields):
         return read_line(plain(fields["log"].rstrip()))._replace(time=time)
-    if "priority" in fields and "message" in fields:  # the journal gives all of a service's output one priority
+    if _is_journals(fields):  # the journal gives all of a service's output one priority
         line = read_line(plain(output_of(fields["message"])))
         written = parse_time(int(fields.get("__realtime_timestamp", 0)))
-        return line._replace(level="error" if level == "error" else line.level, time=written)
+        return line._replace(level="error" if int(fields["priority"]) <= _SYSLOG_ERROR else line.level, time=written)
     said = [*_texts(fields, _MESSAGE_KEYS), *_texts(fields, _CAUSE_KEYS)]
-    return Line(text, " ".join(said)[:MAX_CHARS] or text, level, time)
+    return Line(text, " ".join(said)[:MAX_CHARS] or text, _level_in(fields), time)
 
 
 def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
@@ -122,42 +135,53 @@ def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
 
 
 def _level_in(fields: Record) -> Level | None:
-    for value in map(fields.get, (*_LEVEL_KEYS, "at")):
-        name = str(value.get("name") if isinstance(value, dict) else value).strip().lower()
-        if name in _LEVELS:
-            return _LEVELS[name]
-        if name.isdecimal() and len(name) <= 2:
-            return _level_of_number(int(name))
+    for value in filter(None, map(fields.get, _LEVEL_KEYS)):
+        if level := _LEVELS.get(str(value.get("name") if isinstance(value, dict) else value).strip().lower()):
+            return level
+    for key, (info, warning, error) in _SCALES.items():
+        if isinstance(number := fields.get(key), int) and number < 100:
+            return "error" if number >= error else "info" if info <= number < warning else "aside"
     return None
 
 
-def _level_of_number(number: int) -> Level:
-    """Syslog counts down from 7, and pino and Bunyan up from 10."""
-    if number <= 3 or number >= 50:
-        return "error"
-    return "info" if number in (5, 6, 30) else "aside"
-
-
 def _of_prose(text: str) -> Line:
+    """Words, fields, or words and then fields. A level among the words comes first."""
     stated = _TIME.search(text, 0, 100)
     if stated and _PROSE.search(text, 0, stated.start()):  # a date in the message is not the line's own
         stated = None
-    message = (text[: stated.start()] + text[stated.end() :]).removeprefix("[]") if stated else text
-    letter = _LEVEL_LETTER.match(text)
-    level = _LETTERS[letter[1]] if letter else _level_named(message)
-    return Line(text, message.strip(), level, stated[0] if stated else None)
+    time = stated[0] if stated else None
+    message = (text[: stated.start()] + text[stated.end() :]).removeprefix("[]").strip() if stated else text.strip()
+    start = _FIELDS_START.search(message) if "=" in message or "{" in message else None
+    level = _level_marked(text) or _level_named(message[: start.start()] if start else message)
+    if start and not level:
+        if _level_in(fields := _fields_in(message[start.start() :])):
+            line = _of_fields(fields, text)
+            return line._replace(time=time or line.time)
+        level = _level_named(message)
+    return Line(text, message, level, time)
+
+
+def _level_marked(text: str) -> Level | None:
+    if letter := _LEVEL_LETTER.match(text):
+        return _LETTERS[letter[1]]
+    if priority := _SYSLOG_PRIORITY.match(text):
+        return "error" if int(priority[1]) <= _SYSLOG_ERROR else None
+    if text.startswith(("npm error", "npm ERR!")):  # one failure takes a dozen such lines
+        return "error" if text.split()[2:3] == ["code"] else "aside"
+    return None
 
 
 def _level_named(text: str) -> Level | None:
     """The first name of a level among the opening words, if it is written as a level and not as a word."""
-    if text.startswith(("npm error", "npm ERR!")):  # one failure takes a dozen such lines
-        return "error" if text.split()[2:3] == ["code"] else "aside"
-    for word in _LEVEL_WORD.finditer(text, 0, 300):
-        before = text[: word.start()].split()
+    for word in _WORD.finditer(text, 0, 300):
+        if not (level := _LEVELS.get(word[0].lower())):
+            continue
+        before = text[: word.start()].lower().split()
         if len(before) >= _HEAD_WORDS:
             break
-        denied = before[-1:] in (["no"], ["No"], ["0"], ["without"]) or _NO_ERROR.match(text, word.end())
-        opens = not any(map(str.isalpha, "".join(before)))
-        if not denied and (word[0].isupper() or opens or _SET_APART.match(text, word.end())):
-            return _LEVELS[word[0].lower()]
+        if not _DENIALS.isdisjoint(before[-1:]) or (not word[0].isupper() and _NO_ERROR.match(text, word.end())):
+            continue
+        opens = word[0].lower() not in _EVERYDAY_WORDS and not any(map(str.isalpha, before))
+        if word[0].isupper() or opens or _SET_APART.match(text, word.end()):
+            return level
     return None

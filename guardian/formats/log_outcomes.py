@@ -6,9 +6,7 @@ from guardian.formats.log_lines import Line
 from guardian.meaning.cues import Cue, Cues
 
 EXCEPTION = Cues(
-    Cue(
-        r"(?:Uncaught |Unhandled exception\. )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::\s|$)", "TypeError: x is null"
-    ),
+    Cue(r"(?:Uncaught |Unhandled exception\. )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?:\s", "TypeError: x is null"),
     Cue(r"Exception in thread \"", 'Exception in thread "main" java.lang.IllegalStateException'),
     Cue(r"thread '.*' (?:\(\d+\) )?panicked at", "thread 'main' panicked at src/main.rs:2:5:"),
     Cue(r"\S+:\d+:in .*\([\w:]+\)$", "job.rb:3:in 'run': undefined method 'x' for nil (NoMethodError)"),
@@ -18,7 +16,7 @@ EXCEPTION = Cues(
 )
 """How a program other than Python's begins a stack trace."""
 
-_EXIT = r"\b(?:exit(?:ed)?(?: with)?[ _-]?(?:code|status)|return[ _]?code)\W{0,3}"
+_EXIT = r"\b(?:exit(?:ed)?(?: with)?[ _-]?(?:code|status)|return[ _]?code|rc(?==))\W{0,3}"
 _FAILED = Cues(
     Cue(
         rf"{_EXIT}(?!(?:130|141|143)\b)[1-9]",  # not Ctrl-C, a closed pipe or an orderly stop
@@ -31,15 +29,17 @@ _FAILED = Cues(
     Cue(r": command not found$", "job.sh: line 3: deployctl: command not found"),
     Cue(r"\bsegmentation fault\b", "job.sh: line 3: 412 Segmentation fault ./import"),
     Cue(r"^make(?:\[\d+\])?: \*\*\* ", "make: *** [Makefile:3: all] Error 1"),
-    Cue(r"^\W{0,3}fail(?:ed)?(?::|\] )", "fail: Shop.Worker[0]", "[FAILED] sync"),
+    Cue(r"^\W{0,4}fail(?:ed)?(?::|\] )", "fail: Shop.Worker[0]", "[FAILED] sync", "--- FAIL: TestTotal"),
+    Cue(r"^(?-i:FAILED) ", "FAILED tests/test_ledger.py::test_total"),
+    Cue(r"^curl: \(\d+\) ", "curl: (7) Couldn't connect"),
     unlike=["exit code 0", "exited with code 143", "code=exited, status=0/SUCCESS", '"success": true', "0 failed"],
-    hints=("exit", "code", "success", "fail", "error", "not found", "fault", "***"),
+    hints=("exit", "code", "success", "fail", "error", "not found", "fault", "***", "curl", "rc="),
 )
 _SUCCEEDED = Cues(
     Cue(rf"{_EXIT}0\b", "exited with code 0"),
     Cue(r"\b(?:succe(?:ss|ssful|ssfully|eded)|completed)\b", "sync completed", "Deactivated successfully."),
     unlike=["exit code 1", "unsuccessful", "completion"],
-    hints=("exit", "code", "succe", "completed"),
+    hints=("exit", "code", "rc=", "succe", "completed"),
 )
 _NOT_QUITE = Cues(
     Cue(r"(?:\bnot|n't|\bnever|\bno|\b0|\bpartial(?:ly)?)(?: be(?:en)?)? (?:succe|completed)", "0 succeeded"),
@@ -57,9 +57,9 @@ _NOT_QUITE = Cues(
 
 
 def reports_failure(line: Line) -> bool:
-    if line.level is None and EXCEPTION.search(line.message):
-        return True
-    return line.level == "error" or (line.level != "aside" and bool(_FAILED.search(line.text)))
+    if line.level is None:
+        return bool(EXCEPTION.search(line.message) or _FAILED.search(line.message) or _FAILED.search(line.text))
+    return line.level == "error" or (line.level == "info" and bool(_FAILED.search(line.text)))
 
 
 def reports_success(line: Line) -> bool:

@@ -16,8 +16,6 @@ from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 
 _UNEXPLAINED_ANSWERS = 8
-_HEADLINE = "cannot be followed"
-_ACTION = "Look in on the agent yourself. Its format may have changed, so update Guardian."
 
 
 class BlindnessTracker(Tracker):
@@ -90,5 +88,4 @@ def _shows_its_work(view: View) -> bool:
 
 
 def _blind(signal: str, line: int, since: float) -> Finding:
-    clues = (Clue(line, Excerpt()),)
-    return Finding("blind", signal, clues=clues, urgent=True, headline=_HEADLINE, action=_ACTION, since=since)
+    return Finding("blind", signal, clues=(Clue(line, Excerpt()),), urgent=True, since=since)
