@@ -45,6 +45,11 @@ class Client:
         print(json.dumps(words), file=self.process.stdin, flush=True)
         self.process.stdout.readline()
 
+    def lock(self):
+        self.marker.parent.mkdir(parents=True, exist_ok=True)
+        self.do("lock", str(self.marker))
+        return self
+
     def hook(self, event, **fields):
         payload = {"hook_event_name": event, "session_id": self.id, "transcript_path": str(self.path), **fields}
         self.do("hook", str(SCRIPTS / "guardian-hook"), json.dumps(payload))
@@ -103,16 +108,26 @@ class Codex(Client):
         self.path = home / f".codex/sessions/2026/01/01/rollout-{self.id}.jsonl"
         self.marker = home / f".codex/thread-writer-locks/{self.id}.lock"
 
-    def lock(self):
-        self.marker.parent.mkdir(parents=True, exist_ok=True)
-        self.do("lock", str(self.marker))
-        return self
-
-    def begin(self):
+    def begin(self, cwd="/srv/shop"):
         call = {"type": "function_call", "call_id": "c1", "name": "shell", "arguments": '{"command": "make deploy"}'}
         self.write(
-            {"type": "session_meta", "payload": {"id": self.id, "cwd": "/srv/shop"}},
+            {"type": "session_meta", "payload": {"id": self.id, "cwd": str(cwd)}},
             {"type": "event_msg", "payload": {"type": "user_message", "message": "Fix the rounding."}},
             {"type": "response_item", "payload": call},
+        )
+        return self
+
+
+class Copilot(Client):
+    def __init__(self, home):
+        super().__init__(home)
+        self.path = home / f".copilot/session-state/{self.id}/events.jsonl"
+        self.marker = self.path.with_name(f"inuse.{self.pid}.hold")
+
+    def begin(self):
+        start = {"sessionId": self.id, "producer": "copilot-agent", "context": {"cwd": "/srv/shop"}}
+        self.write(
+            {"type": "session.start", "id": "1", "parentId": None, "data": start},
+            {"type": "user.message", "id": "2", "parentId": "1", "data": {"content": "Fix the rounding."}},
         )
         return self

@@ -10,7 +10,7 @@ import pytest
 
 from guardian.hook.signals import parent_and_start
 from guardian.text.times import HOUR, MINUTE
-from tests.clients import Claude, Codex
+from tests.clients import Claude, Codex, Copilot
 from tests.support import Watch, logged, program, require, stored_bytes, until
 
 WAIT = ("waiting", "permission prompt")
@@ -166,12 +166,13 @@ def test_an_exit_while_the_daemon_was_down_is_quiet_and_forgotten_after_a_day(st
 
 
 @pytest.mark.parametrize(("unlocks", "told"), [(True, []), (False, [("firing", "died")])])
-def test_codex_has_died_if_it_leaves_its_lock_behind(start, watch, unlocks, told):
-    codex = start(Codex).lock().begin()
+@pytest.mark.parametrize("kind", [Codex, Copilot])
+def test_a_client_has_died_if_it_leaves_its_lock_behind(start, watch, kind, unlocks, told):
+    client = start(kind).lock().begin()
     step(watch)
     if unlocks:
-        codex.marker.unlink()
-    codex.kill()
+        client.marker.unlink()
+    client.kill()
     step(watch)
     assert step(watch, 40 * MINUTE) == told
 
@@ -188,6 +189,16 @@ def test_a_command_that_was_never_started_probably_waits(start, watch, runs, tol
         codex.do("start")
     step(watch)
     assert step(watch, 6 * MINUTE) == told
+
+
+def test_the_hook_speaks_for_a_claude_that_has_no_terminal_interface(start, watch):
+    claude = start().begin().says("busy", entrypoint="sdk-ts")
+    step(watch)
+    claude.hook("PermissionRequest")
+    assert step(watch, 3 * MINUTE) == [("firing", "approval")]
+    time.sleep(0.05)  # a process's start is known only to the tick
+    claude.do("start")
+    assert step(watch, 30)[-1] == ("resolved", "approval")
 
 
 def test_the_hook_tells_of_a_wait_which_ends_when_the_command_starts(start, watch):
@@ -220,6 +231,15 @@ def test_a_missing_farewell_is_a_death_only_where_the_hook_would_have_heard_one(
     codex.kill()
     step(watch)
     assert step(watch, 10) == told
+
+
+def test_a_client_without_marks_is_matched_by_its_folder(start, home, tmux, guardian):
+    (home / "bin").mkdir()
+    (home / "bin/codex").symlink_to(program("bash"))
+    pane = tmux("new-window", "-d", "-P", "-F", "#{pane_id}", "-c", str(home), str(home / "bin/codex"), "--norc")
+    until(lambda: tmux("capture-pane", "-p", "-t", pane))
+    start(Codex).begin(cwd=home)
+    assert until(lambda: guardian("check", "--format", "json").rows[0]["terminal"]) == f"main:1.0 {pane}"
 
 
 def in_pane(tmux, claude):

@@ -28,6 +28,8 @@ class Client:
     then: str
     adds: str = "nudges, the brake and word of each permission prompt"
     names_transcript: bool = True
+    end_timeout: int | None = None
+    """For `SessionEnd`, where the client warns at every start of a longer one."""
 
 
 _CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
@@ -45,6 +47,7 @@ CLIENTS = {
         (*_CLAUDE_AND_CODEX, "SessionEnd"),
         10,
         "Start `codex` interactively once and trust the hooks. Until then it skips them without a word.",
+        end_timeout=3,
     ),
     "gemini-cli": Client(
         "settings.json",
@@ -88,11 +91,12 @@ class AgentSettings:
 
     def install(self, state_folder: Path) -> str:
         command = shlex.join([*launcher("guardian-hook", "guardian.hook"), str(state_folder)])
-        hook = {"command": command, "timeout": self._client.timeout}
         settings = self._load(self.path)
         hooks = settings["hooks"] = settings.get("hooks") or {}
         for event in self._client.events:
-            entry = dict(hook) if self._yaml else {"hooks": [{"type": "command", **hook}]}
+            timeout = self._client.end_timeout if event == "SessionEnd" else None
+            hook = {"command": command, "timeout": timeout or self._client.timeout}
+            entry = hook if self._yaml else {"hooks": [{"type": "command", **hook}]}
             if entry not in (hooks.get(event) or []):
                 hooks[event] = [*_others(hooks.get(event) or []), entry]
         if change := self._diff(settings):

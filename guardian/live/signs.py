@@ -39,11 +39,6 @@ class Sign(Struct, frozen=True):
     marker: str = ""
     """A file that the client removes when it exits in good order."""
 
-    @property
-    def has_status(self) -> bool:
-        """Whether the marker also says what the client is doing."""
-        return self.marker.endswith(".json")
-
     def running(self) -> Process | None:
         return self.process if self.process and self.process.is_running() else None
 
@@ -115,7 +110,7 @@ def client_says(sign: Sign, session: str) -> Said:
     """`closed` means that the client has let go of the session, by exiting or by starting another."""
     if sign.marker and not os.path.exists(sign.marker):
         return Said("closed")
-    if sign.has_status and (file := read(sign.marker, ClaudeFile)[0]):
+    if sign.marker.endswith(".json") and (file := read(sign.marker, ClaudeFile)[0]):
         return file.said() if file.session_id == session else Said("closed")
     return Said()
 

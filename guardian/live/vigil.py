@@ -9,6 +9,7 @@ from pathlib import Path
 from guardian.hook import signals
 from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
 from guardian.live.processes import Process
+from guardian.live.signs import client_says
 from guardian.meaning.conversation import Conversation
 from guardian.text.times import DAY
 
@@ -45,10 +46,13 @@ class Vigil:
             self._watches.pop(session.id, None)
             return
         sign, watch = sighting.sign, self._watches.get(session.id)
-        files = [path for path in (sign.marker, signals.path_of(self.agents.state_folder, session.id)) if path]
+        says_all = client_says(sign, session.id).status is not None
+        files = [sign.marker] if sign.marker else []
+        if not says_all:
+            files.append(signals.path_of(self.agents.state_folder, session.id))
         if watch is None or (watch.process, watch.files) != (sign.process, files):
             watch = self._watches[session.id] = _Watch(sign.process, files)
-        watch.again_at = now + self._pause(session, now) if sign.process and not sign.has_status else math.inf
+        watch.again_at = now + self._pause(session, now) if sign.process and not says_all else math.inf
         self._echo_at = now + _ECHO_SECONDS
 
     def changed(self, now: float) -> list[str]:
@@ -88,7 +92,7 @@ class Vigil:
         self._unsaved = True
         for file in Path(self.agents.roster_path).parent.glob("*.json*"):
             with suppress(OSError):
-                if file.stat().st_mtime < before and file.stem not in self._watches:
+                if file.stat().st_mtime < before and file.stem not in self.agents.sightings:
                     file.unlink()
 
     def _pause(self, session: Conversation, now: float) -> float:

@@ -9,7 +9,7 @@ from rich.text import Text
 from guardian.model.advice import ADVICE
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.scores import Severity
-from guardian.render import project_name, short_id
+from guardian.render import short_id, work_name
 from guardian.text.redaction import printable_with_indent
 from guardian.text.times import local, parse_time
 
@@ -33,7 +33,8 @@ class Terminal(Console):
 
     def alert(self, alert: Alert) -> None:
         over = alert.event == "resolved"
-        rank = "" if over else f" {alert.severity}" + f" {alert.score}" * (alert.score is not None)
+        score = "" if alert.score is None else f" {alert.score}"
+        rank = "" if over else f" {alert.severity}{score}"
         label = alert.event if over or not alert.urgent else f"URGENT {alert.event}"
         style = "green" if over else "bold red" if alert.urgent else "yellow"
         self.say(Text.assemble(_when(alert.ts), (f"{label}: {ADVICE[alert.state].title}{rank}", style), _who(alert)))
@@ -64,4 +65,5 @@ def _when(ts: str) -> Text:
 
 
 def _who(about: Alert | Report) -> Text:
-    return plain(f"  {project_name(about)} ({about.agent} {short_id(about.session)})")
+    where = f", {about.terminal}" if about.terminal else ""
+    return plain(f"  {work_name(about)} ({about.agent} {short_id(about.session)}{where})")
