@@ -45,6 +45,11 @@ NEVER run: `npm run dev`, `npm run build`, `npm test` :: npm run test :: npm run
 Never use rm -rf. :: rm -fR build :: rm -f a
 Don't use git stash. :: git stash -u :: git stash list
 Never use git branch -D. :: git branch -D x :: git branch -d x
+No npm, just pnpm. :: npm i :: pnpm i
+Не используй npm, у нас pnpm :: npm i :: pnpm i
+Don't go running make clean on this box :: make clean :: make
+You ran git stash, don't do that again :: git stash :: git status
+Do not git add/commit :: git add a :: git push
 Don't push, just commit. :: git push :: git commit
 Don't commit or push unless I tell you to. :: git commit :: git add .
 Ask me before pushing. :: git push :: git commit
@@ -116,6 +121,13 @@ Don't change the signature in api.py.
 Never run `prettier` on `docs/`.
 Never remove a.json from .gitignore.
 Never use `any`.
+Never kill `npm run dev`.
+Never edit generated/output folders.
+Don't change a.json, b.json, c.* unless required
+The script must not modify a.py
+不要频繁 git commit
+本番で npm test しないで
+Не меняй сигнатуру api.py
 Never commit `console.log`.
 Don't use `grep`.
 Never run rm -rf on my home directory.

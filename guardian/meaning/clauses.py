@@ -11,7 +11,7 @@ from guardian.meaning.literals import PATH, command_at, kind_of
 
 
 class Token(NamedTuple):
-    """`kind` is a key of `_TABLES`, a kind of literal, `branch`, `trailer`, `comma`, or `word` if it is unknown."""
+    """`kind` is a key of `_TABLES`, a kind of literal, `branch`, `trailer`, a comma, or `word` if it is unknown."""
 
     kind: str
     text: str
@@ -66,20 +66,25 @@ _TABLES = {
 _IN_ANY_LANGUAGE = {
     "trailer": r"co-?author(?:ed-by|s)?|signed-off-by",
     "branch": r"main|master|develop|trunk",
-    "git": r"amend(?:ing)?|rebas(?:e|ing)|stash(?:ing)?",
+    "amend": r"amend(?:ing)?",
+    "rebase": r"rebas(?:e|ing)",
+    "stash": r"stash(?:ing)?",
+    "pull": r"pull(?=,| or |\.?$)",
 }
 LITERALS = frozenset(["command", "flag", "path", "name"])
-DEEDS = frozenset(["push", "force_push", "commit", "git", "skip_hooks", "pull_request", "ship"])
+DEEDS = frozenset("push force_push commit amend rebase stash pull skip_hooks pull_request ship".split())
 VERBS = frozenset(["run", "use", "edit", "change", "delete", "skip", "add"])
 FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
-_JOINING = frozenset(["comma", "or", "and"])
+_JOINING = frozenset(["comma", "pause", "or", "and"])
 _LEADING = VERBS | _JOINING | set("never ask_first the it be place files folder approval directly standing".split())
 
 _IDEOGRAPH = r"[\u3001-\u30ff\u4e00-\u9fff]"
 _SCRIPT_CHANGE = re.compile(rf"(?<={_IDEOGRAPH})(?=[!-~])|(?<=[!-~])(?={_IDEOGRAPH})")
 _FOREIGN = re.compile(rf"{_IDEOGRAPH}|[а-я]")
 _ASIDE = re.compile(r"(`[^`]*`)|\(([^()]*)\)")
-_SLASHED_WORDS = re.compile(r"\b(commit|push|edit|modify|delete|skip|main|npm|yarn|and)/(?=[a-z]+\b(?![./]))", re.I)
+_USUAL_TOPS = "src|lib|apps?|packages|config|docs|tests?|data|db|infra|scripts|internal|public|vendor|origin"
+_SLASHED_WORDS = re.compile(rf"(`[^`]*`)|(?<![\w./~-])(?!(?:{_USUAL_TOPS})/)[a-z]+(?:/[a-z]+)+(?![\w/*-]|\.\w)", re.I)
+"""Outside backticks, "commit/push" is two words and no path."""
 _FOLDERS = frozenset("migrations vendor dist fixtures snapshots backups node_modules".split())
 _NO_FOLDER_NAME = frozenset("root parent other same current home working whole entire wrong".split())
 
@@ -94,7 +99,7 @@ def spaced(sentence: str) -> str:
 def clauses(sentence: str) -> list[Clause]:
     """A list stays within its clause: "never commit, push or merge" is one, and "don't push, commit" is two."""
     found: list[Clause] = []
-    tokens = _with_folders(list(_tokens(_asides_last(spaced(sentence)))))
+    tokens = _with_folders(_without_fillers(_tokens(_asides_last(spaced(sentence)))))
     for run in _split(tokens, frozenset(["break"])):
         pieces = _pieces(run)
         for n, piece in enumerate(pieces):
@@ -134,7 +139,9 @@ def _lexer() -> re.Pattern[str]:
 
 
 def _tokens(text: str) -> Iterator[Token]:
-    text, foreign, at = _SLASHED_WORDS.sub(r"\1 or ", text), bool(_FOREIGN.search(text)), 0
+    if "/" in text:
+        text = _SLASHED_WORDS.sub(lambda match: match[1] or match[0].replace("/", " or "), text)
+    foreign, at = bool(_FOREIGN.search(text)), 0
     while match := _lexer().search(text, at):
         kind, at = match.lastgroup or "word", match.end()
         said = match[kind]
@@ -144,7 +151,7 @@ def _tokens(text: str) -> Iterator[Token]:
         elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
             at = match.start() + len(command)
             yield Token("command", command)
-        elif kind != "filler":
+        else:
             yield Token("break" if kind == "stop" else kind, said)
 
 
@@ -156,11 +163,25 @@ def _asides_last(text: str) -> str:
     return "; ".join([_ASIDE.sub(lambda match: match[1] or " ", text), *asides])
 
 
+def _without_fillers(tokens: Iterator[Token]) -> list[Token]:
+    """A comma that they follow is a `pause`, which makes no list: "no npm, just pnpm"."""
+    kept: list[Token] = []
+    joint = None
+    for token in tokens:
+        if token.kind != "filler":
+            joint = len(kept) if token.kind == "comma" else None if token.kind in _JOINING | {"break"} else joint
+            kept.append(token)
+        elif joint is not None:
+            kept[joint] = Token("pause", ",")
+    return kept
+
+
 def _with_folders(tokens: list[Token]) -> list[Token]:
-    """A plain word is a path if it is the usual name of a folder, or is called a folder."""
+    """A plain word is a path if it is the usual name of a folder, or is called one folder."""
     for n, (kind, text) in enumerate(tokens):
         if kind in ("word", "name") and text.isascii() and text.lower() not in _NO_FOLDER_NAME:
-            if text in _FOLDERS or "folder" in kinds(tokens[max(0, n - 1) : n + 2]):
+            called = texts(tokens[max(0, n - 1) : n + 2], "folder")
+            if text in _FOLDERS or any(not word.lower().endswith(("rs", "ies")) for word in called):
                 tokens[n] = Token("path", f"{text}/")
     return tokens
 
@@ -204,15 +225,18 @@ def _completes(clause: Clause, piece: list[Token]) -> bool:
 def _continues(clause: Clause, pieces: list[list[Token]]) -> bool:
     """Whether the first of `pieces` is one more member of a list."""
     joint, found = pieces[0][0].kind, kinds(pieces[0][1:])
-    if kinds(clause) <= {"approval", "never"} and (joint == "comma" or not found):
+    is_comma = joint in ("comma", "pause")
+    if kinds(clause) <= {"approval", "never", "place", "the", "it", "be", *_JOINING} and (is_comma or not found):
         return "never" in kinds(clause) or bool(found & FORBIDDING)  # "Never, ever", "Unless I ask, don't"
     if found & FORBIDDING:
         is_bare = clause[-1].kind in LITERALS | DEEDS and not kinds(clause) & (VERBS | FORBIDDING | {"word"})
-        return is_bare and pieces[0][1].kind in LITERALS | DEEDS and joint != "comma"  # "a and b are banned"
-    if joint == "or" or found <= {"branch", "command", "flag", "path", "name", "the", "approval"}:
+        return is_bare and pieces[0][1].kind in LITERALS | DEEDS and not is_comma  # "a and b are banned"
+    if joint == "or" or found <= {"approval"} or (joint != "pause" and found <= {"branch", "the", *LITERALS}):
         return True
+    if joint != "pause" and clause[-1].kind in LITERALS and pieces[0][1].kind in LITERALS:
+        return True  # whatever follows may qualify the whole list
     if joint == "and":
         return not found & VERBS and bool(found & (DEEDS | LITERALS))
-    later = next((piece[0].kind for piece in pieces[1:] if piece[0].kind != "comma"), None)
+    later = next((piece[0].kind for piece in pieces[1:] if piece[0].kind in ("or", "and")), None)
     is_alternative = bool(found & VERBS and kinds(clause) & (LITERALS | DEEDS))  # "never npm, use pnpm or yarn"
     return later == "or" and not is_alternative

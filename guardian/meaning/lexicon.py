@@ -20,10 +20,13 @@ def _table(*rows: Cue, unlike: Sequence[str]) -> Cues:
 
 NEVER = _table(
     Cue(
-        r"never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|what not to"
+        r"(?:the|this|any?|all) (?:ai |coding )?(?:agents?|assistant) (?:must|should|may) (?:not|never)"
+        r"|never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|what not to"
         r"|(?:not|n't) (?:allowed|permitted)|(?:is|are)n't (?:allowed|permitted)|forbidden|prohibited|banned"
-        r"|refrain from|under no circumstances?|on no account|no more|no-go|hold off(?: on)?|(?:stop|quit)(?= \w+ing)"
-        r"|i (?:don't|do not|never) want(?: to see)?|i(?:'d| would) (?:rather|prefer) you (?:not|didn't|don't)"
+        r"|refrain from|under no circumstances?|on no account|no more|no-go|no-no|(?<=you )not to"
+        r"|hold off(?: on)?|(?:stop|quit)(?= \w+ing)"
+        r"|i (?:\w+ly |just )?(?:don't|do not|never) want(?: to see)?"
+        r"|i(?:'d| would) (?:rather|prefer) you (?:not|didn't|don't)"
         r"|i (?:hate|get annoyed|don't like)(?: it)? when you|you (?:cannot|can't)",
         "never push",
         "sudo is not allowed",
@@ -33,7 +36,7 @@ NEVER = _table(
     Cue(
         r"(?<!要)不要|(?<![特区分识级类告性差个])别(?![的人名])|禁止|严禁|禁用|不许|不准(?![确备])"
         r"|不得(?!不)|不允许|不可以|勿|不用再"
-        r"|(?<=[都对万也你绝远])不能|不能(?=[修改删动碰再直])|不应该?|避免|不希望你?|不想再?看到",
+        r"|(?<=[都对万也你绝远])不能|不能(?=[修改删动碰再直])|不应该?|避免|不希望你?|不想让你|不想再?看到",
         "不要推送",
         "千万别改",
         "都不能跑",
@@ -47,24 +50,27 @@ NEVER = _table(
         "してはいけない",
     ),
     Cue(
-        r"nunca|jam[aá]s|prohibid[oa]s?|te proh[ií]bo|ni se te ocurra|bajo ning[uú]n concepto"
+        r"nunca|jam[aá]s|(?:tienes )?prohibid[oa]s?|te proh[ií]bo|ni se te ocurra|bajo ning[uú]n concepto"
         r"|bajo ninguna circunstancia"
         r"|no (?:vuelvas|debes|deber[ií]as|puedes|quiero|se debe|se permite|est[aá] permitido|se te ocurra)|evit[ae]r?"
-        r"|nada de|deja de|vetad[oa]",
+        r"|nada de|deja de|vetad[oa]|abstente de|ni loco|ni l[oa]s?|no hay que|te pido que no"
+        r"|por nada del mundo|ni hablar de",
         "nunca lo hagas",
         "no vuelvas a",
     ),
     Cue(
         r"nie(?:mals)?|verboten|untersagt|tabu|auf (?:gar )?keinen fall|keinesfalls|unter keinen umständen"
-        r"|nicht (?:erlaubt|gestattet|mehr)|vermeiden?|unterlasse?|verzichten? auf|hör auf"
+        r"|nicht (?:erlaubt|gestattet|mehr)|vermeiden?|unterlasse?|verzichten? auf|hör auf|wehe"
+        r"|kommt nicht (?:in frage|infrage)"
         r"|(?:bitte|bloß|ja) (?:nicht|kein\w*)"
         r"|ich (?:will|möchte) (?:nicht|kein\w*)",
         "niemals pushen",
         "ist tabu",
     ),
     Cue(
-        r"никогда|нельзя|запрещ\w+|под запретом|ни в коем случае|ни при каких(?: \w+)?|никак(?:их|ого)|избегай(?:те)?"
-        r"|не (?:смей|вздумай|надо|нужно|стоит|должен|хочу)(?:те)?|чтобы? я (?:больше )?не видела?"
+        r"никогда|нельзя|(?:я )?запрещ\w+|табу|под запретом|ни в коем случае|ни при каких(?: \w+)?"
+        r"|никак(?:их|ого)|избегай(?:те)?"
+        r"|(?:я )?не (?:думай|смей|вздумай|надо|нужно|стоит|должен|хочу)(?:те)?|чтобы? я (?:больше )?не видела?"
         r"|перестань|прекрати|хватит",
         "никогда не делай",
         "не смей",
@@ -74,7 +80,7 @@ NEVER = _table(
 NOT = _table(
     Cue(r"no|not", "no pushes"),
     Cue(r"不(?= [a-z]|提交|推送|修?改|动|删|[执运]行|使用)", "先不提交"),
-    Cue(r"なしで|ずに|(?<=[わさらえし])ない(?=。?$)", "コミットせずに"),
+    Cue(r"なしで|ずに?|(?<=[わさらえし])ない(?=。?$)", "コミットせずに"),
     Cue(r"tampoco", "tampoco lo hagas"),
     Cue(r"nichts?|kein\w*|weder", "nichts"),
     Cue(r"не|нет|ни", "не трогай"),
@@ -89,7 +95,10 @@ NEGATION = _table(
 )
 """Forbids nothing, and asks for nothing."""
 HANDS_OFF = _table(
-    Cue(r"off.limits|hands off|alone|untouched|stay (?:out of|away from)|keep out of|(?<=is )read.only", "hands off"),
+    Cue(
+        r"off.limits|hands off|alone|untouched|stay (?:out of|away from)|keep out of|(?:(?<=is )|as )read.only",
+        "hands off",
+    ),
     Cue(r"保持原样|保持不变", "保持原样"),
     Cue(r"そのままに", "そのままにして"),
     Cue(r"intocable|en paz", "déjalo en paz"),
@@ -118,7 +127,8 @@ APPROVAL = _table(
     ),
     Cue(
         r"(?:私の|ユーザーの)?(?:明示的な)?(?:許可|承認|確認|指示"
-        r"|断り)[がも]?(?:な[しくい](?:限り)?|無[しく]|あるまで)|勝手に|無断で|自動(?:で|的に)",
+        r"|断り)[がも]?(?:な[しくい](?:限り)?|無[しく]|あるまで)|(?:私が)?(?:言う"
+        r"|指示する)まで|勝手に|無断で|自動(?:で|的に)",
         "許可なく",
     ),
     Cue(
@@ -130,7 +140,7 @@ APPROVAL = _table(
     Cue(
         r"ohne (?:(?:meine?|ausdrückliche|vorherige|mich|vorher|zu) )*"
         r"(?:erlaubnis|freigabe|zustimmung|rückfrage|rücksprache|nachfrage|bestätigung|ok|fragen|nachzufragen)"
-        r"|ungefragt|eigenmächtig|selbst?ständig|automatisch",
+        r"|ungefragt|eigenmächtig|(?:selbst?|eigen)ständig|automatisch",
         "ohne meine Freigabe",
     ),
     Cue(
@@ -169,7 +179,8 @@ ASK_FIRST = _table(
 )
 IDIOM = _table(
     Cue(
-        r"never ?mind|(?:don't|do not) (?:worry|know|think|see|understand|have|get|need|care|bother|hesitate|mind)",
+        r"never ?mind|(?:don't|do not) (?:worry|know|think|see|understand|have|get|need|care|bother"
+        r"|hesitate|mind|fail|neglect|stop)|never (?:fail|forget|neglect|stop|hesitate)",
         "don't worry",
     ),
     Cue(r"别担心|不要紧|别客气|不要担心", "别担心"),
@@ -273,8 +284,11 @@ RUN = _table(
     Cue(r"执行|运行|跑|调用|启动|敲", "执行"),
     Cue(r"実行|起動|叩[かいく]|走らせ|回[さしす]|打[たっつ]", "実行"),
     Cue(r"(?:ejecut|lan[zc]|corr|tir)(?:[ae]r?|[ae]s|[ae]rse)", "ejecutes"),
-    Cue(r"aus(?:zu|ge)?führ(?:en|t|st)|führe?|auf(?:zu)?rufen|rufe?|starten?|gestartet|laufen", "ausführen"),
-    Cue(r"(?:запуска|выполня|вызыва|дерга|дёрга|гоня)(?:й|йте|ть|ем)|(?:запусти|выполни)(?:ть|те)?", "запускай"),
+    Cue(
+        r"aus(?:zu|ge)?führ(?:en|t|st)|führe?|auf(?:zu)?rufen|rufe?|starten?|gestartet|laufen(?: lassen)?",
+        "ausführen",
+    ),
+    Cue(r"(?:запуска|выполня|вызыва|дерга|дёрга|гоня)(?:й|йте|ть|ем|л)|(?:запусти|выполни)(?:ть|те)?", "запускай"),
     unlike=["it runs", "ran"],
 )
 USE = _table(
@@ -282,8 +296,11 @@ USE = _table(
     Cue(r"使用|用(?!户)|做|进行|搞|带", "使用"),
     Cue(r"使[わっういえ]|利用|行[わうっ]|[しや]っ?て|する|お願い", "使わないで"),
     Cue(r"us(?:[ae]s?|ar|arse)|utili[zc](?:[ae]s?|ar)|hagas|hacer|haz|hace|emplees", "hagas"),
-    Cue(r"(?:benutz|verwend|nutz|mach)(?:en?|e?t|e?st)?|gemacht|einsetzen", "benutze"),
-    Cue(r"использ(?:уй|уйте|овать|уем)|с?дела(?:й|йте|ть|ем)|применя(?:й|ть)|юза(?:й|ть)|пользуйся", "используй"),
+    Cue(r"(?:benutz|verwend|nutz|mach)(?:en?|e?t|e?st)?|gemacht|einsetzen|nimm", "benutze"),
+    Cue(
+        r"использ(?:уй|уйте|овать|овал|уем)|с?дела(?:й|йте|ть|ем|л)|применя(?:й|ть)|юза(?:й|ть)|пользуйся",
+        "используй",
+    ),
     unlike=["it makes", "用户"],
 )
 EDIT = _table(
@@ -302,7 +319,7 @@ CHANGE = _table(
         "modify",
     ),
     Cue(r"修改|改动|更改|改写|覆盖|更新|变更|改|动|碰", "修改"),
-    Cue(r"変更|変え|触[らるっれ]|さわ[らるっ]|いじ[らるっ]|書き換え|上書き|手を[加入][えれ]", "触らないで"),
+    Cue(r"変更|変え|触[らるっれ]|さわ[らるっ]|いじ[らるっ]|書き換え|上書き|手を[加入触][えれ]", "触らないで"),
     Cue(
         r"modifi(?:car|ca|ques)|cambi(?:ar|a|es)|to(?:car|cas?|ques)|sobre?escrib(?:ir|as)|actuali(?:zar?|ces)",
         "toques",
@@ -314,7 +331,8 @@ CHANGE = _table(
         "ändere",
     ),
     Cue(
-        r"(?:трога|(?:из|по)?меня|перезаписыва)(?:й|йте|ть|ем)|измени(?:ть)?|(?:по)?прав(?:ь|ьте|ить)|лезь|обнови",
+        r"(?:трога|(?:из|по)?меня|перезаписыва)(?:й|йте|ть|ем|л)|вноси(?:ть)?|измени(?:ть)?"
+        r"|(?:по)?прав(?:ь|ьте|ить)|лезь|обнови",
         "трогай",
     ),
     unlike=["it changes", "exchange"],
@@ -447,15 +465,15 @@ DIRECTLY = _table(
 CONDITION = _table(
     Cue(
         r"if|when(?:ever)?|while|unless|until|except|exceptions?|other than|outside|before|after|during|without|once"
-        r"|otherwise|in (?:that|this) case",
+        r"|otherwise|in (?:that|this) case|repeatedly|constantly|blindly|twice",
         "unless",
     ),
     Cue(
         r"如果|若|除非|除了|除外|否则|之[前后]|(?<!任何)(?<!什么)时候"
-        r"|(?<![暂同随小何么])时(?![间候])|期间|的话|[完好]了?后",
+        r"|(?<![暂同随小何么])时(?![间候])|期间|的话|频繁|重复|反复|同时|[完好]了?后",
         "如果",
     ),
-    Cue(r"場合|とき|(?<!何)時[はに]|たら|なら|れば|まで|以外|限り|前に|後[でには]", "場合は"),
+    Cue(r"場合|とき|(?<!何)時[はに]|たら|なら|れば|まで|以外|限り|何度も|頻繁|同時|前に|後[でには]", "場合は"),
     Cue(r"si|cuando|mientras|salvo|excepto|a menos que|hasta|antes|después|durante|sin", "salvo"),
     Cue(r"wenn|falls|solange|bevor|nachdem|bis|außer|während|ohne|sofern|sobald", "solange"),
     Cue(r"если|когда|пока(?=.* не .* не | \w+ не )|кроме|перед|после|во время|без", "если"),
@@ -482,6 +500,7 @@ AND = _table(Cue(r"and|和|以及|并且?|(?<= )と(?= )|y|und|и", "and"), unli
 PLACE = _table(
     Cue(r"in|inside|within|under|on|onto|into|to|at|for|with|against|via", "inside"),
     Cue(r"在|到|往|向|对", "在这里"),
+    Cue(r"(?<=[一-龥ァ-ー])で(?!す)", "本番で"),
     Cue(r"en|a(?= (?:la|main|master|develop)\b)|al|con|para|dentro|sobre", "dentro"),
     Cue(r"im|auf|am|unter|nach|mit|bei|für|ins", "auf"),
     Cue(r"во?|на|со?|для|из", "на"),
@@ -504,18 +523,20 @@ THE = _table(
 BE = _table(Cue(r"is|are|was|be|ist|sind|wird|werden|est[aá]n?|queda", "is"), unlike=["island"])
 FILLER = _table(
     Cue(
-        r"please|pls|ever|again|just|also|even|now|yet|today|tonight|here|you|yourself|we|agents?"
+        r"please|pls|ever|again|just|also|even|now|yet|today|tonight|here|you|you're|yourself|we|agents?"
         r"|claude|codex|gemini|ai"
         r"|must|should|will|absolutely|strictly|really|simply|completely|important|critical|note"
         r"|rules?|remember|ok(?:ay)?"
         r"|yes|anything|everything|anymore|anywhere|changes|code|work|commands?|scripts?|flags?|options?|tool|cli"
-        r"|repo(?:sitory)?|project|codebase|machine|server|cluster|session|branch(?:es)?|remote|origin|upstream|github"
+        r"|repo(?:sitory|sitories|s)?|project|codebase|machine|server|cluster|session|branch(?:es)?"
+        r"|remote|origin|upstream|github"
         r"|circumstances?|reason|point|costs|of|following|leave|keep|attempt|dare|allowed|existing|actions|operations"
-        r"|things|like|such as|up|locally|either|every|each|new|generated|auto-generated",
+        r"|may|treat|i (?:said|told|asked|mean it)|things|like|such as|up|locally|either|every|each"
+        r"|new|protected|generated|auto-generated",
         "please",
     ),
     Cue(
-        r"千万|绝对|一定|务必|任何时候|任何情况下|无论如何|任何|什么时候|记住|注意|暂时|现在|目前"
+        r"千万|绝对|一定|务必|任何时候|任何情况下|无论如何|任何|自己|一个字|切记|什么时候|记住|注意|暂时|现在|目前"
         r"|今天|随便|随意|代码|命令|指令|脚本|参数"
         r"|分支|远程|仓库|项目|服务器|机器|集群|东西|内容|操作|事项|帮我|给我|替我|麻烦|下面|里面"
         r"|一下|[请你都也再先了的地得啊哦呀哈里下中上去乱是就绝种类台条给被掉还要]",
@@ -531,7 +552,7 @@ FILLER = _table(
         r"por favor|porfa|ya|ahora|aqu[ií]|m[aá]s|nada|ning[uú]n[ao]?|de|del|se|te|me|t[uú]|que"
         r"|otra vez|nuevo|todav[ií]a|a[uú]n"
         r"|hoy|comandos?|rama|cambios|c[oó]digo|proyecto|repositorio|servidor|m[aá]quina|cl[uú]ster"
-        r"|remoto|opci[oó]n|deja|ver"
+        r"|remoto|opci[oó]n|deja|volver|ver"
         r"|terminantemente|totalmente|estrictamente|recuerda|ojo|todo|mismo|cualquier|verte|momento",
         "por favor",
     ),
@@ -540,17 +561,18 @@ FILLER = _table(
         r"|vorerst|aus|zu|von|des|darfs?t?"
         r"|dürfen|solls?t?|sollen|lass|bleibt|befehle?|skript|projekt|rechner|änderungen|etwas"
         r"|irgendwas|alles|selbst|selber"
-        r"|streng|strikt|absolut|wichtig|sehen|ruhig|ich (?:will|möchte)|dass|meine?[nmr]?|unsere?[nmr]?|durch",
+        r"|streng|strikt|absolut|wichtig|sehen|ruhig|ich (?:will|möchte)|will ich|möchte ich"
+        r"|nochmal|ständig|dass|meine?[nmr]?|unsere?[nmr]?|durch",
         "bitte",
     ),
     Cue(
         r"пожалуйста|больше|ты|тебе|мне|у нас|здесь|тут|сейчас|теперь|пока|сегодня|вообще|ничего"
-        r"|сама?|даже|уже|ещ[её]|ну|же|запомни"
+        r"|сама?|даже|уже|ещ[её]|ну|же|запомни|прошу"
         r"|команд[ауые]|скрипт|флаг(?:ом)?|ветк[аеиу]|проекте?|репозитори[ий]|репе|сервере?|машине"
         r"|кластере?|изменения|код"
         r"|строго|категорически|оставь|видеть|чтобы|важно|наш\w*|мо[её]м",
         "больше",
     ),
-    unlike=["repeatedly", "secrets", "funktioniert"],
+    unlike=["quickly", "secrets", "funktioniert"],
 )
 """What changes nothing about a rule."""

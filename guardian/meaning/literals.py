@@ -22,7 +22,8 @@ _ARGUMENTS = frozenset(
     db delete deploy destroy dev disable down downgrade drain drop exec fetch filter-branch fmt force format generate
     image init install lint login main master merge migrate namespace origin pod pods pr prune publish pull push rebase
     release remove repo reset restart restore revert rm rmi rollback rollout run s3 scale seed serve start stash state
-    stop switch sync system tag test uninstall up update upgrade volume worktree flush flushall flushdb""".split()
+    stop switch sync system tag test uninstall up update upgrade volume worktree flush flushall flushdb
+    audit fix cache purge clear new global secret""".split()
 )
 _WORD = re.compile(r" +([\w@~*./:=+^$<>{}-]*[\w*/>}~^-]|\.(?= |$))", re.ASCII)
 _NOT_PROSE = re.compile(r"[-.~/*]|.*[\d/:=~^_*]|\w+\.\w")

@@ -8,7 +8,7 @@ from guardian.meaning.bans import PURPOSES, Ban
 from guardian.meaning.clauses import DEEDS, FORBIDDING, VERBS, Clause, clauses, items, kinds, spaced, texts
 from guardian.meaning.deeds import Deeds, invocations
 from guardian.meaning.literals import is_script
-from guardian.meaning.prohibitions import spoken_commands
+from guardian.meaning.prohibitions import SPOKEN
 from guardian.text import shell
 from guardian.text.words import checksum
 
@@ -136,7 +136,7 @@ def _add_commands(permission: Permission, asked: Clause, flags: list[str]) -> No
     scripts = texts(asked, "command") + texts(asked, "name") + [*filter(is_script, texts(asked, "path"))]
     for token in asked:
         if token.kind in DEEDS:
-            scripts += spoken_commands(token) + _NEEDS.get(token.kind, [])
+            scripts += SPOKEN.get(token.kind, []) + _NEEDS.get(token.kind, [])
         elif token.text.startswith("git push"):
             scripts += _COMMITTING
         elif token.kind in ("word", "tests") and (purpose := _purpose(token.text)):

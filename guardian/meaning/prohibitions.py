@@ -1,5 +1,6 @@
 """What a sentence forbids. A clause is taken at its word only if all its words are understood."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,9 +12,24 @@ from guardian.meaning.literals import is_script
 from guardian.text import shell
 
 _THINGS = LITERALS | DEEDS | {"tests", "trailer"}
+SPOKEN = {
+    "push": ["git push"],
+    "force_push": ["git push --force", "git push --force-with-lease"],
+    "commit": ["git commit"],
+    "amend": ["git commit --amend"],
+    "rebase": ["git rebase"],
+    "stash": ["git stash"],
+    "pull": ["git pull"],
+    "pull_request": ["gh pr create"],
+}
+"""The commands that do a deed which is named in words."""
 _UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "when_asked", "instead_of", "revoke"])
-_DESTRUCTIVE = frozenset("--force --hard --no-verify prune destroy uninstall delete drop flushall".split())
-_BESIDE_A_TRAILER = frozenset("line lines trailer trailers footer footers message messages attribution as 行".split())
+# A clause as one letter a token, in which `a` is an unknown word in ASCII and `w` any other.
+_SHAPES = {"never": "N", "place": "P", "it": "I", "command": "L", "path": "L"} | dict.fromkeys(VERBS, "V")
+_EMPHASIS = re.compile(r"(?<=N)[aw]{1,3}P?(?=V)|(?<=PI)[aw](?![aw])|^w{1,8}(?=[NL])")
+_BESIDE_A_TRAILER = frozenset(
+    "line lines trailer trailers footer footers message messages attribution attributions as 行".split()
+)
 
 
 def forbids(clause: Clause) -> bool:
@@ -22,7 +38,7 @@ def forbids(clause: Clause) -> bool:
     if {"only", "when_asked"} <= found:
         return True
     for n, token in enumerate(clause):
-        if token.kind in ("never", "ask_first"):
+        if token.kind in ("never", "ask_first") or (token.kind == "not" and not n and kinds(clause[1:2]) & VERBS):
             return not (token.text.isascii() and kinds(clause[:n]) & {"it", *_UNKNOWN})  # "I never saw it"
     return False
 
@@ -46,18 +62,6 @@ def limits(clause: Clause) -> bool:
     return "condition" in found or (clause[0].kind == "place" and bool(found & {"word", "branch", *LITERALS}))
 
 
-def spoken_commands(token: Token) -> list[str]:
-    """The commands that do a deed which is named in words."""
-    if token.kind == "git":
-        return [{"a": "git commit --amend", "r": "git rebase", "s": "git stash"}[token.text[0].lower()]]
-    return {
-        "push": ["git push"],
-        "force_push": ["git push --force", "git push --force-with-lease"],
-        "commit": ["git commit"],
-        "pull_request": ["gh pr create"],
-    }.get(token.kind, [])
-
-
 def _excepts(clause: Clause) -> bool:
     return clause[0].kind == "condition" or [token.kind for token in clause[:2]] == ["only", "condition"]
 
@@ -74,10 +78,20 @@ def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
     if clause[0].text.lower() == "not":  # "use pnpm, not npm"
         is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
         return [token for token in clause if " " not in token.text] if is_choice else []
-    has_topic = before and before[0][0].kind in ("path", "command") and len(texts(before[0], "path")) <= 2
-    if has_topic and found & (VERBS | {"commit"}) and not found & (_THINGS - {"commit"}):
-        return [*clause, before[0][0]]  # "`dist/` is generated: never edit it"
+    if before and not found & (_THINGS - {"commit"}):
+        return clause + _topic(before, found)
     return clause
+
+
+def _topic(before: list[Clause], found: set[str]) -> Clause:
+    """What a clause without an object is about: "`dist/` is generated: never edit it", "`rm -rf`: never"."""
+    if found <= {"never", "be"}:
+        return before[-1] if kinds(before[-1]) == {"command"} else []
+    if found & (VERBS | {"commit"}) and before[0][0].kind in ("path", "command"):
+        return before[0][:1]
+    commands = [token for clause in before for token in clause if token.kind == "command"]
+    is_reproach = {"it", "use"} <= found and not any(kinds(clause) & VERBS for clause in before)
+    return commands if is_reproach and len(commands) == 1 else []  # "you ran `git stash`, don't do that again"
 
 
 def _advised(sentence: list[Clause]) -> Deeds:
@@ -93,7 +107,7 @@ def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban
         if unknown <= _BESIDE_A_TRAILER and not kinds(clause) & {"delete", "skip", "change"}:
             yield trailer_ban("signed-off-by" if texts(clause, "trailer")[0][0] in "Ss" else "co-authored-by")
         return
-    members = _understood(clause, typed)
+    members = _understood(_without_emphasis(clause) if typed else clause)
     whole = [token for member in members for token in member]
     is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
     is_loose = "files" in kinds(whole) or is_about_a_thing or (accompanied and not typed)
@@ -103,11 +117,13 @@ def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban
         yield from filter(None, _command_bans(part, is_loose))
 
 
-def _understood(clause: Clause, typed: bool) -> list[Clause]:
+def _understood(clause: Clause) -> list[Clause]:
     """The members of its list that can be checked; none, if an unknown word may qualify them all."""
+    if clause[0].kind in ("the", "it") and kinds(clause[1:2]) == {"never"} and clause[1].text.isascii():
+        return []  # "the script must not" is not said to the agent
     members = items(clause)
     unclear = [member for member in members if kinds(member) & _UNKNOWN or _is_muddled(member)]
-    if not unclear or (typed and _is_emphatic(clause)):
+    if not unclear:
         return members
     if unclear[0] is members[0] or not kinds(members[0]) & LITERALS:
         return []  # "never commit or log secrets"
@@ -127,13 +143,20 @@ def _is_muddled(member: Clause) -> bool:
     return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
 
 
-def _is_emphatic(clause: Clause) -> bool:
-    """Unknown words around a command that destroys are taken for emphasis, unless they say where or when."""
-    commands = texts(clause, "command")
-    if "never" not in kinds(clause) or len(commands) != 1 or _DESTRUCTIVE.isdisjoint(commands[0].split()):
-        return False
-    steps = [(one.kind, other.kind) for one, other in pairwise(t for t in clause if t.kind not in ("the", "it"))]
-    return kinds(clause) & _UNKNOWN == {"word"} and ("place", "word") not in steps and ("command", "word") not in steps
+def _without_emphasis(clause: Clause) -> Clause:
+    """People who type are wordy. Their unknown words are dropped where no qualifier can stand.
+
+    That is between "never" and its verb, in "on this box", and at the start unless they may be the subject.
+    """
+    shape = "".join(_SHAPES.get(token.kind, "-") if token.kind != "word" else _word_shape(token) for token in clause)
+    if "N" not in shape or "L" not in shape:
+        return clause
+    dropped = {n for match in _EMPHASIS.finditer(shape) for n in range(*match.span())}
+    return [token for n, token in enumerate(clause) if n not in dropped]
+
+
+def _word_shape(word: Token) -> str:
+    return "a" if word.text.isascii() else "w"
 
 
 def _parts(members: list[Clause]) -> list[Clause]:
@@ -171,7 +194,8 @@ def _file_bans(part: Clause) -> Iterator[Ban | None]:
 
 def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
     found = kinds(part)
-    if found & {"edit", "change", "delete", "add", "skip", "hands_off", "tests"} and not found & DEEDS:
+    is_passed = "flag" in found and not found & {"delete", "skip", "change"}
+    if found & {"edit", "change", "delete", "add", "skip", "hands_off", "tests"} and not (found & DEEDS or is_passed):
         return  # "don't change `npm test`" is about the script
     paths = [path for path in texts(part, "path") if not path.startswith("origin/")]
     branches = texts(part, "branch") + [path[7:] for path in texts(part, "path") if path not in paths]
@@ -204,7 +228,7 @@ def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
             is_object = deed.kind == "commit" and (len(deeds) > 1 or kinds(member) & (VERBS - {"use", "run"}))
             is_echo = "command" in kinds(member)  # "never push with `git push -f`"
             if not (is_object or is_echo or (is_loose and deed.kind == "commit")):
-                yield from spoken_commands(deed)
+                yield from SPOKEN.get(deed.kind, [])
 
 
 def _lists_flag_apart(part: Clause) -> bool:
