@@ -1,6 +1,6 @@
 """Relatives held in memory, for commands, which meet transcripts in any order."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
@@ -18,9 +18,12 @@ class Family:
     def __init__(self) -> None:
         self._histories: defaultdict[str, list[Profile]] = defaultdict(list)
         self._members: defaultdict[Question, set[str]] = defaultdict(set)
+        self._starts: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
         self._asked: dict[Question, int] = {}
 
     def note(self, profile: Profile) -> None:
+        if profile.id not in self._members["errand", profile.errand]:
+            insort(self._starts[profile.errand], (profile.first_at, profile.id))
         insort(self._histories[profile.id], profile, key=_LAST_AT)
         for question in (("id", profile.id), ("parent", profile.parent), ("errand", profile.errand)):
             self._members[question].add(profile.id)
@@ -33,6 +36,13 @@ class Family:
 
     def on_errand(self, errand: int, now: float) -> list[Profile]:
         return self._answer(("errand", errand), now)
+
+    def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
+        starts = self._starts[errand]
+        self._asked.setdefault(("errand", errand), len(starts))
+        end = bisect_left(starts, (at, ""))
+        latest = (self._histories[session][-1] for _, session in starts[max(0, end - limit) : end])
+        return [profile for profile in latest if profile.last_at <= at]
 
     def next_news(self, asked: Iterable[Question], after: float) -> float | None:
         """When a parent or subagent that was asked about next changes, at which the daemon would look again."""

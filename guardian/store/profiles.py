@@ -29,6 +29,11 @@ class Profiles:
     def on_errand(self, errand: int, now: float) -> list[Profile]:
         return self._answer("errand", errand)
 
+    def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
+        select = "SELECT body FROM profiles WHERE errand = ? AND last_at <= ? ORDER BY last_at DESC LIMIT ?"
+        found = (self._store.decode(body, Profile) for (body,) in self._store.sql(select, errand, at, limit))
+        return [profile for profile in found if profile.first_at < at][::-1]
+
     def _answer(self, column: str, value: object) -> list[Profile]:
         select = f"SELECT body FROM profiles WHERE {column} = ? ORDER BY last_at DESC LIMIT {_MAX_ANSWER}"
         found = [self._store.decode(body, Profile) for (body,) in self._store.sql(select, value)]
