@@ -25,6 +25,10 @@ def run(options: Namespace) -> int:
     settings = config.load(path)
     if options.action == "show":
         print(as_yaml(settings), end="")
+    elif config.load_if_any(path):
+        print(f"{path} is valid.")
+    elif path.exists():
+        print(f"{path} is empty, so the defaults hold.")
     else:
-        print(f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults hold.")
+        print(f"There is no {path}, so the defaults hold.")
     return 0

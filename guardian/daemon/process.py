@@ -96,6 +96,8 @@ class Daemon:
     def _try_step(self) -> float:
         try:
             pause = self._step()
+        except AlreadyRunningError:  # its folder was deleted, and another has taken over
+            raise
         except Exception as error:  # noqa: BLE001 (a daemon that has died can tell nobody)
             # Nothing is lost: what was not committed is read again by the next runtime.
             self._close_runtime()
