@@ -1,12 +1,11 @@
 """One conversation and its trackers, folded event by event. The struct is its own checkpoint."""
 
-import traceback
 from collections import defaultdict
-from pathlib import PurePath
 
 from msgspec import field
 from msgspec.structs import fields
 
+from guardian.errors import place_of
 from guardian.events import Event
 from guardian.meaning.conversation import Conversation
 from guardian.states.babble import BabbleTracker
@@ -80,9 +79,7 @@ class Session(Conversation):
                     self.note_fault(error)
 
     def note_fault(self, error: Exception) -> None:
-        """Only its kind and place are kept, since its message may hold transcript text."""
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        fault = f"{type(error).__name__} at {PurePath(frame.filename).name}:{frame.lineno}"
+        fault = place_of(error)
         self.faults[fault] = self.faults.get(fault, 0) + 1
 
 
