@@ -3,6 +3,7 @@
 import errno
 import os
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import cache
 from glob import glob
 from pathlib import PurePath
@@ -32,10 +33,14 @@ class Signature(NamedTuple):
         stat = os.stat(path)
         if not S_ISREG(stat.st_mode):  # opening a FIFO would wait for ever
             raise OSError(errno.EINVAL, "it is not a regular file")
+        modified, size = stat.st_mtime, stat.st_size
         if not path.endswith((".jsonl", ".json", ".log")) and os.path.exists(path + "-wal"):
             log = os.stat(path + "-wal")
-            return cls(max(stat.st_mtime, log.st_mtime if log.st_size else 0), stat.st_size + log.st_size)
-        return cls(stat.st_mtime, stat.st_size)
+            modified, size = max(modified, log.st_mtime if log.st_size else 0), size + log.st_size
+        if path.endswith("/state.db"):  # Hermes tells of an API error in its log alone
+            with suppress(OSError):
+                size += os.path.getsize(path.removesuffix("state.db") + "logs/agent.log")
+        return cls(modified, size)
 
 
 class Entry(Struct, frozen=True):

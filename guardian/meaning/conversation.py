@@ -202,7 +202,6 @@ class Conversation(Struct):
             self.turn.begin(at)
             if request.human:
                 self.human_messages += 1
-                self.progress.forget()
         if request.text:
             self.shown.update(("debt", "fragmentation"))
             self.errand = self.errand or checksum(f"{self.cwd} {request.text}")
