@@ -436,7 +436,7 @@ def test_a_refusal_ends_an_opencode_turn(opencode):
     state = {"status": "error", "error": "The user rejected permission to use this specific tool call."}
     database.execute("UPDATE part SET data = json_replace(data, '$.state', json(?))", [json.dumps(state)])
     result, end = told(path, events.ToolResult, events.TurnEnd)
-    assert result.cancelled and end.interrupted
+    assert (result.cancelled, end.interrupted) == (True, True)
 
 
 def test_an_opencode_undo_starts_the_session_again(opencode):
