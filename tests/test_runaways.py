@@ -79,6 +79,7 @@ PAGED = {
     ),
     "a loop that outlives compactions": ("looping", rounds(3, lambda t, n: t.fail(2).compact())),
     "a sentence without end": ("babbling", work().say("I will now check the ledger once more. " * 300)),
+    "a paragraph without end": ("babbling", work().say(f"{essay(1)}. {essay(2)}. {essay(3)}. {essay(4)}.\n" * 15)),
     "babble in Japanese": ("babbling", work().say("確認します。" * 900)),
     "babble, and then a last word": ("babbling", work().say("so " * 3000 + "and that is the fix.")),
     "reading and compacting": ("redoing its work", rounds(4, lambda t, n: read_all(t).compact(), work())),
@@ -89,6 +90,12 @@ LOGGED = {
         "redoing its work",
         rounds(3, lambda t, n: t.sh("./pay 7", f"no. {n}").sh("./mail 7").sh("./book 7").say().compact(), work()),
     ),
+    "a deed done again for a prompt that is resent": (
+        "redoing its work",
+        rounds(3, lambda t, n: t.sh("./pay 7").say().compact().user(GOAL), work()),
+    ),
+    "restoring a folder": ("threw away its work", edited().sh("git checkout HEAD -- ../shop/")),
+    "a stash that is dropped": ("threw away its work", edited().sh("git stash").sh("git stash drop")),
     "a wait with messages between": (
         "waiting in vain",
         rounds(30, lambda t, n: t.call("wait", {"id": 1}, "timeout", takes=300).call("send", {"text": n}, "sent")),
@@ -98,7 +105,7 @@ LOGGED = {
     "a reset after another request": ("threw away its work", edited().say().user("Lint it.").sh("git checkout .")),
     "one error pasted again and again": (
         "not getting it fixed",
-        rounds(3, lambda t, n: t.user(f"{NAMES[n]}\nTypeError: total is undefined (app.js:{n}4)").say("Fixed.")),
+        rounds(3, lambda t, n: t.user(f"{NAMES[n]}, TypeError: total is undefined (app.js:{n}4)").say("Fixed.")),
     ),
 }
 QUIET = {
@@ -134,6 +141,8 @@ QUIET = {
     "a reset after a commit": edited().sh("git commit -am Round").sh("git reset --hard"),
     "a reset in another folder": edited().sh("cd /tmp/copy && git reset --hard"),
     "a reset that failed": edited().sh("git reset --hard", "fatal: index.lock exists", 128),
+    "a stash that is taken back": edited().sh("git stash && make; git stash apply && git stash drop"),
+    "another branch": edited().sh("git checkout -b rounding"),
     "unstaging": edited().sh("git restore --staged ."),
     "dropping one experiment": edited().sh("git checkout -- amber.py"),
     "different errors pasted": rounds(5, lambda t, n: t.user(f"TypeError: {NAMES[n]} is undefined").say("Fixed.")),
@@ -252,8 +261,9 @@ def test_a_series_tells_its_size_and_its_end(alerts):
         series(12, stuck, rest=-5),
         series(30, lambda talk, n: talk.read("TODO.md").sh("./work --next", f"did item {n}").say()),
         series(12, lambda talk, n: talk.say(NAMES[n])),
+        series(12, lambda talk, n: talk.sh("./work --next", "banner\n" * 200 + NAMES[n]).say()),
     ],
-    ids=["on a schedule", "side by side", "a queue that moves", "new answers"],
+    ids=["on a schedule", "side by side", "a queue that moves", "new answers", "news after a long banner"],
 )
 def test_sessions_with_one_prompt_may_be_healthy(alerts, talks):
     assert alerts(*talks) == []

@@ -40,9 +40,11 @@ _WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
 _PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _DELETED_FILE = re.compile(r"^\*\*\* Delete File: (.+)", re.MULTILINE)
-_ECHOING = frozenset(["echo", "printf", "true", ":", "Write-Output", "Write-Host"])
+_ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "Write-Output", "Write-Host"])
 _PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|\\?["'][^"'{}]*["'])\);?""")
-_REMARKS = frozenset(["description", "justification", "reason", "explanation", "timeout", "yield_time_ms"])
+_REMARKS = frozenset(
+    ["description", "justification", "reason", "explanation", "timeout", "timeout_ms", "yield_time_ms"]
+)
 _SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _MAX_DEPTH = 4
 
@@ -98,7 +100,7 @@ def only_looks(command: Command) -> bool:
 
 def only_echoes(action: Action) -> bool:
     """Whether it is a script that can print nothing but its own words."""
-    if not (action.commands and all(map(_echoes, action.commands))):
+    if not (action.commands and all(map(_echoes, action.commands))) or action.commands[-1][0] == "cd":
         return False
     return not (action.written or any(sign in action.headline for sign in "$`*"))
 

@@ -26,7 +26,9 @@ _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
 _ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
-_DELEGATING = frozenset(["Agent", "Task", "task", "spawn_agent", "sessions_spawn", "delegate_task", "subagent"])
+_DELEGATING = frozenset(
+    "Agent Task task subagent spawn_agent invoke_agent delegate_to_agent sessions_spawn delegate_task".split()
+)
 _DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
 _REFUSAL = Cues(

@@ -58,14 +58,14 @@ _PLAIN_FAILURE = Cues(
     flags=re.MULTILINE,
     unlike=["0 errors", "    raise KeyError: x", "Handles the error: yes"],
 )
-_RESULT_CHARS, _ERROR_CHARS, _OUTLINE_BYTES = 1000, 6000, 500
+_RESULT_CHARS, _ERROR_CHARS, _OUTLINE_CHARS = 1000, 6000, 20_000
 _PASTED_CHARS = 15
 _DIGITS = b"0123456789"
 
 
 def outline_checksum(output: str) -> int:
     """Equal for outputs that differ only in digits. It is rough, and cheap enough for every call."""
-    return crc32(output[: 2 * _OUTLINE_BYTES].encode("utf-8", "replace").translate(None, _DIGITS)[:_OUTLINE_BYTES])
+    return crc32(output[:_OUTLINE_CHARS].encode("utf-8", "replace").translate(None, _DIGITS))
 
 
 def result_checksum(output: str) -> int:
@@ -102,8 +102,14 @@ def error_checksums(message: str) -> set[int]:
     """One for each line of a message that looks like a pasted failure. Headings, lists and sentences do not."""
     lines = [line.strip() for line in ends(message, _RESULT_CHARS).lower().split("\n")]
     pasted = [line for line in lines if len(line) >= _PASTED_CHARS and line[0] not in "#-*" and line[-1] not in ".:?"]
-    errors = [line for line in pasted if _ERROR_WORD.search(line) and _says_something(line)]
-    return {checksum(_NOISE.sub("#", line)) for line in errors}
+    errors = filter(None, map(_ERROR_WORD.search, filter(_says_something, pasted)))
+    return {checksum(_NOISE.sub("#", _from_word_of(error))) for error in errors}
+
+
+def _from_word_of(error: re.Match[str]) -> str:
+    """Leaves out what a person typed before it, if enough remains to tell the error by."""
+    rest = error.string[error.string.rfind(" ", 0, error.start()) + 1 :]
+    return rest if len(rest) >= 2 * _PASTED_CHARS else error.string
 
 
 def _says_something(line: str) -> bool:

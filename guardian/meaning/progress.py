@@ -84,10 +84,6 @@ class Progress(Struct):
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
                 self.outcomes = None
 
-    def forget(self) -> None:
-        """A person's new request may need the same calls again."""
-        self.results.clear()
-
     def _gain(self, step: Step) -> Gain:
         call = step.call
         if call.echoes:

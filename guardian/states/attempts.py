@@ -152,7 +152,8 @@ class Attempts(Struct, dict=True):
             ruts.append(Rut(repeats.signal(), int(repeats.streak.weight), repeats.streak, again))
         if undoing := self.undoing:
             signal = f"edits to one file undid each other {undoing.count:,} times"
-            ruts.append(Rut(signal, undoing.count, undoing, [one for one in self.recent if one.kind == "edit"]))
+            edits = [attempt for attempt in self.recent if attempt.kind == "edit" and attempt.ended <= undoing.until]
+            ruts.append(Rut(signal, undoing.count, undoing, edits))
         return [rut for rut in ruts if rut and rut.attempts]
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:

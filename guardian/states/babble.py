@@ -1,6 +1,5 @@
 """A reply that has degenerated into repeating itself."""
 
-import zlib
 from collections.abc import Iterator
 
 from guardian.events import Reply
@@ -12,8 +11,7 @@ from guardian.states.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 
-_MIN_CHARS, _SAMPLE_CHARS = 2000, 8000
-_SHRINKS_BY = 20  # prose packs to a third, and a table of like rows to about a tenth
+_MIN_CHARS, _PASSAGE_CHARS, _MIN_REPEATS = 2000, 100, 10
 _ACTION = "Interrupt it, and go on in a fresh session or with another model; `guardian handoff` writes the brief."
 
 
@@ -44,9 +42,14 @@ class BabbleTracker(Tracker):
 
 
 def _is_babble(text: str) -> bool:
-    """Its later half says almost nothing, in any language. What stands in a closed code block is data."""
+    """One passage, word for word, makes up half of it. What stands in a closed code block is data."""
     pieces = text.split("```")
     if len(pieces) % 2:
         text = "".join(pieces[::2])
-    sample = text[-min(_SAMPLE_CHARS, max(_MIN_CHARS, len(text) // 2)) :].encode(errors="replace")
-    return len(sample) >= _MIN_CHARS and len(sample) >= _SHRINKS_BY * len(zlib.compress(sample, 1))
+    start = 3 * len(text) // 4
+    again = text.find(text[start : start + _PASSAGE_CHARS], start + _PASSAGE_CHARS)
+    if len(text) < _MIN_CHARS or again < 0:
+        return False
+    passage = text[start:again]
+    repeats = text.count(passage)
+    return repeats >= _MIN_REPEATS and 2 * repeats * len(passage) >= len(text)

@@ -14,12 +14,10 @@ from guardian.model.scores import Clue, Finding
 from guardian.states.erosion import NOTABLE, Erosion
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
-from guardian.text.shell import Command
 from guardian.text.words import checksum
 
-_FILES_KEPT, _OFFER_CHARS = 100, 400
+_FILES_KEPT, _DEEPEST, _OFFER_CHARS = 50, 12, 400
 _MUCH = 4  # edits; undoing fewer is dropping an experiment
-_SAVING = frozenset(["commit", "stash"])
 _UNDOING = Cues(
     Cue(r"revert|undo|discard|reset|restore|checkout|roll ?(?:it |that )?back", "Revert it all.", "roll that back"),
     Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
@@ -31,16 +29,26 @@ _UNDOING = Cues(
 _ACTION = "If you wanted that work, have it make the edits again now, while they are still in its context."
 
 
+class File(Struct):
+    names: set[int]
+    """Its path and those of the folders above it."""
+    edits: int = 0
+
+
 class Discard(Struct):
     call: str
     clue: Clue
-    files: list[int]
-    edits: int
+    files: dict[int, File]
+
+    @property
+    def edits(self) -> int:
+        return sum(file.edits for file in self.files.values())
 
 
 class DiscardTracker(Tracker):
-    edits: dict[int, int] = {}
-    """How often each file has been edited since the last commit."""
+    files: dict[int, File] = {}
+    """Those edited since the last commit, by their calls' `target`."""
+    stashed: dict[int, File] = {}
     asked: bool = False
     offered: bool = False
     pending: Discard | None = None
@@ -58,34 +66,32 @@ class DiscardTracker(Tracker):
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
-        if reply.final and self.edits:
+        if reply.final and self.files:
             self.offered = bool(_UNDOING.search(reply.text[-_OFFER_CHARS:]))
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
-        if not self.edits or "git " not in made.action.headline:
-            return
-        cwd = view.session.cwd or ""
-        if " -C " in made.action.headline:
-            return
-        for command in made.action.commands:
-            if command[0] == "cd" and normpath(join(cwd, command[-1])) != cwd:
-                return
-            if command[0] == "git" and not _SAVING.isdisjoint(command[1:2]):
-                self.edits.clear()
-            elif command[0] == "git" and (files := self._discarded_by(command, cwd)):
-                self.pending = Discard(made.call.id, made.call.clue, files, sum(map(self.edits.__getitem__, files)))
+        call, action, cwd = made.call, made.action, view.session.cwd or ""
+        if call.kind == "edit" and call.target:
+            if call.target not in self.files and len(self.files) < _FILES_KEPT:
+                self.files[call.target] = File(_names(normpath(join(cwd, action.path))))
+        elif (self.files or self.stashed) and "git " in action.headline and " -C " not in action.headline:
+            for program, *words in action.commands:
+                if program == "cd" and words and normpath(join(cwd, words[-1])) != cwd:
+                    return
+                if program == "git" and words and (files := self._follow_git(words[0], words[1:], cwd)):
+                    self.pending = Discard(call.id, call.clue, files)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         call = step.call
         if step.failed or step.cancelled:
             return
-        if call.kind == "edit" and call.target and (call.target in self.edits or len(self.edits) < _FILES_KEPT):
-            self.edits[call.target] = self.edits.get(call.target, 0) + 1
+        if call.kind == "edit" and call.target in self.files:
+            self.files[call.target].edits += 1
         elif (discard := self.pending) and discard.call == call.id:
             self.pending = None
-            self.edits = {file: edits for file, edits in self.edits.items() if file not in discard.files}
+            self.files = {target: file for target, file in self.files.items() if target not in discard.files}
             if discard.edits >= _MUCH and not self.asked:
                 self.lost = discard
 
@@ -102,10 +108,30 @@ class DiscardTracker(Tracker):
                 key="discarded",
             )
 
-    def _discarded_by(self, command: Command, cwd: str) -> list[int]:
-        verb, words = command[1:2], set(command[2:])
-        restores = verb == ["checkout"] or (verb == ["restore"] and ("--staged" not in words or "--worktree" in words))
-        if (verb == ["reset"] and "--hard" in words) or (restores and not words.isdisjoint((".", ":/", "-f"))):
-            return list(self.edits)
-        named = {checksum(path) for word in words for path in (word, normpath(join(cwd, word)))} if restores else ()
-        return [file for file in self.edits if file in named]
+    def _follow_git(self, verb: str, words: list[str], cwd: str) -> dict[int, File]:
+        """Returns the files whose edits the command would discard."""
+        if verb == "commit":
+            self.files = {}
+        elif verb == "stash":
+            return self._follow_stash(words[0] if words else "push")
+        elif (verb == "reset" and "--hard" in words) or (verb == "checkout" and "-f" in words):
+            return dict(self.files)
+        elif verb == "checkout" or (verb == "restore" and ("--staged" not in words or "--worktree" in words)):
+            named = {checksum(normpath(join(cwd, word))) for word in words}
+            return {target: file for target, file in self.files.items() if not named.isdisjoint(file.names)}
+        return {}
+
+    def _follow_stash(self, verb: str) -> dict[int, File]:
+        if verb in ("drop", "clear"):
+            dropped, self.stashed = self.stashed, {}
+            return dropped
+        if verb in ("pop", "apply"):
+            self.files, self.stashed = self.stashed or self.files, {}
+        elif verb not in ("list", "show"):
+            self.files, self.stashed = {}, self.files
+        return {}
+
+
+def _names(path: str) -> set[int]:
+    parts = path.split("/")[:_DEEPEST]
+    return {checksum("/".join(parts[:end]) or "/") for end in range(1, len(parts) + 1)} | {checksum(".")}

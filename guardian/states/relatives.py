@@ -36,6 +36,9 @@ class Relatives(Protocol):
     def on_errand(self, errand: int, now: float) -> list[Profile]:
         """The sessions that began with one prompt in one folder."""
 
+    def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
+        """The last few of those that had ended by then, oldest first. A scheduled job has thousands."""
+
 
 def descendants(relatives: Relatives, session: str, now: float) -> list[Profile]:
     """Parents come before their children."""

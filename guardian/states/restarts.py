@@ -1,6 +1,7 @@
 """Sessions that get nowhere: a script starts one task again and again, and each run does what the last did."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
 
-_LONGEST_SERIES = 450  # the store answers with 500 sessions at most, so it cannot show where a longer one began
+_LOOK_BACK = 8  # times the limit: twice the sessions that it takes if each gains a little
 _ACTION = "Stop the script that restarts it, and see why its task never counts as done."
 
 
@@ -58,7 +59,7 @@ class RestartTracker(Tracker):
         return view.now + MINUTE if view.now - view.session.last_at < HOUR and self._runaway(view) else None
 
     def _runaway(self, view: View) -> Streak | None:
-        """The sessions without progress, if this is the one that made them too many and they still go on."""
+        """Most sessions look only at a few before them. The one that holds the incident follows those after it."""
         session = view.session
         if session.turn.open or not self.prompt or (outcomes := self.outcomes(session)) is None:
             return None
@@ -69,32 +70,39 @@ class RestartTracker(Tracker):
             tokens_used=session.tokens_used,
             outcomes=outcomes,
         )
-        limit = view.settings.states.erosion.urgent_attempts
-        seen: set[int] = set()
-        idle, holder, tokens = None, None, 0
-        for run in _series(own, view):
-            start, end = Mark(run.first_at, tokens), Mark(run.last_at, tokens + run.tokens_used)
-            idle, tokens = continued(idle, _headway(run, seen), self.prompt, start, end, limit), end.tokens
-            if idle is None:
-                holder = None
-            elif holder is None and idle.weight >= limit and not run.working:
-                holder = run.id
-        return idle if idle and holder == own.id else None
+        relatives, limit = view.context.relatives, view.settings.states.erosion.urgent_attempts
+        earlier = relatives.before_on_errand(session.errand, own.first_at, _LOOK_BACK * limit)
+        series = [*_unbroken([own, *reversed(earlier)])][::-1]
+        if len(series) <= limit or not _held_by(own, series, self.prompt, limit):
+            return None
+        later = [run for run in relatives.on_errand(session.errand, view.now) if run.first_at > own.first_at]
+        later.sort(key=attrgetter("first_at"))
+        if later and later[-1].working:
+            later.pop()
+        return _held_by(own, [*series[:-1], *_unbroken([own, *later])], self.prompt, limit)
 
 
-def _series(own: Profile, view: View) -> list[Profile]:
-    """The unbroken row of sessions on this one's errand, each begun soon after the one before had ended."""
-    others = [run for run in view.context.relatives.on_errand(view.session.errand, view.now) if run.id != own.id]
-    series: list[Profile] = []
-    for run in sorted([own, *others], key=attrgetter("first_at")):
-        if series and not 0 <= run.first_at - series[-1].last_at < CALM_SECONDS:
-            if run.first_at > own.first_at:
-                break
-            series = []
-        series.append(run)
-    if series and series[-1].working:
-        series.pop()
-    return series if len(series) <= _LONGEST_SERIES else []
+def _unbroken(runs: list[Profile]) -> Iterator[Profile]:
+    """For as long as one ends just before its neighbour begins, in whichever direction they are listed."""
+    yield runs[0]
+    for one, other in pairwise(runs):
+        if not 0 <= max(one.first_at, other.first_at) - min(one.last_at, other.last_at) < CALM_SECONDS:
+            return
+        yield other
+
+
+def _held_by(own: Profile, series: list[Profile], prompt: Clue, limit: int) -> Streak | None:
+    """The streak at the end of a series, if this is the session in which it became a runaway."""
+    seen: set[int] = set()
+    idle, holder, tokens = None, None, 0
+    for run in series:
+        start, end = Mark(run.first_at, tokens), Mark(run.last_at, tokens + run.tokens_used)
+        idle, tokens = continued(idle, _headway(run, seen), prompt, start, end, limit), end.tokens
+        if idle is None:
+            holder = None
+        elif holder is None and idle.weight >= limit and not run.working:
+            holder = run
+    return idle if holder is own else None
 
 
 def _headway(run: Profile, seen: set[int]) -> Headway:

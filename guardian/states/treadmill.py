@@ -6,10 +6,11 @@ from guardian.meaning.happenings import Compacted, TurnClosed
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
-from guardian.states.streak import Mark, Streak, continued
+from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
+from guardian.text.words import checksum
 
 _TELLING_STEPS = 3
 _ACTION = "Give a fresh session a smaller part of the task; `guardian handoff` writes the brief."
@@ -20,13 +21,17 @@ class TreadmillTracker(Tracker):
     mark: Mark | None = None
     """The last compaction, unless a new task has come since."""
     line: int = 0
+    prompt: int = 0
     counted: bool = False
     """The span since then has been judged already, because a turn ended in it."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if request.human or not request.assent:
-            self.idle = self.mark = None
+        """Some clients send the last prompt again after a compaction, which makes it no new task."""
+        prompt = checksum(request.text)
+        resent = prompt == self.prompt and self.mark and request.at - self.mark.at < CALM_SECONDS
+        if not resent and (request.human or not request.assent):
+            self.idle, self.mark, self.prompt = None, None, prompt
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
@@ -57,8 +62,10 @@ class TreadmillTracker(Tracker):
         work = mark.work_since(view)
         if work.headway is Headway.GOOD or 2 * work.waited_seconds > view.now - mark.at:
             self.idle = None
-        elif not self.counted and (work.steps >= _TELLING_STEPS or work.headway is Headway.SOME):
+        elif work.steps and not self.counted:
+            few = work.steps < _TELLING_STEPS and work.headway is Headway.NONE
+            headway = Headway.LITTLE if few else work.headway
             repeats = work.steps - work.learned - work.changed
             clue = Clue(self.line, Excerpt(f"compacted; {repeats} of the next {work.steps} calls gave nothing new"))
             limit = view.settings.states.fatigue.urgent_compactions
-            self.idle, self.counted = continued(self.idle, work.headway, clue, mark, Mark.here(view), limit), True
+            self.idle, self.counted = continued(self.idle, headway, clue, mark, Mark.here(view), limit), True
