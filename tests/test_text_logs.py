@@ -60,6 +60,7 @@ SHAPES = {
     "mixed case": "2027-01-15 08:00:00 Error upstream refused",
     "level first": "error | upstream refused",
     "zap": "2027-01-15T08:00:00.123+0100\terror\tshop/sync.go:3\tupstream refused",
+    "an address": "error: 192.168.1.10 refused",
     "zerolog": "8:00AM ERR upstream refused",
     "logrus": "ERRO[0003] upstream refused",
     "glog": "E0115 08:00:00.123456       1 sync.go:3] upstream refused",
@@ -130,6 +131,21 @@ def test_a_time_without_a_zone_never_silences_a_fresh_line(home, hours):
     watch, clock = Watch(home), datetime.now() + timedelta(hours=hours)
     (home / "runs" / "job.log").write_text(f"{clock:%Y-%m-%d %H:%M:%S} ERROR upstream refused\n" * 5)
     assert watch.step()[:1] == [("erosion", "firing")]
+
+
+def test_a_line_that_is_seen_to_arrive_is_fresh_whatever_its_clock_says(home):
+    watch, log = Watch(home), home / "runs" / "job.log"
+    log.write_text("2001-01-01 00:00:00 INFO start\n")
+    os.utime(log, (0, time.time() - 60))
+    watch.step()
+    with open(log, "a") as file:
+        file.write("2001-01-01 00:01:00 ERROR upstream refused\n" * 5)
+    assert watch.step()[:1] == [("erosion", "firing")]
+
+
+def test_a_time_that_is_none_stops_nothing(report):
+    lines = [{"level": "error", "msg": "upstream refused", "time": when} for when in ("Jan 08:00:00", 1e300, "x")]
+    assert report("".join(json.dumps(line) + "\n" for line in reversed(lines)))["observed"]["failed_tool_calls"] == 3
 
 
 def test_a_date_in_the_message_is_not_the_lines_time(home):

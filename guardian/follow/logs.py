@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guardian.follow.cursor import Cursor, Reading, Signature
+from guardian.follow.decoding import BAD_RECORD
 from guardian.follow.discovery import Transcript
 from guardian.follow.files import read_lines, was_replaced
 from guardian.formats.text_log import TextLog
@@ -32,7 +33,7 @@ def _read_file(transcript: Transcript, cursor: Cursor, parser: TextLog, final: b
     with open(transcript.path, "rb") as file:
         stat = os.fstat(file.fileno())
         tail = os.pread(file.fileno(), _TAIL_BYTES, max(0, stat.st_size - _TAIL_BYTES))
-    with suppress(ValueError):
+    with suppress(*BAD_RECORD):
         parser.set_clock(reversed(tail.decode("utf-8-sig", "replace").splitlines()), stat.st_mtime)
     yield from read_lines(transcript, cursor, TextLog, final)
 

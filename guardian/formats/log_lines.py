@@ -2,35 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from guardian.formats.base import Record
 from guardian.formats.fields import embedded, output_of
+from guardian.formats.log_levels import LEVELS, SYSLOG_ERROR, Level, level_in, level_marked, level_named
 from guardian.text.times import WRITTEN_TIME, parse_time
-
-Level = Literal["error", "info", "aside"]
-"""An aside is a warning or a line for debugging. Whatever it says, it is no attempt."""
 
 MAX_CHARS = 2000
 _MAX_JSON_CHARS = 100_000
-_HEAD_WORDS = 8
-_SYSLOG_ERROR = 3
-_SCALES = {"level": (30, 40, 50), "levelno": (20, 30, 40), "severitynumber": (9, 13, 17)}
-"""Where info, warning and error begin: for pino and Bunyan, for Python, and for OpenTelemetry."""
-
-_NAMES: dict[Level, str] = {
-    "error": "error err erro eror fatal fata ftl critical crit severe emerg emergency panic dpanic exception",
-    "info": "info inf information informational notice success",
-    "aside": "warning warn wrn debug debu dbg dbug trace trac trc verbose",
-}
-_LEVELS = {name: level for level, names in _NAMES.items() for name in names.split()}
-_EVERYDAY_WORDS = frozenset("critical severe emergency panic exception information notice success trace".split())
-_DENIALS = frozenset(["no", "0", "without", "to"])
-_LETTERS: dict[str, Level] = {"E": "error", "F": "error", "I": "info", "W": "aside", "D": "aside"}
-_LEVEL_KEYS = (
-    *("levelname", "level_name", "level", "severity", "severity_text", "severitytext", "log.level", "log_level"),
-    *("loglevel", "lvl", "@level", "@l", "at"),
-)
 _MESSAGE_KEYS = ("msg", "message", "event", "@message", "@m", "@mt", "short_message", "body")
 _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x")
 _TIME_KEYS = ("time", "timestamp", "ts", "@timestamp", "asctime", "datetime", "@t", "t")
@@ -49,16 +29,6 @@ _COLLECTOR = re.compile(
 )
 _TIME = re.compile(WRITTEN_TIME)
 _PROSE = re.compile(r"[A-Za-z]{2} [a-z]{2,}|=[\"']")
-_WORD = re.compile(r"(?<![\w/=-])[A-Za-z]{3,13}(?![\w=]|[.-]\w)")
-_LEVEL_LETTER = re.compile(
-    r"\[?([EFIWD])(?:\d{4,8} \d\d:|, \[\d| \d{4,6}[ -]|/\w+ ?\( *\d+\):)"
-)  # glog, Ruby, Tornado, Android
-_SET_APART = re.compile(r"\s*[]:>|)\t]|\s+-\s|\s\s")
-_NO_ERROR = re.compile(
-    r"\W*:\W*(?:(?:null|none|nil|false|0)\s*(?:[,;|})>]|$)|\d+\.\d+(?!\.\d))| (?:rate|count|budget|handl)",
-    re.IGNORECASE,
-)
-_SYSLOG_PRIORITY = re.compile(r"<([0-7])>")
 _FIELDS_START = re.compile(r'\{ ?"|(?<!\S)[\w.@]+=')
 _PAIR = re.compile(r'(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
 
@@ -80,7 +50,7 @@ def plain(raw: str) -> str:
 def read_line(text: str) -> Line:
     """`text` is `plain`."""
     prefix = _COLLECTOR.match(text)
-    if not prefix or prefix[0].partition(" ")[0] in _LEVELS:  # `error | ...` names no container
+    if not prefix or prefix[0].partition(" ")[0] in LEVELS:  # `error | ...` names no container
         return _of_prose(text[:MAX_CHARS])
     own = text[prefix.end() :]
     record = embedded(own) if own.startswith("{") else None
@@ -91,7 +61,7 @@ def read_line(text: str) -> Line:
 def is_log_record(record: Record) -> bool:
     fields = _lowered(record)
     has_message = any(key in fields for key in _MESSAGE_KEYS)
-    return bool(has_message and _level_in(fields)) or _is_dockers(fields) or _is_journals(fields)
+    return bool(has_message and level_in(fields)) or _is_dockers(fields) or _is_journals(fields)
 
 
 def _fields_in(text: str) -> Record:
@@ -122,9 +92,9 @@ def _of_fields(fields: Record, text: str) -> Line:
     if _is_journals(fields):  # the journal gives all of a service's output one priority
         line = read_line(plain(output_of(fields["message"])))
         written = parse_time(int(fields.get("__realtime_timestamp", 0)))
-        return line._replace(level="error" if int(fields["priority"]) <= _SYSLOG_ERROR else line.level, time=written)
+        return line._replace(level="error" if int(fields["priority"]) <= SYSLOG_ERROR else line.level, time=written)
     said = [*_texts(fields, _MESSAGE_KEYS), *_texts(fields, _CAUSE_KEYS)]
-    return Line(text, " ".join(said)[:MAX_CHARS] or text, _level_in(fields), time)
+    return Line(text, " ".join(said)[:MAX_CHARS] or text, level_in(fields), time)
 
 
 def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
@@ -132,16 +102,6 @@ def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
     for value in filter(None, map(fields.get, keys)):
         text = output_of(value.get("message", value) if isinstance(value, dict) else value).strip()
         yield text.splitlines()[-1] if text.startswith("Traceback") else text.partition("\n")[0]
-
-
-def _level_in(fields: Record) -> Level | None:
-    for value in filter(None, map(fields.get, _LEVEL_KEYS)):
-        if level := _LEVELS.get(str(value.get("name") if isinstance(value, dict) else value).strip().lower()):
-            return level
-    for key, (info, warning, error) in _SCALES.items():
-        if isinstance(number := fields.get(key), int) and number < 100:
-            return "error" if number >= error else "info" if info <= number < warning else "aside"
-    return None
 
 
 def _of_prose(text: str) -> Line:
@@ -152,36 +112,10 @@ def _of_prose(text: str) -> Line:
     time = stated[0] if stated else None
     message = (text[: stated.start()] + text[stated.end() :]).removeprefix("[]").strip() if stated else text.strip()
     start = _FIELDS_START.search(message) if "=" in message or "{" in message else None
-    level = _level_marked(text) or _level_named(message[: start.start()] if start else message)
+    level = level_marked(text) or level_named(message[: start.start()] if start else message)
     if start and not level:
-        if _level_in(fields := _fields_in(message[start.start() :])):
+        if level_in(fields := _fields_in(message[start.start() :])):
             line = _of_fields(fields, text)
             return line._replace(time=time or line.time)
-        level = _level_named(message)
+        level = level_named(message)
     return Line(text, message, level, time)
-
-
-def _level_marked(text: str) -> Level | None:
-    if letter := _LEVEL_LETTER.match(text):
-        return _LETTERS[letter[1]]
-    if priority := _SYSLOG_PRIORITY.match(text):
-        return "error" if int(priority[1]) <= _SYSLOG_ERROR else None
-    if text.startswith(("npm error", "npm ERR!")):  # one failure takes a dozen such lines
-        return "error" if text.split()[2:3] == ["code"] else "aside"
-    return None
-
-
-def _level_named(text: str) -> Level | None:
-    """The first name of a level among the opening words, if it is written as a level and not as a word."""
-    for word in _WORD.finditer(text, 0, 300):
-        if not (level := _LEVELS.get(word[0].lower())):
-            continue
-        before = text[: word.start()].lower().split()
-        if len(before) >= _HEAD_WORDS:
-            break
-        if not _DENIALS.isdisjoint(before[-1:]) or (not word[0].isupper() and _NO_ERROR.match(text, word.end())):
-            continue
-        opens = word[0].lower() not in _EVERYDAY_WORDS and not any(map(str.isalpha, before))
-        if word[0].isupper() or opens or _SET_APART.match(text, word.end()):
-            return level
-    return None

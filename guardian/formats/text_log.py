@@ -54,11 +54,12 @@ class TextLog(Parser):
 
     def set_clock(self, last_lines: Iterable[str], written: float) -> None:
         """The last line was written when the file last changed, which gives its zone away. Lines come latest first."""
-        self.written = written
+        saw_it_grow, self.written = 0 < self.written < written, written
         stated = next(filter(None, (self._stated(read_line(plain(line))) for line in last_lines)), None)
         if stated and not stated.tzinfo:
             lag = _ZONE_STEP * round((written - stated.timestamp()) / _ZONE_STEP)
-            self.lag = lag if abs(lag) <= _FURTHEST_ZONE else 0
+            if saw_it_grow or abs(lag) <= _FURTHEST_ZONE:
+                self.lag = lag
 
     def split(self, record: Record) -> list[Record]:
         return [{"line": line} for line in record["line"].split("\r") if line]

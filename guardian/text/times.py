@@ -53,7 +53,7 @@ def read_written_time(text: str, near: float) -> datetime | None:
             numbers = [year or (numbers[1] if numbers[1:] else str(usual)), f"{month:02}", f"{day:02}"]
         offset = "Z" if zone in ("UTC", "GMT") else zone or ""
         return datetime.fromisoformat(f"{'-'.join(numbers)}T{clock}{offset}")
-    except ValueError:
+    except (ValueError, IndexError):
         return None
 
 
