@@ -1,6 +1,7 @@
 """Which format a file has, and how it is laid out."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -53,6 +54,8 @@ def detect(path: str, wanted: str) -> tuple[Format, Layout] | None:
         if named:
             return named, "lines"
         format = _first_to_recognise(_line_sample(file)) or (_TEXT if _has_levels(_line_sample(file)) else None)
+        if not format and b"}\r{" in os.pread(file.fileno(), MAX_RECORD_BYTES, 0):
+            raise UserError("its lines end in CR alone; save it with LF or CRLF")
         return None if not format and _is_half_written(head) else (format or UNKNOWN, "lines")
 
 

@@ -17,7 +17,9 @@ _NAMES: dict[Level, str] = {
 }
 LEVELS = {name: level for level, names in _NAMES.items() for name in names.split()}
 
-_KEYS = "levelname level_name level severity severity_text severitytext log.level log_level loglevel lvl @level @l at".split()
+_KEYS = (
+    "levelname level_name level severity severity_text severitytext log.level log_level loglevel lvl @level @l at"
+).split()
 _SCALES = {"level": (30, 40, 50), "levelno": (20, 30, 40), "severitynumber": (9, 13, 17)}
 """Where info, warning and error begin: for pino and Bunyan, for Python, and for OpenTelemetry."""
 
