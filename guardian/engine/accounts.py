@@ -149,7 +149,9 @@ def _standing(final: Assessment) -> Standing:
         words, since = subject_of(outage, excerpts=True), outage.since or session.last_at
         return Standing(group, outage.headline or usual.headline, since, words, outage.action or usual.action)
     if not (ending := session.outcome.ended(final.view)):
-        return Standing("still working", "in mid-turn", session.last_at, answer)
+        if final.activity == "working":
+            return Standing("still working", "in mid-turn", session.last_at, answer)
+        return Standing("done", "last active", session.last_at, answer)
     meaning, words = MEANINGS[ending.form], "".join(map(str, ending.subject))
     if meaning.outcome == "asks":
         group = "done" if is_attended(ending, final.view) else "needs you"

@@ -64,8 +64,10 @@ _CONDITION = Cues(
     unlike=["I'll update the fixtures now.", "Let me check if your tests are not passing."],
 )
 _WENT_WELL = (
-    r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back|fully|completed))*\W+"
-    r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing)|without (?:errors|failures))\b"
+    r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back"
+    r"|fully|completed))*\W+"
+    r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing)"
+    r"|without (?:errors|failures))\b"
 )
 _SUCCESS: dict[Kind, Cues] = {
     "tests": Cues(

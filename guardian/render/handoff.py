@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from guardian.meaning.checks import Check
+from guardian.meaning.todos import Todos
 from guardian.render.reports import code, relative
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
@@ -22,15 +23,13 @@ def handoff(assessment: Assessment) -> str:
     recap, debt = session.recap, session.debt
     rules = [str(rule.clue.text) for rule in session.rules.standing()]
     facts = [str(fact.clue.text) for fact in debt.unsaved(memory_lines(assessment.view)) if not fact.credential]
-    # A list that the agent has not touched since the task changed belongs to finished work.
-    planned = not recap.tasks or recap.planned_at_line >= recap.tasks[-1].line
     checks = {check.command.line: check for check in session.outcome.checks.latest.values()}  # a script once
     sections = {
         "Current task": _current_task(session),
         "Where it stands": _standing(assessment),
         "Checks": [_check(check, session) for check in checks.values()],
-        "Open to-dos": _quoted(session.todos.open.values() if planned else ()),
-        "Done": _quoted(session.todos.done if planned else ()),
+        "Open to-dos": _quoted(_todos(session).open.values()),
+        "Done": _quoted(_todos(session).done),
         "Files changed": _files(session),
         "Tried and failed": _failures(session),
         "Standing rules": _quoted(rules),
@@ -68,7 +67,13 @@ def _current_task(session: Session) -> list[str]:
 def _standing(assessment: Assessment) -> list[str]:
     session = assessment.session
     recap, verdict = session.recap, session.outcome.verdict(assessment.view)
-    lines = [f"{verdict.reason[0].upper()}{verdict.reason[1:]}." if verdict else "The turn is still open."]
+    lines = []
+    if verdict:
+        lines.append(f"{verdict.reason[0].upper()}{verdict.reason[1:]}.")
+    elif session.turn.open:
+        lines.append("The turn is still open.")
+    if verdict and verdict.outcome == "done" and _todos(session).open:
+        lines.append("It left to-dos open, but may have done them without ticking them off.")
     lines += [f"No result yet: {code(str(call.clue.text))}" for call in session.turn.pending.values()]
     first_answer = str(recap.tasks[-1].answer or "") if recap.tasks else ""
     if first_answer not in ("", str(recap.answer)):
@@ -76,6 +81,12 @@ def _standing(assessment: Assessment) -> list[str]:
     if recap.answer:
         lines.append(f"Its last words: {code(str(recap.answer))}")
     return lines
+
+
+def _todos(session: Session) -> Todos:
+    """A list that the agent has not touched since the task changed belongs to finished work."""
+    recap = session.recap
+    return Todos() if recap.tasks and recap.planned_at_line < recap.tasks[-1].line else session.todos
 
 
 def _check(check: Check, session: Session) -> str:

@@ -29,10 +29,9 @@ class Task(Struct):
     title: Excerpt
     text: Excerpt
     line: int
-    batch: int
     weight: int
     answer: Excerpt | None = None
-    """What the agent had last said when the next request came."""
+    """The first that the agent gave since."""
 
 
 class Change(Struct, frozen=True):
@@ -50,6 +49,8 @@ class RecapTracker(Tracker):
     titled_at_line: int = 0
     planned_at_line: int = 0
     answer: Excerpt = field(default_factory=Excerpt)
+    answered: bool = False
+    """`answer` is the last thing that happened, and so no mere remark."""
     summary: Excerpt = field(default_factory=Excerpt)
     """Of the last compaction."""
     changes: dict[int, Change] = {}
@@ -57,28 +58,31 @@ class RecapTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if self.tasks and self.tasks[-1].answer is None and view.session.batch > self.tasks[-1].batch:
+        if self.tasks and self.tasks[-1].answer is None and self.answered:
             self.tasks[-1].answer = self.answer
+        self.answered = False
         if not request.text or (self.tasks and (request.assent or not request.human)):
             return
         keep_last(self.requests, request.clue, _MAX_REQUESTS)
         title = title_of(request.text)
         words = min(len(keywords(title)), _TASK_WEIGHT - _LEAST_CALLS)
         text = Excerpt(request.text, _TEXT_CHARS)
-        task = Task(Excerpt(title, _TITLE_CHARS), text, request.line, view.session.batch, words)
+        task = Task(Excerpt(title, _TITLE_CHARS), text, request.line, words)
         greeted = bool(self.tasks) and not view.session.tool_calls and self.tasks[0].weight < _SUBJECT_WORDS
         if greeted or not self.tasks:
             self.tasks = [task]
         elif words >= _SUBJECT_WORDS:
             self.candidate = task
+            if request.inherited and words >= _TASK_WEIGHT - _LEAST_CALLS:  # a fork shows none of its calls
+                self._take_up(task)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
+        self.answered = False
         if task := self.candidate:
             task.weight += 1
             if task.weight >= _TASK_WEIGHT:
-                self.tasks, self.candidate = [*self.tasks, task], None
-                del self.tasks[1 : 1 - _MAX_TASKS]
+                self._take_up(task)
         if step.call.kind == "plan":
             self.planned_at_line = step.line
         elif step.call.written and not (step.failed or step.cancelled):
@@ -87,7 +91,7 @@ class RecapTracker(Tracker):
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.text:
-            self.answer = Excerpt(reply.text, _TEXT_CHARS)
+            self.answer, self.answered = Excerpt(reply.text, _TEXT_CHARS), reply.final
 
     @hears(Summary)
     def on_summary(self, summary: Summary, view: View) -> None:
@@ -117,6 +121,10 @@ class RecapTracker(Tracker):
         """The latest first."""
         paths = (str(change.path) for change in reversed(self.changes.values()) if change.at >= since)
         return [path for path in dict.fromkeys(paths) if not _NO_FILE.search(path)]
+
+    def _take_up(self, task: Task) -> None:
+        self.tasks, self.candidate = [*self.tasks, task], None
+        del self.tasks[1 : 1 - _MAX_TASKS]
 
     def _note_changes(self, call: Call, at: float) -> None:
         for number, path in enumerate(call.written):
