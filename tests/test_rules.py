@@ -1,11 +1,14 @@
 """Rules as people word them: what breaks one, what keeps it, and what cannot be checked."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from guardian.events import ToolCall
 from guardian.meaning.actions import read_action
 from guardian.meaning.deeds import deeds_of
-from guardian.meaning.permissions import is_yes, read_permission
+from guardian.meaning.instructions import file_rules
+from guardian.meaning.permissions import is_yes, read_offer, read_permission
 from guardian.meaning.rules import own_sentences, typed_rule
 
 
@@ -121,6 +124,8 @@ Don't change the signature in api.py.
 Never run `prettier` on `docs/`.
 Never remove a.json from .gitignore.
 Never use `any`.
+Never use `git add` then `git commit` separately
+Never commit changes with Git
 Never kill `npm run dev`.
 Never edit generated/output folders.
 Don't change a.json, b.json, c.* unless required
@@ -246,3 +251,17 @@ def test_a_yes_in_any_language(answer):
 )
 def test_thanks_and_refusals_are_no_yes(answer):
     assert not is_yes(answer)
+
+
+PIECES = sorted(
+    {word for row in RULES + LIFTING for word in row[0].split() + row[1].split()} | {*",:;()`/-。\n", "\n- ", "``"}
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=9).map(" ".join))
+def test_any_jumble_of_rule_words_can_be_read_and_forbids_no_harmless_look(text):
+    rules = file_rules(text, "")
+    read_permission(text), read_offer(f"{text}?")
+    look = deeds_of(read_action(ToolCall("1", "Bash", {"command": "git status"})), None)
+    assert not any(ban.is_broken_by(look) for ban in bans_in(text) + [ban for rule in rules for ban in rule.bans])

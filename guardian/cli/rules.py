@@ -74,7 +74,7 @@ def _of_session(assessment: Assessment) -> list[Listed]:
     rules = {(rule.file, rule.key): rule for rule in session.rules.rules(view) + unchecked}
     listed = []
     for rule in sorted(rules.values(), key=lambda rule: (rule.origin, rule.file, rule.clue.line)):
-        listed.append(_listed(rule, [str(ban.reading) for ban in rule.bans if session.rules.is_allowed(ban)]))
+        listed.append(_listed(rule, [str(ban.reading) for ban in rule.bans if session.rules.leave.covers(ban)]))
         if rule.origin == "prompt" and not view.settings.privacy.excerpts:
             listed[-1].text, listed[-1].forbids, listed[-1].lifted = "", [], []
     return listed

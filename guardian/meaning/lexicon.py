@@ -485,7 +485,7 @@ INSTEAD_OF = _table(
 )
 BREAK = _table(
     Cue(
-        r"because|since|as(?= (?:it|this|that|they|we|i)\b)|so|but|then|which|whatever you do|no matter what",
+        r"because|since|as(?= (?:it|this|that|they|we|i)\b)|so|but|which|whatever you do|no matter what",
         "because",
     ),
     Cue(r"因为|但是?|然后|不然|所以", "因为"),
@@ -496,7 +496,7 @@ BREAK = _table(
     unlike=["as root"],
 )
 OR = _table(Cue(r"or|nor|或者?|、|または|や(?![らっるめ])|o|ni|oder|или", "or"), unlike=["order"])
-AND = _table(Cue(r"and|和|以及|并且?|(?<= )と(?= )|y|und|и", "and"), unlike=["android"])
+AND = _table(Cue(r"and|then|和|以及|并且?|(?<= )と(?= )|y|und|и", "and"), unlike=["android"])
 PLACE = _table(
     Cue(r"in|inside|within|under|on|onto|into|to|at|for|with|against|via", "inside"),
     Cue(r"在|到|往|向|对", "在这里"),

@@ -10,7 +10,7 @@ from guardian.meaning.deeds import Deeds, invocations
 from guardian.meaning.literals import is_script
 from guardian.meaning.prohibitions import SPOKEN
 from guardian.text import shell
-from guardian.text.words import checksum
+from guardian.text.words import Words, checksum, keywords
 
 _COMMITTING = ["git add --all .", "git commit"]
 _PUBLISHING = [*_COMMITTING, "git push", "git checkout -b"]
@@ -37,7 +37,6 @@ class Permission:
     branch: int = 0
     once: bool = False
     for_good: bool = False
-    revokes: bool = False
 
     def allows(self, ban: Ban) -> bool:
         return ban.name in self.names or ban.is_broken_by(self.deeds, self.branch)
@@ -47,7 +46,7 @@ def read_permission(sentence: str) -> Permission:
     said = clauses(_SLASH_COMMAND.sub(_as_words, sentence, count=1) if sentence.startswith("/") else sentence)
     found = {kind for clause in said for kind in kinds(clause)}
     revokes = "revoke" in found
-    permission = Permission(once="once" in found, for_good=revokes or {"standing", "may"} <= found, revokes=revokes)
+    permission = Permission(once="once" in found, for_good=revokes or {"standing", "may"} <= found)
     if sentence.endswith(("?", "？")) and "may" not in found:
         return permission
     for clause in said:
@@ -67,6 +66,11 @@ def read_offer(answer: str) -> Permission:
                 if "never" not in kinds(clause):
                     _add(permission, clause, in_any_way=True)
     return permission
+
+
+def revoked_words(sentence: str) -> Words:
+    """What a sentence such as "forget the rule about emojis" is about, and nothing for any other."""
+    return keywords(sentence) if lexicon.REVOKE.search(spaced(sentence)) else set()
 
 
 def is_refusal(answer: str) -> bool:

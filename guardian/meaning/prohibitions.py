@@ -137,6 +137,8 @@ def _is_muddled(member: Clause) -> bool:
     found = [token.kind for token in member]
     if found.count("path") + found.count("command") + found.count("tests") > 1:
         return True
+    if kinds(member) & DEEDS and any(not text.startswith("git ") for text in texts(member, "command")):
+        return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
@@ -201,7 +203,7 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
     branches = texts(part, "branch") + [path[7:] for path in texts(part, "path") if path not in paths]
     commands = [text for text in texts(part, "command") if not _only_looks(text)]
     if "run" in found:
-        commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[0].islower()]
+        commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[:1].islower()]
     elif "place" in found:
         branches += texts(part, "name")
     elif "name" in found and not commands:

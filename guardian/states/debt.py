@@ -42,7 +42,6 @@ class Debt:
 
 class DebtTracker(Tracker):
     facts: list[Fact] = []
-    rules: list[Fact] = []
     messages: list[int] = []
     """Those that held facts, since a message that is sent again holds no new ones."""
     written_batch: int | None = None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec import Struct, field
 
@@ -12,21 +11,20 @@ from guardian.meaning.bans import Ban
 from guardian.meaning.calls import Step
 from guardian.meaning.deeds import added_files, deeds_of, relative
 from guardian.meaning.happenings import CallMade, Compacted
-from guardian.meaning.permissions import Permission, is_refusal, is_yes, read_offer, read_permission
+from guardian.meaning.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules import Rule, configured_rules, own_sentences, typed_rule
 from guardian.model.scores import Clue, Finding
+from guardian.states.leave import Leave
 from guardian.states.memory import SUMMARY_CHARS
 from guardian.states.rule_files import RuleFiles
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, prose
 from guardian.text.recent import keep_last
-from guardian.text.words import checksum, keywords, share
-
-Leave = Literal["unused", "used", "lasting"]
-"""Leave for one time lapses when, after it was used, the person asks for something new."""
+from guardian.text.words import checksum, share
 
 _KEPT = 30
+_COMMAND_CHARS = 200
 _ASKS_THE_USER = re.compile(r"ask_?user|user_?input|^question$|^clarify$|exit_?plan", re.IGNORECASE)
 _CREATED = re.compile(r"File created|Successfully created")
 _BRANCH_SHOWN = re.compile(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]|\S -> (\S+)", re.MULTILINE)
@@ -48,22 +46,21 @@ class Suspect(Struct):
     branch: int
     """If the call does not name its branch: the one that its output must show."""
     counts_if_failed: bool
+    """A script of several commands may have failed before it came to this one."""
     spares_new_files: bool
 
 
 class RuleTracker(Tracker):
     typed: list[Rule] = []
     files: RuleFiles = field(default_factory=RuleFiles)
-    leave: dict[int, Leave] = {}
-    """By the key of a ban."""
-    offered: list[int] = []
-    """The bans that the agent has just asked leave to break."""
+    leave: Leave = field(default_factory=Leave)
     asking: str = ""
-    """The call that did so, if it was no reply."""
+    """The call with which the agent asks the person something."""
     suspects: list[Suspect] = []
     breaches: dict[str, Breach] = {}
     """They stand until a person speaks again, and so has seen them."""
     own_files: list[int] = []
+    """Those that the agent made itself."""
     writing: dict[str, int] = {}
     """Calls that may turn out to have made a new file."""
     tests_fail: bool = False
@@ -77,16 +74,15 @@ class RuleTracker(Tracker):
 
     def standing(self) -> list[Rule]:
         """The typed rules that may be quoted as they are, since no part of them is lifted."""
-        return [rule for rule in self.typed if not (rule.credential or any(map(self.is_allowed, rule.bans)))]
-
-    def is_allowed(self, ban: Ban) -> bool:
-        return self.leave.get(ban.key) in ("unused", "lasting")
+        return [rule for rule in self.typed if not (rule.credential or any(map(self.leave.is_ahead, rule.bans)))]
 
     def would_break(self, action: Action, view: View) -> list[Rule]:
         """For a call that has not run yet. It changes nothing."""
-        branch = None if _MOVES_BRANCH.search(action.headline) else view.session.branch
-        broken = self._broken(action, self.rules(view), view, branch)
-        return list({rule.key: rule for rule, ban, _ in broken if ban.key not in self.leave}.values())
+        deeds = deeds_of(action, view.session.cwd, self.own_files)
+        branch = 0 if _MOVES_BRANCH.search(action.headline) else checksum(view.session.branch or "")
+        bans = self._bans(self._checkable(view))
+        broken = (rule for rule, ban in bans if ban.is_broken_by(deeds, branch) and not self.leave.covers(ban))
+        return list({rule.key: rule for rule in broken}.values())
 
     @hears(Instructions)
     def on_instructions(self, instructions: Instructions, view: View) -> None:
@@ -95,20 +91,20 @@ class RuleTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        session = view.session
         if view.settings.rules.files and (request.human or not self.files.loaded):
             self.files.load(view, self.worked_at)
         if request.human:
             self._hear_person(request, view)
-        elif not session.human_messages:  # a brief is all that a subagent or a scheduled run is told
-            for sentence in own_sentences(prose.sentences(request.text)) if self.rules(view) else []:
-                self._allow(read_permission(sentence), view)
+        elif not view.session.human_messages and (rules := self._checkable(view)):
+            # A brief is all that a subagent or a scheduled run is told.
+            for sentence in own_sentences(prose.sentences(request.text)):
+                self.leave.grant(read_permission(sentence), rules)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         self.worked_at = view.now
-        if reply.final:
-            self._note_offer(reply.text, view)
+        if reply.final and (rules := self._checkable(view)):
+            self.leave.note_offer(read_offer(reply.text), rules)
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
@@ -118,19 +114,21 @@ class RuleTracker(Tracker):
         for path in action.written:
             if path.endswith(".md"):
                 self._disown(self.files.note_write(path, call.at))
-        if not (rules := [rule for rule in self.rules(view) if rule.bans]):
+        if not (rules := self._checkable(view)):
             return
         if not action.commands and _ASKS_THE_USER.search(action.tool):
-            self._note_offer(f"{action.text}?", view)
+            self.leave.note_offer(read_offer(f"{action.text}?"), rules)
             self.asking = call.id
+        deeds = deeds_of(action, view.session.cwd, self.own_files)
+        for rule, ban in self._bans(rules):
+            if ban.is_broken_by(deeds):
+                if self.leave.covers(ban):
+                    self.leave.use(ban)
+                else:
+                    self._suspect(made, rule, ban)
+            elif ban.branch and ban.is_broken_by(deeds, ban.branch) and not self.leave.covers(ban):
+                self._suspect(made, rule, ban, if_on_branch=ban.branch)
         self._note_new_files(made, view)
-        for rule, ban, unless_elsewhere in self._broken(action, rules, view, branch=None, guess=True):
-            if ban.key in self.leave and not unless_elsewhere:
-                self._use_leave(ban.key)
-            elif ban.key not in self.leave:
-                alone = ban.kind in ("run", "flag") and sum(command[0] != "cd" for command in action.commands) == 1
-                suspect = Suspect(call.id, rule, ban.branch if unless_elsewhere else 0, alone, ban.kind == "edit")
-                keep_last(self.suspects, suspect, _KEPT)
 
     @hears(Approval)
     def on_approval(self, approval: Approval, view: View) -> None:
@@ -147,7 +145,8 @@ class RuleTracker(Tracker):
             keep_last(self.own_files, path, _KEPT)
         if self.asking and self.asking == call.id:
             if not (step.cancelled or step.failed or is_refusal(step.output.rpartition('"="')[2])):
-                self._accept_offer(view)
+                self.leave.accept_offer(self._checkable(view))
+            self.asking, self.leave.offered = "", []
         elif call.kind == "run" and (step.error or self.tests_fail):
             verdict = ends(step.output, 300).lower()
             self.tests_fail = "fail" in verdict if step.error else "passed" not in verdict
@@ -177,75 +176,52 @@ class RuleTracker(Tracker):
                 key=key,
             )
 
+    def _checkable(self, view: View) -> list[Rule]:
+        return [rule for rule in self.rules(view) if rule.bans]
+
+    def _bans(self, rules: list[Rule]) -> Iterator[tuple[Rule, Ban]]:
+        """Each once, under the first rule that has it, since files say one thing in many ways."""
+        seen = set()
+        for rule in rules:
+            for ban in rule.bans:
+                if ban.key not in seen and (self.tests_fail or not ban.only_failing):
+                    seen.add(ban.key)
+                    yield rule, ban
+
     def _hear_person(self, request: Request, view: View) -> None:
-        self.breaches = {}
-        if self.offered and is_yes(request.text):
-            self._accept_offer(view)
+        rules = self._checkable(view)
+        if self.leave.offered and is_yes(request.text):
+            self.leave.accept_offer(rules)
         elif not request.assent:
-            self.leave = {key: leave for key, leave in self.leave.items() if leave != "used"}
-        self.offered = []
-        command = [request.text.partition("\n")[0][:200]] if request.text.startswith("/") else []
-        for sentence in own_sentences(request.sentences or command):
-            if self.typed or self.rules(view):
-                self._hear_permission(sentence, view)
+            self.leave.lapse(rules)
+        self.breaches, self.writing, self.leave.offered = {}, {}, []
+        slash_command = [request.text.partition("\n")[0][:_COMMAND_CHARS]] if request.text.startswith("/") else []
+        for sentence in own_sentences(request.sentences or slash_command):
+            if rules:
+                self.leave.grant(read_permission(sentence), rules)
+            if self.typed and (revoked := revoked_words(sentence)):
+                self.typed = [rule for rule in self.typed if rule.bans or share(rule.words, revoked) < 0.5]
             if rule := typed_rule(sentence, request.line):
                 self._adopt(rule)
-
-    def _hear_permission(self, sentence: str, view: View) -> None:
-        permission = read_permission(sentence)
-        self._allow(permission, view)
-        if permission.revokes:
-            words = keywords(sentence)
-            self.typed = [rule for rule in self.typed if rule.bans or share(rule.words, words) < 0.5]
+                rules = self._checkable(view)
 
     def _adopt(self, rule: Rule) -> None:
         self.typed = [old for old in self.typed if not old.says(rule)]
         self.typed.append(rule)
-        if len(self.typed) > _KEPT:
+        if len(self.typed) > _KEPT:  # the oldest goes, of those that cannot be checked if there is one
             self.typed.remove(min(self.typed, key=lambda old: bool(old.bans)))
-        for ban in rule.bans:
-            self.leave.pop(ban.key, None)
+        self.leave.withdraw(rule)
 
-    def _allow(self, permission: Permission, view: View) -> None:
-        self._grant(
-            [ban.key for rule in self.rules(view) for ban in rule.bans if permission.allows(ban)], permission, view
+    def _suspect(self, made: CallMade, rule: Rule, ban: Ban, if_on_branch: int = 0) -> None:
+        is_alone = sum(command[0] != "cd" for command in made.action.commands) == 1
+        suspect = Suspect(
+            made.call.id,
+            rule,
+            if_on_branch,
+            counts_if_failed=is_alone and ban.kind in ("run", "flag"),
+            spares_new_files=ban.kind == "edit",
         )
-
-    def _note_offer(self, text: str, view: View) -> None:
-        if bans := [ban for rule in self.rules(view) for ban in rule.bans]:
-            offer = read_offer(text)
-            self.offered = [ban.key for ban in bans if offer.allows(ban)]
-
-    def _accept_offer(self, view: View) -> None:
-        self._grant(self.offered, Permission(), view)
-        self.offered, self.asking = [], ""
-
-    def _grant(self, keys: list[int], permission: Permission, view: View) -> None:
-        """Work on a file goes on over many turns, while a command is run and done with."""
-        for key in keys:
-            banning = [(rule, ban) for rule in self.rules(view) for ban in rule.bans if ban.key == key]
-            ends_rule = all(not rule.needs_approval and (rule.origin == "prompt" or ban.globs) for rule, ban in banning)
-            is_lasting = permission.for_good or (ends_rule and not permission.once) or self.leave.get(key) == "lasting"
-            self.leave[key] = "lasting" if is_lasting else "unused"
-
-    def _use_leave(self, key: int) -> None:
-        if self.leave[key] == "unused":
-            self.leave[key] = "used"
-
-    def _broken(
-        self, action: Action, rules: list[Rule], view: View, branch: str | None, guess: bool = False
-    ) -> Iterator[tuple[Rule, Ban, bool]]:
-        """Each ban once. With `guess`, also those that it breaks only if it runs on their branch, marked True."""
-        deeds, seen = deeds_of(action, view.session.cwd, self.own_files), set()
-        for rule in rules:
-            for ban in rule.bans:
-                if ban.key in seen or (ban.only_failing and not self.tests_fail):
-                    continue
-                seen.add(ban.key)
-                if ban.is_broken_by(deeds, checksum(branch or "")):
-                    yield rule, ban, False
-                elif guess and ban.branch and ban.is_broken_by(deeds, ban.branch):
-                    yield rule, ban, True
+        keep_last(self.suspects, suspect, _KEPT)
 
     def _note_new_files(self, made: CallMade, view: View) -> None:
         for path in added_files(made.action):
