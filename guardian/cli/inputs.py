@@ -15,6 +15,7 @@ from guardian.errors import UserError, reason
 from guardian.follow import discovery
 from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import SearchPath, Transcript
+from guardian.follow.globs import Scan
 from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
@@ -52,7 +53,8 @@ class Inputs:
         for given in paths:
             path = os.path.abspath(os.path.expanduser(given))
             if os.path.isdir(path) or (has_wildcard(path) and not os.path.exists(path)):
-                found = sorted(SearchPath.of(Source("", format=self._format or "auto"), path).files())
+                found = sorted(SearchPath.of(Source("", format=self._format or "auto"), path).files(scan := Scan()))
+                _mention_unreadable(scan)
                 files += found
                 if not found:
                     self.failed = True
@@ -67,7 +69,9 @@ class Inputs:
         return [self._adjusted(transcript) for transcript in discovery.named_apart(known, self._search_paths)]
 
     def discovered(self, since: float = 0, quietly: bool = False) -> list[Transcript]:
-        found = list(discovery.transcripts(self._search_paths))
+        found = discovery.transcripts(self._search_paths, scan := Scan())
+        if not quietly:
+            _mention_unreadable(scan)
         if not found and not quietly:
             say(discovery.nothing_found(self._search_paths))
         return [self._adjusted(transcript) for transcript in written_since(found, since)]
@@ -146,6 +150,11 @@ def _candidate(assessment: Assessment) -> str:
     report = assessment.report()
     about = [report.session, work_name(report, 30), f"{span(assessment.silence)} ago", report.terminal, report.task]
     return clip("  ".join(filter(None, about)), 120)
+
+
+def _mention_unreadable(scan: Scan) -> None:
+    for folder, why in scan.unreadable.items():
+        say(f"guardian: {folder}: {why}")
 
 
 def with_progress(transcripts: list[Transcript], wanted: bool = True) -> Iterator[Transcript]:
