@@ -62,6 +62,18 @@ def test_an_incident_and_a_snooze_outlive_a_namesakes_coming_and_going(home):
     }
 
 
+def test_a_subagent_finds_its_parent_among_namesakes(home, guardian):
+    watch = Watch(home)
+    for run in "ab":
+        Talk().call("agent", "Build", None).save(home / "runs" / run / "main.jsonl")
+        Talk(parent="main").sh("make").save(home / "runs" / run / f"helper-{run}.jsonl")
+        watch.step()
+    expected = {"a/main": None, "b/main": None, "helper-a": "a/main", "helper-b": "b/main"}
+    assert dict(watch.store.sql("SELECT id, parent FROM profiles")) == expected
+    watch.store.path.unlink()
+    assert {row["session"]: row["parent"] for row in guardian("check", "--format", "json").rows} == expected
+
+
 @pytest.mark.parametrize("pattern", ["~/runs", "~/runs/*/*.jsonl"])
 def test_links_to_a_transcript_add_no_session(home, guardian, pattern):
     watch = Watch(home, sources=[{"name": "runs", "path": pattern}])

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from guardian.follow.globs import Identity, Scan, identity_of
-from guardian.follow.namesakes import can_clash, stem_of, told_apart
+from guardian.follow.namesakes import Neighbours, by_folder, can_clash, stem_of, told_apart
 from guardian.formats import DISCOVERABLE, KNOWN
 from guardian.formats.base import Home
 from guardian.model.paths import state_folder
@@ -28,11 +28,16 @@ class Transcript(NamedTuple):
     source: Source
     longer_name: str = ""
     """Set if another transcript's file has the same name."""
+    neighbours: Neighbours = ()
 
     @property
     def name(self) -> str:
         """The id of its session, unless its records give one."""
         return self.longer_name or stem_of(self.path)
+
+    def among(self, names: dict[str, str], folders: dict[str, Neighbours]) -> "Transcript":
+        neighbours = folders.get(os.path.dirname(self.path)) if folders else None
+        return self._replace(longer_name=names.get(self.path, ""), neighbours=neighbours) if neighbours else self
 
 
 @dataclass(frozen=True)
@@ -151,7 +156,8 @@ def _indirectness(transcript: Transcript) -> tuple[int, str]:
 def _with_names(found: list[Transcript], paths: list[str]) -> list[Transcript]:
     """Only `paths` can be namesakes: the agents that Guardian finds itself give their sessions ids of their own."""
     names = told_apart(paths)
-    return [one._replace(longer_name=names[one.path]) if one.path in names else one for one in found]
+    folders = by_folder(names)
+    return [transcript.among(names, folders) for transcript in found]
 
 
 def transcript_at(path: str, search_paths: Iterable[SearchPath]) -> Transcript | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from guardian.follow.cursor import Signature
 from guardian.follow.discovery import Places, Transcript, transcript_at, transcripts
 from guardian.follow.globs import Identity, Scan, identity_of, is_absence
-from guardian.follow.namesakes import can_clash, stem_of
+from guardian.follow.namesakes import Neighbours, by_folder, can_clash, stem_of
 from guardian.model.settings import Settings
 from guardian.text.times import DAY, MINUTE
 
@@ -50,6 +50,7 @@ class Listing:
         self._lively: dict[str, Transcript] = {}
         self._scanned = False
         self._paths: dict[Identity | str, str] = {}
+        self._folders: dict[str, Neighbours] = {}
         self._stems: set[str] = set()
         asked = [check.sources for check in settings.checks if check.enabled]
         self._followed = set().union(*asked) if not settings.watch.enabled and all(asked) else set[str]()
@@ -73,7 +74,7 @@ class Listing:
 
     def transcript(self, path: str) -> Transcript | None:
         found = transcript_at(path, self.search_paths) if path in self._known or self._is_hidden(path) else None
-        return found._replace(longer_name=self.names[path]) if found and path in self.names else found
+        return found.among(self.names, self._folders) if found else None
 
     def faults(self, tries: int = 1) -> list[Fault]:
         """A file that has failed fewer `tries` may only have been caught in the middle of a write."""
@@ -92,6 +93,7 @@ class Listing:
         self._note_unreadable(scan.unreadable, now)
         hidden = {path: name for path, name in self.names.items() if self._is_hidden(path)}
         self.names = hidden | {one.path: one.longer_name for one in found if one.longer_name}
+        self._folders = by_folder(self.names)
         self._stems = {stem_of(transcript.path) for transcript in found if transcript.source.path}
         for transcript in found:
             name = transcript.source.name
@@ -132,7 +134,7 @@ class Listing:
             else:
                 self._paths[identity] = path
                 self._stems.add(stem_of(path))
-                self._look(new, now)
+                self._look(new.among(self.names, self._folders), now)
 
     def is_settled(self, path: str, now: float) -> bool:
         if path not in self._pending and (transcript := self.transcript(path)):

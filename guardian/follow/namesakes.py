@@ -8,6 +8,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+Neighbours = tuple[tuple[str, str], ...]
+"""The files in one folder that have namesakes: the name of each, and its id."""
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 
 
@@ -26,6 +28,13 @@ def told_apart(paths: Iterable[str]) -> dict[str, str]:
     for path in filter(can_clash, paths):
         by_stem[stem_of(path)].add(path)
     return {path: name for group in by_stem.values() if len(group) > 1 for path, name in _shortest(group).items()}
+
+
+def by_folder(names: dict[str, str]) -> dict[str, Neighbours]:
+    folders = defaultdict(list)
+    for path, name in names.items():
+        folders[os.path.dirname(path)].append((stem_of(path), name))
+    return {folder: tuple(pairs) for folder, pairs in folders.items()}
 
 
 def is_made_from(name: str, path: str) -> bool:

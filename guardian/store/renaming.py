@@ -1,5 +1,7 @@
 """When a transcript gains or loses a namesake its session's id changes, and all that is kept of it follows."""
 
+import os
+
 from msgspec.structs import replace
 
 from guardian.follow.namesakes import is_made_from, stem_of
@@ -16,6 +18,10 @@ def rename_sessions(store: Store, cases: Cases, names: dict[str, str], now: floa
         new = label(names.get(path) or stem_of(path))
         if old != new and is_made_from(old, path) and (is_kept or path in names):
             _rename(cases, path, old, new)
+            for (child,) in store.sql("SELECT path FROM sessions WHERE parent = ? AND part = ''", old):
+                if os.path.dirname(child) == os.path.dirname(path) and (case := cases.load(child, "")):
+                    case.session.parent, case.due_at = new, 0
+                    cases.save(case)
             store.sql("DELETE FROM profiles WHERE id = ?", old)
             if old in snoozed:
                 snoozes.snooze(store, new, snoozed[old])
