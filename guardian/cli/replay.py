@@ -9,6 +9,7 @@ from guardian.engine.accounts import Account
 from guardian.engine.digest import digest_of_stories
 from guardian.engine.replay import Story, replay
 from guardian.render import digest as words
+from guardian.render import work_name
 from guardian.render.terminal import Terminal
 from guardian.text import plural
 from guardian.text.times import local
@@ -53,9 +54,7 @@ def _tell(stories: list[Story], ran_on: bool) -> None:
         out.say()
         out.say(Text(f"{plural(len(unended), 'session')} left in mid-turn", "bold"))
         for account in unended[:_MAX_NAMED]:
-            out.say(
-                f"{words.name(account.report)} ({words.origin(account.report)}), {local(account.standing.since)}", 2
-            )
+            out.say(f"{work_name(account.report)} ({words.origin(account.report)}), {local(account.standing.since)}", 2)
         if len(unended) > _MAX_NAMED:
             out.say(f"and {len(unended) - _MAX_NAMED} more", 2)
         if not ran_on:

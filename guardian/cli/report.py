@@ -10,6 +10,7 @@ from guardian.engine.accounts import Account, Group
 from guardian.engine.digest import Digest, digest_of_period, digest_of_stories
 from guardian.engine.replay import replay
 from guardian.render import digest as words
+from guardian.render import work_name
 from guardian.render.terminal import Terminal, plain
 from guardian.store.history import Episode
 from guardian.text import clip
@@ -59,7 +60,7 @@ def _tell(out: Terminal, digest: Digest) -> None:
         out.say()
         out.say(Text("Other incidents", "bold"))
         for episode in digest.elsewhere[:_MAX_LISTED]:
-            out.say(plain(f"{words.name(episode.peak)}: ") + _incident(episode, digest), 2)
+            out.say(plain(f"{work_name(episode.peak)}: ") + _incident(episode, digest), 2)
     out.say()
     out.say(Text(words.counts(digest), "bold"))
     for line in words.totals(digest):
@@ -68,7 +69,7 @@ def _tell(out: Terminal, digest: Digest) -> None:
 
 def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
     report, standing = account.report, account.standing
-    name, state = plain(words.name(report), "bold"), plain(words.standing(account, digest), _STYLES[account.group])
+    name, state = plain(work_name(report), "bold"), plain(words.standing(account, digest), _STYLES[account.group])
     out.say(Text.assemble(name, ": ", state, "  ", plain(f"({words.origin(report)})", "dim")), 2)
     if report.task:
         out.say(f"Task: {report.task}", 4)

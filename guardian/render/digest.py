@@ -10,10 +10,10 @@ from guardian.engine import spans
 from guardian.engine.accounts import Account
 from guardian.engine.digest import Digest
 from guardian.engine.prices import Cost
-from guardian.model.advice import plain_words
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import OUTAGES
-from guardian.render import project_name, short_id
+from guardian.render import short_id, work_name
+from guardian.render.reports import headline_of
 from guardian.store.history import Episode
 from guardian.text import clip, plural
 from guardian.text.times import DAY, local, span
@@ -84,10 +84,6 @@ def money(cost: Cost) -> str:
     return f"{qualifier}${cost.dollars:,.2f}" if cost.dollars >= 0.01 else "under $0.01"
 
 
-def name(about: Report | Alert) -> str:
-    return ", ".join(filter(None, (project_name(about), about.branch)))
-
-
 def origin(about: Report | Alert) -> str:
     return ", ".join(filter(None, (f"{about.agent} {short_id(about.session)}", about.terminal)))
 
@@ -138,8 +134,7 @@ def facts(account: Account) -> str:
 
 
 def trouble(episode: Episode) -> str:
-    peak = episode.peak
-    return peak.headline or plain_words(peak.state, peak.cause).headline
+    return headline_of(episode.peak)
 
 
 def course(episode: Episode, digest: Digest) -> str:
@@ -154,7 +149,7 @@ def message(job: str, digest: Digest) -> tuple[str, str]:
     for group, accounts in digest.groups().items():
         lines.append(group.upper())
         for account in accounts[:room]:
-            lines.append(f"{name(account.report)}: {standing(account, digest)}")
+            lines.append(f"{work_name(account.report)}: {standing(account, digest)}")
             words = last_words(account, _MESSAGE_CHARS) if group != "done" else ""
             details = (account.report.task, words and f"“{words}”", facts(account))
             lines += [f"  {detail}" for detail in details if detail]
@@ -162,7 +157,7 @@ def message(job: str, digest: Digest) -> tuple[str, str]:
             lines.append(f"{plural(len(accounts) - room, 'session')} not listed; see `guardian report`")
         lines.append("")
         room = max(0, room - len(accounts))
-    lines += [f"{name(one.peak)}: {trouble(one)}, {course(one, digest)}" for one in digest.elsewhere[:5]]
+    lines += [f"{work_name(one.peak)}: {trouble(one)}, {course(one, digest)}" for one in digest.elsewhere[:5]]
     text = "\n".join([*lines, *totals(digest)]) or "Nothing was written in this time."
     return f"Guardian, {job}: {summary(digest)} in {span(digest.until - digest.since)}", text
 

@@ -80,15 +80,15 @@ def _change(alert: Alert) -> str:
     if alert.event == "resolved":
         return told
     score = f" {alert.score}" if alert.score else ""
-    headline = alert.headline or plain_words(alert.state, alert.cause).headline
-    return f"{told}{score}{', urgent' if alert.urgent else ''}: {headline}"
+    return f"{told}{score}{', urgent' if alert.urgent else ''}: {reports.headline_of(alert)}"
 
 
 def _urgency(name: State, rules: States) -> str:
     rule: dict[State, str] = {
-        "fatigue": f"{rules.fatigue.urgent_compactions} compactions in a row that free little or with no progress"
-        f" between them, or a known window {rules.fatigue.urgent_percent}% full in an agent that does not compact",
-        "drift": f"{rules.drift.urgent_turns} turns of work unrelated to the goal, neither asked for nor confirmed",
+        "fatigue": f"{rules.fatigue.urgent_compactions} compactions in a row that free little or are followed only by"
+        f" work done before, or a known window {rules.fatigue.urgent_percent}% full in an agent that does not compact",
+        "drift": f"{rules.drift.urgent_turns} turns of unrelated work that changes files where the task had not been,"
+        " neither asked for nor confirmed",
         "debt": "a call that breaks one of the user's standing rules",
         "erosion": f"{rules.erosion.urgent_attempts} attempts without progress, with no other approach since",
         "fragmentation": "a storm of subagents that start subagents of their own",

@@ -6,8 +6,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from guardian.engine.digest import Digest
 from guardian.render import digest as words
-from guardian.render import plots, reports
-from guardian.text import clip, plural
+from guardian.render import plots, reports, work_name
+from guardian.text import plural
 from guardian.text.times import local
 
 
@@ -19,7 +19,9 @@ def write_page(digest: Digest, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(words=words, plots=plots, reports=reports, local=local, clip=clip, plural=plural)
+    environment.globals.update(
+        words=words, plots=plots, reports=reports, local=local, work_name=work_name, plural=plural
+    )
     anchors = {id(account): f"s{number}" for number, account in enumerate(digest.accounts, start=1)}
     page = environment.get_template("page.html").render(digest=digest, anchor=lambda account: anchors[id(account)])
     path.touch(0o600)

@@ -3,7 +3,7 @@
 import re
 
 from guardian.model.advice import ADVICE, plain_words
-from guardian.model.reports import Report, StateReport
+from guardian.model.reports import Alert, Report, StateReport
 from guardian.model.scores import OUTAGES, Severity, State
 from guardian.render import project_name
 from guardian.text import plural
@@ -80,6 +80,10 @@ def rating(state: StateReport) -> str:
     if state.self_reported:
         parts.append("self-reported")
     return ", ".join(parts)
+
+
+def headline_of(alert: Alert) -> str:
+    return alert.headline or plain_words(alert.state, alert.cause).headline
 
 
 def unscored(state: StateReport) -> str:

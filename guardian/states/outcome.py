@@ -118,7 +118,8 @@ class OutcomeTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        self.ending, self.owes_answer = None, request.human
+        self.ending = self.notice = None
+        self.owes_answer = request.human
         if request.speaker == "harness" and request.assent and self.began_at:  # such as a Stop hook
             self.provisional = True
             self._reopen(view.now)
