@@ -201,7 +201,7 @@ def test_numbered_to_dos_close_under_the_number_that_their_result_gave(guardian,
 def test_sessions_that_name_each_other_as_parent_both_stay(guardian, home):
     agent("one", parent="b").say().save(home / "runs" / "a.jsonl")
     agent("two", parent="a").say().save(home / "runs" / "b.jsonl")
-    assert sorted(groups(guardian("report", "runs").out)["Done"]) == ["one", "two"]
+    assert sorted(groups(guardian("report", "runs").out)["Done"]) == ["↳one", "↳two"]
 
 
 def test_a_digest_that_takes_too_long_is_given_up_and_the_channel_is_told(home):
