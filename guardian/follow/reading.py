@@ -9,6 +9,7 @@ from guardian.follow.detection import UnknownFormatError, detect
 from guardian.follow.discovery import Transcript
 from guardian.follow.files import read_document, read_lines, was_replaced
 from guardian.follow.logs import read_log
+from guardian.follow.parents import with_parents_told_apart
 from guardian.formats import FORMATS, UNKNOWN
 
 UNREADABLE = (OSError, sqlite3.Error, UserError)
@@ -16,6 +17,11 @@ UNREADABLE = (OSError, sqlite3.Error, UserError)
 
 def read(transcript: Transcript, cursor: Cursor, since: float = 0, final: bool = False) -> Reading:
     """Raises one of UNREADABLE. A `final` reading is the only one: it cannot wait for more."""
+    reading = _read(transcript, cursor, since, final)
+    return with_parents_told_apart(reading, dict(transcript.neighbours)) if transcript.neighbours else reading
+
+
+def _read(transcript: Transcript, cursor: Cursor, since: float, final: bool) -> Reading:
     if transcript.path != transcript.path.encode(errors="replace").decode():
         raise UserError("its name is not UTF-8; rename it")
     if cursor.layout == "lines" and cursor.format != "text" and was_replaced(transcript.path, cursor):
