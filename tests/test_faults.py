@@ -257,3 +257,13 @@ def test_purge_leaves_nothing_that_a_killed_daemon_and_its_hooks_wrote(home, dae
     shutil.copy(home / STORE, home / f"{STORE}.damaged")
     assert guardian("purge").status == 0
     assert list((home / ".local/state").rglob("*")) == []
+
+
+@pytest.mark.tolerant
+def test_a_checkpoint_that_cannot_be_read_costs_one_session_and_not_the_store(home):
+    watch, talk, path = Watch(home), Talk(), home / "runs" / "s.jsonl"
+    talk.save(path)
+    watch.step()
+    watch.store.sql("UPDATE sessions SET checkpoint = x'01'")
+    talk.fail().save(path)
+    assert {("erosion", "worse"), ("blind", "firing")} <= set(watch.step())

@@ -44,7 +44,8 @@ def read_tables(transcript: Transcript, cursor: Cursor, kind: type[TableParser],
     place, written = place_of(transcript), Signature.of(transcript.path).modified
     with opened(transcript.path) as query:
         try:
-            changed, cursor.mark = kind.changed(query, cursor.mark, since)
+            changed, mark = kind.changed(query, cursor.mark, since)
+            cursor.mark = None if mark is None else int(mark)  # any cell may hold any type
         except BAD_RECORD:
             raise UserError(_DAMAGED) from None
         known = filter(None, (cursor.parser(part, kind) for part in list(cursor.parsers)))

@@ -15,7 +15,7 @@ from guardian.follow.cursor import Cursor, Signature
 from guardian.model.reports import Report
 from guardian.model.settings import Source
 from guardian.session.session import Session
-from guardian.store.database import Store
+from guardian.store.database import UNDECODABLE, Store
 from guardian.text.excerpt import Excerpt
 from guardian.text.words import checksum
 
@@ -78,8 +78,12 @@ class Cases:
             "SELECT checkpoint, written_at, report, nudging FROM sessions WHERE path = ? AND part = ?", path, part
         )
         checkpoint, written_at, report, nudging = rows[0] if rows else (None, 0, None, b"{}")
-        with self._store.decoding():
+        try:
             session = _SESSIONS.decode(checkpoint) if checkpoint else blank
+        except UNDECODABLE as error:
+            # A tracker may have kept a value of the wrong type, which a new store would only get again.
+            if session := blank:
+                session.note_fault(error)
         last = self._store.decode(report, Report) if report else None
         return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None
 

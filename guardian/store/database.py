@@ -14,6 +14,7 @@ from guardian.errors import UserError, reason
 
 NAME = "store.sqlite"
 VERSION = 2
+UNDECODABLE = (msgspec.DecodeError, UnicodeError, TypeError)
 T = TypeVar("T")
 
 # Version 2 only added `profiles`, so running this again is the whole migration.
@@ -96,8 +97,10 @@ class Store:
             return self._database.execute(statement, parameters).fetchall()
 
     def decode(self, data: bytes, kind: type[T]) -> T:
-        with self.decoding():
+        try:
             return msgspec.json.decode(data, type=kind)
+        except UNDECODABLE as error:
+            raise self._damage() from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -188,13 +191,6 @@ class Store:
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
                 raise self._damage() from error
             raise StoreError(self.path, _CAUSES.get("_".join(name.split("_")[:2]), reason(error))) from error
-
-    @contextmanager
-    def decoding(self) -> Iterator[None]:
-        try:
-            yield
-        except (msgspec.DecodeError, UnicodeError, TypeError) as error:
-            raise self._damage() from error
 
 
 def make_private(folder: Path) -> None:

@@ -60,7 +60,7 @@ class Overview:
 
     def _ask_store(self, store: Store, settings: Settings) -> None:
         cases, now = Cases(store, settings.privacy.excerpts), self.now
-        if self.running:
+        if self.running and not self.fault:
             self.health = Health.load(store)
         if (rebuilding := Rebuilding.load(store)) and now - rebuilding.at < DAY:
             self.rebuilding = rebuilding
