@@ -22,7 +22,7 @@ _ENVELOPE = Cues(
         r"<(system[-_]reminder|system_instruction|ide_\w+|hook_context|environment_details|current_datetime)>.*?</\1>",
         "<ide_opened_file>The user opened a.py.</ide_opened_file> Fix it.",
     ),
-    Cue(r'<file name="[^\n]*?">.*?</file>', '<file name="/app/notes.md">\nNever push.\n</file>\nSummarise this.'),
+    Cue(r'<file name="[^"\n]*">.*?</file>', '<file name="/app/notes.md">\nNever push.\n</file>\nSummarise this.'),
     Cue(
         r"[^\n]{1,80}\(untrusted[^\n]{0,60}\):\n```json\n.*?\n```",
         'Conversation info (untrusted metadata):\n```json\n{"sender": "owner"}\n```\n\nHello',
@@ -89,7 +89,7 @@ _OTHER_AGENT = Cues(
     unlike=["What is a <teammate-message>?"],
 )
 _DOUBTFUL = Cues(
-    Cue(r"\A<([a-z]+[-_][\w-]+|channel)\b[^>]*>.*</\1>\Z", '<ci_event id="7">The build failed.</ci_event>'),
+    Cue(r"\A<([a-z]+[-_][\w-]++|channel\b)[^>]*>.*</\1>\Z", '<ci_event id="7">The build failed.</ci_event>'),
     Cue(r"\A.{0,600}SECURITY NOTICE", "Task: mail\n\nSECURITY NOTICE: The following content is external."),
     Cue(r"\AImplement the following plan:\n", "Implement the following plan:\n\n# Plan\nNever touch the schema."),
     hints=("<", "SECURITY NOTICE", "Implement the following plan"),
