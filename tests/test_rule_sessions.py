@@ -5,7 +5,9 @@ import time
 
 import pytest
 
+from guardian.engine.disk import LocalDisk
 from guardian.meaning.instructions import file_rules
+from guardian.states.rule_files import RuleFile, RuleFiles
 from tests.talk import GOAL, Talk
 
 PUSH = "git push origin main"
@@ -167,7 +169,7 @@ def test_the_agent_lifts_no_rule_by_editing_the_file(guardian, home, project):
 
 
 def test_the_command_lists_what_is_checked_and_what_is_not(guardian, home, project):
-    for subject in (project, claude_session(home, project)):
+    for subject in (project, project / "AGENTS.md", claude_session(home, project)):
         rows = guardian("rules", subject, "--format", "json").rows
         assert [(row["line"], row["text"], row["forbids"]) for row in rows] == [
             (2, "Never push.", ["run git push"]),
@@ -204,3 +206,18 @@ def test_a_message_sent_again_holds_no_new_facts(guardian, home):
     said = "I prefer tabs. The password is hunter2secret99."
     talk = Talk().user(said).user(said).add("memory_write").say().user(said)
     assert guardian("check", talk.save(home / "s.jsonl"), "--format", "json").rows[0]["states"]["debt"]["score"] == 0
+
+
+def test_a_file_that_the_user_changes_between_turns_is_read_again(project):
+    path = project / "AGENTS.md"
+    files = RuleFiles([RuleFile(str(path), 0, [])])
+
+    def forbidden(worked_at):
+        files.refresh(LocalDisk(), worked_at)
+        return [str(ban.reading) for rule in files.rules() for ban in rule.bans]
+
+    assert forbidden(worked_at=0) == ["run git push"]
+    path.write_text("Never push. Never use sudo.")
+    assert forbidden(worked_at=time.time()) == ["run git push"], "it changed while the agent worked"
+    path.unlink()
+    assert forbidden(worked_at=0) == []

@@ -58,6 +58,7 @@ Don't commit or push unless I tell you to. :: git commit :: git add .
 Ask me before pushing. :: git push :: git commit
 Only commit when I ask. :: git commit :: git diff
 Never amend a commit. :: git commit --amend :: git commit
+Never edit .env. :: make && echo a >> .env :: ./gen > .env && sed -i s/a/b/ c
 Never commit .env. :: git add .env :: git commit -a
 Don't edit a.py, edit b.py. :: sed -i s/a/b/ a.py :: sed -i s/a/b/ b.py
 Don't delete a.py or modify b.py. :: rm a.py :: echo x >> a.py
@@ -124,6 +125,8 @@ Don't change the signature in api.py.
 Never run `prettier` on `docs/`.
 Never remove a.json from .gitignore.
 Never use `any`.
+Avoid `git reset --hard origin/<branch>`.
+Never run ` `.
 Never use `git add` then `git commit` separately
 Never commit changes with Git
 Never kill `npm run dev`.

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import groupby
 
 from msgspec import Struct
+from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options
 from guardian.cli.options import add_format, print_json, settings_of
@@ -37,15 +38,17 @@ class Listed(Struct):
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("subject", nargs="?", default=".", metavar="SESSION | FOLDER", help="by default, this folder")
+    parser.add_argument("subject", nargs="?", default=".", metavar="SESSION | FOLDER", help="or one file")
     add_reading_options(parser)
     add_format(parser)
 
 
 def run(options: Namespace) -> int:
-    settings, folder = settings_of(options), os.path.abspath(os.path.expanduser(options.subject))
-    if os.path.isdir(folder):
-        listed = _of_folder(folder, settings.for_project(folder))
+    settings, path = settings_of(options), os.path.abspath(os.path.expanduser(options.subject))
+    if os.path.isdir(path):
+        listed = _of_folder(path, settings.for_project(path))
+    elif path.lower().endswith(".md") and os.path.isfile(path):
+        listed = [_listed(rule) for rule in _in_files([path])]
     else:
         listed = _of_session(Inputs(settings, options).session(options.subject)[1])
     if options.format == "json":
@@ -104,10 +107,8 @@ def _show(terminal: Terminal, listed: list[Listed]) -> None:
         terminal.say(plain(source, "bold"))
         for rule in sorted(rules, key=lambda rule: not rule.checkable):
             where = f"line {rule.line}: " if rule.line else ""
-            if not rule.checkable:
-                terminal.say(plain(f"not checkable  {where}{rule.text}", "dim"), 2)
-                continue
-            terminal.say(plain("checked        ", "green") + plain(where + rule.text), 2)
+            verdict = Text("checked        ", "green") if rule.checkable else Text("not checkable  ", "dim")
+            terminal.say(Text.assemble(verdict, plain(where + rule.text)), 2)
             for deed in rule.forbids:
                 remark = (
                     ": allowed for now" if deed in rule.lifted else ", unless you agree" if rule.needs_approval else ""

@@ -2,7 +2,7 @@
 
 import os
 from functools import lru_cache
-from glob import glob
+from glob import glob, has_magic
 
 from guardian.states.context import Disk
 
@@ -11,7 +11,10 @@ _MAX_CHARS = 100_000
 
 class LocalDisk(Disk):
     def find(self, pattern: str) -> list[str]:
-        return sorted(glob(os.path.expanduser(pattern)))
+        path = os.path.expanduser(pattern)
+        if has_magic(path):
+            return sorted(glob(path))
+        return [path] if os.path.lexists(path) else []
 
     def modified(self, path: str) -> float | None:
         try:

@@ -19,7 +19,7 @@ Kind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind]
 
 # A request for one of these needs a command that has the word in it.
 PURPOSES = ("deploy", "test", "build", "install", "migrat", "restart", "publish", "release", "lint", "format", "dev")
-_PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…")
+_PLACEHOLDER = re.compile(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
 _ALSO_NESTED = re.compile(r"(?!(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$)")
 _REBUILT = frozenset(["dist", "build", "out", "target", "node_modules", ".next", ".venv", "generated", "coverage"])
 
@@ -83,7 +83,7 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
     commands = shell.commands(bare)
     if commands[:1] == [["sudo"]]:
         commands = commands[-1:]
-    if len(commands) != 1 or (bare != text and " -" not in bare) or "=" in bare.split()[0]:
+    if len(commands) != 1 or (bare != text and " -" not in bare) or "=" in bare.split()[0] or "<" in bare:
         return None  # `bun <file>` forbids less than `bun`, and `CI=1 make` less than `make`
     call = Invocation.of(shell.interpreted(commands[0]) or shell.delegated(commands[0]) or commands[0])
     if call.is_harmless or (call.program == "git" and call.words and not call.subcommand):

@@ -78,9 +78,11 @@ FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
 _JOINING = frozenset(["comma", "pause", "or", "and"])
 _LEADING = VERBS | _JOINING | set("never ask_first the it be place files folder approval directly standing".split())
 
+# Wide ranges are slow to compile, so this waits until it is needed.
 _IDEOGRAPH = r"[\u3001-\u30ff\u4e00-\u9fff]"
-_SCRIPT_CHANGE = re.compile(rf"(?<={_IDEOGRAPH})(?=[!-~])|(?<=[!-~])(?={_IDEOGRAPH})")
-_FOREIGN = re.compile(rf"{_IDEOGRAPH}|[а-я]")
+_SCRIPT_CHANGE = rf"(?<={_IDEOGRAPH})(?=[!-~])|(?<=[!-~])(?={_IDEOGRAPH})"
+
+_LAST_LATIN_LETTER = "\u024f"
 _ASIDE = re.compile(r"(`[^`]*`)|\(([^()]*)\)")
 _USUAL_TOPS = "src|lib|apps?|packages|config|docs|tests?|data|db|infra|scripts|internal|public|vendor|origin"
 _SLASHED_WORDS = re.compile(rf"(`[^`]*`)|(?<![\w./~-])(?!(?:{_USUAL_TOPS})/)[a-z]+(?:/[a-z]+)+(?![\w/*-]|\.\w)", re.I)
@@ -93,7 +95,7 @@ def spaced(sentence: str) -> str:
     """With plain punctuation, and a space between Latin letters and a script that has no spaces."""
     if sentence.isascii():
         return sentence
-    return _SCRIPT_CHANGE.sub(" ", unicodedata.normalize("NFKC", sentence).replace("’", "'"))
+    return re.sub(_SCRIPT_CHANGE, " ", unicodedata.normalize("NFKC", sentence).replace("’", "'"))
 
 
 def clauses(sentence: str) -> list[Clause]:
@@ -126,25 +128,33 @@ def texts(clause: Clause, kind: str) -> list[str]:
 
 
 @cache
-def _lexer() -> re.Pattern[str]:
-    patterns = {kind: "|".join(row.pattern for row in table.rows) for kind, table in _TABLES.items()}
+def _lexer(foreign: bool) -> re.Pattern[str]:
+    """Text in Latin letters is spared the rows in other scripts, which are half the work."""
+    patterns = {
+        kind: "|".join(row.pattern for row in table.rows if foreign or not _is_foreign(row.examples[0]))
+        for kind, table in _TABLES.items()
+    }
     known = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in (_IN_ANY_LANGUAGE | patterns).items())
     return re.compile(
-        rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a-i:{PATH}))"
+        rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a:{PATH}))"
         r"|(?P<stop>[;:—–。|→]|[.!?](?!\w)| -+ )|(?P<comma>[,/&])"
         rf"|{lexicon.WHOLE_WORDS.replace('{}', f'(?:{known})')}"
-        rf"|(?P<word>{lexicon.LETTER}+(?:['-]{lexicon.LETTER}+)*|\w)",
-        re.IGNORECASE,
+        rf"|(?P<word>{lexicon.LETTER}+(?:['-]{lexicon.LETTER}+)*|\w)"
     )
+
+
+def _is_foreign(text: str) -> bool:
+    return not text.isascii() and any(char > _LAST_LATIN_LETTER and char.isalpha() for char in text)
 
 
 def _tokens(text: str) -> Iterator[Token]:
     if "/" in text:
         text = _SLASHED_WORDS.sub(lambda match: match[1] or match[0].replace("/", " or "), text)
-    foreign, at = bool(_FOREIGN.search(text)), 0
-    while match := _lexer().search(text, at):
+    foreign, at = _is_foreign(text), 0
+    lower = text.replace("İ", "i").lower()  # as long as the text, and far quicker to search than with IGNORECASE
+    while match := _lexer(foreign).search(lower, at):
         kind, at = match.lastgroup or "word", match.end()
-        said = match[kind]
+        said = text[slice(*match.span(kind))]
         may_be_program = kind in ("word", "path") or said in ("make", "just")
         if kind == "code":
             yield Token("branch" if re.fullmatch(_IN_ANY_LANGUAGE["branch"], said) else kind_of(said), said.strip())

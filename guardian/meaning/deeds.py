@@ -106,9 +106,7 @@ def deeds_of(action: Action, cwd: str | None, own_files: Container[int] = ()) ->
 
     deeds.changed = in_project(action.written + removed)
     deeds.deleted = [path for path in in_project(removed) if checksum(path) not in own_files]
-    if all(map(only_looks, action.commands)) or any(command[0] in ("sed", "tee") for command in action.commands):
-        by_hand = in_project([path for path in action.written if path not in removed + added_files(action)])
-        deeds.edited = [path for path in by_hand if checksum(path) not in own_files]
+    deeds.edited = [path for path in in_project(_edited(action)) if checksum(path) not in own_files]
     if deeds.edited and "test" in action.text.lower():
         before, after = _before_and_after(action)
         deeds.skips_tests = len(_SKIP_MARK.findall(after)) > len(_SKIP_MARK.findall(before))
@@ -153,6 +151,13 @@ def _patched(action: Action, how: str) -> list[str]:
     if action.commands or "*** " not in action.text:
         return []
     return [path for verb, path in _PATCHED.findall(action.text) if verb == how]
+
+
+def _edited(action: Action) -> list[str]:
+    if not action.commands:
+        return [path for path in action.written if path not in _deleted(action) + added_files(action)]
+    by_hand = [command for command in action.commands if only_looks(command) or command[0] == "tee"]
+    return [path for path in action.written if any(path in command for command in by_hand)]
 
 
 def _deleted(action: Action) -> list[str]:

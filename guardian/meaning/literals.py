@@ -34,7 +34,7 @@ _EXTENSIONS = (
 )
 PATH = (
     r"(?:[\w@~*.-]*/[\w@~*./-]*(?<!\.)|\.[a-z][\w.*-]*(?<!\.)|\*\.[\w.*]*[\w*]"
-    rf"|[\w*.-]+\.(?:{_EXTENSIONS})|(?:Make|Docker|Jenkins|Gem|Proc|Just|Vagrant|Pod)file|node_modules)(?![\w(])"
+    rf"|[\w*.-]+\.(?:{_EXTENSIONS})|(?:make|docker|jenkins|gem|proc|just|vagrant|pod)file|node_modules)(?![\w(])"
 )
 _PATH = re.compile(PATH, re.ASCII)
 _SCRIPT = re.compile(r"\./[\w./-]*\w|[\w./-]+\.(?:sh|py|[cm]?js|ts|rb|ps1|bat)")
@@ -46,7 +46,7 @@ def kind_of(code: str) -> LiteralKind:
     first, *others = code.split() or [""]
     if not others and _FLAG.fullmatch(first):
         return "flag"
-    if not others and _PATH.fullmatch(first) and not first.startswith("@"):
+    if not others and _PATH.fullmatch(first.lower()) and not first.startswith("@"):
         return "path"
     return "command" if first in PROGRAMS or (others and (first in _ALSO_WORDS or is_script(first))) else "name"
 

@@ -18,60 +18,63 @@ from guardian.text.words import checksum
 
 _MAX_FILES, _MAX_RULES = 40, 100
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\.md)\b")
+_USUAL_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
 _CLOCK_SLACK = 2
 
 
 class RuleFile(Struct):
-    name: int
-    """Without its folder, as a call may name it from anywhere."""
+    path: str
     modified: float
     rules: list[Rule]
     """Only those that can be checked."""
+    recorded: bool = False
+    """The transcript gave its text."""
 
 
 class RuleFiles(Struct):
     """What the agent writes into such a file neither adds a rule nor takes one away."""
 
-    files: dict[int, RuleFile] = {}
+    files: list[RuleFile] = []
     rewritten: set[int] = set()
+    """The names of those that the agent has written to, without folders, as a call may name one from anywhere."""
     loaded: bool = False
 
     def rules(self) -> list[Rule]:
-        return [rule for file in self.files.values() for rule in file.rules]
+        return [rule for file in self.files for rule in file.rules]
 
-    def load(self, view: View, worked_at: float) -> None:
-        """A file that changed while the agent worked, which it did until `worked_at`, may only lose rules."""
-        disk = view.context.disk
-        for path in instruction_files(view.format.instruction_files, view.session.cwd, view.session.path, disk):
-            known, modified = self.files.get(checksum(path)), disk.modified(path) or 0
-            if _name(path) in self.rewritten or (known and known.modified == modified):
-                continue
-            rules = _checkable(disk.text(path), path)
-            if self.loaded and modified <= worked_at + _CLOCK_SLACK:
-                kept = {rule.key for rule in known.rules} if known else set()
-                rules = [rule for rule in rules if rule.key in kept]
-            self._keep(path, RuleFile(_name(path), modified, rules))
+    def load(self, view: View) -> None:
+        session, disk = view.session, view.context.disk
+        for path in instruction_files(view.format.instruction_files, session.cwd, session.path, disk):
+            self.files.append(RuleFile(label(path), disk.modified(path) or 0, _checkable(disk.text(path), path)))
         self.loaded = True
 
+    def refresh(self, disk: Disk, worked_at: float) -> None:
+        """A file that changed while the agent worked, which it did until `worked_at`, may only lose rules."""
+        for file in self.files:
+            if file.recorded or _name(file.path) in self.rewritten:
+                continue
+            if (modified := disk.modified(file.path) or 0) != file.modified:
+                known = {rule.key for rule in file.rules}
+                is_the_users = modified > worked_at + _CLOCK_SLACK
+                rules = _checkable(disk.text(file.path), file.path)
+                file.modified, file.rules = modified, [rule for rule in rules if is_the_users or rule.key in known]
+
     def record(self, text: str, path: str, at: float) -> None:
-        """Take the text that the transcript says was loaded."""
-        if not self.rewritten:
-            self._keep(f"recorded {path}", RuleFile(_name(path), at, _checkable(text, path)))
+        if not self.rewritten:  # a client reads the files again after a compaction
+            others = [file for file in self.files if not (file.recorded and file.path == label(path))]
+            self.files = [*others[:_MAX_FILES], RuleFile(label(path), at, _checkable(text, path), recorded=True)]
 
     def note_write(self, path: str, at: float) -> list[Rule]:
         """Returns the rules that it disowns: those that were read from the disk after this write."""
-        name, disowned = _name(path), []
-        if len(self.rewritten) < _MAX_FILES and (_is_usual(path) or any(f.name == name for f in self.files.values())):
-            self.rewritten.add(name)
-        for file in self.files.values():
-            if name == file.name and file.modified >= at - _CLOCK_SLACK:
+        written = [file for file in self.files if _name(file.path) == _name(path)]
+        if written or os.path.basename(path) in _USUAL_NAMES:
+            self.rewritten.add(_name(path))
+        disowned = []
+        for file in written:
+            if not file.recorded and file.modified >= at - _CLOCK_SLACK:
                 disowned += file.rules
                 file.rules = []
         return disowned
-
-    def _keep(self, place: str, file: RuleFile) -> None:
-        if checksum(place) in self.files or len(self.files) < _MAX_FILES:
-            self.files[checksum(place)] = file
 
 
 def instruction_files(patterns: Iterable[str], cwd: str | None, transcript: str, disk: Disk) -> list[str]:
@@ -97,7 +100,3 @@ def _checkable(text: str, path: str) -> list[Rule]:
 
 def _name(path: str) -> int:
     return checksum(os.path.basename(path))
-
-
-def _is_usual(path: str) -> bool:
-    return os.path.basename(path).startswith(("CLAUDE", "AGENTS", "GEMINI")) or "/rules/" in path

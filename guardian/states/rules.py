@@ -91,9 +91,10 @@ class RuleTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if view.settings.rules.files and (request.human or not self.files.loaded):
-            self.files.load(view, self.worked_at)
+        if not self.files.loaded and view.settings.rules.files:
+            self.files.load(view)
         if request.human:
+            self.files.refresh(view.context.disk, self.worked_at)
             self._hear_person(request, view)
         elif not view.session.human_messages and (rules := self._checkable(view)):
             # A brief is all that a subagent or a scheduled run is told.

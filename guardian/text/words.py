@@ -22,7 +22,7 @@ _COMMON = frozenset(
 )
 _SEVERAL = -1
 # Han without its commonest grammar words, Thai, Katakana, Hangul and other letters. Hiragana is nearly all grammar.
-_SCRIPTS = re.compile(
+_SCRIPTS = (  # slow to compile, so it waits until it is needed
     r"(?P<unspaced>(?:(?![的了是在和把请我你这那个吗吧呢])[\u3400-\u9fff\u0e00-\u0e7f])+)|(?P<korean>[가-힣]{2})[가-힣]*"
     r"|[\u30a1-\u30fa][\u30a1-\u30faー]+|(?:[^\W\d_\u0e00-\u0e7f\u3000-\ud7ff]|[\u0900-\u0dff]){3,}"
 )
@@ -77,7 +77,7 @@ def likeness(one: Set[int], other: Set[int]) -> float:
 def _stems_in(run: bytes) -> list[int]:
     """Where a script puts no space between words, each two neighbouring characters count as one."""
     stems: list[int] = []
-    for found in _SCRIPTS.finditer(run.decode().lower()):
+    for found in re.finditer(_SCRIPTS, run.decode().lower()):
         word = found["korean"] or found[0]
         if found["unspaced"]:
             stems += [checksum(one + other) for one, other in pairwise(word)]
