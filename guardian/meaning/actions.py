@@ -19,9 +19,9 @@ Kind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "fini
 _TOOLS: dict[Kind, str] = {
     "look": "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
     " search grepsearch searchfiles searchfilecontent toolsearch websearch googlewebsearch memorysearch memoryget",
-    "edit": "edit multiedit notebookedit editfile write writefile createfile replace strreplace patch"
+    "edit": "edit multiedit notebookedit editfile write writefile create createfile replace strreplace patch"
     " applypatch deletefile skillmanage",
-    "wait": "sleep monitor taskoutput bashoutput agentoutput process processmanage schedulewakeup",
+    "wait": "sleep monitor taskoutput bashoutput readbash agentoutput process processmanage schedulewakeup",
     "plan": "todowrite writetodos todo todolist updateplan taskcreate taskupdate tasklist",
     "skill": "skill activateskill skillview",
     "remember": "memory savememory remember addmemory storememory memorywrite memorystore managememory",
