@@ -50,8 +50,18 @@ class Recorder:
     ) -> None:
         self._write("tool_result", id=id, output=output, is_error=is_error, exit_code=exit_code)
 
-    def usage(self, context_tokens: int, model: str | None = None) -> None:
-        self._write("usage", context_tokens=context_tokens, model=model)
+    def usage(
+        self,
+        context_tokens: int,
+        model: str | None = None,
+        *,
+        output_tokens: int = 0,
+        cache_read_tokens: int = 0,
+        cache_write_tokens: int = 0,
+    ) -> None:
+        """Once for each reply. `context_tokens` includes the cache."""
+        cached = {"cache_read_tokens": cache_read_tokens, "cache_write_tokens": cache_write_tokens}
+        self._write("usage", context_tokens=context_tokens, model=model, output_tokens=output_tokens, **cached)
 
     def compaction(self, summary: str = "", context_tokens: int | None = None) -> None:
         self._write("compaction", summary=summary, context_tokens=context_tokens)
@@ -92,6 +102,7 @@ def harmless(recorder: Recorder) -> Iterator[None]:
 
 def relay(recorder: Recorder, parser: Parser, record: Record) -> None:
     """Record a framework's own message, read by the parser that would read it from a file."""
+    model = None
     for event in parser.read(record):
         match event:
             case events.Prompt(text):
@@ -102,8 +113,11 @@ def relay(recorder: Recorder, parser: Parser, record: Record) -> None:
                 recorder.tool_call(id, tool, given)
             case events.ToolResult(id, output, is_error):
                 recorder.tool_result(id, output, is_error=is_error)
-            case events.Usage(tokens, model) if tokens:
-                recorder.usage(tokens, model)
+            case events.Usage():
+                model = event.model
+            case events.Spent(fresh, output, read, written):
+                prompt = fresh + read + written
+                recorder.usage(prompt, model, output_tokens=output, cache_read_tokens=read, cache_write_tokens=written)
             case events.Summary(text):
                 recorder.compaction(text)
             case events.ApiError(text, status):
