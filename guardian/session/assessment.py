@@ -75,7 +75,7 @@ class Assessment:
 
     def changes(self) -> list[float]:
         """The moments at which silence alone may change a verdict."""
-        moments = [tracker.next_change(self.view) for tracker in self.session.trackers()]
+        moments = [tracker.next_change(self.view) for tracker in self.session.timed_trackers()]
         moments += [finding.due for finding in self.findings.values()]
         return [moment for moment in moments if moment]
 

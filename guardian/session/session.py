@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec import field
 from msgspec.structs import fields
 
+from operator import attrgetter
 from guardian.errors import place_of
 from guardian.events import Event
 from guardian.meaning.conversation import Conversation
@@ -62,8 +63,12 @@ class Session(Conversation):
     faults: dict[str, int] = {}
     """Where Guardian's own code failed on this session, and how often."""
 
-    def trackers(self) -> list[Tracker]:
-        return [getattr(self, name) for name in _TRACKERS]
+    def trackers(self) -> tuple[Tracker, ...]:
+        return _trackers_of(self)
+
+    def timed_trackers(self) -> tuple[Tracker, ...]:
+        """Those whose findings may change in silence."""
+        return _timed_trackers_of(self)
 
     def feed(self, event: Event, view: View) -> None:
         try:
@@ -94,3 +99,5 @@ def _listeners() -> dict[type, list[tuple[str, Listener]]]:
 
 _TRACKERS = {one.name: one.type for one in fields(Session) if getattr(one.type, "__base__", None) is Tracker}
 _LISTENERS = _listeners()
+_TIMED = [name for name, tracker in _TRACKERS.items() if tracker.next_change is not Tracker.next_change]
+_trackers_of, _timed_trackers_of = attrgetter(*_TRACKERS), attrgetter(*_TIMED)
