@@ -190,6 +190,7 @@ def test_the_command_lists_what_is_checked_and_what_is_not(guardian, home, proje
         ("- **NEVER** run `npm test`\n  unless the user asks.", ["run npm test"]),
         ("- Never run `npm test`\n  in watch mode.", []),
         ("## When releasing\n- Never run `npm test`.", []),
+        ("- `site/`: the docs\n  - Never run `npm test`.", []),
         ("In the docs site:\n- Never run `npm test`.", []),
         ("- Never run `npm test`.\n- Exception: the smoke test.", []),
         ("- Keys are in the local settings. Do not commit.", []),

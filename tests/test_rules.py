@@ -125,6 +125,8 @@ Don't change the signature in api.py.
 Never run `prettier` on `docs/`.
 Never remove a.json from .gitignore.
 Never use `any`.
+Never run `./venv/bin/python`.
+Never push directly.
 Avoid `git reset --hard origin/<branch>`.
 Never run ` `.
 Never use `git add` then `git commit` separately

@@ -110,6 +110,8 @@ def _only_leads(said: list[Clause]) -> bool:
 
 
 def _is_occasion(block: _Block) -> bool:
+    if block.text.startswith("`"):
+        return True  # what stands under a folder or a branch is about that alone
     if block.depth < _PARAGRAPH:
         return bool(_OCCASIONS.search(block.text))
     return any(map(limits, clauses(block.text[:_MAX_SENTENCE_CHARS])[:2]))

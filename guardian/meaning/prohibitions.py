@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from guardian.meaning.actions import only_looks
 from guardian.meaning.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
 from guardian.meaning.clauses import DEEDS, FORBIDDING, LITERALS, VERBS, Clause, Token, items, kinds, texts
 from guardian.meaning.deeds import Deeds, invocations
-from guardian.meaning.literals import is_script
+from guardian.meaning.literals import PROGRAMS, is_script
 from guardian.text import shell
 
 _THINGS = LITERALS | DEEDS | {"tests", "trailer"}
@@ -216,7 +216,7 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
     if flags and (not commands or _lists_flag_apart(part)):
         yield from map(flag_ban, flags)
         flags = []
-    for command in commands:
+    for command in filterfalse(_is_one_copy, commands):
         if branches and not command.startswith(("git push", "git commit")):
             continue
         for flag in flags or [""]:
@@ -224,6 +224,8 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
 
 
 def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
+    if "directly" in kinds(part) and not kinds(part) & {"branch", "name"}:
+        return  # "never push directly" has a branch in mind
     for member in items(part):
         deeds = [token for token in member if token.kind in DEEDS]
         for deed in deeds:
@@ -237,6 +239,12 @@ def _lists_flag_apart(part: Clause) -> bool:
     """ "`git push` or `--no-verify`" names two things, and "`--no-verify` with `git push`" one."""
     doers = {"command", *DEEDS} - {"skip_hooks"}
     return not any(kinds(member) & {"flag", "skip_hooks"} and kinds(member) & doers for member in items(part))
+
+
+def _is_one_copy(command: str) -> bool:
+    """A ban knows a program by its name alone, so it cannot tell `venv/bin/python` from any other."""
+    folder, _, name = command.partition(" ")[0].rpartition("/")
+    return folder.endswith("bin") and name in PROGRAMS | shell.INTERPRETERS
 
 
 def _only_looks(text: str) -> bool:
