@@ -70,7 +70,7 @@ class OpenCode(TableParser):
         if "directory" in record:
             return [self._session(record)]
         message = record["data"]
-        parts = {part["id"]: embedded(part["data"]) for part in record["parts"]}
+        parts = {str(part["id"]): embedded(part["data"]) for part in record["parts"]}
         times = [time for part in parts.values() for time in part.get("state", {}).get("time", {}).values()]
         self.at = parse_time(max([*message["time"].values(), *times]))
         self.answer_due = message["role"] == "user" or message.get("finish") == "tool-calls"
