@@ -44,8 +44,10 @@ def review(incidents: Incidents, assessment: Assessment, conditions: tuple[Condi
     for slot, incident in list(incidents.items()):
         if slot[0] in conditions and (alert := _follow(incidents, slot, incident, assessment)):
             alerts.append(alert)
+    threshold = max(1, assessment.settings.alerts.min_severity.floor)
     for slot, finding in assessment.findings.items():
-        if slot not in incidents and finding.condition in conditions and _opens(finding, assessment):
+        is_new = slot not in incidents and finding.condition in conditions
+        if is_new and _is_worth_telling(finding, threshold) and _opens(finding, assessment):
             alerts.append(_alert("firing", finding, assessment, None))
             incidents[slot] = Incident(alerts[-1], assessment.now, worse_at_size=_GROWTH * finding.size)
     return alerts
@@ -105,9 +107,7 @@ def _follow(incidents: Incidents, slot: Slot, incident: Incident, assessment: As
 
 def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
-    if silence >= EXPIRY or not _is_worth_telling(finding, max(1, rules.min_severity.floor)):
-        return False
-    if _is_muted(assessment):
+    if silence >= EXPIRY or _is_muted(assessment):
         return False
     if finding.due is None:
         return silence <= rules.live_for

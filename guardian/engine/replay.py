@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from guardian.alerts import policy
 from guardian.engine.family import Family, Question
 from guardian.engine.fold import feed, walk
 from guardian.engine.spans import Span, note_event
 from guardian.engine.survey import OnError
-from guardian.events import Exit, Wakeup
+from guardian.events import Exit, Quota, Spent, Wakeup
 from guardian.follow.cursor import Entry
 from guardian.follow.discovery import Transcript, subagents_of
 from guardian.follow.reading import UNREADABLE
@@ -23,9 +25,11 @@ from guardian.session.session import Session
 from guardian.states.context import Context
 
 _MAX_POINTS = 400
+_QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
+"""No activity of the session, and yet they may change a verdict."""
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True, gc=False):
     at: float
     scores: tuple[int, ...]
     """In the order of STATES."""
@@ -72,7 +76,7 @@ class _Run:
                 self.family.note(profile_of(session))
             note_event(self.work, entry.at, was_working)
             self._plot(self._review(entry.at))
-        elif session.started and isinstance(entry.events[-1], Wakeup | Exit):  # no activity, yet they bear on a stall
+        elif session.started and isinstance(entry.events[-1], _QUIET_NEWS):
             self._review(max(entry.at, self.clock))
 
     def finish(self, until: float) -> Story:
@@ -97,18 +101,12 @@ class _Run:
             self._review(self.due)
 
     def _plot(self, assessment: Assessment) -> None:
-        worst = (assessment.worst(state) for state in STATES)
-        scores = tuple(finding.score.value if finding else 0 for finding in worst)
-        session = self.session
-        self.trend.append(
-            Point(
-                assessment.now,
-                scores,
-                session.context_tokens,
-                session.compactions,
-                session.tokens_used,
-            )
-        )
+        session, scores = self.session, dict.fromkeys(STATES, 0)
+        for finding in assessment.findings.values():
+            if finding.condition in STATES and finding.score.value > scores[finding.condition]:
+                scores[finding.condition] = finding.score.value
+        tokens = session.context_tokens
+        self.trend.append(Point(assessment.now, (*scores.values(),), tokens, session.compactions, session.tokens_used))
         if len(self.trend) > _MAX_POINTS:
             self.trend = _thinned(self.trend)
 
@@ -117,35 +115,50 @@ def replay(
     transcripts: Iterable[Transcript], settings: Settings, on_error: OnError, until: float = 0, since: float = 0
 ) -> Iterator[Story]:
     """A transcript that asked about relatives is replayed a second time if more of them come to light."""
-    family = Family()
-    context = Context(settings, family)
-    waiting: list[tuple[Transcript, list[Story], dict[Question, int]]] = []
-    read: set[str] = set()
-
-    def play(transcript: Transcript) -> tuple[list[Story], dict[Question, int]]:
-        read.add(transcript.path)
-        runs = list(_runs(transcript, context, family, since))
-        stories = [run.finish(until) for run in runs if run.session.last_at >= since]
-        return stories, {question: count for run in reversed(runs) for question, count in run.asked.items()}
-
+    player = _Player(settings, until, since)
+    waiting: list[tuple[Transcript, _Played]] = []
     for transcript in transcripts:
         try:
-            stories, asked = play(transcript)
+            played = player.first_play(transcript)
         except UNREADABLE as error:
             on_error(transcript, error)
             continue
-        if asked:
-            waiting.append((transcript, stories, asked))
+        if played.asked:
+            waiting.append((transcript, played))
         else:
-            yield from stories
-    for transcript, stories, asked in waiting:
-        with suppress(*UNREADABLE):
-            for subagent in subagents_of(transcript):
-                if subagent.path not in read:
-                    play(subagent)
-            if family.knows_more(asked):
-                stories, _ = play(transcript)
-        yield from stories
+            yield from played.stories
+    for transcript, played in waiting:
+        if player.family.knows_more(played.asked):
+            with suppress(*UNREADABLE):
+                played = player.play(transcript)
+        yield from played.stories
+
+
+class _Played(NamedTuple):
+    stories: list[Story]
+    asked: dict[Question, int]
+
+
+class _Player:
+    def __init__(self, settings: Settings, until: float, since: float) -> None:
+        self.family = Family()
+        self._context, self._until, self._since = Context(settings, self.family), until, since
+        self._met: set[str] = set()
+        self._early: dict[Transcript, _Played] = {}
+
+    def first_play(self, transcript: Transcript) -> _Played:
+        """Its subagents go first, even if the command did not name them, which mostly spares it a second play."""
+        for subagent in subagents_of(transcript):
+            if subagent.path not in self._met:
+                with suppress(*UNREADABLE):
+                    self._early[subagent] = self.play(subagent)
+        return self._early.pop(transcript, None) or self.play(transcript)
+
+    def play(self, transcript: Transcript) -> _Played:
+        self._met.add(transcript.path)
+        runs = list(_runs(transcript, self._context, self.family, self._since))
+        stories = [run.finish(self._until) for run in runs if run.session.last_at >= self._since]
+        return _Played(stories, {question: count for run in reversed(runs) for question, count in run.asked.items()})
 
 
 def _runs(transcript: Transcript, context: Context, family: Family, since: float) -> Iterator[_Run]:

@@ -1,6 +1,5 @@
 """The one evaluator: a session in its context, at one moment."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -31,7 +30,7 @@ def assess(session: Session, source: Source, context: Context, now: float) -> "A
     for finding in _findings(session, view):
         slot = finding.condition, finding.key
         if _is_scored(finding.condition, view) and (slot not in findings or finding.rank > findings[slot].rank):
-            findings[slot] = _lifted(finding)
+            findings[slot] = _lifted(finding) if finding.urgent else finding
     return Assessment(session, view, findings)
 
 
@@ -75,14 +74,20 @@ class Assessment:
 
     def changes(self) -> list[float]:
         """The moments at which silence alone may change a verdict."""
-        moments = [tracker.next_change(self.view) for tracker in self.session.timed_trackers()]
-        moments += [finding.due for finding in self.findings.values()]
-        return [moment for moment in moments if moment]
+        moments = [finding.due for finding in self.findings.values() if finding.due]
+        for tracker in self.session.timed_trackers():
+            try:
+                if moment := tracker.next_change(self.view):
+                    moments.append(moment)
+            except Exception as error:  # noqa: BLE001 (one tracker must not silence the others)
+                self.session.note_fault(error)
+        return moments
 
     def report(self, check: str | None = None, states: tuple[State, ...] = ()) -> Report:
         session, outage, window = self.session, self.outage, window_in(self.view)
         since = outage.since if outage else session.turn.changed_at
         verdict = session.outcome.verdict(self.view)
+        headline = (outage.headline or plain_words(outage.condition, outage.cause).headline) if outage else None
         return Report(
             ts=stamp(self.now),
             check=check,
@@ -98,7 +103,7 @@ class Assessment:
             terminal=terminal_of(self.view),
             activity=self.activity,
             cause=outage.cause if outage else None,
-            headline=outage.headline or plain_words(outage.condition, outage.cause).headline if outage else None,
+            headline=headline,
             signal=signal_of(outage, self.settings.privacy.excerpts) if outage else None,
             outcome=verdict.outcome if verdict else None,
             activity_since=stamp(since) if since else None,
@@ -125,15 +130,17 @@ class Assessment:
         return StateReport.unscored(disabled=state not in wanted or state not in self.settings.states.enabled)
 
 
-def _findings(session: Session, view: View) -> Iterator[Finding]:
+def _findings(session: Session, view: View) -> list[Finding]:
+    found: list[Finding] = []
     for tracker in session.trackers():
         try:
-            yield from tracker.findings(view)
+            found += tracker.findings(view)
         except Exception as error:  # noqa: BLE001 (one tracker must not silence the others)
             session.note_fault(error)
     if session.faults:
         signal = f"Guardian's own code failed {plural(sum(session.faults.values()), 'time')} here"
-        yield Finding("blind", f"{signal} ({', '.join(session.faults)})", key="fault", action=_FAULT_ACTION)
+        found.append(Finding("blind", f"{signal} ({', '.join(session.faults)})", key="fault", action=_FAULT_ACTION))
+    return found
 
 
 def _is_scored(condition: Condition, view: View) -> bool:
@@ -144,6 +151,6 @@ def _is_scored(condition: Condition, view: View) -> bool:
 
 
 def _lifted(finding: Finding) -> Finding:
-    if finding.urgent and finding.condition in STATES:
+    if finding.condition in STATES:
         return replace(finding, score=finding.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
     return finding

@@ -1,11 +1,11 @@
 """One conversation and its trackers, folded event by event. The struct is its own checkpoint."""
 
 from collections import defaultdict
+from operator import attrgetter
 
 from msgspec import field
 from msgspec.structs import fields
 
-from operator import attrgetter
 from guardian.errors import place_of
 from guardian.events import Event
 from guardian.meaning.conversation import Conversation

@@ -21,10 +21,7 @@ def window_set_in_client(view: View, largest: int) -> int | None:
 
 def _claude_code(view: View, largest: int) -> int | None:
     session = view.session
-    paths = [join(session.path.rpartition("/projects/")[0] or "~/.claude", "settings.json")]
-    if session.cwd:
-        paths += [join(session.cwd, ".claude", name) for name in ("settings.json", "settings.local.json")]
-    files = [settings for path in paths if (settings := _json_at(path, view))]
+    files = [settings for path in _claude_files(session.path, session.cwd) if (settings := _json_at(path, view))]
     if not files:
         return None
     settings = {key: value for file in files for key, value in file.items()}
@@ -39,6 +36,12 @@ def _claude_code(view: View, largest: int) -> int | None:
     if compacts_at := _size(env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW")) or _size(settings.get("autoCompactWindow")):
         return min(compacts_at, _LARGE if is_large else largest)
     return _LARGE if is_large else None
+
+
+@lru_cache(maxsize=64)
+def _claude_files(transcript: str, cwd: str | None) -> list[str]:
+    users = join(transcript.rpartition("/projects/")[0] or "~/.claude", "settings.json")
+    return [users, *(join(cwd, ".claude", name) for name in ("settings.json", "settings.local.json") if cwd)]
 
 
 def _pi(view: View, largest: int) -> int | None:
@@ -59,7 +62,8 @@ _CLIENTS: dict[str, Callable[[View, int], int | None]] = {"claude-code": _claude
 
 
 def _json_at(path: str, view: View) -> dict[str, Any]:
-    return _decoded(view.context.disk.text(path))
+    text = view.context.disk.text(path)
+    return _decoded(text) if text else {}
 
 
 @lru_cache(maxsize=32)

@@ -70,8 +70,11 @@ class StallTracker(Tracker):
             self.ask = Ask("approval", view.now, clue)
 
     def findings(self, view: View) -> Iterator[Finding]:
-        presence = presence_of(view)
-        if not (view.session.turn.open or presence.status) or not is_working(view):
+        session, presence = view.session, presence_of(view)
+        just_wrote = view.now == session.last_at and not self.ask
+        if not presence.status and (just_wrote or not session.turn.open):
+            return
+        if not is_working(view):
             return
         if presence.status == "died":
             yield _death(presence, view)

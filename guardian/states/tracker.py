@@ -30,7 +30,8 @@ class View:
 
     @property
     def settings(self) -> Settings:
-        return self.context.settings.for_project(self.session.cwd)
+        settings = self.context.settings
+        return settings.for_project(self.session.cwd) if settings.projects else settings
 
     @property
     def format(self) -> Format:
