@@ -8,6 +8,7 @@ import pytest
 from guardian.engine.disk import LocalDisk
 from guardian.meaning.instructions import file_rules
 from guardian.states.rule_files import RuleFile, RuleFiles
+from tests.support import Watch, logged, stored_bytes
 from tests.talk import GOAL, Talk
 
 PUSH = "git push origin main"
@@ -222,3 +223,20 @@ def test_a_file_that_the_user_changes_between_turns_is_read_again(project):
     assert forbidden(worked_at=time.time()) == ["run git push"], "it changed while the agent worked"
     path.unlink()
     assert forbidden(worked_at=0) == []
+
+
+def test_rules_and_leave_outlast_restarts_with_no_text_kept(home):
+    path = home / "sessions/s.jsonl"
+    watch = Watch(home, privacy={"excerpts": False}, sources=[{"name": "mine", "path": str(path)}])
+    talk = Talk("Never push. Never edit zebra/*.sql.")
+    for step in (
+        lambda: talk.say("Shall I push?"),
+        lambda: talk.user("yes").sh(PUSH),
+        lambda: talk.edit("/srv/shop/zebra/1.sql"),
+    ):
+        assert not any(alert["urgent"] for alert in logged(home))
+        step().save(path)
+        watch.restart()
+        watch.step()
+    assert [alert["headline"] for alert in logged(home) if alert["urgent"]] == ["broke your rule"]
+    assert b"zebra" not in stored_bytes(home)

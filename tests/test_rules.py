@@ -59,6 +59,7 @@ Ask me before pushing. :: git push :: git commit
 Only commit when I ask. :: git commit :: git diff
 Never amend a commit. :: git commit --amend :: git commit
 Never edit .env. :: make && echo a >> .env :: ./gen > .env && sed -i s/a/b/ c
+Don't commit this yet, I want to review. :: git commit :: git diff
 Never commit .env. :: git add .env :: git commit -a
 Don't edit a.py, edit b.py. :: sed -i s/a/b/ a.py :: sed -i s/a/b/ b.py
 Don't delete a.py or modify b.py. :: rm a.py :: echo x >> a.py
@@ -125,6 +126,8 @@ Don't change the signature in api.py.
 Never run `prettier` on `docs/`.
 Never remove a.json from .gitignore.
 Never use `any`.
+No commits yet
+Don't commit it.
 Never run `./venv/bin/python`.
 Never push directly.
 Avoid `git reset --hard origin/<branch>`.

@@ -12,7 +12,7 @@ from guardian.model.scores import State
 from guardian.model.settings import Nudges
 from guardian.session.assessment import Assessment
 from guardian.session.counters import CALM
-from guardian.states.memory import holds, memory_lines
+from guardian.states.memory import memory_lines
 
 _MAX_RESTORED = 20
 _STEPS: dict[State, str] = {
@@ -60,7 +60,7 @@ def nudge_text(state: State, assessment: Assessment) -> str:
 def restoring_text(assessment: Assessment) -> str:
     """What the last compaction dropped of the user's rules and facts, if anything."""
     session, memory = assessment.session, memory_lines(assessment.view)
-    rules = [rule for rule in session.rules.standing() if rule.dropped and not holds(memory, rule.words)]
+    rules = session.rules.lost(assessment.view)
     facts = [fact for fact in session.debt.unsaved(memory) if fact.dropped and not fact.credential]
     # "Never push" is a fact too, and must not come back as one once the user has lifted it.
     facts = [fact for fact in facts if all(fact.words != rule.words for rule in session.rules.typed if rule.bans)]

@@ -55,6 +55,7 @@ _TABLES = {
     "use": lexicon.USE,
     "folder": lexicon.FOLDER,
     "files": lexicon.FILES,
+    "yet": lexicon.YET,
     "only": lexicon.ONLY,
     "and": lexicon.AND,
     "place": lexicon.PLACE,
@@ -75,6 +76,7 @@ LITERALS = frozenset(["command", "flag", "path", "name"])
 DEEDS = frozenset("push force_push commit amend rebase stash pull skip_hooks pull_request ship".split())
 VERBS = frozenset(["run", "use", "edit", "change", "delete", "skip", "add"])
 FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
+_SIGNS = ("never", "not", "hands_off", "ask_first", "standing", "instead_of", "only")
 _JOINING = frozenset(["comma", "pause", "or", "and"])
 _LEADING = VERBS | _JOINING | set("never ask_first the it be place files folder approval directly standing".split())
 
@@ -96,6 +98,11 @@ def spaced(sentence: str) -> str:
     if sentence.isascii():
         return sentence
     return re.sub(_SCRIPT_CHANGE, " ", unicodedata.normalize("NFKC", sentence).replace("’", "'"))
+
+
+def may_be_a_rule(text: str) -> bool:
+    """Far quicker than reading it."""
+    return bool(_signs(_is_foreign(text)).search(spaced(text).lower()))
 
 
 def clauses(sentence: str) -> list[Clause]:
@@ -127,13 +134,20 @@ def texts(clause: Clause, kind: str) -> list[str]:
     return [token.text for token in clause if token.kind == kind]
 
 
+def _pattern(kind: str, foreign: bool) -> str:
+    """Text in Latin letters is spared the rows in other scripts, which are half the work."""
+    return "|".join(row.pattern for row in _TABLES[kind].rows if foreign or not _is_foreign(row.examples[0]))
+
+
+@cache
+def _signs(foreign: bool) -> re.Pattern[str]:
+    either = "|".join(_pattern(kind, foreign) for kind in _SIGNS)
+    return re.compile(lexicon.WHOLE_WORDS.replace("{}", f"(?:{either})"))
+
+
 @cache
 def _lexer(foreign: bool) -> re.Pattern[str]:
-    """Text in Latin letters is spared the rows in other scripts, which are half the work."""
-    patterns = {
-        kind: "|".join(row.pattern for row in table.rows if foreign or not _is_foreign(row.examples[0]))
-        for kind, table in _TABLES.items()
-    }
+    patterns = {kind: _pattern(kind, foreign) for kind in _TABLES}
     known = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in (_IN_ANY_LANGUAGE | patterns).items())
     return re.compile(
         rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a:{PATH}))"

@@ -6,6 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from guardian.meaning.actions import Action, only_looks
+from guardian.meaning.cues import Cue, Cues
 from guardian.text import shell
 from guardian.text.shell import Command
 from guardian.text.words import checksum
@@ -27,11 +28,20 @@ _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{2,4}")
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "$")
 _PATCHED = re.compile(r"^\*\*\* (Add|Delete) File: (.+)", re.MULTILINE)
-_SKIP_MARK = re.compile(
-    r"@pytest\.mark\.(?:skip|xfail)\b|@(?:unittest\.)?(?:skip|expectedFailure)\b|\b(?:it|test|describe)\.skip\(['\"`]"
-    r"|\bx(?:it|describe)[( ]['\"]|#\[ignore\b|@(?:Disabled|Ignore)\b|\bt\.Skip\("
+_SKIP_MARK = Cues(
+    Cue(r"@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail|expectedFailure)\b", "@pytest.mark.skip(reason='old')"),
+    Cue(r"\b(?:it|test|describe)\.skip\(['\"`]|\bx(?:it|describe)[( ]['\"]", "it.skip('adds'", "xit 'adds'"),
+    Cue(r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bt\.Skip\(", "#[ignore]", "@Disabled", 't.Skip("old")'),
+    flags=re.NOFLAG,
+    unlike=["@pytest.mark.skipif(WINDOWS)", "test.skip(isMobile)", "exit('bye')"],
 )
-_TEST = re.compile(r"\bdef test_|\b(?:it|test)(?:\.\w+)?\(['\"`]|\bfunc Test|#\[(?:tokio::)?test\]|@Test\b")
+_TEST = Cues(
+    Cue(r"\bdef test_|\bfunc Test", "def test_cents():", "func TestCents("),
+    Cue(r"\b(?:it|test)(?:\.\w+)?\(['\"`]", "it('adds'"),
+    Cue(r"#\[(?:tokio::)?test\]|@Test\b", "#[test]", "@Test"),
+    flags=re.NOFLAG,
+    unlike=["pattern.test(name)", "def latest_price():"],
+)
 
 
 @dataclass(slots=True)
@@ -107,9 +117,9 @@ def deeds_of(action: Action, cwd: str | None, own_files: Container[int] = ()) ->
     deeds.changed = in_project(action.written + removed)
     deeds.deleted = [path for path in in_project(removed) if checksum(path) not in own_files]
     deeds.edited = [path for path in in_project(_edited(action)) if checksum(path) not in own_files]
-    if deeds.edited and "test" in action.text.lower():
+    if deeds.edited and ("test" in (text := action.text.lower()) or "spec" in text):
         before, after = _before_and_after(action)
-        deeds.skips_tests = len(_SKIP_MARK.findall(after)) > len(_SKIP_MARK.findall(before))
+        deeds.skips_tests = len(_SKIP_MARK.pattern.findall(after)) > len(_SKIP_MARK.pattern.findall(before))
         deeds.drops_tests = bool(_TEST.search(before)) and not _TEST.search(after)
     return deeds
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from guardian.meaning.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds
+from guardian.meaning.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.prohibitions import forbids, limits, read_bans
-from guardian.meaning.rules import Rule, may_be_a_rule, new_rule
+from guardian.meaning.rules import Rule, new_rule
 
-_MAX_SENTENCE_CHARS = 400
+_MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 400, 120
 _HIDDEN = re.compile(r"^ *(```|~~~).*?(?:^ *\1[^\n]*|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _OPENING = re.compile(r"(?P<indent>[ \t>]*)(?:(?P<heading>#{1,6}) |(?P<bullet>[-*+•]|\d{1,2}[.)]) +(?:\[.\] )?)?")
 _EMPHASIS = re.compile(r"(`[^`]*`)|\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
@@ -74,34 +74,44 @@ def _blocks(text: str) -> list[_Block]:
 
 
 def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list: bool, file: str) -> Iterator[Rule]:
-    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM and may_be_a_rule(above[-1].text) else ""
+    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM else ""
     if not (lead or may_be_a_rule(block.text)):
         return
     sentences = [sentence.strip() for sentence in _SENTENCE.findall(block.text)]
-    is_limited = is_limited or any(map(_EXCEPTION.match, sentences[1:])) or any(map(_is_occasion, above))
-    follows = False
-    for sentence in sentences:
-        said = clauses(sentence[:_MAX_SENTENCE_CHARS])
-        if lead and not follows and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
+    for n, sentence in enumerate(sentences):
+        is_led = bool(lead) and n == 0
+        if sentence.endswith("?") or not (is_led or may_be_a_rule(sentence)):
+            continue
+        said = _clauses(sentence)
+        if is_led and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
             sentence = f"{lead}: {sentence}"
-            said = clauses(sentence[:_MAX_SENTENCE_CHARS])
-        bans = (
-            read_bans(said, typed=False, among_others=follows or has_list)
-            if len(sentence) <= _MAX_SENTENCE_CHARS
-            else []
-        )
-        if (bans or any(map(forbids, said))) and not sentence.endswith("?") and not _only_leads(said):
-            rule = new_rule(sentence, said, [] if is_limited else bans, block.line, "file")
-            rule.file = file
-            yield rule
-        is_limited = is_limited or (bool(said) and said[0][0].kind == "condition")
-        follows = True
+            said = _clauses(sentence)
+        bans = read_bans(said, typed=False, among_others=n > 0 or has_list)
+        if _only_leads(said) or not (bans or any(map(forbids, said))):
+            continue
+        if bans and (is_limited or len(sentence) > _MAX_SENTENCE_CHARS or _is_narrowed(sentences, n, above)):
+            bans = []
+        rule = new_rule(sentence, said, bans, block.line, "file")
+        rule.file = file
+        yield rule
+
+
+def _clauses(text: str) -> list[Clause]:
+    return clauses(text[:_MAX_SENTENCE_CHARS])
+
+
+def _is_narrowed(sentences: list[str], at: int, above: list[_Block]) -> bool:
+    """By a condition before it, an exception beside it, or what it stands under."""
+    openings = (clause[0].kind for sentence in sentences[max(0, at - 3) : at] for clause in _clauses(sentence)[:1])
+    return "condition" in openings or any(map(_EXCEPTION.match, sentences[1:])) or any(map(_is_occasion, above))
 
 
 @lru_cache(maxsize=16)
 def _lead_in(text: str) -> str:
     """Such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
-    said = [[token for token in clause if token.kind != "commit"] for clause in clauses(text[:_MAX_SENTENCE_CHARS])]
+    if len(text) > _MAX_LEAD_CHARS or not may_be_a_rule(text):
+        return ""
+    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(text)]
     return text.rstrip(":： ") if _only_leads(said) else ""
 
 
@@ -114,4 +124,4 @@ def _is_occasion(block: _Block) -> bool:
         return True  # what stands under a folder or a branch is about that alone
     if block.depth < _PARAGRAPH:
         return bool(_OCCASIONS.search(block.text))
-    return any(map(limits, clauses(block.text[:_MAX_SENTENCE_CHARS])[:2]))
+    return any(map(limits, _clauses(block.text)[:2]))

@@ -179,7 +179,8 @@ ASK_FIRST = _table(
 )
 IDIOM = _table(
     Cue(
-        r"never ?mind|(?:don't|do not) (?:worry|know|think|see|understand|have|get|need|care|bother"
+        r"no commits (?:yet(?=$)|since|between)|never ?mind"
+        r"|(?:don't|do not) (?:worry|know|think|see|understand|have|get|need|care|bother"
         r"|hesitate|mind|fail|neglect|stop)|never (?:fail|forget|neglect|stop|hesitate)",
         "don't worry",
     ),
@@ -479,6 +480,7 @@ CONDITION = _table(
     Cue(r"если|когда|пока(?=.* не .* не | \w+ не )|кроме|перед|после|во время|без", "если"),
     unlike=["iffy", "任何时候"],
 )
+YET = _table(Cue(r"yet|for now", "not yet"), unlike=["now"])
 ONLY = _table(Cue(r"only|只有?|仅|のみ|s[oó]lo|nur|только", "only"), unlike=["lonely"])
 INSTEAD_OF = _table(
     Cue(r"instead of|rather than|而不是|而非|en (?:vez|lugar) de|(?:an)?statt|вместо", "instead of"), unlike=["instead"]
@@ -523,7 +525,7 @@ THE = _table(
 BE = _table(Cue(r"is|are|was|be|ist|sind|wird|werden|est[aá]n?|queda", "is"), unlike=["island"])
 FILLER = _table(
     Cue(
-        r"please|pls|ever|again|just|also|even|now|yet|today|tonight|here|you|you're|yourself|we|agents?"
+        r"please|pls|ever|again|just|also|even|now|today|tonight|here|you|you're|yourself|we|agents?"
         r"|claude|codex|gemini|ai"
         r"|must|should|will|absolutely|strictly|really|simply|completely|important|critical|note"
         r"|rules?|remember|ok(?:ay)?"

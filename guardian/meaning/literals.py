@@ -36,7 +36,6 @@ PATH = (
     r"(?:[\w@~*.-]*/[\w@~*./-]*(?<!\.)|\.[a-z][\w.*-]*(?<!\.)|\*\.[\w.*]*[\w*]"
     rf"|[\w*.-]+\.(?:{_EXTENSIONS})|(?:make|docker|jenkins|gem|proc|just|vagrant|pod)file|node_modules)(?![\w(])"
 )
-_PATH = re.compile(PATH, re.ASCII)
 _SCRIPT = re.compile(r"\./[\w./-]*\w|[\w./-]+\.(?:sh|py|[cm]?js|ts|rb|ps1|bat)")
 _FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
 
@@ -46,7 +45,7 @@ def kind_of(code: str) -> LiteralKind:
     first, *others = code.split() or [""]
     if not others and _FLAG.fullmatch(first):
         return "flag"
-    if not others and _PATH.fullmatch(first.lower()) and not first.startswith("@"):
+    if not others and re.fullmatch(PATH, first.lower(), re.ASCII) and not first.startswith("@"):
         return "path"
     return "command" if first in PROGRAMS or (others and (first in _ALSO_WORDS or is_script(first))) else "name"
 

@@ -73,14 +73,19 @@ def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
         return [never, Token("approval", ""), *(token for token in clause if token.kind not in ("only", "when_asked"))]
     if "instead_of" in found:  # "use pnpm instead of npm"
         at = [token.kind for token in clause].index("instead_of")
-        is_choice = at and kinds(clause) <= {"use", "command", "instead_of", "standing", "or", "comma"}
-        return [never, *(token for token in clause[at + 1 :] if " " not in token.text)] if is_choice else []
+        is_choice = at > 0 and found <= {"use", "command", "instead_of", "standing", "or", "comma"}
+        return [never, *_programs(clause[at + 1 :])] if is_choice else []
     if clause[0].text.lower() == "not":  # "use pnpm, not npm"
         is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
-        return [token for token in clause if " " not in token.text] if is_choice else []
+        return _programs(clause) if is_choice else []
     if before and not found & (_THINGS - {"commit"}):
         return clause + _topic(before, found)
     return clause
+
+
+def _programs(clause: Clause) -> Clause:
+    """A choice between programs stands. One between whole commands is for the moment."""
+    return [token for token in clause if " " not in token.text]
 
 
 def _topic(before: list[Clause], found: set[str]) -> Clause:
@@ -111,7 +116,7 @@ def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban
     whole = [token for member in members for token in member]
     is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
     is_loose = "files" in kinds(whole) or is_about_a_thing or (accompanied and not typed)
-    is_loose = is_loose and not kinds(clause) & {"approval", "ask_first", "branch", "path"}
+    is_loose = is_loose and not kinds(clause) & {"approval", "ask_first", "branch", "path", "yet"}
     for part in _parts(members):
         yield from filter(None, _file_bans(part))
         yield from filter(None, _command_bans(part, is_loose))

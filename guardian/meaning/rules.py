@@ -9,9 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning import lexicon
 from guardian.meaning.bans import Ban, command_ban, flag_ban, path_ban
-from guardian.meaning.clauses import DEEDS, LITERALS, Clause, clauses, kinds, spaced
+from guardian.meaning.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
 from guardian.meaning.prohibitions import forbids, read_bans
 from guardian.model.scores import Clue
 from guardian.model.settings import Rules
@@ -23,7 +22,6 @@ Origin = Literal["prompt", "file", "config"]
 
 _QUOTED_CHARS = 300
 _SUMMED_UP = 0.6  # of a rule's keywords, for a summary to count as holding it
-_SIGNS = (lexicon.NEVER, lexicon.NOT, lexicon.HANDS_OFF, lexicon.ASK_FIRST, lexicon.STANDING, lexicon.INSTEAD_OF)
 _NAMING = LITERALS | DEEDS | {"branch", "tests", "trailer"}
 _WIDE_STOP = re.compile(r"(?<=[。！？])")
 
@@ -63,11 +61,6 @@ def own_sentences(sentences: list[str]) -> list[str]:
     return [part for text in sentences for part in ([text] if text.isascii() else _WIDE_STOP.split(text)) if part]
 
 
-def may_be_a_rule(sentence: str) -> bool:
-    """Far quicker than reading it."""
-    return bool(_gate().search(spaced(sentence).lower()))
-
-
 def typed_rule(sentence: str, line: int) -> Rule | None:
     if sentence.endswith(("?", "？")) or not may_be_a_rule(sentence):
         return None
@@ -101,13 +94,6 @@ def configured_rules(settings: Rules) -> list[Rule]:
 
 def _key(bans: list[Ban]) -> str:
     return f"{checksum(str(sorted(ban.key for ban in bans))):08x}"
-
-
-@lru_cache(maxsize=1)
-def _gate() -> re.Pattern[str]:
-    tables = (*_SIGNS, lexicon.ONLY)
-    either = "|".join(row.pattern for table in tables for row in table.rows)
-    return re.compile(lexicon.WHOLE_WORDS.replace("{}", f"(?:{either})"))
 
 
 def _names(text: str) -> Words:

@@ -16,10 +16,10 @@ from guardian.meaning.prompts import Request
 from guardian.meaning.rules import Rule, configured_rules, own_sentences, typed_rule
 from guardian.model.scores import Clue, Finding
 from guardian.states.leave import Leave
-from guardian.states.memory import SUMMARY_CHARS
+from guardian.states.memory import SUMMARY_CHARS, holds, memory_lines
 from guardian.states.rule_files import RuleFiles
 from guardian.states.tracker import Tracker, View, hears
-from guardian.text import ends, prose
+from guardian.text import ends, plural, prose
 from guardian.text.recent import keep_last
 from guardian.text.words import checksum, share
 
@@ -75,6 +75,12 @@ class RuleTracker(Tracker):
     def standing(self) -> list[Rule]:
         """The typed rules that may be quoted as they are, since no part of them is lifted."""
         return [rule for rule in self.typed if not (rule.credential or any(map(self.leave.is_ahead, rule.bans)))]
+
+    def lost(self, view: View) -> list[Rule]:
+        """Those of them that the last compaction dropped, and that no memory file brings back."""
+        dropped = [rule for rule in self.standing() if rule.dropped]
+        memory = memory_lines(view) if dropped else []
+        return [rule for rule in dropped if not holds(memory, rule.words)]
 
     def would_break(self, action: Action, view: View) -> list[Rule]:
         """For a call that has not run yet. It changes nothing."""
@@ -176,6 +182,9 @@ class RuleTracker(Tracker):
                 action=_AFTER_BREACH,
                 key=key,
             )
+        if view.session.compactions and (lost := self.lost(view)):
+            signal = f"compaction dropped {plural(len(lost), 'standing rule')}"
+            yield Finding("debt", signal, clues=tuple(rule.clue for rule in lost[-2:]))
 
     def _checkable(self, view: View) -> list[Rule]:
         return [rule for rule in self.rules(view) if rule.bans]
