@@ -46,4 +46,4 @@ def test_each_row_has_an_example_that_no_other_row_matches(table):
 @each_table
 def test_counter_examples_exist_and_match_no_row(table):
     assert table.unlike
-    assert [text for text in table.unlike if table.pattern.search(text)] == []
+    assert [text for text in table.unlike if table.pattern.search(text) or table.search(text)] == []

@@ -157,7 +157,7 @@ class ClaudeCode(Branching):
                 if remember(self.calls, call := name_of(block["id"])) or not self.answer:
                     told.append(events.ToolCall(call, name_of(block["name"]), block.get("input")))
             elif kind == "text" or stop == "max_tokens":
-                told.append(events.Reply(text_of(block), final=stop != "tool_use", cut_off=stop == "max_tokens"))
+                told.append(_reply(text_of(block), stop))
             else:
                 continue
             self.wordless = False
@@ -249,6 +249,12 @@ class ClaudeCode(Branching):
                 yield from _instructions(blocks_of(attachment.get("files")))
             case "nested_memory":
                 yield from _instructions([attachment["content"]])
+
+
+def _reply(text: str, stop: object) -> events.Reply:
+    """Older clients store a block before they know why the answer stops. One that ends in a colon leads up to a call."""
+    is_remark = stop == "tool_use" or (stop is None and text.endswith(":"))
+    return events.Reply(text, final=not is_remark, cut_off=stop == "max_tokens")
 
 
 def _without_the_model(record: Record) -> Events:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+_SYNTAX_OR_CAPITAL = re.compile(r"(?P<syntax>\\.|\(\?P)|[A-ZÀ-ÞА-Я]")
+
 
 class Cue:
     """A regular expression, and texts that it is there to match."""
@@ -32,15 +34,28 @@ class Cues:
         flags: re.RegexFlag = re.IGNORECASE,
     ) -> None:
         self.rows, self.unlike, self.within, self.hints, self.flags = rows, unlike, within, hints, flags
+        self._ignores_case = re.IGNORECASE in flags
+        self._minds_case_in_places = any("(?-i:" in row.pattern for row in rows)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        either = "|".join(row.pattern for row in self.rows)
-        return re.compile(self.within.replace("{}", f"(?:{either})"), self.flags)
+        return re.compile(self._source, self.flags)
 
     def search(self, text: str) -> re.Match[str] | None:
-        if self.hints:
-            hinted = text.lower() if self.flags & re.IGNORECASE else text
-            if not any(map(hinted.__contains__, self.hints)):
-                return None
+        """A table that ignores case searches the text in lower case, which is twice as quick."""
+        folded = text.replace("İ", "i").lower() if self._ignores_case else text  # only İ would change its length
+        if self.hints and not any(map(folded.__contains__, self.hints)):
+            return None
+        if self._ignores_case and not self._minds_case_in_places:
+            return self._lower_case_pattern.search(folded)
         return self.pattern.search(text)
+
+    @property
+    def _source(self) -> str:
+        either = "|".join(row.pattern for row in self.rows)
+        return self.within.replace("{}", f"(?:{either})")
+
+    @cached_property
+    def _lower_case_pattern(self) -> re.Pattern[str]:
+        lowered = _SYNTAX_OR_CAPITAL.sub(lambda found: found["syntax"] or found[0].lower(), self._source)
+        return re.compile(lowered, self.flags & ~re.IGNORECASE)
