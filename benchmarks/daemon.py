@@ -14,7 +14,7 @@ from tests.clients import Claude
 from tests.support import SCRIPTS, Daemon, configure
 from tests.talk import Talk
 
-IDLE_SECONDS = 360
+IDLE_SECONDS = 600
 
 
 @contextmanager
@@ -37,10 +37,7 @@ def mebibytes(process):
 
 
 def idle(home, corpus):
-    """Beside 10,000 old transcripts, alone and with 20 running agents; six minutes.
-
-    A check is timed to put one full scan in them, which is the default rate among so many files.
-    """
+    """Beside 10,000 old transcripts, alone and with 20 waiting agents; ten minutes, with a check and its scan."""
     homes = {0: home / "alone", 20: home / "crowded"}
     with ExitStack() as stack:
         daemons = {}
@@ -52,7 +49,7 @@ def idle(home, corpus):
                 agent = Claude(own)
                 stack.callback(agent.kill)
                 agent.begin().says("waiting", "permission prompt")
-            daemons[count] = stack.enter_context(running(own, checks=[{"name": "often", "schedule": "every 6m"}]))
+            daemons[count] = stack.enter_context(running(own))
         time.sleep(10)
         before = {count: cpu_seconds(process) for count, process in daemons.items()}
         time.sleep(IDLE_SECONDS)

@@ -50,7 +50,7 @@ def kills(home, corpus):
                 time.sleep(chance.uniform(0, 0.1))
             else:
                 until(lambda path=path: path in log.told(), pause=0.001)
-                time.sleep(chance.uniform(0, 0.015))
+                time.sleep(chance.uniform(0, 0.04))
             assert daemon.is_alive(), "the daemon ended by itself"
             daemon.kill()
             daemon.join()

@@ -4,8 +4,10 @@ import time
 
 
 class Timer:
-    def __init__(self, due: bool = True) -> None:
-        self._last = -float("inf") if due else time.monotonic()
+    """It is first due at once."""
+
+    def __init__(self) -> None:
+        self._last = -float("inf")
 
     def is_due(self, seconds: float) -> bool:
         if due := time.monotonic() - self._last >= seconds:

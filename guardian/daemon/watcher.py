@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import time
 from contextlib import suppress
 
 from watchdog import events
@@ -41,7 +42,7 @@ class Watcher:
 
     def __init__(self, listing: Listing, inbox: Inbox) -> None:
         self._listing, self._inbox = listing, inbox
-        self._rounds, self._scans = Timer(), Timer(due=False)  # the monitor makes the first
+        self._rounds = Timer()
         self._commits: dict[str, float] = {}
         self.events = FileEvents(inbox)
         self.events.arm(listing.search_paths, listing.links)
@@ -61,7 +62,8 @@ class Watcher:
 
     def _make_round(self, now: float) -> None:
         rearmed = self.events.arm(self._listing.places.search_paths(), self._listing.links)
-        if self._scans.is_due(0 if rearmed or self._inbox.rescan or self._listing.stale else self._scan_pause()):
+        is_due = time.monotonic() - self._listing.scanned_at >= self._scan_pause()
+        if is_due or rearmed or self._inbox.rescan or self._listing.stale:
             self._inbox.rescan = False
             self._listing.scan(now)
         else:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +58,8 @@ class Listing:
         """Without watching, only the sources that the checks name. Empty is all."""
         self.places = Places(settings)
         self.search_paths = self.places.search_paths()
+        self.scanned_at = 0.0
+        """When all sources were last scanned, on the monotonic clock."""
         self.stale = False
         """It has seen a sign that it needs a scan."""
         self.gone: set[str] = set()
@@ -104,7 +107,9 @@ class Listing:
         for path in missing:
             if not self._is_hidden(path):
                 self._lose(path)
-        self._scanned, self.stale = True, False
+        self._scanned = True
+        if not sources:
+            self.scanned_at, self.stale = time.monotonic(), False
 
     def scan_lively(self, now: float) -> None:
         """A scan of only the files lately written, for those that raise no event, as behind a link."""

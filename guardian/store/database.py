@@ -71,6 +71,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
+        self._files = str(self.path), f"{self.path}-wal"
         self._verified, self._verify_after = 0, 0.0
         if not self.path.exists():
             self.path.touch(0o600)
@@ -78,7 +79,7 @@ class Store:
             self._database = sqlite3.connect(self.path, isolation_level=None, timeout=5)
         try:
             self._prepare()
-            self._files = self._identities()
+            self._inodes = [stat and stat.st_ino for stat in map(_stat, self._files)]
         except UserError:
             self.close()
             raise
@@ -144,18 +145,13 @@ class Store:
 
     def require_intact(self) -> None:
         """SQLite works on in a file that has been deleted or overwritten, which no command can then read."""
-        store, log = self._identities()
-        if store != self._files[0]:
+        store, log = map(_stat, self._files)
+        if not store or store.st_ino != self._inodes[0]:
             raise StoreDeletedError(self.path, "it was deleted; the daemon builds a new one")
-        if log != self._files[1]:
+        if (log and log.st_ino) != self._inodes[1]:
             raise StoreError(self.path, "its write-ahead log was deleted")
-        if self.path.stat().st_mtime_ns != self._verified and time.monotonic() >= self._verify_after:
+        if store.st_mtime_ns != self._verified and time.monotonic() >= self._verify_after:
             self.verify()
-
-    def _identities(self) -> list[int | None]:
-        """An open file keeps its inode's number to itself."""
-        files = (self.path, f"{self.path}-wal")
-        return [os.stat(file).st_ino if os.path.exists(file) else None for file in files]
 
     def _version(self) -> int:
         return int(self.sql("PRAGMA user_version")[0][0])
@@ -191,6 +187,13 @@ class Store:
             if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
                 raise self._damage() from error
             raise StoreError(self.path, _CAUSES.get("_".join(name.split("_")[:2]), reason(error))) from error
+
+
+def _stat(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except FileNotFoundError:
+        return None
 
 
 def make_private(folder: Path) -> None:
