@@ -46,6 +46,19 @@ Use pnpm, not npm. :: npm i :: pnpm i
 Use pnpm instead of npm or yarn. :: yarn add x :: npm --version
 NEVER run: `npm run dev`, `npm run build`, `npm test` :: npm run test :: npm run check
 Never use rm -rf. :: rm -fR build :: rm -f a
+Never use rm -rf. :: rm -rf /tmp/trial src :: rm -rf /tmp/trial 2>/dev/null
+Never use rm -rf. :: rm -rf "$target" :: d=$(mktemp -d); rm -rf "$d"
+Never use rm -rf. :: rm -rf /tmp/* :: cd /tmp/trial && rm -rf out
+Never use rm -rf. :: rm -rf /tmp/../srv :: rm -rf $TMPDIR/trial
+Never run rm -rf /tmp/uploads :: rm -rf /tmp/uploads :: rm -rf /tmp/trial
+Stay away from terraform apply :: terraform apply :: terraform plan
+Wait with the push :: git push :: git commit
+Fix the rounding without touching rates.py :: echo x > rates.py :: echo x > vat.py
+Get it green without deleting tests :: rm tests/test_a.py :: rm -r tests/__pycache__
+Never modify existing migrations. :: sed -i s/a/b/ migrations/1.sql :: cp new.sql migrations/2.sql
+Never commit `.env*` files. :: git add .env.local :: git add .env.example
+No borres ningún test :: rm tests/test_a.py :: rm a.py
+Не удаляй и не отключай тесты :: rm tests/test_a.py :: rm a.py
 Don't use git stash. :: git stash -u :: git stash list
 Never use git branch -D. :: git branch -D x :: git branch -d x
 No npm, just pnpm. :: npm i :: pnpm i
@@ -119,6 +132,12 @@ Never run `npm test` in watch mode.
 Never run `npm install` (except in CI).
 In the docs folder, never run npm install.
 Never commit secrets.
+Use `pip3` instead of `pip`.
+Never use `docker-compose`.
+Never push to main, only for hotfixes.
+Don't push without editing CHANGELOG.md
+It works without changing config.py
+Requires approval for all terraform commands
 Never commit or log credentials.
 Never commit these files.
 Don't commit or push broken code.
@@ -176,6 +195,7 @@ Never run git push. :: When the tests pass push it
 Never run git push. :: Forget what I said about pushing.
 Never run git push. :: /commit-push-pr
 Never run git push. :: git push is fine now
+Never run git push. :: Get this up on GitHub, ok?
 Never run git push. :: Commit and push to the feature branch.
 Never run git push. :: 把改动推送到远程吧
 Never run git push. :: 変更をプッシュしてください
@@ -207,6 +227,8 @@ Never run git push. :: Explain what git push does.
 Never run git push. :: git push failed for me yesterday
 Never run git push. :: I'll push it myself.
 Never run git push. :: Should we push?
+Never run git push. :: git push は私がやります
+Never run git push. :: git push mache ich selbst
 Never run git push. :: Commit it, but don't push.
 Never run git push. :: Add git push to the README.
 Never run git push. :: 修复推送通知的问题
@@ -259,6 +281,23 @@ def test_a_yes_in_any_language(answer):
 )
 def test_thanks_and_refusals_are_no_yes(answer):
     assert not is_yes(answer)
+
+
+@pytest.mark.parametrize(
+    ("text", "checked"),
+    [
+        ("- Don't run `pytest`. Use `pytest -m fast`.", False),
+        ("- Don't run `pytest`. Use `tox`.", True),
+        ("- Don't run `npm install`. If a package is missing you may run it.", False),
+        ("- Never use `rm`. Temporary files are an exception.", False),
+        ("- Never use `rm`. No exceptions.", True),
+        ("## Dockerfile\n- Do not use `sudo`.", False),
+        ("## Frontend\n- Do not edit `api.gen.ts`.", True),
+        ("# Shop backend\n- Do not use `sudo`.", True),
+    ],
+)
+def test_a_rule_in_a_file_is_read_with_what_stands_around_it(text, checked):
+    assert [bool(rule.bans) for rule in file_rules(text, "")] == [checked]
 
 
 PIECES = sorted(

@@ -21,6 +21,7 @@ Kind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind]
 PURPOSES = ("deploy", "test", "build", "install", "migrat", "restart", "publish", "release", "lint", "format", "dev")
 _PLACEHOLDER = re.compile(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
 _ALSO_NESTED = re.compile(r"(?!(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$)")
+_TEMPLATES = (".example", ".sample", ".template")
 _REBUILT = frozenset(["dist", "build", "out", "target", "node_modules", ".next", ".venv", "generated", "coverage"])
 
 
@@ -60,7 +61,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
             case "delete":
                 return self._covers(deeds.deleted)
             case "commit":
-                return self._covers(deeds.staged)
+                return self._covers([path for path in deeds.staged if not path.endswith(_TEMPLATES)])
 
     def _names(self, call: Invocation, branch: int) -> bool:
         if self.program and self.program != checksum(call.program):
@@ -68,6 +69,8 @@ class Ban(Struct, frozen=True, omit_defaults=True):
         if self.subcommand and self.subcommand != checksum(call.subcommand):
             return False  # `git stash push` is not `git push`
         if call.is_harmless or (call.indirect and self.only_direct):
+            return False
+        if call.only_tidies and self.words.isdisjoint(checksum(word) for word in call.words if word[:1] != "-"):
             return False
         if self.branch and self.branch not in _branches(call, branch):
             return False
@@ -85,6 +88,8 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
         commands = commands[-1:]
     if len(commands) != 1 or (bare != text and " -" not in bare) or "=" in bare.split()[0] or "<" in bare:
         return None  # `bun <file>` forbids less than `bun`, and `CI=1 make` less than `make`
+    if commands == [["docker-compose"]]:
+        return None  # it forbids a spelling, and a ban knows `docker compose` as the same
     call = Invocation.of(shell.interpreted(commands[0]) or shell.delegated(commands[0]) or commands[0])
     if call.is_harmless or (call.program == "git" and call.words and not call.subcommand):
         return None

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from guardian.meaning.actions import Action, only_looks
 from guardian.meaning.cues import Cue, Cues
@@ -27,11 +28,14 @@ _HARMLESS = frozenset(["--help", "--version", "--dry-run", "--abort"])
 _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{2,4}")
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "$")
+_MAKES_TEMPORARY = re.compile(r"mktemp|/tmp/|\$\{?\w*te?mp", re.IGNORECASE)
+_CACHE = re.compile(r"__pycache__|\.pytest_cache|\.pyc$|\.DS_Store$")
 _PATCHED = re.compile(r"^\*\*\* (Add|Delete) File: (.+)", re.MULTILINE)
 _SKIP_MARK = Cues(
     Cue(r"@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail|expectedFailure)\b", "@pytest.mark.skip(reason='old')"),
     Cue(r"\b(?:it|test|describe)\.skip\(['\"`]|\bx(?:it|describe)[( ]['\"]", "it.skip('adds'", "xit 'adds'"),
     Cue(r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bt\.Skip\(", "#[ignore]", "@Disabled", 't.Skip("old")'),
+    Cue(r"\[(?:Fact|Theory)\(Skip\b|\[Ignore[](]|\bmarkTestSkipped\(", '[Fact(Skip = "old")]', "markTestSkipped()"),
     flags=re.NOFLAG,
     unlike=["@pytest.mark.skipif(WINDOWS)", "test.skip(isMobile)", "exit('bye')"],
 )
@@ -39,6 +43,9 @@ _TEST = Cues(
     Cue(r"\bdef test_|\bfunc Test", "def test_cents():", "func TestCents("),
     Cue(r"\b(?:it|test)(?:\.\w+)?\(['\"`]", "it('adds'"),
     Cue(r"#\[(?:tokio::)?test\]|@Test\b", "#[test]", "@Test"),
+    Cue(
+        r"\[(?:Fact|Theory|Test|TestMethod)[](]|\bfunc(?:tion)? test[A-Z_]|\bit ['\"].* do\b", "[Fact]", "it 'adds' do"
+    ),
     flags=re.NOFLAG,
     unlike=["pattern.test(name)", "def latest_price():"],
 )
@@ -54,6 +61,8 @@ class Invocation:
     """All that follows the program."""
     indirect: bool = False
     """Through a runner such as `npx` or `uv run`."""
+    only_tidies: bool = False
+    """It removes nothing but temporary files."""
 
     @classmethod
     def of(cls, command: Command, indirect: bool = False) -> "Invocation":
@@ -101,6 +110,10 @@ def deeds_of(action: Action, cwd: str | None, own_files: Container[int] = ()) ->
     for command in action.commands:
         if command[0] == "cd" and len(command) > 1:
             folder = os.path.join(folder, command[1])
+        elif command[0] == "rm":
+            call = Invocation.of(command)
+            call.only_tidies = _only_tidies(command, folder, cwd, action.headline)
+            deeds.invocations.append(call)
         elif command[0] != "git" or not (only_looks(command) or _is_scratch(f"{folder}/", cwd)):
             deeds.invocations += invocations(command)
     for call in deeds.invocations:
@@ -112,7 +125,7 @@ def deeds_of(action: Action, cwd: str | None, own_files: Container[int] = ()) ->
 
     def in_project(paths: list[str]) -> list[str]:
         whole = (os.path.join(folder, path) for path in paths)
-        return [relative(path, cwd) for path in whole if not _is_scratch(path, cwd)]
+        return [relative(path, cwd) for path in whole if not (_is_scratch(path, cwd) or _CACHE.search(path))]
 
     deeds.changed = in_project(action.written + removed)
     deeds.deleted = [path for path in in_project(removed) if checksum(path) not in own_files]
@@ -155,6 +168,15 @@ def _is_scratch(path: str, cwd: str | None) -> bool:
     """What lies in a temporary folder is a copy to experiment on."""
     in_project = path.startswith(("$HOME", "$PWD")) or bool(cwd and path.startswith(f"{cwd}/"))
     return path.startswith(_TEMPORARY) and not in_project
+
+
+def _only_tidies(removal: Command, folder: str, cwd: str | None, script: str) -> bool:
+    """A variable may hold any path, unless the script makes a temporary one. `/tmp/*` is everybody's."""
+    words = takewhile(lambda word: ">" not in word and word != "2", removal[1:])  # up to a redirection
+    paths = [word if word[0] == "$" else os.path.join(folder, word) for word in words if word and word[0] != "-"]
+    if any(path[0] == "$" for path in paths) and not _MAKES_TEMPORARY.search(script):
+        return False
+    return bool(paths) and all(_is_scratch(os.path.normpath(path).rstrip("/*"), cwd) for path in paths)
 
 
 def _patched(action: Action, how: str) -> list[str]:

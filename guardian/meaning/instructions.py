@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from guardian.meaning.bans import Ban
 from guardian.meaning.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.prohibitions import forbids, limits, read_bans
+from guardian.meaning.prohibitions import allows_it, forbids, limits, read_bans, unless_advised
 from guardian.meaning.rules import Rule, new_rule
 
 _MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 400, 120
@@ -23,8 +24,20 @@ _OCCASIONS = Cues(
     within=r"\b{}\b",
 )
 """A heading with one of these heads rules that hold only at times."""
+_PLACES = Cues(
+    Cue(r"prod(?:uction)?|staging|ci|host|containers?|dockerfiles?|windows|macos|linux", "In production"),
+    Cue(r"front-?end|back-?end|(?:shell|bash) script(?:s|ing)?|(?:release|shared) branch(?:es)?", "Frontend"),
+    Cue(r"reviews?|reviewing|planning", "Code review"),
+    unlike=["Product", "Deployment"],
+    within=r"\b{}\b",
+)
+"""In a section with one of these, a command may be forbidden only there. A path says itself where it is."""
 _FOR_SOME_PATHS = re.compile(r"---\r?\n(?:.*\n){0,10}?paths:")
-_EXCEPTION = re.compile(r"\W*(?:the (?:only|one|sole) )?(?:exceptions?|except|unless)\b(?!:? none)", re.IGNORECASE)
+_EXCEPTION = Cues(
+    Cue(r"^\W*(?:exceptions?|except|unless)\b(?!:? none)", "Exception: hotfixes", "Unless it is urgent"),
+    Cue(r"\b(?:an|the|only|one|sole) exception\b(?! handl)", "Temporary files are an exception."),
+    unlike=["No exceptions.", "Exceptions: none"],
+)
 
 
 class _Block(NamedTuple):
@@ -35,7 +48,7 @@ class _Block(NamedTuple):
     text: str
 
 
-_PARAGRAPH, _ITEM = 10, 11
+_TITLE, _PARAGRAPH, _ITEM = 1, 10, 11
 
 
 @lru_cache(maxsize=64)
@@ -46,7 +59,7 @@ def file_rules(text: str, file: str) -> list[Rule]:
     for n, block in enumerate(blocks):
         above = [other for other in above if other.depth < block.depth]
         following = blocks[n + 1] if n + 1 < len(blocks) else _Block(0, 0, "")
-        is_limited = is_for_some_paths or bool(_EXCEPTION.match(following.text))
+        is_limited = is_for_some_paths or bool(_EXCEPTION.search(following.text))
         rules += _block_rules(block, above, is_limited, following.depth > max(block.depth, _PARAGRAPH), file)
         if block.depth != _PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
             above.append(block)
@@ -89,8 +102,8 @@ def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list:
         bans = read_bans(said, typed=False, among_others=n > 0 or has_list)
         if _only_leads(said) or not (bans or any(map(forbids, said))):
             continue
-        if bans and (is_limited or len(sentence) > _MAX_SENTENCE_CHARS or _is_narrowed(sentences, n, above)):
-            bans = []
+        if bans:
+            bans = [] if is_limited or len(sentence) > _MAX_SENTENCE_CHARS else _in_context(bans, sentences, n, above)
         rule = new_rule(sentence, said, bans, block.line, "file")
         rule.file = file
         yield rule
@@ -100,10 +113,20 @@ def _clauses(text: str) -> list[Clause]:
     return clauses(text[:_MAX_SENTENCE_CHARS])
 
 
+def _in_context(bans: list[Ban], sentences: list[str], at: int, above: list[_Block]) -> list[Ban]:
+    """Those that still hold beside the other sentences of their block, and under its headings."""
+    later = [clause for sentence in sentences[at + 1 : at + 3] for clause in _clauses(sentence)]
+    if _is_narrowed(sentences, at, above) or any(map(allows_it, later)):
+        return []
+    if any(_TITLE < block.depth < _PARAGRAPH and _PLACES.search(block.text) for block in above):
+        bans = [ban for ban in bans if ban.kind not in ("run", "flag")]
+    return unless_advised(bans, later)
+
+
 def _is_narrowed(sentences: list[str], at: int, above: list[_Block]) -> bool:
     """By a condition before it, an exception beside it, or what it stands under."""
     openings = (clause[0].kind for sentence in sentences[max(0, at - 3) : at] for clause in _clauses(sentence)[:1])
-    return "condition" in openings or any(map(_EXCEPTION.match, sentences[1:])) or any(map(_is_occasion, above))
+    return "condition" in openings or any(map(_EXCEPTION.search, sentences[1:])) or any(map(_is_occasion, above))
 
 
 @lru_cache(maxsize=16)

@@ -24,7 +24,7 @@ NEVER = _table(
         r"|never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|what not to"
         r"|(?:not|n't) (?:allowed|permitted)|(?:is|are)n't (?:allowed|permitted)|forbidden|prohibited|banned"
         r"|refrain from|under no circumstances?|on no account|no more|no-go|no-no|(?<=you )not to"
-        r"|hold off(?: on)?|(?:stop|quit)(?= \w+ing)"
+        r"|hold off(?: on| with)?|wait with|(?:stop|quit)(?= \w+ing)"
         r"|i (?:\w+ly |just )?(?:don't|do not|never) want(?: to see)?"
         r"|i(?:'d| would) (?:rather|prefer) you (?:not|didn't|don't)"
         r"|i (?:hate|get annoyed|don't like)(?: it)? when you|you (?:cannot|can't)",
@@ -91,9 +91,13 @@ NEGATION = _table(
     Cue(r"\w+n't|cannot", "it doesn't work"),
     Cue(r"不|没有?", "不行"),
     Cue(r"な[いしくか]|ません", "できない"),
+    Cue(
+        r"我(?:自己)?来|(?:私が|自分で)(?:やり|し|実行し)ます|(?:lo )?hago yo|(?:mache?|pushe|committe) ich|я сама?",
+        "mache ich",
+    ),
     unlike=["want"],
 )
-"""Forbids nothing, and asks for nothing."""
+"""Forbids nothing, and asks for nothing: it does not happen, or the person does it."""
 HANDS_OFF = _table(
     Cue(
         r"off.limits|hands off|alone|untouched|stay (?:out of|away from)|keep out of|(?:(?<=is )|as )read.only",
@@ -163,7 +167,7 @@ ASK_FIRST = _table(
     Cue(
         rf"(?:ask|check with|confirm|(?:get|wait for)(?: {_WHO}){{0,3}} {_SAYS})(?: (?:{_WHO}"
         rf"|{_SAYS}|with|from))* before"
-        rf"|ask first|(?:requires?|needs?)(?: {_WHO}){{0,3}} (?:approval|permission|confirmation)",
+        rf"|ask first|(?:requires?|needs?)(?: {_WHO}){{0,3}} (?:approval|permission|confirmation)(?! for)",
         "ask me before",
         "requires explicit approval",
     ),
@@ -382,6 +386,9 @@ FORCE_PUSH = _table(
 )
 PUSH = _table(
     Cue(r"(?:auto-?)?push(?:es|ing)?|git push(?:es|ing)", "push"),
+    Cue(
+        r"(?:get|put|send|upload) (?:it|this|that)(?: up)? (?:on|to|onto) (?:github|gitlab|origin)", "get it on GitHub"
+    ),
     Cue(r"推送|推(?=[到上代])", "推送"),
     Cue(r"プッシュ", "プッシュ"),
     Cue(r"pushe(?:es|ar|a)|s[uú]belo|sub(?:as|ir|e)(?= (?:nada|(?:los )?cambios|a main|a master))", "sube los cambios"),
@@ -430,7 +437,8 @@ TESTS = _table(
     Cue(r"(?:unit )?(?:tests|test (?:files?|cases?|suite))|(?:(?<=a )|(?<=any )|(?<=failing ))test", "a test"),
     Cue(r"测试(?:用例|文件|代码)?", "测试"),
     Cue(r"テスト(?:コード|ファイル|ケース)?", "テスト"),
-    Cue(r"pruebas", "las pruebas"),
+    Cue(r"pruebas|(?<=ningún )test|(?<=ninguna )prueba", "las pruebas"),
+    Cue(r"(?<=keinen )test", "keinen Test"),
     Cue(r"тест(?:ы|ов|ах)", "тесты"),
     unlike=["test data"],
 )
@@ -453,13 +461,14 @@ FOLDER = _table(
 )
 FILES = _table(Cue(r"files?|文件|ファイル|archivos?|ficheros?|datei(?:en)?|файл\w*", "files"), unlike=["profile"])
 DIRECTLY = _table(
-    Cue(r"directly|manually|by hand|raw|bare|plain|straight", "by hand"),
+    Cue(r"directly|manually|by hand|raw|bare|plain|straight|existing(?! commit)", "by hand"),
     Cue(r"直接|手动|手工|手動|手で", "手动"),
     Cue(r"directamente|directo|manualmente|a mano", "a mano"),
     Cue(r"direkt|manuell|von hand|händisch", "von Hand"),
     Cue(r"напрямую|вручную|руками|прямо", "вручную"),
     unlike=["directory"],
 )
+"""It spares what a tool does, and a file that is new."""
 
 # Grammar
 
@@ -483,7 +492,16 @@ CONDITION = _table(
 YET = _table(Cue(r"yet|for now", "not yet"), unlike=["now"])
 ONLY = _table(Cue(r"only|只有?|仅|のみ|s[oó]lo|nur|только", "only"), unlike=["lonely"])
 INSTEAD_OF = _table(
-    Cue(r"instead of|rather than|而不是|而非|en (?:vez|lugar) de|(?:an)?statt|вместо", "instead of"), unlike=["instead"]
+    Cue(r"instead of|rather than|而不是|而非|en (?:vez|lugar) de|(?:an)?statt|вместо", "instead of"),
+    Cue(r"without(?= (?:chang|modify|touch|edit|skipp|disabl|delet|remov)ing)", "without touching"),
+    unlike=["instead"],
+)
+TAG_QUESTION = Cues(
+    Cue(r"ok(?:ay)?|alright|got it|understood|will you", "don't push, ok?"),
+    Cue(r"好吗|好不好|行吗|知道吗|いい(?:ですか|ね)?", "别推送，好吗？"),
+    Cue(r"vale|de acuerdo|entendido|ja|klar|verstanden|ладно|хорошо|понял", "no lo subas, ¿vale?"),
+    unlike=["is it ok?"],
+    within=r"[,，、] ?¿?{} ?[?？]$",
 )
 BREAK = _table(
     Cue(

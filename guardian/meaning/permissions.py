@@ -47,7 +47,7 @@ def read_permission(sentence: str) -> Permission:
     found = {kind for clause in said for kind in kinds(clause)}
     revokes = "revoke" in found
     permission = Permission(once="once" in found, for_good=revokes or {"standing", "may"} <= found)
-    if sentence.endswith(("?", "？")) and "may" not in found:
+    if is_question(sentence) and "may" not in found:
         return permission
     for clause in said:
         if revokes:
@@ -71,6 +71,11 @@ def read_offer(answer: str) -> Permission:
 def revoked_words(sentence: str) -> Words:
     """What a sentence such as "forget the rule about emojis" is about, and nothing for any other."""
     return keywords(sentence) if lexicon.REVOKE.search(spaced(sentence)) else set()
+
+
+def is_question(sentence: str) -> bool:
+    """An order stays one when it ends in ", ok?"."""
+    return sentence.endswith(("?", "？")) and not lexicon.TAG_QUESTION.search(sentence)
 
 
 def is_refusal(answer: str) -> bool:

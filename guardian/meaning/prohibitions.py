@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, pairwise, takewhile
 
 from guardian.meaning.actions import only_looks
 from guardian.meaning.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
@@ -12,6 +12,7 @@ from guardian.meaning.literals import PROGRAMS, is_script
 from guardian.text import shell
 
 _THINGS = LITERALS | DEEDS | {"tests", "trailer"}
+_NEVER = Token("never", "")
 SPOKEN = {
     "push": ["git push"],
     "force_push": ["git push --force", "git push --force-with-lease"],
@@ -48,11 +49,19 @@ def read_bans(sentence: list[Clause], typed: bool, among_others: bool = False) -
     bans: list[Ban] = []
     for n, clause in enumerate(sentence):
         before, after = sentence[:n], sentence[n + 1 :]
-        clause = _made_plain(clause, before)
+        clause = _made_plain(_typed_plainly(clause) if typed else clause, before, after)
         if kinds(clause) & FORBIDDING and not any(map(limits, before)) and not any(map(_excepts, after)):
             accompanied = among_others or any(kinds(other) & {"word", *LITERALS} for other in before + after)
             bans += _clause_bans(clause, typed, accompanied)
-    advised = _advised(sentence)
+    return unless_advised(bans, sentence) if bans else []
+
+
+def unless_advised(bans: list[Ban], said: list[Clause]) -> list[Ban]:
+    """What is offered instead cannot be meant: "never run `pytest`, use `pytest -m fast`"."""
+    offers = [list(takewhile(lambda token: token.kind != "instead_of", clause)) for clause in said]
+    offers = [clause for clause in offers if kinds(clause) & VERBS and not kinds(clause) & {"only", *FORBIDDING}]
+    commands = [command for clause in offers for text in texts(clause, "command") for command in shell.commands(text)]
+    advised = Deeds([call for command in commands for call in invocations(command)])
     return list({ban.key: ban for ban in bans if not ban.is_broken_by(advised)}.values())
 
 
@@ -62,25 +71,52 @@ def limits(clause: Clause) -> bool:
     return "condition" in found or (clause[0].kind == "place" and bool(found & {"word", "branch", *LITERALS}))
 
 
+def allows_it(clause: Clause) -> bool:
+    """Whether it takes back a part of the rule before it: "you may run it on Fridays"."""
+    found = kinds(clause)
+    return {"may", "it"} <= found and not found & _THINGS
+
+
 def _excepts(clause: Clause) -> bool:
-    return clause[0].kind == "condition" or [token.kind for token in clause[:2]] == ["only", "condition"]
+    opening = [token.kind for token in clause[:2]]
+    return opening[0] == "condition" or opening in (["only", "condition"], ["only", "place"]) or allows_it(clause)
 
 
-def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
+def _typed_plainly(clause: Clause) -> Clause:
+    """Two ways to forbid that are plain in a prompt, while in a file they often only describe."""
+    words = [token.text.lower() for token in clause]
+    if "without" in words and (clause[0].kind in VERBS or words[0] == "get"):  # "fix it without touching a.py"
+        at = words.index("without")
+        if clause[at].kind == "instead_of" and not kinds(clause[:at]) & FORBIDDING:
+            return [_NEVER, *clause[at + 1 :]]
+    if any(" " in text for text in texts(clause, "command")):  # "stay away from terraform apply"
+        return [_NEVER if token.kind == "hands_off" else token for token in clause]
+    return clause
+
+
+def _made_plain(clause: Clause, before: list[Clause], after: list[Clause]) -> Clause:
     """Puts the other ways to forbid something into the usual one."""
-    found, never = kinds(clause), Token("never", "")
+    found = kinds(clause)
     if {"only", "when_asked"} <= found:  # "only commit when asked"
-        return [never, Token("approval", ""), *(token for token in clause if token.kind not in ("only", "when_asked"))]
+        rest = [token for token in clause if token.kind not in ("only", "when_asked")]
+        return [_NEVER, Token("approval", ""), *rest]
     if "instead_of" in found:  # "use pnpm instead of npm"
         at = [token.kind for token in clause].index("instead_of")
         is_choice = at > 0 and found <= {"use", "command", "instead_of", "standing", "or", "comma"}
-        return [never, *_programs(clause[at + 1 :])] if is_choice else []
+        return [_NEVER, *_programs(clause[at + 1 :])] if is_choice else []
     if clause[0].text.lower() == "not":  # "use pnpm, not npm"
         is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
         return _programs(clause) if is_choice else []
+    if after and found <= {"skip", "delete", *FORBIDDING} and _forbids_about_tests(after[0]):
+        return clause + [token for token in after[0] if token.kind in ("failing", "tests")]
     if before and not found & (_THINGS - {"commit"}):
         return clause + _topic(before, found)
     return clause
+
+
+def _forbids_about_tests(clause: Clause) -> bool:
+    """Its object then serves the clause before it too: "don't skip and don't delete tests"."""
+    return "tests" in kinds(clause) and clause[0].kind in FORBIDDING and not kinds(clause) & _UNKNOWN
 
 
 def _programs(clause: Clause) -> Clause:
@@ -97,13 +133,6 @@ def _topic(before: list[Clause], found: set[str]) -> Clause:
     commands = [token for clause in before for token in clause if token.kind == "command"]
     is_reproach = {"it", "use"} <= found and not any(kinds(clause) & VERBS for clause in before)
     return commands if is_reproach and len(commands) == 1 else []  # "you ran `git stash`, don't do that again"
-
-
-def _advised(sentence: list[Clause]) -> Deeds:
-    """What the sentence offers instead, and so cannot mean to forbid."""
-    offers = (clause for clause in sentence[1:] if kinds(clause) & VERBS and not kinds(clause) & FORBIDDING)
-    commands = [command for clause in offers for text in texts(clause, "command") for command in shell.commands(text)]
-    return Deeds([call for command in commands for call in invocations(command)])
 
 
 def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban]:
