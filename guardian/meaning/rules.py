@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from guardian.meaning.bans import Ban, command_ban, flag_ban, path_ban
 from guardian.meaning.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
+from guardian.meaning.permissions import is_question
 from guardian.meaning.prohibitions import forbids, read_bans
 from guardian.model.scores import Clue
 from guardian.model.settings import Rules
@@ -62,7 +63,7 @@ def own_sentences(sentences: list[str]) -> list[str]:
 
 
 def typed_rule(sentence: str, line: int) -> Rule | None:
-    if sentence.endswith(("?", "？")) or not may_be_a_rule(sentence):
+    if is_question(sentence) or not may_be_a_rule(sentence):
         return None
     said = clauses(sentence)
     bans = read_bans(said, typed=True)
