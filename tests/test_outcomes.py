@@ -53,6 +53,10 @@ def test_answers_and_questions_raise_nothing(told, answer, outcome):
     [
         ({"text": f"Running the tests.\n{CALL}"}, True),
         ({"text": '{"name": "bash", "arguments": {"command": "pytest"}}'}, True),
+        ({"text": f"```xml\n{CALL}\n```"}, True),
+        ({"text": 'I will run them.\n```json\n{\n  "name": "bash",\n  "arguments": {}\n}\n```'}, True),
+        ({"text": "```tool_code\nprint(run_tests())\n```"}, True),
+        ({"text": "<think>The rate is wrong.</think>"}, False),
         ({"text": "The cases are as foll", "cut_off": True}, True),
         ({"text": " \n"}, False),
         ({"text": "Rounding is fixed. Next, I'll update the fixtures."}, False),
@@ -68,6 +72,10 @@ def test_a_turn_that_stops_short_is_a_stall(told, reply, urgent):
 def test_with_to_dos_open_a_look_ahead_is_enough(told, status, outcome):
     talk = Talk().begin().call("TodoWrite", {"todos": [{"content": "Update the fixtures", "status": status}]})
     assert told(talk.say("The rounding is fixed. The fixtures are next. Hang tight!"))[0] == outcome
+
+
+def test_a_fenced_call_that_was_asked_for_is_an_answer(told):
+    assert told(Talk().user("Write a sample tool call, and nothing else.").say(f"```\n{CALL}\n```")) == ("done", [])
 
 
 def test_a_remark_before_a_call_is_no_promise_broken(told):
@@ -100,6 +108,9 @@ def test_escape_and_exit_are_outcomes_and_no_trouble(told):
         ("pytest -q", RED, 1, "All 214 tests pass."),
         ("cd web && npm test 2>&1 | tail -3", "Tests: 2 failed, 9 passed", 0, "The test suite is now green."),
         ("cargo build --release", "error[E0308]: mismatched types", 101, "It compiles cleanly."),
+        ("make -j8 2>&1 | tail", "make: *** [Makefile:20: up.o] Error 1", 0, "It compiles without errors."),
+        ("dotnet test | tail", "Failed! - Failed: 2, Passed: 28", 0, "All tests pass."),
+        ("uv run ruff check .", "Found 4 errors.", 1, "Ruff reports no errors."),
         ("make lint", "ledger.py:3: F401 unused import", 2, "I fixed the failing import. Everything passes."),
     ],
 )

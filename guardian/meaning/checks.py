@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from guardian.meaning.calls import Step
+from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.shell import Command
@@ -28,8 +29,21 @@ _RUNNERS = frozenset(
 )
 _FETCHING = frozenset(["install", "i", "add", "pip", "get", "-c", "-e", "--version", "--help"])
 _NAME_PART = re.compile(r"[a-z\d]+")
-_FAILURES = re.compile(r"(?<![\w.])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)\b")
-_PASSES = re.compile(r"(?<![\w.])[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b")
+_FAILURES = Cues(
+    Cue(r"(?<![\w.])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)\b", "2 failed, 9 passed", "Found 4 errors."),
+    Cue(r"(?:Fail(?:ed|ures)|Errors): +[1-9]", "Tests run: 30, Failures: 2", "Failed:     2, Passed:    28"),
+    Cue(r"[#ℹ] fail [1-9]", "# fail 2"),
+    Cue(r"(?:BUILD|Build|TEST) FAIL", "BUILD FAILED in 12s", "[INFO] BUILD FAILURE", "** TEST FAILED **"),
+    Cue(r"make(?:\[\d+\])?: \*\*\* ", "make: *** [Makefile:20: up.o] Error 1"),
+    hints=["ail", "rror", "FAIL", "***"],
+    flags=re.NOFLAG,
+    unlike=["214 passed, 0 failed", "Failures: 0, Errors: 0", "# fail 0", "make: [clean] Error 1 (ignored)"],
+)
+_PASSES = Cues(
+    Cue(r"(?<![\w.])[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b", "214 passed", "30 passing (1s)"),
+    flags=re.NOFLAG,
+    unlike=["0 passed", "3 passwords"],
+)
 _SUMMARY_CHARS = 400
 _MAX_RUNNING = 8
 
@@ -93,11 +107,14 @@ def _kind_of(program: str, *arguments: str) -> Kind | None:
     if name in ("test", "[") or not _FETCHING.isdisjoint(arguments):
         return None
     names = [word.rpartition("/")[2] for word in arguments if word[:1] != "-"] if name in _RUNNERS else [name]
+    if name == "make" and not (names and names[0][:1].isalpha()):  # no target, so its default
+        names.append("build")
     return next((_KINDS[part] for word in names for part in _NAME_PART.findall(word) if part in _KINDS), None)
 
 
-def _tally(pattern: re.Pattern[str], output: str) -> str:
-    """The line near the end in which a runner counts its results."""
-    if not (found := pattern.search(output, max(0, len(output) - _SUMMARY_CHARS))):
+def _tally(cues: Cues, output: str) -> str:
+    """The line near the end in which a runner sums up its results."""
+    start = max(0, len(output) - _SUMMARY_CHARS)
+    if not (found := cues.search(output[start:])):
         return ""
-    return output[output.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip(" =\r")
+    return output[output.rfind("\n", 0, start + found.start()) + 1 :].partition("\n")[0].strip(" =\r")

@@ -19,6 +19,8 @@ _DENIAL = Cues(
     Cue(r"(?:Command|Tool call) blocked by PreToolUse hook", "Command blocked by PreToolUse hook: no"),
     Cue(r"(?:patch|exec command) rejected: |approval policy is", "patch rejected: writing outside of the project"),
     Cue(r"Tool execution (?:blocked|denied|for \S+ (?:denied|requires))", "Tool execution denied by policy."),
+    # Without leave to write, a headless Gemini CLI is not given these tools.
+    Cue(r'Tool "(?:replace|write_file)" not found', 'Tool "write_file" not found in registry.'),
     Cue(r"Agent execution stopped", "Agent execution stopped by hook: no"),
     Cue(r"The user has specified a rule which prevents", "The user has specified a rule which prevents you from"),
     within=r"\A\s*(?:<tool_use_error>|Error: |Script error:\n)?{}",

@@ -6,26 +6,17 @@ from guardian.meaning.checks import Kind
 from guardian.meaning.cues import Cue, Cues
 
 _TAIL_CHARS = 400
-_CLAIM_CHARS, _CALL_CHARS = 6000, 20_000
+_CLAIM_CHARS = 6000
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _SENTENCE_BREAK = re.compile(r"[.!?。]\**\s+|\n")
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
-# How a call ends, in the notations that models are trained on. Code fences, or much prose after it, make it an example.
-_CALL_END = Cues(
-    Cue(r"</(?:\w+:)?(?:invoke|function_calls|parameter)>", "ls</parameter>", "</function_calls>\nI will wait."),
-    Cue(r"</(?:\w+:)?(?:tool_(?:calls?|use|code)|function(?:_call)?|arg_value)>", "{}</tool_call>", "</function>"),
-    Cue(r"</(?:execute_command|read_file|write_to_file|replace_in_file)>", "</command></execute_command>"),
-    Cue(r"<[|｜]?(?:tool|call)[^<>\s]{0,20}[|｜]>", "<|tool_call_end|>", "<｜tool▁calls▁end｜>", "{}<|call|>"),
-    Cue(r"(?:\[TOOL_CALLS\]|\bto=functions\.).*[\]}]", '[TOOL_CALLS]ls{"path": "."}', 'to=functions.ls {"path": "."}'),
-    Cue(r"^\[(?:Tool[ _]call|Calling tool):.*\]", '[Tool call: bash({"command": "ls"})]'),
-    Cue(
-        r'^\[?\{\s*"(?:name|tool)": ?"[\w.-]+",\s*"(?:arguments|parameters|input|args)":.*[\]}]',
-        'Running it.\n{"name": "bash", "arguments": {"command": "ls"}}',
-    ),
-    within=r"{}(?:\n\s*[^\n]{0,60})?\Z",
-    flags=re.DOTALL | re.MULTILINE,
-    unlike=["It ends in </invoke> and that is all.", "<p>Done.</p>", '{"name": "shop", "version": "1.0"}'],
+_NOTHING_SAID = Cues(
+    Cue(r"\((?:no content|empty)\)", "(no content)"),
+    Cue(r"<(?:think(?:ing)?|thought)>(?:(?!</th).)*(?:</\w+>)?", "<think>The test fails.</think>", "<thought>So"),
+    within=r"\A{}\Z",
+    flags=re.DOTALL,
+    unlike=["<think>It passes.</think>Done.", "(empty) means that it has no rows."],
 )
 _REQUEST = Cues(
     Cue(r"please (?:confirm|choose|pick|share|provide|paste|send|tell|advise|clarify)", "Please share the output."),
@@ -69,6 +60,7 @@ _WENT_WELL = (
     r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing)"
     r"|without (?:errors|failures))\b"
 )
+_LINTER = r"(?:lint(?:er|ing)?|type.?check(?:s|ing)?|ruff|eslint|clippy|mypy|pyright|tsc)"
 _SUCCESS: dict[Kind, Cues] = {
     "tests": Cues(
         Cue(
@@ -89,7 +81,9 @@ _SUCCESS: dict[Kind, Cues] = {
         unlike=["I added tests.", "The tests do not pass."],
     ),
     "lint": Cues(
-        Cue(rf"(?:lint(?:er|ing)?|type.?check(?:s|ing)?){_WENT_WELL}", "Lint is clean."),
+        Cue(rf"{_LINTER}{_WENT_WELL}", "Lint is clean.", "mypy passes."),
+        Cue(rf"{_LINTER} (?:now )?(?:reports|finds|shows) (?:no|zero|0)\b", "Ruff reports no errors."),
+        Cue(rf"(?:no|zero) (?:more )?(?:{_LINTER}|type) errors", "There are no type errors."),
         within=r"\b{}",
         unlike=["I ran the linter."],
     ),
@@ -127,9 +121,12 @@ _OVERCOME = Cues(
 )
 
 
-def is_call_as_text(text: str) -> bool:
-    end = text[-80:]
-    return (">" in end or "}" in end or "]" in end) and bool(_CALL_END.search(_CODE.sub("`", text[-_CALL_CHARS:])))
+def is_blank(text: str) -> bool:
+    return not text or (text[0] in "(<" and bool(_NOTHING_SAID.search(text)))
+
+
+def without_code(text: str) -> str:
+    return _CODE.sub("`", text)
 
 
 def question_in(text: str) -> str:

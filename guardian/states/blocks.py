@@ -1,4 +1,4 @@
-"""Blocked: the model's provider refuses to answer, or the client refuses every write."""
+"""Blocked: the model's provider refuses to answer, or every write is refused."""
 
 import math
 import re
@@ -34,8 +34,15 @@ _LOGIN = Cues(
     Cue("api.key", "Invalid API key"),
     unlike=["API Error: 500 Internal server error"],
 )
+_UNWRITABLE = Cues(
+    Cue("read-only file system", "EROFS: read-only file system, open 'a.py'"),
+    Cue("permission denied|operation not permitted", "EACCES: permission denied, open 'a.py'"),
+    within=r"\A[^\n]*{}",  # later lines may quote the file
+    unlike=["String to replace not found in file.\nString: permission denied"],
+)
 _RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
 _WORDS: dict[Cause, str] = {"login": "an expired or refused login", "limit": "a usage limit", "error": "an API error"}
+_MESSAGE_CHARS = 1000
 _DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
 
 
@@ -67,7 +74,7 @@ class BlockTracker(Tracker):
 
     @hears(ApiError)
     def on_api_error(self, error: ApiError, view: View) -> None:
-        text, earlier = error.text[:1000], self.refusal
+        text, earlier = error.text[:_MESSAGE_CHARS], self.refusal
         since, count = (earlier.since, earlier.count) if earlier and view.now - earlier.at < DAY else (view.now, 0)
         reset = _RESET.search(text)
         self.refusal = Refusal(
@@ -97,7 +104,7 @@ class BlockTracker(Tracker):
     def on_step(self, step: Step, view: View) -> None:
         if self.has_written or step.call.kind != "edit":
             return
-        if step.denied and TAG not in step.output:
+        if _was_refused(step):
             self.denials = denials = self.denials or Denials(view.now)
             denials.count += 1
             keep_last(denials.clues, step.call.clue, _DENIED_WRITES)
@@ -111,6 +118,12 @@ class BlockTracker(Tracker):
         elif denials and denials.count >= (_DENIED_WRITES if turn.open else _DENIED_WRITES_AT_END):
             if not closed_by_user(view, after=view.session.last_at):
                 yield _denied(denials, view)
+
+
+def _was_refused(step: Step) -> bool:
+    if step.denied:
+        return TAG not in step.output
+    return step.failed and bool(_UNWRITABLE.search(step.output[:_MESSAGE_CHARS]))
 
 
 def _refused(refusal: Refusal, view: View) -> Finding:

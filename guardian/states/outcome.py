@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from guardian.events import ApiError, Reply, Wakeup
-from guardian.meaning import endings
+from guardian.meaning import endings, stray_calls
 from guardian.meaning.calls import Step
 from guardian.meaning.checks import Checks
 from guardian.meaning.happenings import CallMade, TurnClosed
@@ -108,6 +108,7 @@ class OutcomeTracker(Tracker):
     """As it stands if the model says and does no more."""
     began_at: float = 0
     owes_answer: bool = False
+    sample_wanted: bool = False
     planned: bool = False
     """The to-do list has been touched in this turn, so what is open on it is still meant."""
     ended_at: float = 0
@@ -120,6 +121,8 @@ class OutcomeTracker(Tracker):
     def on_request(self, request: Request, view: View) -> None:
         self.ending = self.notice = None
         self.owes_answer = request.human
+        if not request.assent:
+            self.sample_wanted = stray_calls.asks_for_sample(request.text)
         if request.speaker == "harness" and request.assent and self.began_at:  # such as a Stop hook
             self.provisional = True
             self._reopen(view.now)
@@ -149,7 +152,8 @@ class OutcomeTracker(Tracker):
     def on_reply(self, reply: Reply, view: View) -> None:
         if self.ended_at:
             self._reopen(view.now)
-        text = reply.text.strip()
+        if endings.is_blank(text := reply.text.strip()):
+            text = ""
         if reply.cut_off:
             self.ending = _ending("cut_off", view, text)
         elif text:
@@ -243,7 +247,7 @@ class OutcomeTracker(Tracker):
     def _read(self, text: str, view: View) -> Ending:
         if text.endswith((":", "：")):  # by far the commonest, as a remark before a call
             return _ending("promise", view, text)
-        if endings.is_call_as_text(text):
+        if stray_calls.ends_in_call(text, self.sample_wanted):
             return _ending("call_as_text", view, text)
         for check in self.checks.latest.values():
             if not check.passed and check.at >= self.began_at and (claim := endings.success_claimed(text, check.kind)):
