@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from guardian.hook import signals
 from guardian.live import processes, signs
-from guardian.live.processes import Process
+from guardian.live.processes import Handle, Process
 from guardian.live.signs import HookSignal, Said, Sign
 from guardian.meaning.conversation import Conversation
 from guardian.states.context import UNKNOWN, Agents, Presence, Terminal
@@ -28,6 +28,7 @@ class Sighting(Struct):
     terminal: Terminal | None = None
     shell: Process | None = None
     ended_at: float = 0
+    hung_up: bool = False
 
 
 class Roster(Struct):
@@ -43,6 +44,7 @@ class LocalAgents(Agents):
         self.roster_path = os.path.join(state_folder, signals.FOLDER, "roster")
         self.sightings = _load(self.roster_path)
         self._presences: dict[str, Presence] = {}
+        self._handles: dict[str, Handle] = {}
 
     def presence(self, session: str) -> Presence:
         return self._presences.get(session, UNKNOWN)
@@ -53,6 +55,7 @@ class LocalAgents(Agents):
         signal = signs.hook_signal(signals.path_of(self.state_folder, session.id))
         if sighting := self._find(session, signal):
             self.sightings[session.id] = sighting
+            self._hold(session.id, sighting)
             self._presences[session.id] = self._judge(session, sighting, signal, now)
         else:
             self.forget(session.id)
@@ -60,6 +63,7 @@ class LocalAgents(Agents):
     def forget(self, session: str) -> None:
         self.sightings.pop(session, None)
         self._presences.pop(session, None)
+        self._handles.pop(session, None)
 
     def roster(self) -> bytes:
         return msgspec.json.encode(Roster(processes.pid_domain(), self.sightings))
@@ -81,6 +85,14 @@ class LocalAgents(Agents):
         if session.turn.open and len(guesses := signs.by_folder(session)) == 1:
             return _sighting(Sign(guesses[0]), guesses[0], session)
         return known
+
+    def _hold(self, session: str, sighting: Sighting) -> None:
+        """A pane goes with its only program, so there only the exit status tells a close from a crash."""
+        handle, process = self._handles.get(session), sighting.sign.process
+        if handle and handle.process == process:
+            sighting.hung_up = handle.hung_up()
+        elif process and process.is_running():
+            self._handles[session] = Handle(process)
 
     def _judge(self, session: Conversation, sighting: Sighting, signal: HookSignal | None, now: float) -> Presence:
         sign = sighting.sign
@@ -136,7 +148,7 @@ def _hook_says(signal: HookSignal | None, session: Conversation) -> Said:
 def _fate(session: Conversation, sighting: Sighting, own: Said, tells_end: bool) -> Presence:
     """Of a process that is gone without a word. That is a death only if it would have left one."""
     was_working = own.status != "idle" if own.status else session.turn.open
-    lost_terminal = sighting.shell and not sighting.shell.is_running()
+    lost_terminal = sighting.hung_up or (sighting.shell and not sighting.shell.is_running())
     if session.turn.exited_at or lost_terminal or not was_working:
         return Presence("closed", sighting.ended_at)
     return Presence("died", sighting.ended_at, sighting.terminal) if tells_end else UNKNOWN

@@ -3,9 +3,13 @@
 psutil is imported on use, since a command that meets no running agent has no need of it.
 """
 
+import fcntl
 import os
+import signal
+import struct
 import subprocess
 import time
+import weakref
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
@@ -21,6 +25,9 @@ _SHELLS = frozenset("sh bash zsh fish dash ksh tcsh csh nu xonsh elvish pwsh".sp
 _PANE_FORMAT = "#{pane_tty} #{session_name}:#{window_index}.#{pane_index}"
 _TMUX_SECONDS = 1
 _CENSUS_SECONDS = 5
+# From linux/pidfd.h. Of `struct pidfd_info`, only the first field (what is asked) and the exit status matter here.
+_PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
+_PIDFD_INFO = struct.Struct("Q52xi")
 
 
 class Process(Struct, frozen=True):
@@ -48,6 +55,27 @@ class Process(Struct, frozen=True):
     @property
     def started_at(self) -> float:
         return booted_at() + self.start / os.sysconf("SC_CLK_TCK")
+
+
+class Handle:
+    """Taken while a process runs, it tells afterwards how that ended. Linux says so from 6.15 on."""
+
+    def __init__(self, process: Process) -> None:
+        self.process, self._pidfd = process, None
+        with suppress(OSError, AttributeError):
+            self._pidfd = os.pidfd_open(process.pid)
+            weakref.finalize(self, os.close, self._pidfd)
+
+    def hung_up(self) -> bool:
+        """Whether it was ended by the signal that a closing terminal sends."""
+        if self._pidfd is None:
+            return False
+        try:
+            info = fcntl.ioctl(self._pidfd, _PIDFD_GET_INFO, _PIDFD_INFO.pack(_PIDFD_INFO_EXIT, 0))
+        except OSError:
+            return False
+        status = os.waitstatus_to_exitcode(_PIDFD_INFO.unpack(info)[1])
+        return status in (-signal.SIGHUP, 128 + signal.SIGHUP)
 
 
 @cache
@@ -121,6 +149,16 @@ def commands_started(process: Process, session: str, since: float) -> list[float
                 if child.environ().get("CODEX_SESSION_ID", session) == session:  # one Codex server runs many
                     started.append(command.started_at)
     return started
+
+
+def children_of(process: Process) -> set[bytes]:
+    """Their pids. It costs little, but knows no grandchildren, and is empty on some kernels."""
+    pids: set[bytes] = set()
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{process.pid}/task"):
+            with suppress(OSError), open(f"/proc/{process.pid}/task/{thread}/children", "rb", buffering=0) as file:
+                pids.update(file.read().split())
+    return pids
 
 
 def lock_holder(path: str) -> Process | None:

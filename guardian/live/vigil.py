@@ -8,7 +8,7 @@ from pathlib import Path
 
 from guardian.hook import signals
 from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
-from guardian.live.processes import Process
+from guardian.live.processes import Process, children_of
 from guardian.live.signs import client_says
 from guardian.meaning.conversation import Conversation
 from guardian.text.times import DAY
@@ -26,6 +26,8 @@ class _Watch:
     stamps: list[int] | None = None
     """Taken before a look and never after it, so that no change falls between the two."""
     again_at: float = math.inf
+    children: set[bytes] | None = None
+    """Followed only during a wait whose answer no file will show. A new one may be the approved command."""
 
 
 class Vigil:
@@ -53,6 +55,8 @@ class Vigil:
         if watch is None or (watch.process, watch.files) != (sign.process, files):
             watch = self._watches[session.id] = _Watch(sign.process, files)
         watch.again_at = now + self._pause(session, now) if sign.process and not says_all else math.inf
+        waits_unseen = not says_all and self.agents.presence(session.id).status == "approval"
+        watch.children = (watch.children or set()) if waits_unseen else None
         self._echo_at = now + _ECHO_SECONDS
 
     def changed(self, now: float) -> list[str]:
@@ -63,8 +67,10 @@ class Vigil:
             thorough, process = place == self._polls % len(self._watches), watch.process
             gone = process is not None and not (process.is_running() if thorough else process.has_pid())
             stamps = [*map(_stamp, watch.files)]
-            if gone or stamps != watch.stamps or now >= watch.again_at:
-                watch.process, watch.stamps, watch.again_at = None if gone else process, stamps, math.inf
+            children = children_of(process) if process and watch.children is not None else None
+            if gone or stamps != watch.stamps or children != watch.children or now >= watch.again_at:
+                watch.process = None if gone else process
+                watch.stamps, watch.children, watch.again_at = stamps, children, math.inf
                 changed.append(session)
         return changed
 
