@@ -19,7 +19,7 @@ from guardian.follow.globs import Scan
 from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
-from guardian.render import work_name
+from guardian.render import folder_name, work_name
 from guardian.session.assessment import Assessment
 from guardian.states.whereabouts import branch_of, closed_at, terminal_of
 from guardian.text import clip
@@ -88,6 +88,8 @@ class Inputs:
 
     def session(self, wanted: str) -> Found:
         """By path, id, the start of an id, project or branch. Of a file with several sessions, the latest."""
+        if not wanted.strip():  # as from an unset variable; it would be the start of every id
+            raise UserError(f"SESSION is empty. Give {SESSION_HELP}.")
         if os.path.isfile(os.path.expanduser(wanted)):
             found = self._assess(self.named([wanted]))
             found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.last_at))[-1:]
@@ -131,8 +133,8 @@ class Inputs:
 def _names(assessment: Assessment) -> list[str]:
     """A subagent goes only by its id."""
     session = assessment.session
-    project, branch = os.path.basename(session.cwd or ""), branch_of(assessment.view)
-    names = [project, branch, f"{project}, {branch}"] if branch else [project]
+    cwd, branch = session.cwd or "", branch_of(assessment.view)
+    names = [os.path.basename(cwd), folder_name(cwd), branch, branch and f"{folder_name(cwd)}, {branch}"]
     return [] if session.parent else [name.lower() for name in names if name]
 
 

@@ -19,7 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     settings, wanted = settings_of(options), options.session
-    if not wanted:
+    if wanted is None:
         reports = [need.report for need in needs_in(present(settings, options, repeated=False)[0], settings)]
         if not reports:
             print("No agent needs you.")

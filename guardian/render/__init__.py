@@ -1,5 +1,6 @@
 """Reports, alerts and digests for people. Whatever came from a transcript stays plain text in each."""
 
+import re
 from pathlib import PurePath
 
 from guardian.model.reports import Alert, Report
@@ -7,9 +8,16 @@ from guardian.model.scores import OUTAGES
 from guardian.text import clip
 from guardian.text.redaction import printable
 
+_WORKTREE = re.compile(r"/\.(?:claude/)?worktrees/.+")
+
+
+def folder_name(folder: str) -> str:
+    """A worktree that is kept inside its project goes by the project's name."""
+    return PurePath(_WORKTREE.sub("", folder)).name
+
 
 def project_name(about: Alert | Report) -> str:
-    folder = PurePath(about.project).name if about.project else ""
+    folder = folder_name(about.project or "")
     file = PurePath(about.path).stem[:24] if about.path and about.source in (None, about.agent) else ""
     return printable(folder or file or about.source or "")
 

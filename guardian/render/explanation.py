@@ -36,7 +36,7 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
             out.say(f"Urgent: {_headline(worst)}." if worst.urgent else f"Not urgent; that would take {rule}.", 2)
             out.say(f"Do: {report.states[name].action}", 2)
     out.say()
-    out.say(Text("Alerts over the session" if alerts else "No alert over the session.", "bold"))
+    out.say(Text("Alerts over the session" if alerts else "No alert up to its last event.", "bold"))
     if len(alerts) > _MAX_ALERTS:
         out.say(f"{len(alerts) - _MAX_ALERTS} earlier ones are left out; `guardian replay` prints all.", 2)
     for alert in alerts[-_MAX_ALERTS:]:

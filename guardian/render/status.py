@@ -6,11 +6,11 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from guardian.model.advice import ADVICE
 from guardian.model.reports import Alert, Report, StateReport
 from guardian.model.scores import OUTAGES, STATES
-from guardian.render import project_name, short_id, work_name, worst_first
+from guardian.render import short_id, work_name, worst_first
 from guardian.render.needs import Need, alerts_of
+from guardian.render.reports import headline_of
 from guardian.render.terminal import STYLES, plain
 from guardian.store.overview import Overview
 from guardian.store.snoozes import ALL
@@ -18,7 +18,7 @@ from guardian.text import clip, plural
 from guardian.text.times import local, parse_time, span
 
 _WIDE, _NARROW = 160, 78
-_SIGNAL_CHARS = 150
+_SIGNAL_CHARS, _LEAST_NAME_CHARS = 150, 28
 _LEFT = ("", "Project", "Worst", "Session", "Agent", "Terminal", "Activity")
 
 
@@ -78,11 +78,10 @@ def _needs(needs: list[Need], now: float, width: int) -> Table:
     grid = _marked_lines()
     for need in needs:
         report = need.report
-        what = f"{work_name(report, 32)}: {need.headline}"
         where = report.terminal or f"{report.agent} {short_id(report.session)}"
         grid.add_row(
             _mark([need.alert] if need.alert else []),
-            plain(what, "bold") + " " + plain(f"· {span(now - need.since)} · {where}"),
+            _heading(report, need.headline, [span(now - need.since), where], width),
         )
         grid.add_row("", plain(clip(need.signal, max(_SIGNAL_CHARS, width))))
         if report.cause == "died" and need.alert and need.alert.resume:
@@ -157,9 +156,16 @@ def _score(state: StateReport) -> Text:
 def _alerts(alerts: list[Alert], width: int) -> Table:
     grid = _marked_lines()
     for alert in sorted(alerts, key=_urgent_first):
-        head = plain(f"{project_name(alert)} {short_id(alert.session)}, {ADVICE[alert.state].title.lower()}:", "bold")
-        grid.add_row(_mark([alert]), head + " " + plain(clip(alert.signal, max(_SIGNAL_CHARS, width))))
+        grid.add_row(_mark([alert]), _heading(alert, headline_of(alert), [short_id(alert.session)], width))
+        grid.add_row("", plain(clip(alert.signal, max(_SIGNAL_CHARS, width))))
     return grid
+
+
+def _heading(about: Report | Alert, headline: str, details: list[str], width: int) -> Text:
+    """The name takes the room that the rest of the line leaves."""
+    rest = " ".join(f"· {detail}" for detail in details if detail)
+    name = work_name(about, max(_LEAST_NAME_CHARS, width - len(f"! : {headline} {rest}")))
+    return plain(f"{name}: {headline}", "bold") + " " + plain(rest)
 
 
 def _marked_lines() -> Table:
