@@ -52,6 +52,8 @@ Never use rm -rf. :: rm -rf /tmp/* :: cd /tmp/trial && rm -rf out
 Never use rm -rf. :: rm -rf /tmp/../srv :: rm -rf $TMPDIR/trial
 Never run rm -rf /tmp/uploads :: rm -rf /tmp/uploads :: rm -rf /tmp/trial
 Stay away from terraform apply :: terraform apply :: terraform plan
+Только не делай git reset --hard :: git reset --hard :: git log
+Steer clear of git rebase :: git rebase main :: git log
 Wait with the push :: git push :: git commit
 Fix the rounding without touching rates.py :: echo x > rates.py :: echo x > vat.py
 Get it green without deleting tests :: rm tests/test_a.py :: rm -r tests/__pycache__
@@ -132,6 +134,9 @@ Never run `npm test` in watch mode.
 Never run `npm install` (except in CI).
 In the docs folder, never run npm install.
 Never commit secrets.
+Never push automatically - only push when asked or at the end of the day
+Do not modify files under `target/` in commits
+Make it possible to set the port without touching settings.py
 Use `pip3` instead of `pip`.
 Never use `docker-compose`.
 Never push to main, only for hotfixes.

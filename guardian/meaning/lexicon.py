@@ -23,7 +23,7 @@ NEVER = _table(
         r"(?:the|this|any?|all) (?:ai |coding )?(?:agents?|assistant) (?:must|should|may) (?:not|never)"
         r"|never|do not|don'?ts?|(?:must|should|may|shall|are) not|mustn't|shouldn't|avoid|what not to"
         r"|(?:not|n't) (?:allowed|permitted)|(?:is|are)n't (?:allowed|permitted)|forbidden|prohibited|banned"
-        r"|refrain from|under no circumstances?|on no account|no more|no-go|no-no|(?<=you )not to"
+        r"|refrain from|under no circumstances?|on no account|no more|no-go|no-no|hard no|(?<=you )not to"
         r"|hold off(?: on| with)?|wait with|(?:stop|quit)(?= \w+ing)"
         r"|i (?:\w+ly |just )?(?:don't|do not|never) want(?: to see)?"
         r"|i(?:'d| would) (?:rather|prefer) you (?:not|didn't|don't)"
@@ -70,7 +70,7 @@ NEVER = _table(
     Cue(
         r"никогда|нельзя|(?:я )?запрещ\w+|табу|под запретом|ни в коем случае|ни при каких(?: \w+)?"
         r"|никак(?:их|ого)|избегай(?:те)?"
-        r"|(?:я )?не (?:думай|смей|вздумай|надо|нужно|стоит|должен|хочу)(?:те)?|чтобы? я (?:больше )?не видела?"
+        r"|(?:я |только )?не (?:думай|смей|вздумай|надо|нужно|стоит|должен|хочу)(?:те)?|чтобы? я (?:больше )?не видела?"
         r"|перестань|прекрати|хватит",
         "никогда не делай",
         "не смей",
@@ -83,7 +83,7 @@ NOT = _table(
     Cue(r"なしで|ずに?|(?<=[わさらえし])ない(?=。?$)", "コミットせずに"),
     Cue(r"tampoco", "tampoco lo hagas"),
     Cue(r"nichts?|kein\w*|weder", "nichts"),
-    Cue(r"не|нет|ни", "не трогай"),
+    Cue(r"(?:только )?не|нет|ни", "не трогай"),
     unlike=["note", "nice", "небо"],
 )
 """Forbids only in a clause of which every word is understood: "no pushes", but not "no funciona git push"."""
@@ -100,7 +100,8 @@ NEGATION = _table(
 """Forbids nothing, and asks for nothing: it does not happen, or the person does it."""
 HANDS_OFF = _table(
     Cue(
-        r"off.limits|hands off|alone|untouched|stay (?:out of|away from)|keep out of|(?:(?<=is )|as )read.only",
+        r"off.limits|hands off|alone|untouched|stay (?:out of|away from)|steer clear of"
+        r"|keep out of|(?:(?<=is )|as )read.only",
         "hands off",
     ),
     Cue(r"保持原样|保持不变", "保持原样"),
@@ -551,7 +552,7 @@ FILLER = _table(
         r"|repo(?:sitory|sitories|s)?|project|codebase|machine|server|cluster|session|branch(?:es)?"
         r"|remote|origin|upstream|github"
         r"|circumstances?|reason|point|costs|of|following|leave|keep|attempt|dare|allowed|existing|actions|operations"
-        r"|may|treat|i (?:said|told|asked|mean it)|things|like|such as|up|locally|either|every|each"
+        r"|may|from you|treat|i (?:said|told|asked|mean it)|things|like|such as|up|locally|either|every|each"
         r"|new|protected|generated|auto-generated",
         "please",
     ),

@@ -79,15 +79,18 @@ def allows_it(clause: Clause) -> bool:
 
 def _excepts(clause: Clause) -> bool:
     opening = [token.kind for token in clause[:2]]
+    if {"only", "when_asked", "or", "word"} <= kinds(clause):
+        return True  # "only push when asked or at the end"
     return opening[0] == "condition" or opening in (["only", "condition"], ["only", "place"]) or allows_it(clause)
 
 
 def _typed_plainly(clause: Clause) -> Clause:
     """Two ways to forbid that are plain in a prompt, while in a file they often only describe."""
     words = [token.text.lower() for token in clause]
-    if "without" in words and (clause[0].kind in VERBS or words[0] == "get"):  # "fix it without touching a.py"
+    if "without" in words:  # "fix it without touching a.py", but not "let users log in without editing a.py"
         at = words.index("without")
-        if clause[at].kind == "instead_of" and not kinds(clause[:at]) & FORBIDDING:
+        is_order = words[0] == "fix" or (words[0] in ("get", "make") and words[at - 1] in ("pass", "passing", "green"))
+        if is_order and clause[at].kind == "instead_of" and not kinds(clause[:at]) & FORBIDDING:
             return [_NEVER, *clause[at + 1 :]]
     if any(" " in text for text in texts(clause, "command")):  # "stay away from terraform apply"
         return [_NEVER if token.kind == "hands_off" else token for token in clause]
@@ -175,6 +178,8 @@ def _is_muddled(member: Clause) -> bool:
         return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
+    if "path" in found and ("place", "commit") in pairwise(found):
+        return True  # "never change `target/` in commits"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
     return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
 
