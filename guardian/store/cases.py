@@ -24,6 +24,10 @@ _SHAPE = checksum(repr(msgspec.inspect.type_info(Session)))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
 
 
+def restored(checkpoint: bytes) -> Session:
+    return _SESSIONS.decode(checkpoint)
+
+
 @dataclass
 class Case:
     """A session as the daemon keeps it."""
@@ -79,7 +83,7 @@ class Cases:
         )
         checkpoint, written_at, report, nudging = rows[0] if rows else (None, 0, None, b"{}")
         try:
-            session = _SESSIONS.decode(checkpoint) if checkpoint else blank
+            session = restored(checkpoint) if checkpoint else blank
         except UNDECODABLE as error:
             # A tracker may have kept a value of the wrong type, which a new store would only get again.
             if session := blank:
