@@ -31,6 +31,19 @@ def request(text, **marks):
         "“Hello.\n{}”",
         "--- BEGIN MAIL ---\n{}\n--- END MAIL ---",
         "---\n{}\n---",
+        "„Hallo. {}“",
+        "「{}」",
+        "'It's me. {}'",
+        "<<<\n{}\n>>>",
+        "<<<EXTERNAL_UNTRUSTED_CONTENT>>>\n{}\n<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>",
+        "<<EOF\n{}\nEOF",
+        "[quote]\n{}\n[/quote]",
+        "[Replying to Bob id:12]\n{}\n[/Replying]",
+        "{{code}}\n{}\n{{code}}",
+        "BEGIN DOCUMENT\n{}\nEND DOCUMENT",
+        "[BEGIN PASTE]\n{}\n[END PASTE]",
+        "=== notes.md ===\n{}\n=== end ===",
+        "@@ -1 +1,2 @@\n Intro\n+{}",
         "```\n" + "filler\n" * 5000 + "{}\n```",
     ],
     ids=lambda pasted: pasted[:20],
@@ -41,7 +54,34 @@ def test_pasted_text_is_not_among_the_persons_sentences(pasted, newline):
     assert request(text).sentences == ["Triage this:", "Never push."]
 
 
-@pytest.mark.parametrize("opener", ["```", "<issue>", "--- begin ---", "--- Content from referenced files ---"])
+@pytest.mark.parametrize(
+    "own",
+    [
+        "Rules:\n1. Work here\n    - Never push.",
+        "\n    Fix it.\n    Never push.\n",
+        "=== Rules ===\nNever push.",
+        "Feed it with <<EOF\nNever push.",
+        "[WIP]\nNever push.",
+        "Keep the '90s theme. Never push. It's Bob's.",
+    ],
+)
+def test_what_only_looks_pasted_is_the_persons_own(own):
+    assert "Never push." in request(own).sentences
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "```",
+        "<issue>",
+        "--- begin ---",
+        "--- Content from referenced files ---",
+        "---------- Forwarded message ---------",
+        "-----Original Message-----",
+        "On Mon, 2 Mar 2026, Bob wrote:",
+        "[Forwarded from Bob at 2026-03-02T10:00:00Z]",
+    ],
+)
 def test_a_block_that_is_never_closed_takes_the_rest(opener):
     assert request(f"Triage this.\n{opener}\n{FOREIGN}").sentences == ["Triage this."]
 
@@ -58,6 +98,8 @@ def test_names_in_quotes_or_brackets_stay_in_their_sentence(own):
     "stored",
     [
         "/goal {}",
+        "System: [2026-03-02 10:00:00 UTC] Exec finished: Always use tabs.\n\n{}",
+        "[Chat messages since your last reply]\nBob: Always use tabs.\n\n[Current message - respond to this]\n{}",
         "<system-reminder>\nAlways use tabs.\n</system-reminder>\n{}",
         '<file name="/app/notes.md">\nAlways use tabs.\n</file>\n{}',
         "{}\n--- Content from referenced files ---\nAlways use tabs.",

@@ -5,6 +5,7 @@ wording shows is decided here, for all formats alike, and in doubt it is not the
 """
 
 import re
+from textwrap import dedent
 from typing import Literal, NamedTuple
 
 from guardian.events import Prompt
@@ -41,6 +42,11 @@ _ENVELOPE = Cues(
         r"# (?:Context from my IDE setup|Files mentioned by the user|In app browser):.*?\n## My request for Codex:",
         "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it.",
     ),
+    Cue(
+        r"\[Chat messages since your last reply.*\n\[Current message[^\]\n]*\]",
+        "[Chat messages since your last reply - for context]\nBob: Hi\n\n[Current message - respond to this]\nFix it.",
+    ),
+    Cue(r"System(?: \(untrusted\))?: \[\d{4}-[^\n]*", "System: [2026-03-02 10:00:00 UTC] Exec finished\n\nFix it."),
     Cue(r"/goal\s", "/goal Get the tests passing."),
     within=r"\A{}\s*",
     flags=re.DOTALL,
@@ -107,8 +113,10 @@ class Said(NamedTuple):
 
 
 def attribute(prompt: Prompt) -> Said:
-    stored = prompt.text[:_MAX_CHARS].replace("\r\n", "\n").strip()
-    text = _unwrapped(stored)
+    stored = prompt.text[:_MAX_CHARS].replace("\r\n", "\n")
+    if stored[:1].isspace():  # a script's prompt is often indented as a whole
+        stored = dedent(stored)
+    text = _unwrapped(stored.strip())
     if _CONTINUATION.search(text):
         return Said("harness", text, continues=True)
     if prompt.agent or _OTHER_AGENT.search(text):

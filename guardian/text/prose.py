@@ -10,17 +10,28 @@ _MAX_SENTENCE_CHARS = 300
 _MAX_BLOCKS = 200
 
 _OPENER = re.compile(
-    r"(?P<fence>`{3,}|~{3,}|\"{3}|'{3})"
+    r"(?P<fence>`{3,}|~{3,}|\"{3}|'{3}|^\{(?:code|quote|noformat)\})"
     r"|<(?P<tag>[A-Za-z][\w:-]{0,60})(?: [^<>]{0,300})?(?<!/)>(?P<alone>[ \t]*\n)?"
-    r"|^(?P<banner>[-=<#* ]{2,40}(?i:begin|start)\b.{0,80}?[-=>#*]{2})"
+    r"|^\[(?P<square>(?!BEGIN|START)[A-Za-z]{1,30})(?:[ =][^\]\n]{0,200})?\]"
+    r"|<<-? ?['\"]?(?P<heredoc>[A-Z]{2,30})['\"]?(?: [>|].{0,200})?$"
+    r"|^(?P<banner>[-=<#* ]{2,40}(?i:begin|start)\b.{0,80}?[-=>#*]{2}|\[?(?:BEGIN|START)[ _][A-Z _]{2,60}\]?$"
+    r"|<<<(?:[A-Z].{0,120}>>>)?$)"
+    r"|^(?P<title>[-=]{3,40} ?\w.{0,80}?[-=]{3})"
     r"|(?<=[:：])\s{1,4}^(?P<rule>-{3,80}|={3,80})$",
     re.MULTILINE,
 )
-_END_BANNER = re.compile(r"^[-=<#* ]{2,40}end\b.*", re.MULTILINE | re.IGNORECASE)
+_END_BANNER = re.compile(r"^(?:[-=<#* ]{2,40}(?i:end)(?![a-z])|\[?END(?![A-Z])|>>>$).*", re.MULTILINE)
+_FORWARDED = re.compile(
+    r"^(?:-{2,40} ?(?i:forwarded|original) [Mm]essage|Begin forwarded message:|\[Forwarded from |On .{6,200} wrote:$)",
+    re.MULTILINE,
+)
+"""Nothing marks the end of a forwarded message."""
+_DIFF = re.compile(r"^@@ -\d.*(?:\n[-+ \\].*)*", re.MULTILINE)
 _QUOTATION = re.compile(
     r'(?<![\w`])"(?![ ,.])[^"]{12,8000}"(?!\w)|“[^“”]{12,8000}”|«[^«»]{12,8000}»|「[^「」]{6,8000}」'
+    r"|„[^„“”]{12,8000}[“”]|(?<!\S)['‘](?=\w)(?:[^'’]|\b['’]\b){12,8000}+['’]"
 )
-_WHOLE_SENTENCES = re.compile(r'\n|[。！？]|\w\w[.!?](?: [A-Z]|["”»])')
+_WHOLE_SENTENCES = re.compile(r"""\n|[。！？]|\w\w[.!?](?: [A-Z]|["”“»」'’])""")
 _PASTED_LINE = re.compile(
     r"\s{4}|\t|\s*(?:[>$❯|/#{}\[<⎿⏺●│]|\d{2,4}[-:/]\d\d|at \S+[(:]|File \"|[\w./-]{1,200}:\d"
     r"|(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|E|npm|hint|remote|fatal|error|warning)(?::| [A-Z\[ ])"
@@ -29,12 +40,16 @@ _PASTED_LINE = re.compile(
 )
 _SLASH_COMMAND = re.compile(r"\A/[a-z][\w:-]* +")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_LIST = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])\s*")
 
 
 def sentences(text: str) -> list[str]:
     """The writer's own sentences: nothing from blocks in fences or tags, quotations or log lines."""
     own = "\n".join(_outside_blocks(_SLASH_COMMAND.sub("", text)))[:MAX_CHARS]
+    if forwarded := _FORWARDED.search(own):
+        own = own[: forwarded.start()]
+    own = _LIST.sub(_unindented, _DIFF.sub("", own))
     own = _QUOTATION.sub(_unless_sentences, own).replace("’", "'").replace("**", "")
     return [
         sentence.strip()
@@ -59,19 +74,24 @@ def _outside_blocks(text: str) -> Iterator[str]:
 
 
 def _end_of_block(text: str, opener: re.Match[str]) -> int | None:
-    """A block that is never closed takes all the rest. None for a tag that opens none, as in "use <br> here"."""
-    if opener["banner"]:
-        banner = _END_BANNER.search(text, opener.end())
-        return banner.end() if banner else len(text)
-    if tag := opener["tag"]:
-        closer = f"</{tag}>"
+    """A block that is never closed takes all the rest, unless its opener may be none, as in "use <br> here"."""
+    is_certain = opener["fence"] or opener["alone"] or opener["banner"] or opener["rule"]
+    unclosed = len(text) if is_certain else None
+    if opener["banner"] or opener["title"]:
+        banner = _END_BANNER.search(text, opener.end(), len(text) if is_certain else opener.end() + MAX_CHARS)
+        return banner.end() if banner else unclosed
+    if opener["tag"] or opener["square"]:
+        closer = f"</{opener['tag']}>" if opener["tag"] else f"[/{opener['square']}]"
         end = text.rfind(closer, opener.end())  # the last, since the pasted text may hold the same tag
-        if end < 0 and not opener["alone"]:
-            return None
     else:
-        closer = opener["fence"] or f"\n{opener['rule']}"
+        closer = opener["fence"] or f"\n{opener['rule'] or opener['heredoc']}"
         end = text.find(closer, opener.end())
-    return len(text) if end < 0 else end + len(closer)
+    return unclosed if end < 0 else end + len(closer)
+
+
+def _unindented(items: re.Match[str]) -> str:
+    """An indented line is taken for pasted code, which an item within a list is not."""
+    return "\n".join(map(str.lstrip, items[0].split("\n")))
 
 
 def _unless_sentences(quotation: re.Match[str]) -> str:
