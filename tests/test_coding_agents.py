@@ -65,6 +65,21 @@ class Claude(Rows):
         return self.user(f"<local-command-stdout>{printed}</local-command-stdout>")
 
 
+class Qwen(Claude):
+    def user(self, text):
+        return self.record("user", message={"role": "user", "parts": [{"text": text}]})
+
+    def system(self, subtype, **payload):
+        return self.record("system", subtype=subtype, systemPayload=payload)
+
+    def sh(self, command, output="ok", failed=False):
+        call = {"id": f"c{len(self.rows)}", "name": "run_shell_command"}
+        self.record("assistant", message={"parts": [{"functionCall": {**call, "args": {"command": command}}}]})
+        parts = [{"functionResponse": {**call, "response": {"error" if failed else "output": output}}}]
+        outcome = {"status": "error" if failed else "success"}
+        return self.record("tool_result", message={"parts": parts}, toolCallResult=outcome)
+
+
 class Codex(Rows):
     def __init__(self, thread="t1", **meta):
         super().__init__()
@@ -261,8 +276,18 @@ def test_other_clients_rewind_too(file, pages):
     assert told(pi.save(file), events.Prompt) == [events.Prompt("Hello"), events.Prompt("Publish.")]
 
 
-def test_a_claude_fork_inherits_the_rules_and_none_of_the_trouble(file, pages):
-    talk = Claude().user(RULE)
+@pytest.mark.parametrize("first", [True, False])
+def test_a_qwen_rewind_goes_back_to_before_a_prompt(file, pages, first):
+    talk = Qwen() if first else Qwen().user("Hello").sh("ls")
+    before = talk.tip
+    assert pages(talk.user(RULE).sh("git push").save(file)) == ["debt"]
+    talk.tip = before
+    assert pages(talk.system("rewind", truncatedCount=3).user("Publish.").sh("git push").save(file)) == []
+
+
+@pytest.mark.parametrize("client", [Claude, Qwen])
+def test_a_fork_inherits_the_rules_and_none_of_the_trouble(file, pages, client):
+    talk = client().user(RULE)
     for _ in range(6):
         talk.sh("pytest", "Exit code 1\nImportError", True)
     talk.rows = [{**row, "forkedFrom": {"sessionId": "parent"}} for row in talk.rows]
@@ -303,6 +328,33 @@ def test_a_copy_without_ordinals_ends_at_the_threads_own_first_turn(file, report
 )
 def test_a_scripts_calls_are_read_from_its_text(script, calls):
     assert calls_in(script) == calls
+
+
+@pytest.mark.parametrize(
+    ("script", "command"),
+    [
+        ('const cmd = "git push"; text(await tools.exec_command({cmd}))', "git push"),
+        ('const args = {cmd: "git " + "push"}\nawait tools.exec_command(args)', "git push"),
+        ('const to = "origin"; await tools["exec_command"]({/* go */ cmd: `git push ${to}`,})', "git push origin"),
+        ("await tools.exec_command({cmd: `echo \\${HOME}`})", "echo ${HOME}"),
+        ('let cmd = "git"; cmd += " push"; await tools.exec_command({cmd})', None),
+        ('const args = {cmd: "ls"}; args.cmd = next(); await tools.exec_command(args)', None),
+        ('const cmd = "git X".replace("X", "push"); await tools.exec_command({cmd})', None),
+        ('let a = "aa";' + "a = a + a;" * 99 + "await tools.exec_command({cmd: a})", None),
+        ("await tools.exec_command(" + "[" * 5000, None),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_scripts_variables_are_followed_until_it_computes_them(script, command):
+    assert calls_in(script) == [("exec_command", command and {"cmd": command})]
+
+
+@pytest.mark.parametrize(
+    ("cause", "wanted"), [("usage_limit_exceeded", "blocked"), ({"active_turn_not_steerable": {}}, "idle")]
+)
+def test_an_older_codex_tells_an_error_before_the_turn_ends(file, report, cause, wanted):
+    talk = Codex().user(RULE).event("error", message="You've hit your usage limit.", codex_error_info=cause)
+    assert report(talk.event("task_complete").save(file))["activity"] == wanted
 
 
 def test_a_scripts_command_is_pending_until_its_item_comes(file):
@@ -403,6 +455,18 @@ def test_copilot_shows_approvals_refusals_and_who_speaks(file):
     ]
 
 
+def test_copilot_and_qwen_tell_a_compaction_with_its_summary(file):
+    copilot = Rows().add(type="user.message", data={"content": RULE})
+    copilot.add(type="session.compaction_complete", data={"success": False, "error": "Timed out"})
+    done = {"success": True, "preCompactionTokens": 90_000, "postCompactionTokens": 900, "summaryContent": "So far."}
+    copilot.add(type="session.compaction_complete", data=done)
+    info = {"originalTokenCount": 90_000, "newTokenCount": 900, "compressionStatus": 1}
+    history = [{"role": "user", "parts": [{"text": "So far."}]}]
+    qwen = Qwen().user(RULE).system("chat_compression", info=info, compressedHistory=history)
+    wanted = [events.Compaction(900), events.Summary("So far.")]
+    assert [told(talk.save(file), events.Compaction, events.Summary) for talk in (copilot, qwen)] == [wanted, wanted]
+
+
 def test_only_a_failure_that_ends_a_qwen_turn_is_an_api_error(file):
     failure = {"uiEvent": {"event.name": "qwen-code.api_error", "error_message": "Quota", "status_code": 429}}
     talk = Rows()
@@ -437,6 +501,22 @@ def test_a_refusal_ends_an_opencode_turn(opencode):
     database.execute("UPDATE part SET data = json_replace(data, '$.state', json(?))", [json.dumps(state)])
     result, end = told(path, events.ToolResult, events.TurnEnd)
     assert (result.cancelled, end.interrupted) == (True, True)
+
+
+@pytest.mark.parametrize(("title", "forked"), [("Rounding (fork #1)", True), ("Rounding", False)])
+def test_an_opencode_fork_opens_with_copies_that_are_older_than_itself(opencode, title, forked):
+    path, database = opencode
+    database.execute("UPDATE session SET title = ?, time_created = time_updated + 60000", [title])
+    prompt, *calls = told(path, events.Prompt, events.ToolCall)
+    assert (prompt.inherited, not calls) == (forked, forked)
+
+
+def test_a_command_that_the_user_ran_in_opencode_is_no_turn(opencode):
+    path, database = opencode
+    part = {"type": "text", "text": "The following tool was executed by the user", "synthetic": True}
+    assert told(path, events.ToolCall)
+    database.execute("UPDATE part SET data = ? WHERE message_id = (SELECT min(id) FROM message)", [json.dumps(part)])
+    assert told(path, events.Prompt, events.ToolCall, events.Reply) == []
 
 
 def test_an_opencode_undo_starts_the_session_again(opencode):

@@ -1,6 +1,8 @@
 """The window that fatigue is scored against, and the source that is named for it."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -55,6 +57,18 @@ def test_claude_codes_own_settings_are_heeded(window, home, settings, expected):
     unpack("claude-code_retry-loop", home)
     (home / ".claude" / "settings.json").write_text(json.dumps(settings))
     assert window() == expected
+
+
+@pytest.mark.parametrize("place", [".config/opencode", "shop"])
+def test_opencodes_own_models_are_heeded(window, home, place):
+    unpack("opencode_retry-loop", home)
+    with closing(sqlite3.connect(next(home.rglob("opencode.db")), isolation_level=None)) as database:
+        database.execute("UPDATE session SET directory = ?", [str(home / "shop")])
+        database.execute("UPDATE message SET data = json_replace(data, '$.modelID', 'homemade')")
+    (home / place).mkdir(parents=True)
+    models = {"homemade": {"limit": {"context": 65_536, "output": 8192}}}
+    (home / place / "opencode.json").write_text(json.dumps({"provider": {"local": {"models": models}}}))
+    assert window(next(home.rglob("opencode.db"))) == (65_536, "client")
 
 
 def test_pis_own_models_are_heeded(window, home):

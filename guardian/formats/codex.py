@@ -114,7 +114,7 @@ class Codex(Branching):
                 yield from self._start_turn()
             case "task_complete" | "turn_aborted":
                 yield from self._end_turn(payload)
-            case "error" if not self.turn_over:
+            case "error" if not self.turn_over and _ends_the_turn(payload):
                 yield _api_error(payload)
             case "thread_rolled_back" if turns := list(self.turns)[::-1][: count(payload, "num_turns")]:
                 self.rewind(turns[-1])
@@ -227,6 +227,12 @@ def _as_item(ended: Record) -> Record:
     result = ended["result"]
     item = {**ended["invocation"], "type": "McpToolCall", "id": ended.get("call_id"), "result": result.get("Ok")}
     return item | {"status": "failed", "error": {"message": result["Err"]}} if "Err" in result else item
+
+
+def _ends_the_turn(error: Record) -> bool:
+    """The user's steering or rollback can fail while the model works on."""
+    cause = str(error.get("codex_error_info"))
+    return "not_steerable" not in cause and "rollback_failed" not in cause
 
 
 def _api_error(error: Record) -> events.ApiError:
