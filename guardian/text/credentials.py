@@ -14,14 +14,28 @@ _VALUE = (
 )
 # The programs that take a password by an option whose name does not say so.
 _PASSWORD_OPTIONS = {
-    "-p": r"mysql\w{0,8}|mariadb[\w-]{0,8}|mongo\w{0,8}|sshpass|login|cqlsh|7za?|(?:un)?rar|useradd|usermod|security",
+    "-p": r"mysql\w{0,8}|mariadb[\w-]{0,8}|mongo\w{0,8}|sshpass|login|cqlsh|7za?|(?:un)?rar|useradd|usermod|security"
+    r"|twine|cypher-shell|couchbase-cli|rabbitmqadmin",
     "-P": r"sqlcmd|bcp|isql|(?:un)?zip|mosquitto_\w{3}|ipmitool|ssh-keygen",
     "-a": r"(?:redis|valkey)-cli",
     "-w": r"ldap\w{3,8}|security",
     "-k": r"openssl",
     "-N": r"ssh-keygen",
     "-b": r"curl",
+    "-c": r"snmp\w{3,8}",
 }
+# The commands whose next argument is a password.
+_BEFORE_A_PASSWORD = (
+    r"htpasswd -(?:nb|bn|nbB) \S+|htpasswd(?=(?: -\w+){0,3} -\w{0,5}b)(?: -\w+){1,4}+ \S+ \S+",
+    r"rabbitmqctl (?:add_user|change_password|authenticate_user) \S+",
+    r"mc (?:alias set|config host add) \S+ \S+ \S+",
+    r"net user \S+",
+    r"(?:vault|bao) (?:login|operator unseal)|(?:wandb|cargo) login|ngrok (?:config add-)?authtoken",
+    r"(?:mysql|mariadb-)admin (?:\S+ ){0,8}password|wifi connect \S+ password|wpa_passphrase \S+",
+    r"(?:redis|valkey)-cli (?:\S+ ){0,8}(?i:auth)(?: \w+(?= [^\s|;&<>]))?|requirepass",
+)
+# Between arguments, also where an error shows them as a list: ['mysql', '-p…']
+_BREAK, _GAP = r""" ["']?""", r"""(?:["'], |[ =])"""
 _READS_A_PASSWORD = (
     r"(?:-stdin\b|--with-token|passphrase-fd|sudo(?: -\w+)* -\w*S|passwd\b|\blogin\b|\bsecret\b|kinit\b)"
 )
@@ -38,7 +52,7 @@ _SHAPES = tuple(
         r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
         # In a URL: a password, which a port is not, or a token in place of the user.
         r"://[^\s/:]{0,100}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@",
-        r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
+        r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+!-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
         r"[?&]code=(?P<secret>[\w.%/~-]{10,})",
         r":(?P<secret>[^\s:@]{1,200})@(?:tcp|unix)\(",
         # In a header.
@@ -50,7 +64,9 @@ _SHAPES = tuple(
         r"""(?P<secret>[^\s"']{3,})""",
         r"(?i)\bidentified (?:with \w{1,40} )?by " + _VALUE,
         r"ConvertTo-SecureString (?:-\w{1,20} ){0,3}" + _VALUE,
-        r"\b(?:sqlplus|expdp|impdp) (?:-\w )?\w{1,40}/(?P<secret>[^\s@]+)",
+        r"\b(?:(?:sqlplus|expdp|impdp) (?:-\w )?|jdbc:oracle:\w{3,4}:)\w{1,40}/(?P<secret>[^\s@]+)",
+        rf"\b(?:{'|'.join(_BEFORE_A_PASSWORD)}) (?![-/|&<>]){_VALUE}",
+        r""":(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(?P<secret>[^\s"']{1,200}+)(?=.{0,80}pgpass)""",
         r"\b(?:echo|printf)(?: -\w+| [\"']?%s(?:\\n)?[\"']?)? " + _VALUE + r" ?\|[^|;&\n]{0,160}?" + _READS_A_PASSWORD,
         r"\b(?:echo|printf)(?: -n)? " + _VALUE + r" ?>+ ?\S{0,80}(?:password|secret|token|key)(?:\.txt)?(?!\S)",
         _READS_A_PASSWORD + r"[^|;&\n]{0,160}?<<< ?" + _VALUE,
@@ -75,7 +91,7 @@ _LINKS = (
     (Secrecy.LIKELY, r": (?=\w{8}|\d{4})(?![Tt]est|\S{0,200}/)"),
     # name: any value, NAME 'value', and "the name is value."
     (Secrecy.SURE, r"\**\s?[:：](?!:)\**\s*(?:[|>]-?\s+)?"),
-    (Secrecy.SURE, r""" (?=\\?["'])"""),
+    (Secrecy.SURE, r""" (?=\\?["'])(?!\S+ (?:not found|already exists))"""),
     (Secrecy.SURE, r"(?i: is:? )(?=\S{3,80}(?:\.? ?$|[.,;] ))"),
 )
 # After one of these, as after a flag, a space is link enough.
@@ -85,14 +101,16 @@ _IN_QUERY = r"=(?P<secret>[^\s\"'&]+)"
 _IN_ELEMENT = r"(?: [^<>]{0,80})?>\s*(?P<secret>(?:<!\[CDATA\[)?[^<]{1,400})</"
 _IN_SENTENCE = r"(?i:(?: (?:for|of|to)(?: [\w.-]{1,30}){1,4}?)? (?:is|ist|es|est):? |[:：是] ?| )" + _VALUE
 
-# What stands where a secret would: a mask, a variable, a template, a keyword.
+# What stands where a secret would: a mask, a variable, a template, a version, a keyword.
 _PLACEHOLDER = re.compile(
-    r"""[\s"'`\\]*(?:\[redacted\]?|\$[A-Z_][A-Z\d_]*|\$\{\w+\}?|\$\(.*|\$?\{\{?|<[\w -]+>|[*.…x]*"""
+    r"""[\s"'`\\]*(?:\[redacted\]?|\$[A-Z_][A-Z\d_]*|\$\{\w+\}?|\$\(.*|\$?\{\{?|<[\w -]+>|[*.…x]*|\d+\.\d+\.\d+"""
     r"|(?i:true|false|yes|no|none|null|nil|undefined|str|string|lambda|await|new|bearer|basic))"
     r"""[\s"'`\\]*"""
 )
 _PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
 _NEARBY = re.compile(r"(?:\s*\S{1,200}){1,6}")
+_LOGGING_IN = re.compile(r"(?i)\b(?:log|sign)(?:ged|ed)? (?:in|on) (?:with|as|using)\b")
+_NAMED_AFTER = re.compile(r"(?i)(?<!\S)(\S{6,200}) (?:as|is|for) (?:the|my|your|our) (?:\w+ )?(?:password|token|key)\b")
 _WORD = re.compile(r"""(?:(?!&\w+=)[^\s"'`=:,;()<>\[\]{}\\]){6,}""")
 # Letters mixed with digits, as in hunter2 or Tr0ub4dor, but not as in a path, python3 or a UUID.
 _MADE_UP = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*\w[!@#$%^&*]|.*?(?:[A-Za-z]{4}\d|[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]{4})")
@@ -109,7 +127,7 @@ _RANDOM = re.compile(
 
 def credentials(text: str) -> Iterator[Span]:
     """Those of which there is little doubt. They may overlap."""
-    options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if f" {option}" in text]
+    options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if option in text]
     for pattern in (*_SHAPES, *options):
         yield from (found.span("secret") for found in pattern.finditer(text) if not _is_placeholder(found["secret"]))
     for name, secrecy in _secret_names(text):
@@ -118,9 +136,10 @@ def credentials(text: str) -> Iterator[Span]:
 
 
 def suspects(text: str) -> Iterator[Span]:
-    """What may be a credential, or an id: a long random word, or a made-up one soon after a secret's name."""
+    """What may be a credential, or an id: a long random word, or a made-up one near a secret's name."""
     yield from (found.span() for found in _RANDOM.finditer(text))
-    for name, _ in _secret_names(text):
+    yield from (found.span(1) for found in _NAMED_AFTER.finditer(text) if _looks_made_up(found[1]))
+    for name in (*(name for name, _ in _secret_names(text)), *_LOGGING_IN.finditer(text)):
         if nearby := _NEARBY.match(text, name.end()):
             yield from (word.span() for word in _WORD.finditer(text, *nearby.span()) if _looks_made_up(word[0]))
 
@@ -142,7 +161,7 @@ def _is_placeholder(value: str) -> bool:
 
 
 def _option_pattern(option: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{_PASSWORD_OPTIONS[option]})\b[^|;&\n]{{0,160}}? {option}[ =]?(?!-){_VALUE}")
+    return re.compile(rf"\b(?:{_PASSWORD_OPTIONS[option]})\b[^|;&\n]{{0,160}}?{_BREAK}{option}{_GAP}?+(?!-){_VALUE}")
 
 
 def _secret_names(text: str) -> Iterator[tuple[re.Match[str], Secrecy]]:
