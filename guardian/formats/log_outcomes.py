@@ -35,6 +35,23 @@ _FAILED = Cues(
     unlike=["exit code 0", "exited with code 143", "code=exited, status=0/SUCCESS", '"success": true', "0 failed"],
     hints=("exit", "code", "success", "fail", "error", "not found", "fault", "***", "curl", "rc="),
 )
+_FAILED_IN_WORDS = Cues(
+    Cue(r"(?:failed|unable) to \w|could(?: not|n't) \w|can(?:not|'t) \w", "Could not connect to the database"),
+    Cue(
+        r"(?:(?!(?:no|none|nothing|0|if|when)\b)[\w.@/'\"#-]+:? ){1,4}(?:has )?failed"
+        r"(?:[.!]?$|: (?!\d+\b)| (?:with|after|because|due|to)\b)",
+        "Job failed: upstream refused",
+        "job.service: Failed with result 'timeout'.",
+    ),
+    Cue(
+        r"[\w./-]+: .*: (?:not found|permission denied|no such file or directory|no space left on device)$",
+        "/bin/sh: 1: backup: not found",
+    ),
+    within=r"^(?:[-:] )?(?!.*(?:retry|trying|falling back|skipp|ignor|using )){}",
+    hints=("fail", "unable", "not", "n't", "denied", ": no s"),
+    unlike=["No jobs failed", "Jobs failed: 0", "12 passed, 0 failed", "Failed to connect, retrying", "failed jobs: 0"],
+)
+"""For lines without a level. One that goes on to say how the program copes is a warning."""
 _SUCCEEDED = Cues(
     Cue(rf"{_EXIT}0\b", "exited with code 0"),
     Cue(r"\b(?:succe(?:ss|ssful|ssfully|eded)|completed)\b", "sync completed", "Deactivated successfully."),
@@ -58,7 +75,8 @@ _NOT_QUITE = Cues(
 
 def reports_failure(line: Line) -> bool:
     if line.level is None:
-        return bool(EXCEPTION.search(line.message) or _FAILED.search(line.message) or _FAILED.search(line.text))
+        told = any(cues.search(line.message) for cues in (EXCEPTION, _FAILED, _FAILED_IN_WORDS))
+        return told or bool(_FAILED.search(line.text))
     return line.level == "error" or (line.level == "info" and bool(_FAILED.search(line.text)))
 
 
