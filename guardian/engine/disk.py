@@ -1,7 +1,7 @@
 """The machine's disk, as trackers may see it. It only lists, stats and reads."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from glob import glob, has_magic
 
 from guardian.states.context import Disk
@@ -27,6 +27,23 @@ class LocalDisk(Disk):
             return _text(os.path.expanduser(path), self.modified(path))
         except (OSError, ValueError):
             return ""
+
+
+class StillDisk(Disk):
+    """For a command, which sees the disk at one moment, and meets the same files in session after session."""
+
+    def __init__(self) -> None:
+        disk = LocalDisk()
+        self._find, self._modified, self._text = cache(disk.find), cache(disk.modified), lru_cache(256)(disk.text)
+
+    def find(self, pattern: str) -> list[str]:
+        return self._find(pattern)
+
+    def modified(self, path: str) -> float | None:
+        return self._modified(path)
+
+    def text(self, path: str) -> str:
+        return self._text(path)
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from guardian.engine.disk import LocalDisk
+from guardian.engine.disk import StillDisk
 from guardian.engine.family import Family
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript, subagents_of
@@ -49,7 +49,7 @@ class _Reader:
         self.family = Family()
         self.agents = LocalAgents(state_folder(settings))
         self.context = Context(
-            settings, self.family, LocalDisk(), agents=self.agents, restraint=Restraints(settings).load
+            settings, self.family, StillDisk(), agents=self.agents, restraint=Restraints(settings).load
         )
         self._checkpoints = checkpoints
         self._read: set[str] = set()

@@ -252,7 +252,7 @@ class ClaudeCode(Branching):
 
 
 def _reply(text: str, stop: object) -> events.Reply:
-    """Older clients store a block before they know why the answer stops. One that ends in a colon leads up to a call."""
+    """Older clients store a block before they know why the answer stops. A closing colon leads up to a call."""
     is_remark = stop == "tool_use" or (stop is None and text.endswith(":"))
     return events.Reply(text, final=not is_remark, cut_off=stop == "max_tokens")
 
