@@ -74,7 +74,7 @@ class Reviewer:
             for nudge in self._nudger.review(case.nudging, incidents, assessment) if source.nudges else ():
                 self._journal.stage(nudge)
             case.due_at = policy.next_review(incidents, assessment)
-            if self._profiles.note(profile_of(session)):
+            if self._profiles.note(profile_of(session, quoting=self._settings.privacy.excerpts)):
                 self._cases.hasten_relatives(session)
         self._cases.save(case)
 

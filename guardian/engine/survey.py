@@ -58,7 +58,7 @@ class _Reader:
         self._read.add(transcript.path)
         checkpoint = self._checkpoints.find(transcript) if self._checkpoints else None
         for session in fold(transcript, self.context, since, checkpoint):
-            self.family.note(profile_of(session))
+            self.family.note(profile_of(session, quoting=self.context.settings.privacy.excerpts))
             if session.last_at >= since:
                 yield session
 

@@ -4,8 +4,9 @@ from guardian.session.session import Session
 from guardian.states.relatives import Profile
 
 
-def profile_of(session: Session) -> Profile:
+def profile_of(session: Session, quoting: bool = False) -> Profile:
     outcomes = session.restarts.outcomes(session)
+    call = next(iter(session.turn.pending.values()), None) if quoting and session.parent else None
     return Profile(
         id=session.id,
         parent=session.parent,
@@ -17,4 +18,5 @@ def profile_of(session: Session) -> Profile:
         tokens_used=session.tokens_used,
         spawned=session.storms.spawned,
         outcomes=None if outcomes is None else dict(outcomes),
+        pending=str(call.clue.text) if call and not call.delegates else "",
     )

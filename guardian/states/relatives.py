@@ -24,6 +24,8 @@ class Profile(Struct, frozen=True, gc=False):
     """The subagents that it has started."""
     outcomes: dict[int, Gain] | None = None
     """All that it gained, if it could be a mere rerun of another session on its errand."""
+    pending: str = ""
+    """A subagent's first call without a result, redacted. Only to be quoted."""
 
 
 class Relatives(Protocol):

@@ -171,6 +171,7 @@ class Cases:
     def scrub(self) -> None:
         """Take the transcript text out of what outlives checkpoints."""
         self._store.sql("UPDATE sessions SET report = NULL WHERE checkpoint IS NULL")
+        self._store.sql("DELETE FROM profiles WHERE json_extract(CAST(body AS TEXT), '$.pending') != ''")
         for path, session in self._store.sql("SELECT DISTINCT path, session FROM incidents"):
             self.save_incidents(path, session, self.incidents(path, session))
 
