@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor
@@ -10,41 +11,39 @@ from guardian.follow.namesakes import is_made_from
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.session.session import Session
-from guardian.store.cases import Cases
+from guardian.store.cases import Cases, restored
 from guardian.store.database import NAME, Store
-from guardian.text.excerpt import label
 
 _CLOCK_SKEW_SECONDS = 300
+# One statement, so that all of it is of one moment.
+_SELECT = (
+    "SELECT modified, cursor, part, checkpoint FROM streams JOIN sessions USING (path)"
+    " WHERE path = ? AND recipe = ? LIMIT 2"
+)
 
 
 class Checkpoints:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._cases = store, Cases(store, settings.privacy.excerpts, settings.rules_everywhere)
+        self._store = store
+        self._recipe = cache(Cases(store, settings.privacy.excerpts, settings.rules_everywhere).recipe)
 
     def find(self, transcript: Transcript) -> tuple[Cursor, Session] | None:
         """A store that is busy, damaged or of another release only costs the short cut."""
-        with suppress(UserError):
-            self._store.sql("BEGIN")  # the cursor and the session must be of one moment
-            try:
-                return self._find(transcript)
-            finally:
-                self._store.sql("ROLLBACK")
+        with suppress(UserError), self._store.errors():
+            match self._store.sql(_SELECT, transcript.path, self._recipe(transcript.source)):
+                case [(modified, stored, "", bytes(checkpoint))]:  # of several sessions, the daemon drops the old
+                    cursor, session = self._store.decode(stored, Cursor), restored(checkpoint)
+                    return (cursor, session) if _is_as_if_cold(transcript, cursor, session, modified) else None
         return None
 
-    def _find(self, transcript: Transcript) -> tuple[Cursor, Session] | None:
-        path, recipe = transcript.path, self._cases.recipe(transcript.source)
-        if not (rows := self._store.sql("SELECT modified FROM streams WHERE path = ? AND recipe = ?", path, recipe)):
-            return None
-        cursor, case = self._cases.cursor(path), self._cases.load(path, "")
-        # The daemon leaves out the old part of a plain log, and the old sessions of a file that holds several.
-        several = self._store.sql("SELECT 1 FROM sessions WHERE path = ? AND part != ''", path)
-        if not case or several or cursor.layout != "lines" or cursor.format == "text":
-            return None
-        if case.session.id != label(transcript.name) and is_made_from(case.session.id, path):
-            return None  # it has gained or lost a namesake
-        # It also dates by its own clock the records that have no time, or one in the future.
-        has_own_times = 0 < case.session.last_at <= cursor.at <= rows[0][0] + _CLOCK_SKEW_SECONDS
-        return (cursor, case.session) if has_own_times else None
+
+def _is_as_if_cold(transcript: Transcript, cursor: Cursor, session: Session, modified: float) -> bool:
+    if cursor.layout != "lines" or cursor.format == "text":  # the daemon leaves out the old part of a plain log
+        return False
+    if session.id != transcript.name and is_made_from(session.id, session.path):
+        return False  # it has gained or lost a namesake
+    # The daemon dates by its own clock the records that have no time, or one in the future.
+    return 0 < session.last_at <= cursor.at <= modified + _CLOCK_SKEW_SECONDS
 
 
 @contextmanager
