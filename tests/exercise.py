@@ -20,7 +20,6 @@ from guardian.model.settings import Source
 from guardian.render.handoff import handoff
 from guardian.session.assessment import assess
 from guardian.session.session import Session
-from guardian.text.excerpt import Excerpt
 from guardian.text.quantities import parse_count, parse_duration, parse_size
 from tests.support import ROOT, SAMPLES, bare_context
 from tests.talk import Talk
@@ -116,7 +115,7 @@ def _fold_and_keep(transcript):
         kept.parser("", FORMATS[kept.format].parser)
     for session in sessions.values():
         saved = msgspec.msgpack.encode(session, enc_hook=str)
-        restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda _, text: Excerpt.restored(text))
+        restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda kind, text: kind.restored(text))
         seen = assess(restored, transcript.source, context, session.last_at + 100)
         assert not restored.faults
         msgspec.json.encode([review({}, seen), handoff(seen)])

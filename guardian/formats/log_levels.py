@@ -32,13 +32,15 @@ _HEAD_WORDS, _HEAD_CHARS = 8, 300
 _WORD = re.compile(r"(?<![\w/=-])[A-Za-z]{3,13}(?![\w=]|[.-]\w)")
 _SET_APART = re.compile(r"\s*[]:>|)\t]|\s+-\s|\s\s")
 _EVERYDAY_WORDS = frozenset("critical severe emergency panic exception information notice success trace".split())
-_NO_LEVEL_AFTER = frozenset(["no", "0", "without", "to"])
+_NO_LEVEL_AFTER = frozenset(["no", "0", "without", "to", "level", "level:", "--level", "--log-level", "--loglevel"])
 _NO_LEVEL_BEFORE = re.compile(
     r"""\W*:\W*(?: (?:null|none|nil|false|0)\s*(?:[,;|})>]|$)   # error: none
                  | \d+\.\d+(?![.\d]) )                          # validation error: 0.023
       | \ (?:rate|count|budget|handl)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MEASURE = re.compile(r": -?\d+%?\s*(?:$|[,;|])")
+"""After another word, as in "mean squared error: 12"."""
 
 
 def level_in(fields: Record) -> Level | None:
@@ -46,6 +48,8 @@ def level_in(fields: Record) -> Level | None:
     for value in filter(None, map(fields.get, _KEYS)):
         if level := LEVELS.get(str(value.get("name") if isinstance(value, dict) else value).strip().lower()):
             return level
+    if "msg" in fields and (level := _LETTERS.get(str(fields.get("s")))):  # MongoDB
+        return level
     for key, (info, warning, error) in _SCALES.items():
         if isinstance(number := fields.get(key), int) and number < 100:
             if number >= error:
@@ -78,6 +82,8 @@ def level_named(text: str) -> Level | None:
         if word[0].isupper():
             return level
         opens = word[0].lower() not in _EVERYDAY_WORDS and not any(map(str.isalpha, before))
+        if _MEASURE.match(text, word.end()) and before and before[-1].isalpha():
+            continue
         if (opens or _SET_APART.match(text, word.end())) and not _NO_LEVEL_BEFORE.match(text, word.end()):
             return level
     return None

@@ -11,6 +11,7 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt, label
+from guardian.text.repeated_secrets import Secrets
 from guardian.text.shell import Command
 from guardian.text.words import Words, checksum, keywords
 
@@ -57,6 +58,7 @@ class Call(Struct, frozen=True):
     """Calls with no result between them are one batch, and one attempt."""
     kind: Kind
     clue: Clue
+    secrets: Secrets
     tool: int
     identity: int
     target: int
@@ -116,6 +118,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         batch=batch,
         kind=action.kind,
         clue=Clue(line, Excerpt(action.headline)),
+        secrets=Secrets(action.headline, action.fields),
         tool=checksum(call.tool),
         identity=0 if call.input is None else checksum(call.tool if echoes else call.tool + action.text),
         target=checksum(action.path) if action.path else 0,
@@ -145,7 +148,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
         error, error_line = read_error(output)
         # A tool's stock refusal is one error per file, and a silent failure is one per command.
         step.result = step.error = checksum(f"{error or call.identity or call.tool} {call.target}")
-        step.error_line = error_line or f"exit {code or 1}"
+        step.error_line = call.secrets.mask(error_line) or f"exit {code or 1}"
     elif call.is_about_a_file:
         step.result = checksum(output)
     elif len(output) > _BRIEF_OUTPUT_CHARS and not call.echoes:

@@ -16,10 +16,9 @@ from guardian.model.reports import Report
 from guardian.model.settings import Source
 from guardian.session.session import Session
 from guardian.store.database import UNDECODABLE, Store
-from guardian.text.excerpt import Excerpt
 from guardian.text.words import checksum
 
-_SESSIONS = msgspec.msgpack.Decoder(Session, dec_hook=lambda _, text: Excerpt.restored(text))
+_SESSIONS = msgspec.msgpack.Decoder(Session, dec_hook=lambda kind, text: kind.restored(text))
 _SHAPE = checksum(repr(msgspec.inspect.type_info(Session)))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
 
