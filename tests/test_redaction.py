@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import MASK, mask_fields, printable, redact
-from tests.support import configure, stored_bytes
+from tests.support import Watch, configure, stored_bytes
 from tests.talk import Talk
 
 BODY = "Zq7Lm2Xv9Rt4Bn6Kd1Hs8Wf3"
@@ -93,6 +93,19 @@ printf '%s' "§" | gh auth login --with-token
 echo '§' | sudo -S reboot
 echo bob:§ | chpasswd
 docker login --password-stdin <<< §
+htpasswd -cb .htpasswd bob §
+rabbitmqctl add_user bob §
+mc alias set s3 http://minio:9000 admin §
+net user bob § /add
+vault operator unseal §
+mysqladmin -u root password §
+redis-cli -h cache AUTH bob §
+snmpwalk -v2c -c § router
+cypher-shell -u neo4j -p §
+jdbc:oracle:thin:scott/§@db:1521/shop
+echo 'db:5432:shop:bob:§' > ~/.pgpass
+Command '['mysql', '-u', 'root', '-p§']' returned non-zero exit status 1
+Command '['sshpass', '-p', '§', 'ssh', 'box']' timed out
 the password is §.
 密码：§
 """.strip().splitlines()
@@ -102,12 +115,11 @@ the password for staging is §
 Das Passwort ist §
 我的密码是§
 machine example.org login bob password §
-htpasswd -b .htpasswd bob §
+Log in with bob / § and look
+Use § as the admin password
 gh secret set DEPLOY --body §
-vault login §
 requests.get(url, auth=("bob", "§"))
 smtp.login("bob", "§")
-redis-cli AUTH §
 <key>password</key><string>§</string>
 git clone https://x1y§@git.example.org/a.git
 """.strip().splitlines()
@@ -130,6 +142,9 @@ git clone ssh://git@example.org/a.git && date -u +%H:%M:%S
 grep -rn "password" src/
 psql --no-password shop
 Invalid token: expired
+Error: secret "db-creds" not found
+pip install google-auth==2.29.0
+vault login -method=oidc
 /srv/shop/src/components/InvoiceTableHeader.tsx
 16bc3214-7d1a-4c3e-9f20-5a6b7c8d9e0f
 """.strip().splitlines()
@@ -183,6 +198,20 @@ def test_a_tools_input_is_masked_by_its_keys_wherever_it_is_kept(guardian, home,
     assert b"mcp__db__connect db7" in kept
     assert b"swordfish" not in kept
     assert b"918273" not in kept
+
+
+@pytest.mark.parametrize("given", [{"command": "mysql -pswordfish"}, {"login": [{"password": "swordfish"}]}])
+@pytest.mark.parametrize("looks", [1, 2])
+def test_an_error_that_repeats_its_calls_secret_does_not_give_it_away(home, given, looks):
+    watch, talk, path = Watch(home), Talk(), home / "runs" / "s.jsonl"
+    for n in range(5):
+        talk.add("tool_call", id=f"c{n}", tool="run", input=given).save(path)
+        if looks == 2:
+            watch.step(30)
+        talk.add("tool_result", id=f"c{n}", output="Error: cannot parse swordfish here", is_error=True).save(path)
+    watch.step(30)
+    kept = stored_bytes(home)
+    assert (b"cannot parse [redacted] here" in kept, b"swordfish" in kept) == (True, False)
 
 
 def test_ordinary_fields_are_left_alone():

@@ -97,6 +97,10 @@ SHAPES = {
     "docker file": as_json(lambda line: {"log": f"{line}\n", "stream": "stderr", "time": "2027-01-15T08:00:00Z"}),
     "journal traceback": as_json(lambda line: {"PRIORITY": "6", "MESSAGE": line}),
     "rich": "╭─── Traceback (most recent call last) ───╮\n│ raise Error(x) │\n╰───╯\nshop.Refused: no",
+    "prose": "Job failed: upstream refused",
+    "go log": "failed to connect to db: connection refused",
+    "dash": "/bin/sh: 1: backup: not found",
+    "mongodb": '{"s":"E","c":"NETWORK","msg":"upstream refused"}',
     "prints a message": 'starting\n{"role": "user", "content": "hi"}\nERROR upstream refused',
     "prints its settings": '{\n  "model": "x"\n}\nERROR upstream refused',
 }
@@ -167,6 +171,11 @@ def test_old_errors_do_not_fire(home, layout):
     [
         "epoch 3 validation error: 0.0231\n",
         "checked for an error in the ledger\n",
+        "mean squared error: 12\n",
+        "log level: ERROR\n",
+        "CMD (run --log-level error)\n",
+        "Failed to reach the cache, using the disk\n",
+        "Failed password for root from 192.0.2.1\n",
         "GET /error 200\n",
         "Error rate 0.2%\n",
         "Critical path computed\n",
