@@ -17,7 +17,7 @@ from guardian.follow.discovery import SearchPath
 from guardian.follow.globs import Identity, identity_of
 from guardian.follow.listing import Listing
 
-_ROUND_SECONDS, _UNWATCHED_SCAN_SECONDS = 1.5, 5
+_ROUND_SECONDS, _UNWATCHED_SCAN_SECONDS = 3.5, 5
 _SCAN_SECONDS, _LONG_SCAN_SECONDS, _MANY_FILES = 180, 900, 2000
 """Scans catch what raises no event. Among many files they would be most of the idle cost, so they are rarer."""
 _COMMIT_SECONDS = 0.15
