@@ -82,6 +82,14 @@ def test_some_writes_refused_are_no_block(told):
     assert told(Talk().begin().each(["a.py", "b.py", "c.py"], refuse).say().wait(5 * MINUTE)) == []
 
 
+@pytest.mark.parametrize(("finds_a_way", "alerts"), [(False, [("firing", "permissions")]), (True, [])])
+def test_the_file_system_blocks_too_unless_a_command_gets_to_write(told, finds_a_way, alerts):
+    talk = Talk().each(["a.py", "b.py"], lambda talk, path: refuse(talk, path, "EACCES: permission denied, open {}"))
+    if finds_a_way:
+        talk.sh("echo x | sudo tee -a a.py", "x")
+    assert story(told(talk.say().wait(5 * MINUTE))) == alerts
+
+
 def test_the_brake_is_no_block(told):
     talk = Talk().each(["a.py", "b.py", "c.py"], lambda talk, path: refuse(talk, path, "[Guardian] Not {}."))
     assert told(talk.say().wait(5 * MINUTE)) == []

@@ -18,7 +18,7 @@ Kind = Literal["tests", "lint", "build", "checks"]
 _WORDS: dict[Kind, str] = {
     "tests": "test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox bats e2e",
     "lint": "lint ruff eslint flake8 pylint clippy golangci rubocop biome shellcheck vet mypy pyright tsc typecheck",
-    "build": "build compile",
+    "build": "build compile cmake ninja",
     "checks": "check checks validate verify ci",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
@@ -89,7 +89,9 @@ class Checks(Struct):
         failures, passes = _tally(_FAILURES, step.output), _tally(_PASSES, step.output)
         # Where a pipe hides the exit status, the runner's own count outranks an error that a test has logged.
         passed = not (step.failed or failures or (step.error and not passes))
-        if not passed and len(kinds) > 1:
+        if "checks" in kinds and "test" in failures.lower():  # the script says which part failed
+            kinds = ["tests"]
+        elif not passed and len(kinds) > 1:
             kinds = ["tests" if "tests" in kinds and "fail" in (failures or step.error_line).lower() else "checks"]
         if passed and "checks" in kinds:
             self.latest.clear()
@@ -106,7 +108,8 @@ def _kind_of(program: str, *arguments: str) -> Kind | None:
     name = program.rpartition("/")[2]
     if name in ("test", "[") or not _FETCHING.isdisjoint(arguments):
         return None
-    names = [word.rpartition("/")[2] for word in arguments if word[:1] != "-"] if name in _RUNNERS else [name]
+    targets = (word for word in arguments if word[:1] != "-" or word == "--test")
+    names = [word.rpartition("/")[2] for word in targets] if name in _RUNNERS else [name]
     if name == "make" and not (names and names[0][:1].isalpha()):  # no target, so its default
         names.append("build")
     return next((_KINDS[part] for word in names for part in _NAME_PART.findall(word) if part in _KINDS), None)

@@ -125,10 +125,6 @@ def is_blank(text: str) -> bool:
     return not text or (text[0] in "(<" and bool(_NOTHING_SAID.search(text)))
 
 
-def without_code(text: str) -> str:
-    return _CODE.sub("`", text)
-
-
 def question_in(text: str) -> str:
     """The closing words from where they ask something of the user."""
     start = max(0, len(text) - _TAIL_CHARS)

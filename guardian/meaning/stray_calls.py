@@ -3,66 +3,80 @@
 import re
 
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.endings import promise_in, without_code
+from guardian.meaning.endings import promise_in
 
 _CALL_CHARS, _END_CHARS, _REQUEST_CHARS = 20_000, 80, 500
 _CLOSING_BRACKET = re.compile(r"[>})\]]")
+_QUOTED = re.compile(r"(```|~~~).*?\1|`[^`\n]*`|^> [^\n]*", re.DOTALL | re.MULTILINE)
+_AT_END = r"{}(?:\n\s*[^\n]{0,60})?\Z"
+"""More prose after a call makes it an example."""
 
-# How a call ends, in the notations that models are trained on. Much prose after it makes it an example.
-_CALL_END = Cues(
-    Cue(
-        r"</(?:\w+:|｜DSML｜)?(?:invoke|function_calls|parameter)>",
-        "ls</parameter>",
-        "</function_calls>\nI will wait.",
-        "</｜DSML｜invoke>",
-    ),
-    Cue(r"</(?:\w+:)?(?:tool_(?:calls?|use|code)|function(?:_call)?|arg_value)>", "{}</tool_call>", "</function>"),
+# The notations that models are trained on, and that nothing else is written in.
+_MARKUP = Cues(
+    Cue(r"</(?:\w+:|｜DSML｜)?(?:invoke|function_calls)>", "</function_calls>\nI will wait.", "</｜DSML｜invoke>"),
+    Cue(r"<(?:\w+:)?(?:parameter name|function)=.*</(?:\w+:)?(?:parameter|function)>", "<function=ls></function>"),
+    Cue(r"</(?:\w+:)?(?:tool_(?:calls?|use|code)|function_call|arg_value)>", "ls</tool_call>"),
+    Cue(r"\}\s*</tool_call>[^\n]{1,60}", "{}</tool_call> Let me see."),
     Cue(r"</(?:execute_command|read_file|write_to_file|replace_in_file)>", "</command></execute_command>"),
-    Cue(r"<[|｜]?(?:tool|call)[^<>\s]{0,20}[|｜]>", "<|tool_call_end|>", "<｜tool▁calls▁end｜>", "{}<|call|>"),
-    Cue(
-        r"(?:\[TOOL_CALLS\]|\bto=functions\.|<\|python_tag\|>|\bdefault_api[.:]\w+[({]).*[\]})]",
-        '[TOOL_CALLS]ls{"path": "."}',
-        'to=functions.ls {"path": "."}',
-        '<|python_tag|>search.call(query="VAT")',
-        'print(default_api.read_file(path="a"))',
-        "call:default_api:read_file{path:a}",
-    ),
-    Cue(
-        r"^\[(?:Tool[ _][Cc]all|Calling tool):.*[\]}]",
-        '[Tool call: bash({"command": "ls"})]',
-        '[Tool Call: bash]\nArguments: {\n  "command": "ls"\n}',
-    ),
-    Cue(r"\A\[[a-z_]+\(\w+=.*\)\]", '[bash(command="ls")]'),
-    Cue(
-        r'^(?:\[\s*)?\{\s*"(?:name|tool)": ?"[\w.-]+",\s*"(?:arguments|parameters|input|args)":.*[\]}]',
-        'Running it.\n{"name": "bash", "arguments": {"command": "ls"}}',
-    ),
-    within=r"{}(?:\n\s*[^\n]{0,60})?\Z",
+    Cue(r"(?<!\w )<[|｜]?(?:tool|call)[^<>\s]{0,20}[|｜]>", "{} <|tool_call_end|>", "<｜tool▁calls▁end｜>", "<|call|>"),
+    Cue(r"(?:\[TOOL_CALLS\]|\bto=functions\.).*[\]}]", '[TOOL_CALLS]ls{"path": "."}', 'to=functions.ls {"path": "."}'),
+    Cue(r"<\|python_tag\|>\S.*[})]", '<|python_tag|>search.call(query="VAT")'),
+    Cue(r"(?:print\(|call:)default_api[.:].*[})]", "print(default_api.ls())", "call:default_api:ls{path:a}"),
+    Cue(r"^\[(?:Tool[ _][Cc]all|Calling tool):.*[\]}]", "[Tool call: ls({})]", "[Tool Call: ls]\nArguments: {\n}"),
+    Cue(r"^Action: ?[\w.-]+\s+Action Input:.*\}", 'Action: ls\nAction Input: {"path": "."}'),
+    within=_AT_END,
     flags=re.DOTALL | re.MULTILINE,
-    unlike=["It ends in </invoke> and that is all.", "<p>Done.</p>", '{"name": "shop", "version": "1.0"}'],
+    unlike=["It ends in </invoke> and that is all.", "<parameter>port</parameter>", "The stop token is <|call|>"],
+)
+# These could also be data that the reply presents.
+_DATA = Cues(
+    Cue(
+        r'(?:\[\s*)?\{\s*(?:"(?:type|id)": ?"\w+",\s*){0,2}(?:"function": ?\{\s*)?'
+        r'"(?:name|tool)": ?"[\w.-]+",\s*"(?:arguments|parameters|input|args)":.*[\]}]',
+        'Running it.\n{"name": "bash", "arguments": {"command": "ls"}}',
+        '{"type": "function", "function": {"name": "ls", "arguments": "{}"}}',
+    ),
+    Cue(r"\[[a-z_]+\(\w+=.*\)\]", '[bash(command="ls")]'),
+    within=f"^{_AT_END}",
+    flags=re.DOTALL | re.MULTILINE,
+    unlike=['{"name": "shop", "version": "1.0"}', "[Retry(count=3)]"],
 )
 _SAMPLE = Cues(
     Cue(r"(?:tool|function).?(?:call|use)", "Write the tool call for that."),
-    Cue(r"examples?|samples?|fixtures?|looks? like|show me", "Give me an example."),
-    Cue(r"json|xml|format|syntax|code block", "Answer in JSON only."),
+    Cue(r"examples?|samples?|looks? like|show me", "Give me an example."),
+    Cue(r"(?:only|as|in|the) (?:json|xml)|code block", "Answer in JSON only."),
     within=r"\b{}",
-    unlike=["Fix the rounding and run the tests."],
+    unlike=["Fix the rounding in rates.json and run the tests."],
 )
 
 
 def asks_for_sample(request: str) -> bool:
-    """Whether a block of code may be the very answer that is wanted."""
+    """Whether something that looks like a call may be the very answer that is wanted."""
     return bool(_SAMPLE.search(request[:_REQUEST_CHARS]))
 
 
 def ends_in_call(text: str, sample_wanted: bool) -> bool:
-    """Code is an example, but for a closing block that stands alone or follows "I will run it"."""
     if not _CLOSING_BRACKET.search(text[-_END_CHARS:]):
         return False
     text = text[-_CALL_CHARS:]
-    if text.endswith("```") and text.count("```") == 2 and not sample_wanted:
-        lead, block, _ = (part.strip() for part in text.split("```"))
-        if not lead or promise_in(lead, work_left=False):
-            language, _, code = block.partition("\n")
-            return language in ("tool_code", "tool_call") or bool(_CALL_END.search(code))
-    return bool(_CALL_END.search(without_code(text)))
+    if text.endswith("```") and text.count("```") == 2:
+        return not sample_wanted and _is_fenced_call(text)
+    unquoted = _QUOTED.sub("`", text)
+    if _MARKUP.search(unquoted):
+        return True
+    if sample_wanted or not (data := _DATA.search(unquoted)):
+        return False
+    lead = unquoted[: data.start()].rstrip()
+    return not lead.endswith(":") or _announces(lead)
+
+
+def _is_fenced_call(text: str) -> bool:
+    """A block of code is an example, unless it stands alone or follows "I will run it"."""
+    lead, block, _ = text.split("```")
+    language, _, code = (part.strip() for part in block.partition("\n"))
+    is_call = language in ("tool_code", "tool_call") or _MARKUP.search(code) or _DATA.search(code)
+    return bool(is_call) and (not lead or _announces(lead.rstrip()))
+
+
+def _announces(lead: str) -> bool:
+    return bool(promise_in(lead, work_left=False))

@@ -102,9 +102,9 @@ class BlockTracker(Tracker):
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        if self.has_written or step.call.kind != "edit":
+        if self.has_written or not (step.call.kind == "edit" or (self.denials and step.call.written)):
             return
-        if _was_refused(step):
+        if step.call.kind == "edit" and _was_refused(step):
             self.denials = denials = self.denials or Denials(view.now)
             denials.count += 1
             keep_last(denials.clues, step.call.clue, _DENIED_WRITES)
