@@ -164,6 +164,7 @@ def long_session():
     talk.user("Add a CSV export of the monthly invoices.")
     for number in range(8):
         talk.edit(f"/srv/shop/export_{number % 2}.py", new=f"step {number}")
+    talk.sh("gh run view --log > /tmp/ci.log")
     talk.sh("echo notes > $BODY_FILE").sh("pytest tests/test_export.py", "1 failed, 4 passed", 1)
     talk.say("The export works, but the quoting test fails.").wait(MINUTE)
     return talk.user("fix the typo in the heading").edit("/srv/shop/README.md").say("Fixed the typo.")

@@ -15,6 +15,7 @@ from guardian.model.advice import plain_words
 from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
+from guardian.session.session import Session
 from guardian.states.outcome import MEANINGS, is_attended
 from guardian.store.history import Episode
 from guardian.text.times import parse_time
@@ -118,7 +119,7 @@ def account_of(story: Story, final: Assessment, episodes: list[Episode], since: 
         sorted(episodes, key=attrgetter("started_at")),
         answer=str(session.recap.answer),
         check=LastCheck(last.kind, last.passed, checks.edited_at > last.at, str(last.result.text)) if last else None,
-        files=session.recap.files_changed(since),
+        files=lasting_files(session, since),
         trend=[point for point in story.trend if point.at >= since],
         work=spans.without(active, loops),
         loops=loops,
@@ -138,6 +139,12 @@ def logged_account(report: Report, episodes: list[Episode]) -> Account:
     headline = f"{report.outcome or report.activity} when last seen; its transcript is gone"
     standing = Standing("went wrong" if ended_badly else "done", headline, parse_time(report.last_event) or 0)
     return Account(report, standing, episodes, stale_skill=_stale_skill(report, episodes))
+
+
+def lasting_files(session: Session, since: float = 0) -> list[str]:
+    """Those that it changed, less the logs and drafts that it left in a temporary folder."""
+    changed = session.recap.files_changed(since)
+    return [path for path in changed if not path.startswith("/tmp/") or path.startswith(f"{session.cwd}/")]
 
 
 def _standing(final: Assessment) -> Standing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from guardian.engine.accounts import lasting_files
 from guardian.meaning.checks import Check
 from guardian.meaning.todos import Todos
 from guardian.render.reports import code, relative
@@ -97,7 +98,7 @@ def _check(check: Check, session: Session) -> str:
 
 
 def _files(session: Session) -> list[str]:
-    files = _quoted(relative(path, session.cwd) for path in session.recap.files_changed())
+    files = _quoted(relative(path, session.cwd) for path in lasting_files(session))
     if len(files) > _MAX_FILES:
         return [*files[:_MAX_FILES], f"and {len(files) - _MAX_FILES} earlier ones"]
     return files
