@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -214,6 +216,36 @@ def test_the_hook_tells_of_a_wait_which_ends_when_the_command_starts(start, watc
     assert (step(watch, 30)[-1], shown(watch)) == (("resolved", "approval"), ("working", None))
 
 
+def test_the_answer_to_a_long_wait_is_seen_at_the_next_poll(start, watch):
+    require(os.path.exists("/proc/thread-self/children"), "a kernel that lists children")
+    codex = start(Codex).begin()
+    codex.hook("PreToolUse")
+    codex.hook("PermissionRequest")
+    step(watch)
+    assert step(watch, 20 * MINUTE) == step(watch, 2) == [("firing", "approval")]
+    time.sleep(0.05)  # a process's start is known only to the tick
+    codex.do("start")
+    assert step(watch, 2)[-1] == ("resolved", "approval")
+
+
+@pytest.mark.parametrize("excerpts", [True, False])
+def test_a_wait_quotes_the_subagent_that_asks(start, home, excerpts):
+    claude = start().begin("Agent", {"description": "Ship it"})
+    main = claude.path
+    for name, command in (("a1", "make docs"), ("a2", "make release")):
+        claude.path = main.with_suffix("") / f"subagents/agent-{name}.jsonl"
+        call = {"type": "tool_use", "id": name, "name": "Bash", "input": {"command": command}}
+        about = {"sessionId": claude.id, "agentId": name, "isSidechain": True, "uuid": name}
+        claude.write({"type": "assistant", **about, "message": {"role": "assistant", "content": [call]}})
+        time.sleep(0.01)
+    claude.says(*WAIT)
+    watch = Watch(home, privacy={"excerpts": excerpts})
+    step(watch)
+    assert step(watch, 3 * MINUTE) == [("firing", "approval")]
+    assert logged(home)[0]["signal"].endswith("a subagent's call, make release") == excerpts
+    assert (b"make release" in stored_bytes(home)) == excerpts
+
+
 @pytest.mark.parametrize(
     ("events", "told"),
     [
@@ -268,6 +300,27 @@ def test_a_closed_pane_is_no_death(start, watch, tmux, closes, told):
     assert step(watch, 40 * MINUTE) == told
 
 
+@pytest.mark.parametrize(("closes", "told"), [(True, []), (False, [("firing", "died")])])
+def test_the_exit_status_decides_for_the_only_program_of_a_pane(start, watch, tmux, closes, told):
+    require(tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 15), "Linux 6.15")
+    claude = start().begin()
+    pane, pid = tmux("new-window", "-d", "-P", "-F", "#{pane_id} #{pane_pid}", "exec sleep 600").split()
+    claude.pid = int(pid)
+    until(lambda: Path(f"/proc/{pid}/comm").read_text() == "sleep\n")
+    claude.says("busy")
+    step(watch)
+    if closes:
+        tmux("kill-pane", "-t", pane)
+    else:
+        os.kill(claude.pid, 9)
+    until(lambda: not parent_and_start(claude.pid))
+    tmux("run-shell", "true")  # it may reap one child only when the next ends
+    until(lambda: not os.path.exists(f"/proc/{pid}"))
+    step(watch)
+    watch.restart()
+    assert step(watch, 40 * MINUTE) == told
+
+
 def test_status_says_who_needs_you_and_jump_goes_there(start, tmux, guardian, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     panes = {}
@@ -293,6 +346,19 @@ def test_jump_says_when_there_is_nowhere_to_go(start, guardian):
     start().begin()
     assert guardian("jump").out == "No agent needs you.\n"
     assert guardian("jump", "shop")[::2] == (1, "guardian: shop, fix/login is in no terminal that Guardian knows of.\n")
+
+
+def test_a_worktree_inside_its_project_goes_by_either_name(start, guardian):
+    start(cwd="/srv/shop/.claude/worktrees/vat", branch="fix/vat").begin()
+    for name in ("shop", "vat", "shop, fix/vat"):
+        assert "shop, fix/vat is in no terminal" in guardian("jump", name).err
+
+
+@pytest.mark.parametrize("command", ["stop", "jump", "handoff"])
+def test_an_empty_name_is_not_the_only_session(start, guardian, command):
+    start().begin()
+    refusal = guardian(command, "")
+    assert (refusal.status, "SESSION is empty" in refusal.err) == (2, True)
 
 
 def test_the_branch_comes_from_git_if_the_transcript_has_none(start, home, guardian):

@@ -24,6 +24,8 @@ _DEATH_SECONDS = 3
 """Time for the rest of a closed terminal to go, which makes it no death."""
 _SLACK_SECONDS = 5
 """A subagent may write its last line a moment after its parent was interrupted."""
+_ECHO_SECONDS = 1
+"""A call may be stamped a moment after the prompt for it."""
 
 _USERS_TOOLS: dict[str, Cause] = {
     **dict.fromkeys(["AskUserQuestion", "request_user_input", "ask_user", "ask_user_question"], "question"),
@@ -123,11 +125,13 @@ class StallTracker(Tracker):
 
     def _wait(self, presence: Presence, view: View) -> Finding | None:
         ask, alerts = self._open_ask(view), view.settings.alerts
+        subject = None
         if presence.status in ("approval", "question"):
             if view.session.parent:  # its parent tells of it
                 return None
             cause = ask.cause if ask else presence.status
             since, clues = presence.since, (ask.clue,) if ask else _clues(view)
+            subject = None if ask else _subagents_call(presence.since, view)
         elif ask:
             cause, since, clues = ask.cause, ask.at, (ask.clue,)
         else:
@@ -135,7 +139,7 @@ class StallTracker(Tracker):
         return Finding(
             "stalled",
             "it waits for your answer" if cause == "question" else "it waits for your approval",
-            subject=(clues[0].text,),
+            subject=subject or (clues[0].text,),
             clues=clues,
             urgent=True,
             cause=cause,
@@ -204,6 +208,16 @@ def _clues(view: View) -> tuple[Clue, ...]:
     """What it is in the middle of. Clients ask about a batch's calls in order, so the first comes first."""
     calls = tuple(call.clue for call in view.session.turn.pending.values())
     return calls[:3] or (Clue(view.session.last_line, Excerpt()),)
+
+
+def _subagents_call(asked_at: float, view: View) -> tuple[str, Excerpt] | None:
+    """The client does not say who asks. Of the calls that are pending, it is the last one made before the prompt."""
+    session = view.session
+    own_at = max((call.at for call in session.turn.pending.values() if not call.delegates), default=0)
+    subagents = descendants(view.context.relatives, session.id, view.now)
+    askers = [child for child in subagents if child.pending and own_at < child.last_at <= asked_at + _ECHO_SECONDS]
+    asker = max(askers, key=lambda child: child.last_at, default=None)
+    return ("a subagent's call, ", Excerpt.restored(asker.pending)) if asker else None
 
 
 def _is_instant(commands: list[Command]) -> bool:
