@@ -33,6 +33,7 @@ def test_relatives_are_known_by_id_parent_and_errand_as_they_last_stood(relative
     assert (relatives.profile("child", 30), relatives.profile("stranger", 30)) == (later, None)
     assert (relatives.children("root", 30), relatives.children("again", 30)) == ([later], [])
     assert relatives.on_errand(7, 30) == [rerun, root]
+    assert [relatives.any_on_errand(7, *span) for span in ((9, 12), (11, 12))] == [True, False]
     assert descendants(relatives, "root", 30) == [later, grandchild]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from guardian.alerts import policy
-from guardian.engine.family import Family, Question
+from guardian.engine.family import Family, Lookup
 from guardian.engine.fold import feed, walk
 from guardian.engine.spans import Span, note_event
 from guardian.engine.survey import OnError
@@ -62,7 +62,7 @@ class _Run:
     alerts: list[Alert] = field(default_factory=list)
     trend: list[Point] = field(default_factory=list)
     work: list[Span] = field(default_factory=list)
-    asked: dict[Question, int] = field(default_factory=dict)
+    asked: dict[Lookup, int] = field(default_factory=dict)
     clock: float = 0
     due: float | None = None
 
@@ -83,14 +83,14 @@ class _Run:
         self._wait(until)
         last = self._review(max(until, self.clock, self.session.last_at))
         report = last.report()
-        self.asked = self.family.take_questions() | self.asked
+        self.asked = self.family.take_lookups() | self.asked
         return Story(report, self.alerts, self.trend, self.work, last)
 
     def _review(self, now: float) -> Assessment:
         assessment = assess(self.session, self.source, self.context, now)
         self.alerts += policy.review(self.incidents, assessment)
         self.clock, self.due = now, policy.next_review(self.incidents, assessment)
-        if asked := self.family.take_questions():
+        if asked := self.family.take_lookups():
             self.asked = asked | self.asked
             self.due = min(filter(None, (self.due, self.family.next_news(asked, now))), default=None)
         return assessment
@@ -136,7 +136,7 @@ def replay(
 
 class _Played(NamedTuple):
     stories: list[Story]
-    asked: dict[Question, int]
+    asked: dict[Lookup, int]
 
 
 class _Player:
@@ -158,7 +158,7 @@ class _Player:
         self._met.add(transcript.path)
         runs = list(_runs(transcript, self._context, self.family, self._since))
         stories = [run.finish(self._until) for run in runs if run.session.last_at >= self._since]
-        return _Played(stories, {question: count for run in reversed(runs) for question, count in run.asked.items()})
+        return _Played(stories, {lookup: count for run in reversed(runs) for lookup, count in run.asked.items()})
 
 
 def _runs(transcript: Transcript, context: Context, family: Family, since: float) -> Iterator[_Run]:

@@ -33,7 +33,7 @@ def survey(
                 for session in reader.sessions_in(transcript, since):
                     reader.agents.look(session, now)
                     assessment = assess(session, transcript.source, reader.context, now)
-                    if reader.family.take_questions() or (session.parent and session.turn.open):
+                    if reader.family.take_lookups() or (session.parent and session.turn.open):
                         waiting.append((transcript, session))
                     else:
                         yield assessment

@@ -29,6 +29,10 @@ class Profiles:
     def on_errand(self, errand: int, now: float) -> list[Profile]:
         return self._answer("errand", errand)
 
+    def any_on_errand(self, errand: int, since: float, until: float) -> bool:
+        select = "SELECT 1 FROM profiles WHERE errand = ? AND last_at BETWEEN ? AND ? LIMIT 1"
+        return bool(self._store.sql(select, errand, since, until))
+
     def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
         select = "SELECT body FROM profiles WHERE errand = ? AND last_at <= ? ORDER BY last_at DESC LIMIT ?"
         found = (self._store.decode(body, Profile) for (body,) in self._store.sql(select, errand, at, limit))
