@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from guardian.states.relatives import Profile
-from guardian.text.times import HOUR
+from guardian.text.times import MINUTE
 
 Lookup = tuple[str, object]
 """What sessions are sought by, such as their parent, and the value that is sought."""
+_SLOT_SECONDS = 3 * MINUTE
 _LAST_AT = attrgetter("last_at")
 
 
@@ -27,7 +28,7 @@ class Family:
             insort(self._starts[profile.errand], (profile.first_at, profile.id))
         insort(self._histories[profile.id], profile, key=_LAST_AT)
         lookups = [("id", profile.id), ("parent", profile.parent), ("errand", profile.errand)]
-        for lookup in (*lookups, _in_hour_of(profile.errand, profile.last_at)):
+        for lookup in (*lookups, _near(profile.errand, profile.last_at)):
             self._members[lookup].add(profile.id)
 
     def profile(self, session: str, now: float) -> Profile | None:
@@ -40,8 +41,8 @@ class Family:
         return self._answer(("errand", errand), now)
 
     def any_on_errand(self, errand: int, since: float, until: float) -> bool:
-        """It asks only about those hours, so that a rerun on another day costs nobody a second play."""
-        near = {one.id for at in (since, until) for one in self._answer(_in_hour_of(errand, at), until)}
+        """It asks only about those minutes, so that a rerun on another day costs nobody a second play."""
+        near = {one.id for at in (since, until) for one in self._answer(_near(errand, at), until)}
         return any(since <= self._histories[session][-1].last_at <= until for session in near)
 
     def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
@@ -73,5 +74,5 @@ class Family:
         return [history[place - 1] for history in histories if (place := bisect_right(history, now, key=_LAST_AT))]
 
 
-def _in_hour_of(errand: int, at: float) -> Lookup:
-    return "errand and hour", (errand, at // HOUR)
+def _near(errand: int, at: float) -> Lookup:
+    return "errand and time", (errand, at // _SLOT_SECONDS)

@@ -39,7 +39,7 @@ class Relatives(Protocol):
         """The sessions that began with one prompt in one folder."""
 
     def any_on_errand(self, errand: int, since: float, until: float) -> bool:
-        """Whether one of those ended in this brief time."""
+        """Whether one of those ended in this time, which is three minutes at most."""
 
     def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
         """The last few of those that had ended by then, oldest first. A scheduled job has thousands."""
