@@ -21,7 +21,7 @@ from tests.talk import Talk
 CHECK = [SCRIPTS / "guardian", "check", "--all", "--format", "json"]
 JSON_LOOP = """
 import json, pathlib
-for path in pathlib.Path.home().rglob("*.jsonl"):
+for path in (pathlib.Path.home() / ".claude").rglob("*.jsonl"):
     for line in open(path, "rb"):
         json.loads(line)
 """
@@ -55,12 +55,12 @@ def install(corpus, home, project="project"):
 def throughput(home, corpus):
     """Reading beside a bare json.loads loop, and the peers on PATH; medians of 7 rounds."""
     install(corpus, home)
-    (config := home / "seen.yaml").write_text("state_dir: seen")
-    subprocess.run([SCRIPTS / "guardian", "run", "--once", "--config", config], capture_output=True, check=True)
+    seen = ["env", f"XDG_STATE_HOME={home / 'seen'}"]
+    subprocess.run([*seen, SCRIPTS / "guardian", "run", "--once"], capture_output=True, check=True)
     commands = {
         "json.loads": [sys.executable, "-c", JSON_LOOP],
         "check, cold": CHECK,
-        "check, seen": [*CHECK, "--config", config],
+        "check, seen": [*seen, *CHECK],
         "replay": [SCRIPTS / "guardian", "replay", home / ".claude", "--format", "json"],
         **{peer[0]: peer for peer in PEERS if shutil.which(peer[0])},
     }

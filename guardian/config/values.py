@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from guardian.model.schedule import parse_schedule
@@ -29,6 +28,8 @@ def parse_choice(text: str, choices: Iterable[str]) -> str:
     by_spelling = {_spelling(choice): choice for choice in choices}
     if found := by_spelling.get(_spelling(text)):
         return found
+    from difflib import get_close_matches  # only a mistake needs it
+
     close = get_close_matches(_spelling(text[:100]), by_spelling, n=1)
     raise ValueError(
         f"did you mean `{by_spelling[close[0]]}`?" if close else f"choose from {', '.join(by_spelling.values())}"

@@ -14,7 +14,9 @@ _WAITING, _TAKEN = ".waiting", ".taken"
 
 class Mailbox:
     def __init__(self, state_folder: str, session: str) -> None:
-        name = "".join(char if char.isalnum() or char in "-_" else "_" for char in session[:100])
+        name = session[:100]
+        if not name.replace("-", "").isalnum():
+            name = "".join(char if char.isalnum() or char in "-_" else "_" for char in name)
         self._folder = os.path.join(state_folder, FOLDER, name or "_")
 
     def has_listener(self) -> bool:

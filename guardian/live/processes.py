@@ -7,7 +7,6 @@ import fcntl
 import os
 import signal
 import struct
-import subprocess
 import time
 import weakref
 from contextlib import suppress
@@ -111,6 +110,8 @@ def terminal_of(process: Process) -> Terminal | None:
 
 def tmux(socket: str, *words: str) -> str:
     """What it printed, or nothing if it failed."""
+    import subprocess  # slow to import, and most commands meet no pane
+
     try:
         command = ["tmux", "-S", socket, *words]
         return os.fsdecode(subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=_TMUX_SECONDS)).strip()

@@ -130,7 +130,9 @@ def read(path: str, kind: type[T]) -> tuple[T | None, float]:
 def _claude_signs(session: Conversation) -> Iterator[Sign]:
     """A file that was left behind before the latest turn is of an earlier process."""
     home = session.path.rpartition("/projects/")[0]
-    for path in glob(f"{escape(home)}/sessions/*.json") if home else ():
+    if not (home and os.path.isdir(f"{home}/sessions")):
+        return
+    for path in glob(f"{escape(home)}/sessions/*.json"):
         file, written_at = read(path, ClaudeFile)
         if file and file.session_id == session.id and written_at >= booted_at():
             is_ours = pid_domain() and file.pid_domain.endswith(f"{_machine_id()}:{signals.pid_namespace()}")

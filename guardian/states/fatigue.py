@@ -138,7 +138,7 @@ class FatigueTracker(Tracker):
             and window.source != "guess"
             and not (FORMATS.get(session.agent, view.format).compacts or shrink)
         )
-        reading = Clue(self.line, Excerpt(f"a prompt of {measured:,} tokens" if measured else ""))
+        reading = Clue(self.line, Excerpt.restored(f"a prompt of {measured:,} tokens" if measured else ""))
         yield Finding("fatigue", usage, counters.score(), clues=(reading,), urgent=about_to_overflow)
 
     def _weigh(self, shrink: Shrink, after: int, view: View) -> None:

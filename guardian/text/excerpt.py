@@ -25,7 +25,7 @@ class Excerpt:
 
     @classmethod
     def restored(cls, safe_text: str) -> Self:
-        """An excerpt from the text that `str()` once gave."""
+        """An excerpt from text that needs no redaction: what `str()` once gave, or Guardian's own words."""
         excerpt = cls(safe_text, len(safe_text))
         excerpt._safe = True
         return excerpt
