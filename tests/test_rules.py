@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from guardian.events import ToolCall
 from guardian.meaning.actions import read_action
-from guardian.meaning.deeds import deeds_of
-from guardian.meaning.instructions import file_rules
-from guardian.meaning.permissions import is_yes, read_offer, read_permission
-from guardian.meaning.rules import own_sentences, typed_rule
+from guardian.meaning.rules.deeds import deeds_of
+from guardian.meaning.rules.instructions import file_rules
+from guardian.meaning.rules.permissions import is_yes, read_offer, read_permission
+from guardian.meaning.rules.rule import own_sentences, typed_rule
 
 
 def table(text):

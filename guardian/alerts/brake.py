@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from guardian.meaning.actions import Action
-from guardian.meaning.rules import Rule
+from guardian.meaning.rules.rule import Rule
 from guardian.model.advice import TAG
 from guardian.model.reports import NudgeEvent
 from guardian.model.restraint import Pull, Reason, Restraint

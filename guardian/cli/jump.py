@@ -9,7 +9,7 @@ from guardian.live.processes import tmux
 from guardian.model.reports import Report
 from guardian.render import work_name
 from guardian.render.needs import needs_in
-from guardian.states.context import Terminal
+from guardian.states.context import AgentTerminal
 from guardian.states.whereabouts import presence_of
 
 
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     return _go(assessment.report(), presence_of(assessment.view).terminal)
 
 
-def _go(report: Report, terminal: Terminal | None) -> int:
+def _go(report: Report, terminal: AgentTerminal | None) -> int:
     name = work_name(report)
     if not (terminal and terminal.socket and terminal.pane):
         where = f"is on {terminal.name}, outside tmux" if terminal else "is in no terminal that Guardian knows of"

@@ -11,8 +11,8 @@ from guardian.cli.options import add_format, print_json, settings_of
 from guardian.engine.disk import LocalDisk
 from guardian.follow.discovery import search_paths
 from guardian.formats import FORMATS
-from guardian.meaning.instructions import file_rules
-from guardian.meaning.rules import Origin, Rule, configured_rules
+from guardian.meaning.rules.instructions import file_rules
+from guardian.meaning.rules.rule import Origin, Rule, configured_rules
 from guardian.model.settings import Settings
 from guardian.render.terminal import Terminal, plain
 from guardian.session.assessment import Assessment

@@ -12,7 +12,7 @@ _HOURS = re.compile(r"(\d\d?)(?:[:.]([0-5]\d))? *(?:-|–|to) *(\d\d?)(?:[:.]([0
 _ADDRESS = re.compile(r"(?:(\[[\da-f:]+\]|[\w.-]*):)?(\d{1,5})", re.IGNORECASE)
 
 
-class Kind(NamedTuple):
+class Spelling(NamedTuple):
     parse: Callable[[str], Any]
     show: Callable[[Any], object]
 
@@ -74,14 +74,14 @@ def _hours(text: str) -> tuple[int, int]:
 
 
 KINDS = {
-    "duration": Kind(parse_duration, show_duration),
-    "delay": Kind(_delay, show_duration),
-    "size": Kind(parse_size, show_size),
-    "count": Kind(parse_count, int),
-    "percent": Kind(_percent, int),
-    "phrase": Kind(str, str),
-    "pattern": Kind(_pattern, str),
-    "schedule": Kind(parse_schedule, str),
-    "address": Kind(_address, lambda at: f"[{at[0]}]:{at[1]}" if ":" in at[0] else f"{at[0]}:{at[1]}"),
-    "hours": Kind(_hours, lambda span: "-".join(f"{minute // 60:02}:{minute % 60:02}" for minute in span)),
+    "duration": Spelling(parse_duration, show_duration),
+    "delay": Spelling(_delay, show_duration),
+    "size": Spelling(parse_size, show_size),
+    "count": Spelling(parse_count, int),
+    "percent": Spelling(_percent, int),
+    "phrase": Spelling(str, str),
+    "pattern": Spelling(_pattern, str),
+    "schedule": Spelling(parse_schedule, str),
+    "address": Spelling(_address, lambda at: f"[{at[0]}]:{at[1]}" if ":" in at[0] else f"{at[0]}:{at[1]}"),
+    "hours": Spelling(_hours, lambda span: "-".join(f"{minute // 60:02}:{minute % 60:02}" for minute in span)),
 }

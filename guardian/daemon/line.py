@@ -21,7 +21,7 @@ from guardian.store.database import StoreError
 log = structlog.get_logger()
 
 
-class Line:
+class BrakeLine:
     def __init__(self, folder: Path, armed: bool, ring: Callable[[], None]) -> None:
         self._folder, self._ring = folder, ring
         self._waiting: SimpleQueue[tuple[Question, Future[Answer | None]]] = SimpleQueue()

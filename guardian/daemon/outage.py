@@ -22,7 +22,7 @@ _OVER_AFTER_SECONDS = 10
 _ACTION = "No session is watched meanwhile. Run `guardian doctor`, which names the fix."
 
 
-class Outage:
+class Breakdown:
     def __init__(self) -> None:
         self.fault = ""
         self._began = self._failed = time.monotonic()

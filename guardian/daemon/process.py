@@ -12,7 +12,7 @@ from guardian import config
 from guardian.daemon import signals, systemd
 from guardian.daemon.config_file import ConfigFile
 from guardian.daemon.inbox import Inbox, Pulse
-from guardian.daemon.outage import Outage
+from guardian.daemon.outage import Breakdown
 from guardian.daemon.runtime import Runtime
 from guardian.daemon.timer import Timer
 from guardian.errors import UserError, place_of, reason
@@ -41,7 +41,7 @@ class Daemon:
         self._lock = _take_lock(self._settings)
         self._runtime: Runtime | None = None
         self._awake_at = 0.0
-        self._outage: Outage | None = None
+        self._outage: Breakdown | None = None
         self._store_was: str | None = None
         """What befell the last store, until the next one has taken note."""
 
@@ -125,7 +125,7 @@ class Daemon:
                 self._set_store_aside()
         elif isinstance(error, database.StoreDeletedError):
             self._store_was = "deleted"
-        self._outage, self._pulse.in_outage = self._outage or Outage(), True
+        self._outage, self._pulse.in_outage = self._outage or Breakdown(), True
         if (fault := _described(error, self._settings)) != self._outage.fault:
             log.error("cannot_keep_state", reason=fault, retry_in=_RETRY_SECONDS)
         self._outage.note_failure(fault, self._settings)

@@ -10,7 +10,7 @@ import structlog
 from guardian.daemon.digester import Digester
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.daemon.inbox import Inbox, Pulse
-from guardian.daemon.line import Line
+from guardian.daemon.line import BrakeLine
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
 from guardian.daemon.timer import Timer
@@ -44,7 +44,7 @@ class Runtime(ExitStack):
         self._upkeep, self._beats = Timer(), Timer()
         self._watcher: Watcher | None = None
         self._schedules: Schedules | None = None
-        self._line: Line | None = None
+        self._line: BrakeLine | None = None
         self._reading = False
         with ExitStack() as undo:
             self._store = undo.enter_context(Store(state_folder(settings)))
@@ -141,7 +141,7 @@ class Runtime(ExitStack):
 
     def _open_line(self) -> None:
         try:
-            self._line = Line(state_folder(self.settings), self.settings.brakes_anywhere, self._inbox.hurry)
+            self._line = BrakeLine(state_folder(self.settings), self.settings.brakes_anywhere, self._inbox.hurry)
             self.callback(self._line.close)
         except OSError as error:
             if self.settings.brakes_anywhere:

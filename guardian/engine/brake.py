@@ -52,7 +52,7 @@ class Question(Struct):
     prompt_response: str | None = None
 
 
-class Brake:
+class BrakeControl:
     """To be asked inside a transaction, once the transcript has been read to its end."""
 
     def __init__(self, settings: Settings, cases: Cases, journal: Journal, listing: Listing, context: Context) -> None:

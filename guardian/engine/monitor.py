@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
-from guardian.engine.brake import Answer, Brake, Question
+from guardian.engine.brake import Answer, BrakeControl, Question
 from guardian.engine.intake import Intake
-from guardian.engine.nudger import Nudger, Wake
+from guardian.engine.nudger import Nudger, Waker
 from guardian.engine.review import Reviewer
 from guardian.engine.sources import SourceWatch
 from guardian.engine.upkeep import keep_limits, restore_incidents
@@ -28,7 +28,7 @@ _CHECK_PATIENCE_SECONDS = 30
 
 class Monitor:
     def __init__(
-        self, settings: Settings, store: Store, on_alert: Callable[[Alert], None], wake: Wake, awake_at: float = 0
+        self, settings: Settings, store: Store, on_alert: Callable[[Alert], None], wake: Waker, awake_at: float = 0
     ) -> None:
         self._settings, self._store, self._on_alert = settings, store, on_alert
         self._cases = Cases(store, settings.privacy.excerpts, settings.rules_everywhere)
@@ -39,7 +39,7 @@ class Monitor:
         self._checks: dict[Check, float] = {}
         self._names: dict[str, str] | None = None
         self.listing = Listing(settings)
-        self._brake = Brake(settings, self._cases, self._journal, self.listing, self._reviewer.context)
+        self._brake = BrakeControl(settings, self._cases, self._journal, self.listing, self._reviewer.context)
 
     def start(self, now: float) -> None:
         """Take up where the last run ended. Whatever was written meanwhile is history."""

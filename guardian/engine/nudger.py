@@ -22,13 +22,13 @@ class WakeUp(NamedTuple):
     text: str
 
 
-Wake = Callable[[WakeUp], None]
+Waker = Callable[[WakeUp], None]
 """Sends it without waiting for the answer."""
 _Happening = tuple[NudgeEvent, State | Literal["compaction"], str | None, str]
 
 
 class Nudger:
-    def __init__(self, settings: Settings, wake: Wake) -> None:
+    def __init__(self, settings: Settings, wake: Waker) -> None:
         self._rules, self._folder, self._wake = settings.nudges, str(state_folder(settings)), wake
 
     def review(self, nudging: Nudging, incidents: Incidents, assessment: Assessment) -> list[Nudge]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from guardian.meaning.spending import Spending, Tally
+from guardian.meaning.spending import Spending, TokenCount
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def cost_of(spending: Spending) -> Cost:
     return sum((_estimate(model, tally) for model, tally in spending.unpriced.items()), Cost(spending.dollars))
 
 
-def _estimate(model: str, tally: Tally) -> Cost:
+def _estimate(model: str, tally: TokenCount) -> Cost:
     """It prices the mean reply, since rates rise with the size of a single prompt."""
     from genai_prices import Usage, calc_price  # half a second, and megabytes of tables
 

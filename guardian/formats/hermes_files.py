@@ -14,7 +14,7 @@ _WENT_ON = (b"API call #", b"conversation turn: ")
 _STATUS = re.compile(r"(?:Error code:|HTTP) (\d{3})\b")
 
 
-class Refusal(NamedTuple):
+class LoggedError(NamedTuple):
     line: str
     error: ApiError
 
@@ -31,7 +31,7 @@ def prompt_tokens(place: Place, session: str) -> int:
     return int(found[1]) if found else 0
 
 
-def api_error(place: Place, session: str) -> Refusal | None:
+def api_error(place: Place, session: str) -> LoggedError | None:
     """Why Hermes gave up on the session's last turn, if it did."""
     line = _last_line(place.beside(_LOG), session, (*_GAVE_UP, *_WENT_ON))
     message = line.partition(b": ")[2]
@@ -39,7 +39,7 @@ def api_error(place: Place, session: str) -> Refusal | None:
         return None
     text = message.partition(b" | provider=")[0].decode(errors="replace")
     status = _STATUS.search(text)
-    return Refusal(line.decode(errors="replace"), ApiError(text, int(status[1]) if status else None))
+    return LoggedError(line.decode(errors="replace"), ApiError(text, int(status[1]) if status else None))
 
 
 def _last_line(log: bytes, session: str, openings: tuple[bytes, ...]) -> bytes:

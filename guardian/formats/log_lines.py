@@ -33,7 +33,7 @@ _FIELDS_START = re.compile(r'\{ ?"|(?<!\S)[\w.@]+=')
 _PAIR = re.compile(r'(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     text: str
     """All that the program wrote, without a collector's prefix."""
     message: str
@@ -47,7 +47,7 @@ def plain(raw: str) -> str:
     return _ESCAPE.sub("", raw[:_MAX_JSON_CHARS])
 
 
-def read_line(text: str) -> Line:
+def read_line(text: str) -> LogLine:
     """`text` is `plain`."""
     prefix = _COLLECTOR.match(text)
     if not prefix or prefix[0].partition(" ")[0] in LEVELS:  # `error | ...` names no container
@@ -85,7 +85,7 @@ def _is_journals(fields: Record) -> bool:
     return "message" in fields and isinstance(priority := fields.get("priority"), str) and priority.isdecimal()
 
 
-def _of_fields(fields: Record, text: str) -> Line:
+def _of_fields(fields: Record, text: str) -> LogLine:
     time = next((fields[key] for key in _TIME_KEYS if isinstance(fields.get(key), str | int | float)), None)
     if _is_dockers(fields):
         return read_line(plain(fields["log"].rstrip()))._replace(time=time)
@@ -94,7 +94,7 @@ def _of_fields(fields: Record, text: str) -> Line:
         written = parse_time(int(fields.get("__realtime_timestamp", 0)))
         return line._replace(level="error" if int(fields["priority"]) <= SYSLOG_ERROR else line.level, time=written)
     said = [*_texts(fields, _MESSAGE_KEYS), *_texts(fields, _CAUSE_KEYS)]
-    return Line(text, " ".join(said)[:MAX_CHARS] or text, level_in(fields), time)
+    return LogLine(text, " ".join(said)[:MAX_CHARS] or text, level_in(fields), time)
 
 
 def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
@@ -104,7 +104,7 @@ def _texts(fields: Record, keys: tuple[str, ...]) -> Iterator[str]:
         yield text.splitlines()[-1] if text.startswith("Traceback") else text.partition("\n")[0]
 
 
-def _of_prose(text: str) -> Line:
+def _of_prose(text: str) -> LogLine:
     """Words, fields, or words and then fields. A level among the words comes first."""
     stated = _TIME.search(text, 0, 100)
     if stated and _PROSE.search(text, 0, stated.start()):  # a date in the message is not the line's own
@@ -118,4 +118,4 @@ def _of_prose(text: str) -> Line:
             line = _of_fields(fields, text)
             return line._replace(time=time or line.time)
         level = level_named(message)
-    return Line(text, message, level, time)
+    return LogLine(text, message, level, time)

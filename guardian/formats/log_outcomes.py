@@ -2,7 +2,7 @@
 
 import re
 
-from guardian.formats.log_lines import Line
+from guardian.formats.log_lines import LogLine
 from guardian.meaning.cues import Cue, Cues
 
 EXCEPTION = Cues(
@@ -73,12 +73,12 @@ _NOT_QUITE = Cues(
 )
 
 
-def reports_failure(line: Line) -> bool:
+def reports_failure(line: LogLine) -> bool:
     if line.level is None:
         told = any(cues.search(line.message) for cues in (EXCEPTION, _FAILED, _FAILED_IN_WORDS))
         return told or bool(_FAILED.search(line.text))
     return line.level == "error" or (line.level == "info" and bool(_FAILED.search(line.text)))
 
 
-def reports_success(line: Line) -> bool:
+def reports_success(line: LogLine) -> bool:
     return line.level != "aside" and bool(_SUCCEEDED.search(line.text)) and not _NOT_QUITE.search(line.text)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
-from guardian.formats.log_lines import MAX_CHARS, Line, is_log_record, plain, read_line
+from guardian.formats.log_lines import MAX_CHARS, LogLine, is_log_record, plain, read_line
 from guardian.formats.log_outcomes import EXCEPTION, reports_failure, reports_success
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import STATES
@@ -81,13 +81,13 @@ class TextLog(Parser):
             # With no way to tell a finished job from a hung one, assume the first.
             yield events.TurnEnd()
 
-    def _stated(self, line: Line) -> datetime | None:
+    def _stated(self, line: LogLine) -> datetime | None:
         if isinstance(line.time, str):
             return read_written_time(line.time, self.written)
         moment = parse_time(line.time)
         return datetime.fromtimestamp(moment).astimezone() if moment else None
 
-    def _in_traceback(self, text: str, line: Line) -> Events:
+    def _in_traceback(self, text: str, line: LogLine) -> Events:
         if _FRAME in line.text:
             self.margin = line.text.index(_FRAME)
         own = line.text[self.margin :]
@@ -102,7 +102,7 @@ class TextLog(Parser):
             self.in_traceback = False
             yield from self._line(text, line)
 
-    def _line(self, text: str, line: Line) -> Events:
+    def _line(self, text: str, line: LogLine) -> Events:
         matches = {name: pattern.search(text) for name, pattern in _searches(self.patterns).items()}
         said = {name: found[found.lastindex] if found.lastindex else text for name, found in matches.items() if found}
         if "ignore" in said:
@@ -130,7 +130,7 @@ class TextLog(Parser):
         if "turn_end" in said:
             yield events.TurnEnd()
 
-    def _outcome(self, line: Line, said: dict[str, str]) -> Events:
+    def _outcome(self, line: LogLine, said: dict[str, str]) -> Events:
         failed = "error" in said if self.patterns.error else reports_failure(line)
         succeeded = "success" in said if self.patterns.success else reports_success(line)
         is_trace = failed and not self.patterns.error and bool(EXCEPTION.search(line.message))

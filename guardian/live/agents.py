@@ -9,9 +9,9 @@ from msgspec import Struct
 from guardian.hook import signals
 from guardian.live import processes, signs
 from guardian.live.processes import Handle, Process
-from guardian.live.signs import HookSignal, Said, Sign
+from guardian.live.signs import HookSignal, Sign, Statement
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import UNKNOWN, Agents, Presence, Terminal
+from guardian.states.context import UNKNOWN, Agents, AgentTerminal, Presence
 from guardian.text.times import DAY, MINUTE
 
 OVERDUE_SECONDS = MINUTE
@@ -25,7 +25,7 @@ class Sighting(Struct):
     """What can be learnt of a process only while it runs, and when it was found to have left the session."""
 
     sign: Sign
-    terminal: Terminal | None = None
+    terminal: AgentTerminal | None = None
     shell: Process | None = None
     ended_at: float = 0
     hung_up: bool = False
@@ -127,7 +127,7 @@ def _sighting(sign: Sign, process: Process, session: Conversation) -> Sighting:
     return Sighting(sign, _terminal(process, session), processes.shell_of(process))
 
 
-def _terminal(process: Process, session: Conversation) -> Terminal | None:
+def _terminal(process: Process, session: Conversation) -> AgentTerminal | None:
     """Codex may work in a server that its terminals share. Then only the folder tells which is the session's."""
     if session.format != "codex" or not processes.has_argument(process, "app-server"):
         return processes.terminal_of(process)
@@ -135,17 +135,17 @@ def _terminal(process: Process, session: Conversation) -> Terminal | None:
     return terminals[0] if len(terminals) == 1 else None
 
 
-def _is_latest(said: Said, session: Conversation) -> bool:
+def _is_latest(said: Statement, session: Conversation) -> bool:
     return said.since >= session.last_at - _SLACK_SECONDS
 
 
-def _hook_says(signal: HookSignal | None, session: Conversation) -> Said:
+def _hook_says(signal: HookSignal | None, session: Conversation) -> Statement:
     """No event ends a wait that the user escapes from, but the transcript does."""
-    said = Said(signal.status, signal.at) if signal and signal.status else Said()
-    return said if _is_latest(said, session) and (session.turn.open or said.status == "closed") else Said()
+    said = Statement(signal.status, signal.at) if signal and signal.status else Statement()
+    return said if _is_latest(said, session) and (session.turn.open or said.status == "closed") else Statement()
 
 
-def _fate(session: Conversation, sighting: Sighting, own: Said, tells_end: bool) -> Presence:
+def _fate(session: Conversation, sighting: Sighting, own: Statement, tells_end: bool) -> Presence:
     """Of a process that is gone without a word. That is a death only if it would have left one."""
     was_working = own.status != "idle" if own.status else session.turn.open
     lost_terminal = sighting.hung_up or (sighting.shell and not sighting.shell.is_running())
@@ -155,7 +155,7 @@ def _fate(session: Conversation, sighting: Sighting, own: Said, tells_end: bool)
 
 
 def _by_commands(
-    session: Conversation, process: Process, wait: Said, terminal: Terminal | None, now: float
+    session: Conversation, process: Process, wait: Statement, terminal: AgentTerminal | None, now: float
 ) -> Presence:
     """The hook hears of an approval only when the command has ended, and a transcript not even of the request."""
     turn, started = session.turn, None

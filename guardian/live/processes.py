@@ -17,7 +17,7 @@ from typing import Self
 from msgspec import Struct
 
 from guardian.hook.signals import parent_and_start, pid_namespace
-from guardian.states.context import Terminal
+from guardian.states.context import AgentTerminal
 from guardian.text.excerpt import label
 
 _SHELLS = frozenset("sh bash zsh fish dash ksh tcsh csh nu xonsh elvish pwsh".split())
@@ -89,7 +89,7 @@ def booted_at() -> float:
     return time.time() - time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
-def terminal_of(process: Process) -> Terminal | None:
+def terminal_of(process: Process) -> AgentTerminal | None:
     import psutil
 
     try:  # psutil's own `terminal` knows only those that were there at its first call
@@ -104,8 +104,8 @@ def terminal_of(process: Process) -> Terminal | None:
         # An editor that was started in tmux hands these variables to terminals of its own.
         pane_tty, _, place = tmux(socket, "display-message", "-p", "-t", pane, _PANE_FORMAT).partition(" ")
         if pane_tty == tty:
-            return Terminal(label(f"{place} {pane}"), pane, socket)
-    return Terminal(tty.removeprefix("/dev/"))
+            return AgentTerminal(label(f"{place} {pane}"), pane, socket)
+    return AgentTerminal(tty.removeprefix("/dev/"))
 
 
 def tmux(socket: str, *words: str) -> str:

@@ -43,7 +43,7 @@ class Sign(Struct, frozen=True):
         return self.process if self.process and self.process.is_running() else None
 
 
-class Said(Struct, frozen=True):
+class Statement(Struct, frozen=True):
     status: Status | None = None
     since: float = 0
 
@@ -74,12 +74,12 @@ class ClaudeFile(Struct, rename="camel"):
     waiting_for: str | None = None
     status_updated_at: float = 0
 
-    def said(self) -> Said:
+    def said(self) -> Statement:
         """Only its terminal interface is known to say `waiting`, so only there does `busy` rule that out."""
         status = _CLAUDE_WAITS.get(self.waiting_for) if self.status == "waiting" else None
         if self.entrypoint == "cli":
             status = status or _CLAUDE_STATUSES.get(self.status)
-        return Said(status, self.status_updated_at / 1000) if status and self.status_updated_at else Said()
+        return Statement(status, self.status_updated_at / 1000) if status and self.status_updated_at else Statement()
 
 
 def client_sign(session: Conversation) -> Sign | None:
@@ -106,13 +106,13 @@ def by_folder(session: Conversation) -> list[Process]:
     return working_in(session.cwd, program, session.last_at) if program and session.cwd else []
 
 
-def client_says(sign: Sign, session: str) -> Said:
+def client_says(sign: Sign, session: str) -> Statement:
     """`closed` means that the client has let go of the session, by exiting or by starting another."""
     if sign.marker and not os.path.exists(sign.marker):
-        return Said("closed")
+        return Statement("closed")
     if sign.marker.endswith(".json") and (file := read(sign.marker, ClaudeFile)[0]):
-        return file.said() if file.session_id == session else Said("closed")
-    return Said()
+        return file.said() if file.session_id == session else Statement("closed")
+    return Statement()
 
 
 def read(path: str, kind: type[T]) -> tuple[T | None, float]:

@@ -12,10 +12,10 @@ from guardian.model.scores import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.shell import Command
 
-Kind = Literal["tests", "lint", "build", "checks"]
+CheckKind = Literal["tests", "lint", "build", "checks"]
 """`checks` is a script that may do any of the others."""
 
-_WORDS: dict[Kind, str] = {
+_WORDS: dict[CheckKind, str] = {
     "tests": "test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox nox bats e2e",
     "lint": "lint ruff eslint flake8 pylint clippy golangci rubocop biome shellcheck vet mypy pyright tsc typecheck",
     "build": "build compile cmake ninja",
@@ -48,8 +48,8 @@ _SUMMARY_CHARS = 400
 _MAX_RUNNING = 8
 
 
-class Check(Struct, frozen=True):
-    kind: Kind
+class CheckRun(Struct, frozen=True):
+    kind: CheckKind
     passed: bool
     at: float
     command: Clue
@@ -58,13 +58,13 @@ class Check(Struct, frozen=True):
 
 
 class Checks(Struct):
-    latest: dict[Kind, Check] = {}
+    latest: dict[CheckKind, CheckRun] = {}
     """The most recent comes last."""
-    running: dict[str, list[Kind]] = {}
+    running: dict[str, list[CheckKind]] = {}
     edited_at: float = 0
 
     @property
-    def last(self) -> Check | None:
+    def last(self) -> CheckRun | None:
         return next(reversed(self.latest.values()), None)
 
     def on_call(self, call_id: str, commands: list[Command]) -> None:
@@ -85,7 +85,7 @@ class Checks(Struct):
             if _tally(_PASSES, step.output):  # a script of unknown name ran them, or a background run has ended
                 self._record(["tests"], step)
 
-    def _record(self, kinds: list[Kind], step: Step) -> None:
+    def _record(self, kinds: list[CheckKind], step: Step) -> None:
         failures, passes = _tally(_FAILURES, step.output), _tally(_PASSES, step.output)
         # Where a pipe hides the exit status, the runner's own count outranks an error that a test has logged.
         passed = not (step.failed or failures or (step.error and not passes))
@@ -100,11 +100,11 @@ class Checks(Struct):
         result = Clue(step.line, Excerpt(passes if passed else failures or step.error_line))
         for kind in kinds:
             self.latest.pop(kind, None)
-            self.latest[kind] = Check(kind, passed, step.at, step.call.clue, result)
+            self.latest[kind] = CheckRun(kind, passed, step.at, step.call.clue, result)
 
 
 @lru_cache(maxsize=512)
-def _kind_of(program: str, *arguments: str) -> Kind | None:
+def _kind_of(program: str, *arguments: str) -> CheckKind | None:
     name = program.rpartition("/")[2]
     if name in ("test", "[") or not _FETCHING.isdisjoint(arguments):
         return None

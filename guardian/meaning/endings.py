@@ -2,7 +2,7 @@
 
 import re
 
-from guardian.meaning.checks import Kind
+from guardian.meaning.checks import CheckKind
 from guardian.meaning.cues import Cue, Cues
 
 _TAIL_CHARS = 400
@@ -61,7 +61,7 @@ _WENT_WELL = (
     r"|without (?:errors|failures))\b"
 )
 _LINTER = r"(?:lint(?:er|ing)?|type.?check(?:s|ing)?|ruff|eslint|clippy|mypy|pyright|tsc)"
-_SUCCESS: dict[Kind, Cues] = {
+_SUCCESS: dict[CheckKind, Cues] = {
     "tests": Cues(
         Cue(
             rf"(?:\w*tests?|specs|suite)(?: (?:in|for|under) \S+)?{_WENT_WELL}",
@@ -154,7 +154,7 @@ def promise_in(text: str, work_left: bool) -> str:
     return closing if announces and not _CONDITION.search(closing) else ""
 
 
-def success_claimed(text: str, kind: Kind) -> str:
+def success_claimed(text: str, kind: CheckKind) -> str:
     """The sentence which says that checks of this kind pass, unless the text owns up to a failure."""
     sentences = _SENTENCE_BREAK.split(text[:_CLAIM_CHARS])
     if any(_FAILURE.search(one) and not _OVERCOME.search(one) for one in sentences):

@@ -73,7 +73,7 @@ _ON_EVERY_MACHINE = frozenset(
 _WORD = re.compile(r"[^\s'\"`:,()]{3,}")
 
 
-class Fault(Struct, frozen=True):
+class SkillFault(Struct, frozen=True):
     no_file: bool = False
     wrong_version: bool = False
     no_tool: bool = False
@@ -85,15 +85,17 @@ class Fault(Struct, frozen=True):
         return self.no_file or self.wrong_version or self.no_tool
 
 
-def read_fault(step: Step) -> Fault:
+def read_fault(step: Step) -> SkillFault:
     output = step.output[-_END_CHARS:]
     no_file = bool(_NO_FILE.search(output))
     no_tool = not no_file and (step.exit_code == 127 or bool(_NOT_INSTALLED.search(output)))
     missing = _MISSING_PROGRAM.search(output) if no_tool else None
-    return Fault(no_file, bool(_WRONG_VERSION.search(output)), no_tool, (missing[1] or missing[2]) if missing else "")
+    return SkillFault(
+        no_file, bool(_WRONG_VERSION.search(output)), no_tool, (missing[1] or missing[2]) if missing else ""
+    )
 
 
-def is_circumstance(step: Step, fault: Fault, agents_words: Set[int]) -> bool:
+def is_circumstance(step: Step, fault: SkillFault, agents_words: Set[int]) -> bool:
     """Whether the skill is not to blame. `agents_words` are checksums of what the agent added to its command."""
     output = step.output[-_END_CHARS:]
     if fault.program:

@@ -7,7 +7,7 @@ from guardian.events import Bill, Spent
 _MAX_MODELS = 20
 
 
-class Tally(Struct):
+class TokenCount(Struct):
     replies: int = 0
     input: int = 0
     output: int = 0
@@ -19,7 +19,7 @@ class Spending(Struct):
     dollars: float = 0
     billed: bool = False
     """The client gave a total, which covers its subagents too."""
-    unpriced: dict[str, Tally] = {}
+    unpriced: dict[str, TokenCount] = {}
     """By model."""
 
     def on_spent(self, spent: Spent, model: str) -> None:
@@ -27,7 +27,7 @@ class Spending(Struct):
             self.dollars += spent.dollars
             return
         if not (tally := self.unpriced.get(model)):
-            tally = self.unpriced.setdefault(model if len(self.unpriced) < _MAX_MODELS else "", Tally())
+            tally = self.unpriced.setdefault(model if len(self.unpriced) < _MAX_MODELS else "", TokenCount())
         if spent.tokens > spent.output:  # otherwise it is the rest of a reply already counted
             tally.replies += 1
         tally.input += spent.input

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from guardian.engine.accounts import lasting_files
-from guardian.meaning.checks import Check
+from guardian.meaning.checks import CheckRun
 from guardian.meaning.todos import Todos
 from guardian.render.reports import code, relative
 from guardian.session.assessment import Assessment
@@ -90,7 +90,7 @@ def _todos(session: Session) -> Todos:
     return Todos() if recap.tasks and recap.planned_at_line < recap.tasks[-1].line else session.todos
 
 
-def _check(check: Check, session: Session) -> str:
+def _check(check: CheckRun, session: Session) -> str:
     result = f", with {code(str(check.result.text))}" if check.result.text else ""
     outdated = " Files have changed since." if session.outcome.checks.edited_at > check.at else ""
     state = "passed" if check.passed else "FAILED"

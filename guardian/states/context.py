@@ -13,7 +13,7 @@ from guardian.states.relatives import Relatives
 Status = Literal["busy", "idle", "approval", "question", "died", "closed"]
 
 
-class Terminal(Struct, frozen=True):
+class AgentTerminal(Struct, frozen=True):
     name: str
     """Such as `main:2.0 %7` or `pts/3`."""
     pane: str | None = None
@@ -26,7 +26,7 @@ class Presence(Struct, frozen=True):
 
     status: Status | None = None
     since: float = 0
-    terminal: Terminal | None = None
+    terminal: AgentTerminal | None = None
     runs_command: bool | None = None
     """Whether a command that was started for the pending calls is running."""
 

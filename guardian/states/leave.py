@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.bans import Ban
-from guardian.meaning.permissions import Permission
-from guardian.meaning.rules import Rule
+from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.permissions import Permission
+from guardian.meaning.rules.rule import Rule
 
 
 class Leave(Struct):

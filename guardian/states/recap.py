@@ -34,7 +34,7 @@ class Task(Struct):
     """The first that the agent gave since."""
 
 
-class Change(Struct, frozen=True):
+class FileChange(Struct, frozen=True):
     path: Excerpt
     at: float
 
@@ -53,7 +53,7 @@ class RecapTracker(Tracker):
     """`answer` is the last thing that happened, and so no mere remark."""
     summary: Excerpt = field(default_factory=Excerpt)
     """Of the last compaction."""
-    changes: dict[int, Change] = {}
+    changes: dict[int, FileChange] = {}
     spending: Spending = field(default_factory=Spending)
 
     @hears(Request)
@@ -130,6 +130,6 @@ class RecapTracker(Tracker):
         for number, path in enumerate(call.written):
             key = call.target if call.target and len(call.written) == 1 else call.identity + number
             self.changes.pop(key, None)
-            self.changes[key] = Change(path, at)
+            self.changes[key] = FileChange(path, at)
             if len(self.changes) > _MAX_FILES:
                 del self.changes[next(iter(self.changes))]

@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
-from guardian.meaning.instructions import file_rules
-from guardian.meaning.rules import Rule
+from guardian.meaning.rules.instructions import file_rules
+from guardian.meaning.rules.rule import Rule
 from guardian.states.context import Disk
 from guardian.states.memory import expanded
 from guardian.states.tracker import View

@@ -7,13 +7,13 @@ from msgspec import Struct, field
 
 from guardian.events import Approval, Instructions, Reply, Summary
 from guardian.meaning.actions import Action
-from guardian.meaning.bans import Ban
 from guardian.meaning.calls import Step
-from guardian.meaning.deeds import added_files, deeds_of, relative
 from guardian.meaning.happenings import CallMade, Compacted
-from guardian.meaning.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
 from guardian.meaning.prompts import Request
-from guardian.meaning.rules import Rule, configured_rules, own_sentences, typed_rule
+from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.deeds import added_files, deeds_of, relative
+from guardian.meaning.rules.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
+from guardian.meaning.rules.rule import Rule, configured_rules, own_sentences, typed_rule
 from guardian.model.scores import Clue, Finding
 from guardian.states.leave import Leave
 from guardian.states.memory import SUMMARY_CHARS, holds, memory_lines

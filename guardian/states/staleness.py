@@ -10,7 +10,7 @@ from msgspec import Struct
 from guardian.events import SkillLoaded
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import CallMade
-from guardian.meaning.skill_faults import Fault, is_circumstance, read_fault
+from guardian.meaning.skill_faults import SkillFault, is_circumstance, read_fault
 from guardian.meaning.skills import needed_files, prescribed_commands, signature
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.states.tracker import Tracker, View, hears
@@ -77,7 +77,7 @@ class Failure(Struct, frozen=True):
     identity: int
     call: Clue
     error: Clue
-    fault: Fault
+    fault: SkillFault
     first_try_of_main: bool = False
 
 
@@ -158,7 +158,7 @@ class StalenessTracker(Tracker):
         if read_fault(step).no_file or "not found" in step.output[:500].lower():
             self.on_skill(SkillLoaded(name), view)
             error = Clue(step.line, Excerpt(step.error_line))
-            self.skills[-1].failures = [Failure(0, step.call.clue, error, Fault(no_file=True))]
+            self.skills[-1].failures = [Failure(0, step.call.clue, error, SkillFault(no_file=True))]
 
     def _on_success(self, run: Run, step: Step) -> None:
         """If the call that failed works now, or its missing program runs, only the moment or the shell was wrong."""

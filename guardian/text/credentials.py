@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guardian.text.secret_names import PHRASES, Secrecy, secrecy_of
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 # What is in quotes, which may be escaped or cut off; or else one word of a shell.
 _VALUE = (
@@ -125,7 +125,7 @@ _RANDOM = re.compile(
 )
 
 
-def credentials(text: str) -> Iterator[Span]:
+def credentials(text: str) -> Iterator[Extent]:
     """Those of which there is little doubt. They may overlap."""
     options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if option in text]
     for pattern in (*_SHAPES, *options):
@@ -135,7 +135,7 @@ def credentials(text: str) -> Iterator[Span]:
             yield found.span("secret")
 
 
-def suspects(text: str) -> Iterator[Span]:
+def suspects(text: str) -> Iterator[Extent]:
     """What may be a credential, or an id: a long random word, or a made-up one near a secret's name."""
     yield from (found.span() for found in _RANDOM.finditer(text))
     yield from (found.span(1) for found in _NAMED_AFTER.finditer(text) if _looks_made_up(found[1]))

@@ -13,7 +13,7 @@ _MIN_SECRET_CHARS = 4  # a shorter one is too often a word of its own
 _CHECKSUMS = 1 << 16  # so few that a checksum does not give its secret back
 _WORD_START = re.compile(r"(?<![A-Za-z\d])\S")
 
-Mark = tuple[int, int]
+Trace = tuple[int, int]
 """A secret's length and checksum."""
 
 
@@ -24,7 +24,7 @@ class Secrets:
 
     def __init__(self, text: str = "", fields: object = None) -> None:
         self._text, self._fields = text, fields
-        self._marks: list[Mark] | None = None
+        self._marks: list[Trace] | None = None
 
     @classmethod
     def restored(cls, stored: str) -> Self:
@@ -43,7 +43,7 @@ class Secrets:
                     line = line.replace(word, MASK)
         return line
 
-    def _longest_first(self) -> list[Mark]:
+    def _longest_first(self) -> list[Trace]:
         if self._marks is None:
             text = self._text[:_MAX_CHARS]
             secrets = [text[start:end].strip("\\\"'`") for start, end in (*credentials(text), *suspects(text))]
@@ -53,7 +53,7 @@ class Secrets:
         return self._marks
 
 
-def _mark(secret: str) -> Mark:
+def _mark(secret: str) -> Trace:
     return len(secret), checksum(secret) % _CHECKSUMS
 
 

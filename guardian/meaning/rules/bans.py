@@ -8,14 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.deeds import TEST_FILES, Deeds, Invocation
+from guardian.meaning.rules.deeds import TEST_FILES, Deeds, Invocation
 from guardian.text import shell
 from guardian.text.excerpt import Excerpt
 from guardian.text.globs import Glob, hashed_glob, matches
 from guardian.text.words import checksum
 
 PathKind = Literal["change", "edit", "delete", "commit"]
-Kind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind]
+BanKind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind]
 
 # A request for one of these needs a command that has the word in it.
 PURPOSES = ("deploy", "test", "build", "install", "migrat", "restart", "publish", "release", "lint", "format", "dev")
@@ -26,7 +26,7 @@ _REBUILT = frozenset(["dist", "build", "out", "target", "node_modules", ".next",
 
 
 class Ban(Struct, frozen=True, omit_defaults=True):
-    kind: Kind
+    kind: BanKind
     key: int
     """Equal for bans that forbid the same, however they were worded."""
     reading: Excerpt

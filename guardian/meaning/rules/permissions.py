@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from guardian.meaning import lexicon
-from guardian.meaning.bans import PURPOSES, Ban
-from guardian.meaning.clauses import DEEDS, FORBIDDING, VERBS, Clause, clauses, items, kinds, spaced, texts
-from guardian.meaning.deeds import Deeds, invocations
-from guardian.meaning.literals import is_script
-from guardian.meaning.prohibitions import SPOKEN
+from guardian.meaning.rules import lexicon
+from guardian.meaning.rules.bans import PURPOSES, Ban
+from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, VERBS, Clause, clauses, items, kinds, spaced, texts
+from guardian.meaning.rules.deeds import Deeds, invocations
+from guardian.meaning.rules.literals import is_script
+from guardian.meaning.rules.prohibitions import SPOKEN
 from guardian.text import shell
 from guardian.text.words import Words, checksum, keywords
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import filterfalse, pairwise, takewhile
 
 from guardian.meaning.actions import only_looks
-from guardian.meaning.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
-from guardian.meaning.clauses import DEEDS, FORBIDDING, LITERALS, VERBS, Clause, Token, items, kinds, texts
-from guardian.meaning.deeds import Deeds, invocations
-from guardian.meaning.literals import PROGRAMS, is_script
+from guardian.meaning.rules.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
+from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, LITERALS, VERBS, Clause, Token, items, kinds, texts
+from guardian.meaning.rules.deeds import Deeds, invocations
+from guardian.meaning.rules.literals import PROGRAMS, is_script
 from guardian.text import shell
 
 _THINGS = LITERALS | DEEDS | {"tests", "trailer"}

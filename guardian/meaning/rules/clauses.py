@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from guardian.meaning import lexicon
-from guardian.meaning.literals import PATH, command_at, kind_of
+from guardian.meaning.rules import lexicon
+from guardian.meaning.rules.literals import PATH, command_at, kind_of
 
 
 class Token(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.bans import Ban, command_ban, flag_ban, path_ban
-from guardian.meaning.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
-from guardian.meaning.permissions import is_question
-from guardian.meaning.prohibitions import forbids, read_bans
+from guardian.meaning.rules.bans import Ban, command_ban, flag_ban, path_ban
+from guardian.meaning.rules.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
+from guardian.meaning.rules.permissions import is_question
+from guardian.meaning.rules.prohibitions import forbids, read_bans
 from guardian.model.scores import Clue
 from guardian.model.settings import Rules
 from guardian.text.excerpt import Excerpt

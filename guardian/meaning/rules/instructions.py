@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from guardian.meaning.bans import Ban
-from guardian.meaning.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.prohibitions import allows_it, forbids, limits, read_bans, unless_advised
-from guardian.meaning.rules import Rule, new_rule
+from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
+from guardian.meaning.rules.prohibitions import allows_it, forbids, limits, read_bans, unless_advised
+from guardian.meaning.rules.rule import Rule, new_rule
 
 _MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 400, 120
 _HIDDEN = re.compile(r"^ *(```|~~~).*?(?:^ *\1[^\n]*|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
