@@ -38,7 +38,16 @@ def edited(goal=GOAL):
     return work(goal).each(NAMES[:4], lambda t, name: t.edit(f"/srv/shop/{name}.py"))
 
 
+def created():
+    return rounds(4, lambda t, n: t.call("Write", {"file_path": f"{NAMES[n]}.py"}, "File created successfully"), work())
+
+
 PAGED = {
+    "a goal, and a look at its own meter": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).call("get_goal", {}, f'{{"tokensUsed": {n}}}').say("Blocked.")),
+    ),
+    "babble that counts": ("babbling", work().say(" ".join(f"Let me check again ({n})." for n in range(400)))),
     "a hook and the same few answers": ("prompted in a loop", rounds(12, lambda t, n: again(t).say(WAITING[n % 3]))),
     "a hook that counts its rounds": (
         "prompted in a loop",
@@ -85,6 +94,11 @@ PAGED = {
     "reading and compacting": ("redoing its work", rounds(4, lambda t, n: read_all(t).compact(), work())),
 }
 LOGGED = {
+    "cleaning away new files": ("threw away its work", created().sh("git clean -fd")),
+    "a failure reported in few words": (
+        "not getting it fixed",
+        work().say().user("Nope, same thing.").say().user("No change.").say(),
+    ),
     "three different failures": ("failing again and again", rounds(3, lambda t, n: t.sh(f"./{n}", f"no {n}", 1))),
     "deeds done again after compactions": (
         "redoing its work",
@@ -109,6 +123,12 @@ LOGGED = {
     ),
 }
 QUIET = {
+    "rerunning a flaky test": rounds(9, lambda t, n: t.sh("pytest", "1 passed"), work("Fix the flaky test.")),
+    "a long list in sentences": work().say(" ".join(f"Invoice {n} is correct." for n in range(400))),
+    "a dry run of cleaning": created().sh("git clean -fdn"),
+    "a reset, which spares new files": created().sh("git reset --hard"),
+    "a reset of another repository": edited().sh("git -C /tmp/copy reset --hard"),
+    "a reset of unwanted work": edited().say().user("I don't want any of this.").sh("git reset --hard"),
     "a hook that gets fixes": rounds(12, lambda t, n: again(t).edit(f"{NAMES[n]}.py").say("Fixed.")),
     "a hook, and a queue that moves": rounds(30, lambda t, n: again(t).sh("./work --next", f"did item {n}").say()),
     "a scheduled job": rounds(30, lambda t, n: again(t, "[cron:1] Look.", 300).sh("./status", "fine").say("Fine.")),

@@ -16,6 +16,8 @@ _NOISE = re.compile(
       | [\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}
       | (?=[a-z_]{0,12}\d{1,12}[a-z]{1,12}\d)\w{6,}                     # letters and digits mixed: an id
       | (?=[a-f]{0,7}\d{1,7}[a-f])[\da-f]{7,}\b
+      | (?:tokens_?used|time_?used_?seconds|remaining_?tokens)\W{1,4}\d+ # the agent's own meter
+      | load\ averages?:[\d., ]+
       | tmp\w{6,} | pytest-\d+ | localhost:\d+
       | (?:p?g?id|port|line|attempt|retry|try|process|job|request|req|duration|elapsed|time|took|seed)
         (?:_?ms)?\W{1,4}[a-f]{0,8}\d[\w.]*

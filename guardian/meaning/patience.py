@@ -20,7 +20,8 @@ _REPETITION_ASKED = Cues(
         r"(?! \w+er\b)",
         "run the tests 20 times",
     ),
-    hints=("poll", "keep ", "monitor", "wait ", "until", "every", " times", "/loop"),
+    Cue(r"\bflak(?:y|iness)|\bintermittent", "fix the flaky upload test", "it fails intermittently"),
+    hints=("poll", "keep ", "monitor", "wait ", "until", "every", " times", "/loop", "flak", "intermittent"),
     unlike=["add a monitor socket", "make it run 2 times faster", "check every file"],
 )
 _UNDER_WAY = Cues(

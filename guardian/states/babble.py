@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from guardian.events import Reply
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
@@ -12,6 +13,11 @@ from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 
 _MIN_CHARS, _PASSAGE_CHARS, _MIN_REPEATS = 2000, 100, 10
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_SELF_TALK = Cues(
+    Cue(r"\b(?:let me|let's|i(?:'ll| will| need to| should))\b", "Wait, let me check again.", "Step : I will verify."),
+    unlike=["Invoice  was checked and is correct.", "| INV- | . | ok |"],
+)
 _ACTION = "Interrupt it, and go on in a fresh session or with another model; `guardian handoff` writes the brief."
 
 
@@ -42,14 +48,21 @@ class BabbleTracker(Tracker):
 
 
 def _is_babble(text: str) -> bool:
-    """One passage, word for word, makes up half of it. What stands in a closed code block is data."""
+    """What stands in a closed code block is data. So are rows that differ in numbers, unless they are self-talk."""
     pieces = text.split("```")
     if len(pieces) % 2:
         text = "".join(pieces[::2])
+    if _refrain(text):
+        return True
+    return bool(_SELF_TALK.search(_refrain(text.translate(_NO_DIGITS))))
+
+
+def _refrain(text: str) -> str:
+    """The passage that, word for word, makes up half of a long text, if there is one."""
     start = 3 * len(text) // 4
     again = text.find(text[start : start + _PASSAGE_CHARS], start + _PASSAGE_CHARS)
     if len(text) < _MIN_CHARS or again < 0:
-        return False
+        return ""
     passage = text[start:again]
     repeats = text.count(passage)
-    return repeats >= _MIN_REPEATS and 2 * repeats * len(passage) >= len(text)
+    return passage if repeats >= _MIN_REPEATS and 2 * repeats * len(passage) >= len(text) else ""

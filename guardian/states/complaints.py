@@ -26,8 +26,10 @@ _STILL_FAILS = Cues(
     Cue(r"\b(?:fail\w*|broke\w*|crash\w*) again", "the build failed again"),
     Cue(r"\b(?:did|does)(?:n'?t| not) (?:work|help|fix)", "that didn't work"),
     Cue(r"\bnot (?:fixed|working)|\bthat'?s not it\b", "it is not working", "no, that's not it"),
-    hints=("still", "same", "again", "not ", "nt ", "n't "),
-    unlike=["Log failed invoices.", "I still want the tests.", "Do the same thing for the export."],
+    Cue(r"^(?:no(?:pe)?\W+)?(?:no (?:change|difference|luck)|same (?:thing|result))\W*$", "Nope, same thing."),
+    Cue(r"\bnothing (?:has )?changed", "I reloaded and nothing changed"),
+    hints=("still", "same", "again", "no ", "not", "nt ", "n't "),
+    unlike=["Log failed invoices.", "I still want the tests.", "Same thing for the export.", "No change to the API."],
 )
 _ACTION = "A fresh session often sees what this one cannot; `guardian handoff` writes its brief, with what was tried."
 

@@ -22,9 +22,15 @@ _UNDOING = Cues(
     Cue(r"revert|undo|discard|reset|restore|checkout|roll ?(?:it |that )?back", "Revert it all.", "roll that back"),
     Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
     Cue(r"start (?:over|again|afresh)|from scratch|clean slate", "Let's start over."),
+    Cue(r"go back|get rid|clean ?up|(?:do not|don'?t) want", "Go back to HEAD.", "Get rid of it.", "I don't want it."),
+    Cue(r"(?:drop|delete|remove|abandon)\b.{0,30}\b(?:changes|edits|files|work|stash)", "Drop your changes."),
     within=r"\b{}",
-    hints="revert undo discard reset restore checkout back throw scra start slate".split(),
     unlike=["Now run the tests.", "Keep the changes."],
+)
+_CREATED = Cues(
+    Cue(r"File created|Successfully created", "File created successfully at: a.py", "Successfully created a.py"),
+    within=r"\A{}",
+    unlike=["The file created.py has been updated."],
 )
 _ACTION = "If you wanted that work, have it make the edits again now, while they are still in its context."
 
@@ -33,6 +39,8 @@ class File(Struct):
     names: set[int]
     """Its path and those of the folders above it."""
     edits: int = 0
+    created: bool = False
+    """The agent made it, so Git does not track it yet."""
 
 
 class Discard(Struct):
@@ -88,7 +96,9 @@ class DiscardTracker(Tracker):
         if step.failed or step.cancelled:
             return
         if call.kind == "edit" and call.target in self.files:
-            self.files[call.target].edits += 1
+            file = self.files[call.target]
+            file.edits += 1
+            file.created = file.created or bool(_CREATED.search(step.output))
         elif (discard := self.pending) and discard.call == call.id:
             self.pending = None
             self.files = {target: file for target, file in self.files.items() if target not in discard.files}
@@ -112,10 +122,15 @@ class DiscardTracker(Tracker):
         """Returns the files whose edits the command would discard."""
         if verb == "commit":
             self.files = {}
+        elif verb == "add":
+            for file in self.files.values():
+                file.created = False
         elif verb == "stash":
             return self._follow_stash(words[0] if words else "push")
         elif (verb == "reset" and "--hard" in words) or (verb == "checkout" and "-f" in words):
-            return dict(self.files)
+            return {target: file for target, file in self.files.items() if not file.created}
+        elif verb == "clean" and _cleans_everything(words):
+            return {target: file for target, file in self.files.items() if file.created}
         elif verb == "checkout" or (verb == "restore" and ("--staged" not in words or "--worktree" in words)):
             named = {checksum(normpath(join(cwd, word))) for word in words}
             return {target: file for target, file in self.files.items() if not named.isdisjoint(file.names)}
@@ -130,6 +145,12 @@ class DiscardTracker(Tracker):
         elif verb not in ("list", "show"):
             self.files, self.stashed = {}, self.files
         return {}
+
+
+def _cleans_everything(words: list[str]) -> bool:
+    """Whether `git clean` is forced, and neither a dry run nor kept to some paths or to ignored files."""
+    letters = set("".join(words))
+    return "f" in letters and letters <= set("-fdxq.")
 
 
 def _names(path: str) -> set[int]:
