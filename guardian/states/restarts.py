@@ -63,6 +63,8 @@ class RestartTracker(Tracker):
         session = view.session
         if session.turn.open or not self.prompt or (outcomes := self.outcomes(session)) is None:
             return None
+        if not view.context.relatives.any_on_errand(session.errand, session.first_at - CALM_SECONDS, session.first_at):
+            return None
         own = Profile(
             session.id,
             first_at=session.first_at,
