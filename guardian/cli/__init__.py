@@ -62,7 +62,7 @@ def main(argv: list[str] | None = None) -> int:
 def _parser(chosen: str) -> ArgumentParser:
     parser = ArgumentParser(
         prog="guardian",
-        description="Watches unattended AI agents, and alerts when they loop, drift, forget or hang.",
+        description="Watches unattended AI agents, and alerts when they wait, loop, break a rule or die.",
         epilog="Start with `guardian setup`, or `guardian demo`. Each command has its own --help.",
     )
     parser.add_argument("--version", action="version", version=f"guardian {__version__}")
