@@ -246,10 +246,10 @@ def test_the_clients_own_notice_of_a_loop_pages(guardian, home):
     assert page["signal"].startswith("the agent's own client found it looping")
 
 
-def series(count, act, rest=5, start=START):
+def series(count, act, rest=5, prompt="Do the next task in TODO.md."):
     talks = []
     for n in range(count):
-        talks.append(act(Talk("Do the next task in TODO.md.", at=talks[-1].at + rest if talks else start), n))
+        talks.append(act(Talk(prompt.format(n), at=talks[-1].at + rest if talks else START), n))
     return talks
 
 
@@ -267,6 +267,11 @@ def test_a_series_of_reruns_is_one_incident(alerts, act):
     assert (page["headline"], page["urgent"]) == ("restarting in a loop", True)
 
 
+def test_neither_a_numbered_prompt_nor_a_diary_hides_a_series(alerts):
+    talks = series(12, lambda t, n: stuck(t.sh(f"echo 'No. {n}' >> progress.txt"), n), prompt="Iteration {}: go on.")
+    assert [page["headline"] for page in pages(alerts(*talks))] == ["restarting in a loop"]
+
+
 def test_a_series_tells_its_size_and_its_end(alerts):
     talks = series(70, lambda talk, n: stuck(talk, n) if n < 60 else talk.edit(f"part{n}.py").say())
     first, worse, end = alerts(*talks)
@@ -279,11 +284,19 @@ def test_a_series_tells_its_size_and_its_end(alerts):
     [
         series(12, stuck, rest=10 * MINUTE),
         series(12, stuck, rest=-5),
+        series(12, lambda talk, n: talk.say("Yes."), prompt="Is {} a whole number?"),
         series(30, lambda talk, n: talk.read("TODO.md").sh("./work --next", f"did item {n}").say()),
         series(12, lambda talk, n: talk.say(NAMES[n])),
         series(12, lambda talk, n: talk.sh("./work --next", "banner\n" * 200 + NAMES[n]).say()),
     ],
-    ids=["on a schedule", "side by side", "a queue that moves", "new answers", "news after a long banner"],
+    ids=[
+        "on a schedule",
+        "side by side",
+        "other numbers",
+        "a queue that moves",
+        "new answers",
+        "news after a long banner",
+    ],
 )
 def test_sessions_with_one_prompt_may_be_healthy(alerts, talks):
     assert alerts(*talks) == []

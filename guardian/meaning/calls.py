@@ -23,6 +23,7 @@ _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
+_DIARY_FILE = re.compile(r"(?:^|/)(?:progress|activity)(?:[-_]log)?\.(?:txt|md|log)$", re.IGNORECASE)
 _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
@@ -76,6 +77,8 @@ class Call(Struct, frozen=True):
     """It may return while its process still runs."""
     delegates: bool = False
     """It starts a subagent."""
+    keeps_diary: bool = False
+    """It only writes to the log in which a restarted agent tells of its rounds."""
 
     @property
     def is_about_a_file(self) -> bool:
@@ -130,6 +133,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
         skill=_skill_of(action),
         echoes=echoes,
+        keeps_diary=action.kind == "edit" and bool(action.written) and all(map(_DIARY_FILE.search, action.written)),
         delegates=call.tool in _DELEGATING,
         detaches=not _DETACHING.isdisjoint(action.fields),
     )

@@ -9,14 +9,13 @@ from guardian.meaning.actions import read_action
 from guardian.meaning.calls import begin_call, end_call
 from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Happening, TurnClosed
-from guardian.meaning.progress import Progress
+from guardian.meaning.progress import Progress, errand_of
 from guardian.meaning.prompts import read_request
 from guardian.meaning.speakers import attribute, is_machine_prompt
 from guardian.meaning.todos import Todos
 from guardian.meaning.turn import Turn
 from guardian.model.scores import State
 from guardian.text.excerpt import Excerpt, label
-from guardian.text.words import checksum
 
 BLIND_RECORDS = 20
 _TOKENS_PER_CHAR = 1.2 / 4
@@ -204,7 +203,7 @@ class Conversation(Struct):
                 self.human_messages += 1
         if request.text:
             self.shown.update(("debt", "fragmentation"))
-            self.errand = self.errand or checksum(f"{self.cwd} {request.text}")
+            self.errand = self.errand or errand_of(self.cwd, request.text)
             self.chars += len(prompt.text)
         return request
 

@@ -10,12 +10,24 @@ from typing import Self
 from msgspec import Struct, field
 
 from guardian.meaning.calls import Gain, Step
+from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.output import result_checksum
 from guardian.text.recent import keep_last
+from guardian.text.words import checksum
 
 _CALLS_KEPT, _RESULTS_KEPT = 200, 4
 _OUTCOMES_KEPT = 40
+_OPENING_CHARS = 2000
 _DEEDS_LIKE_AN_EDIT = 3  # a command that is new may be an old one, spelt another way
+_ROUND = Cues(
+    Cue(r"\b(?:iteration|round|attempt|loop|cycle)\W{1,3}\d+", "Iteration 7 of 100.", "[loop #3]"),
+    unlike=["Summarise ticket 104.", "Look around 5 files."],
+)
+
+
+def errand_of(cwd: str | None, prompt: str) -> int:
+    """Equal for sessions that began with one prompt in one folder, even if their runner numbers its rounds."""
+    return checksum(f"{cwd} {_ROUND.pattern.sub('', prompt[:_OPENING_CHARS])}{prompt[_OPENING_CHARS:]}")
 
 
 class Headway(Enum):
@@ -79,7 +91,7 @@ class Progress(Struct):
         self.tally.add(step.gain)
         if step.call.kind == "wait":
             self.tally.waited_seconds += step.at - step.call.at
-        if self.outcomes is not None and step.gain != "nothing":
+        if self.outcomes is not None and step.gain != "nothing" and not step.call.keeps_diary:
             self.outcomes[step.call.identity ^ step.result] = step.gain
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
                 self.outcomes = None
