@@ -7,7 +7,7 @@ import pytest
 
 from guardian.engine.disk import LocalDisk
 from guardian.meaning.rules.instructions import file_rules
-from guardian.states.rule_files import RuleFile, RuleFiles
+from guardian.states.rules.files import RuleFile, RuleFiles
 from tests.support import Watch, logged, stored_bytes
 from tests.talk import GOAL, Talk
 

@@ -11,7 +11,7 @@ from guardian.model.reports import Alert, Change, evidence_of, signal_of, subjec
 from guardian.model.scores import CONDITIONS, STATES, Condition, Finding, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
-from guardian.states.whereabouts import branch_of, terminal_of
+from guardian.states.stops.whereabouts import branch_of, terminal_of
 from guardian.text.times import DAY, stamp
 
 HYSTERESIS = 15

@@ -21,7 +21,7 @@ from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
 from guardian.render import folder_name, work_name
 from guardian.session.assessment import Assessment
-from guardian.states.whereabouts import branch_of, closed_at, terminal_of
+from guardian.states.stops.whereabouts import branch_of, closed_at, terminal_of
 from guardian.text import clip
 from guardian.text.quantities import parse_count
 from guardian.text.times import DAY, span

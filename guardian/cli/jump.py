@@ -10,7 +10,7 @@ from guardian.model.reports import Report
 from guardian.render import work_name
 from guardian.render.needs import needs_in
 from guardian.states.context import AgentTerminal
-from guardian.states.whereabouts import presence_of
+from guardian.states.stops.whereabouts import presence_of
 
 
 def arguments(parser: ArgumentParser) -> None:

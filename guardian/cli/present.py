@@ -9,7 +9,7 @@ from guardian.engine.survey import survey
 from guardian.errors import reason
 from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment
-from guardian.states.whereabouts import presence_of
+from guardian.states.stops.whereabouts import presence_of
 from guardian.store.overview import Overview
 from guardian.text.times import is_within
 

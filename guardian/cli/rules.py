@@ -16,7 +16,7 @@ from guardian.meaning.rules.rule import Origin, Rule, configured_rules
 from guardian.model.settings import Settings
 from guardian.render.terminal import Terminal, plain
 from guardian.session.assessment import Assessment
-from guardian.states.rule_files import instruction_files
+from guardian.states.rules.files import instruction_files
 from guardian.text import plural
 from guardian.text.excerpt import label
 

@@ -16,7 +16,7 @@ from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
-from guardian.states.outcome import MEANINGS, is_attended
+from guardian.states.stops.outcome import MEANINGS, is_attended
 from guardian.store.history import Episode
 from guardian.text.times import parse_time
 

@@ -10,7 +10,7 @@ from guardian.session.assessment import Assessment
 from guardian.session.session import Session
 from guardian.states.memory import memory_lines
 from guardian.states.recap import Task
-from guardian.states.whereabouts import branch_of
+from guardian.states.stops.whereabouts import branch_of
 from guardian.text import clip, plural
 from guardian.text.times import local
 

@@ -11,9 +11,9 @@ from guardian.model.settings import Settings, Source
 from guardian.session.counters import CALM
 from guardian.session.session import Session
 from guardian.states.context import Context
-from guardian.states.stalls import is_working
+from guardian.states.stops.stalls import is_working
+from guardian.states.stops.whereabouts import branch_of, terminal_of
 from guardian.states.tracker import View
-from guardian.states.whereabouts import branch_of, terminal_of
 from guardian.states.window import window_in
 from guardian.text import plural
 from guardian.text.times import stamp

@@ -9,29 +9,29 @@ from msgspec.structs import fields
 from guardian.errors import place_of
 from guardian.events import Event
 from guardian.meaning.conversation import Conversation
-from guardian.states.babble import BabbleTracker
 from guardian.states.blindness import BlindnessTracker
-from guardian.states.blocks import BlockTracker
-from guardian.states.brake import BrakeTracker
 from guardian.states.budget import BudgetTracker
 from guardian.states.claims import ClaimTracker
-from guardian.states.complaints import ComplaintTracker
 from guardian.states.debt import DebtTracker
-from guardian.states.discards import DiscardTracker
 from guardian.states.drift import DriftTracker
 from guardian.states.erosion import ErosionTracker
 from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
-from guardian.states.outcome import OutcomeTracker
 from guardian.states.recap import RecapTracker
-from guardian.states.reprompts import RepromptTracker
-from guardian.states.restarts import RestartTracker
-from guardian.states.rules import RuleTracker
+from guardian.states.rules.breaches import RuleTracker
+from guardian.states.runaways.babble import BabbleTracker
+from guardian.states.runaways.complaints import ComplaintTracker
+from guardian.states.runaways.discards import DiscardTracker
+from guardian.states.runaways.reprompts import RepromptTracker
+from guardian.states.runaways.restarts import RestartTracker
+from guardian.states.runaways.storms import StormTracker
+from guardian.states.runaways.treadmill import TreadmillTracker
 from guardian.states.staleness import StalenessTracker
-from guardian.states.stalls import StallTracker
-from guardian.states.storms import StormTracker
+from guardian.states.stops.blocks import BlockTracker
+from guardian.states.stops.brake import BrakeTracker
+from guardian.states.stops.outcome import OutcomeTracker
+from guardian.states.stops.stalls import StallTracker
 from guardian.states.tracker import Listener, Tracker, View, listeners_of
-from guardian.states.treadmill import TreadmillTracker
 
 
 class Session(Conversation):

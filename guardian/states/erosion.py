@@ -13,8 +13,8 @@ from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.model.settings import ErosionSettings
-from guardian.states.attempts import MEMORY_SECONDS, Attempts, Rut
-from guardian.states.streak import CALM_SECONDS, Streak
+from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempts, Rut
+from guardian.states.runaways.streak import CALM_SECONDS, Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt

@@ -12,7 +12,7 @@ from guardian.formats import FORMATS
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import Compacted
 from guardian.model.scores import Clue, Finding, Score, Term
-from guardian.states.streak import Streak
+from guardian.states.runaways.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.states.window import GUESS, window_in
 from guardian.text.excerpt import Excerpt

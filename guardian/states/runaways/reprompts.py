@@ -11,9 +11,9 @@ from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
-from guardian.states.attempts import PACE_SECONDS
 from guardian.states.erosion import finding_of
-from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
+from guardian.states.runaways.attempts import PACE_SECONDS
+from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt

@@ -15,9 +15,9 @@ from guardian.meaning.rules.deeds import added_files, deeds_of, relative
 from guardian.meaning.rules.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
 from guardian.meaning.rules.rule import Rule, configured_rules, own_sentences, typed_rule
 from guardian.model.scores import Clue, Finding
-from guardian.states.leave import Leave
 from guardian.states.memory import SUMMARY_CHARS, holds, memory_lines
-from guardian.states.rule_files import RuleFiles
+from guardian.states.rules.files import RuleFiles
+from guardian.states.rules.leave import Leave
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, plural, prose
 from guardian.text.recent import keep_last

@@ -13,9 +13,9 @@ from guardian.meaning.checks import Checks
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Outcome
-from guardian.states.stalls import is_working
+from guardian.states.stops.stalls import is_working
+from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
-from guardian.states.whereabouts import closed_at, closed_by_user
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import MINUTE, span
 

@@ -12,8 +12,8 @@ from guardian.meaning.happenings import CallMade
 from guardian.model.scores import Cause, Clue, Finding
 from guardian.states.context import Presence
 from guardian.states.relatives import descendants
+from guardian.states.stops.whereabouts import presence_of
 from guardian.states.tracker import Tracker, View, hears
-from guardian.states.whereabouts import presence_of
 from guardian.text.excerpt import Excerpt
 from guardian.text.shell import Command
 from guardian.text.times import MINUTE, span

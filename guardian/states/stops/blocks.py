@@ -13,8 +13,8 @@ from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
 from guardian.model.scores import Cause, Clue, Finding
+from guardian.states.stops.whereabouts import closed_by_user
 from guardian.states.tracker import Tracker, View, hears
-from guardian.states.whereabouts import closed_by_user
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last

@@ -34,7 +34,7 @@ _STILL_FAILS = Cues(
 _ACTION = "A fresh session often sees what this one cannot; `guardian handoff` writes its brief, with what was tried."
 
 
-class Message(Struct):
+class Complaint(Struct):
     errors: set[int]
     """The lines in it that name a failure."""
     complaint: Clue | None
@@ -42,7 +42,7 @@ class Message(Struct):
 
 
 class ComplaintTracker(Tracker):
-    messages: list[Message] = []
+    messages: list[Complaint] = []
     complaints: tuple[Clue, ...] = ()
     reports: int = 0
 
@@ -53,7 +53,7 @@ class ComplaintTracker(Tracker):
         errors = error_checksums(request.text)
         pasted_again = any(not errors.isdisjoint(earlier.errors) for earlier in self.messages)
         again = pasted_again or any(map(_STILL_FAILS.search, request.sentences[:_OPENING_SENTENCES]))
-        keep_last(self.messages, Message(errors, request.clue if again else None), _PROMPTS_KEPT)
+        keep_last(self.messages, Complaint(errors, request.clue if again else None), _PROMPTS_KEPT)
         self.complaints = tuple(message.complaint for message in self.messages if message.complaint)
         if not self.complaints:
             self.reports = 0

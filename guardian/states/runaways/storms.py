@@ -6,7 +6,7 @@ from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.states.relatives import descendants
-from guardian.states.streak import cost
+from guardian.states.runaways.streak import cost
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import MINUTE

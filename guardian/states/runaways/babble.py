@@ -8,7 +8,7 @@ from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
 from guardian.states.erosion import NOTABLE, finding_of
-from guardian.states.streak import Streak
+from guardian.states.runaways.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 

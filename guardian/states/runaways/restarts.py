@@ -15,7 +15,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding
 from guardian.states.erosion import finding_of
 from guardian.states.relatives import Profile
-from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
+from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE

@@ -6,7 +6,7 @@ from guardian.meaning.happenings import Compacted, TurnClosed
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
-from guardian.states.streak import CALM_SECONDS, Mark, Streak, continued
+from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
