@@ -32,6 +32,13 @@ def test_foreign_words_page_only_with_changes_where_the_task_has_not_been(state,
     assert (drift["score"] >= 60, bool(drift.get("urgent"))) == (True, urgent)
 
 
+def test_a_folder_that_the_task_read_through_the_shell_is_not_foreign(state):
+    talk = Talk().sh("sed -n 1,40p garden/ledger.py").edit("books/ledger.py")
+    talk.each(PLANTS, lambda t, plant: t.edit(f"garden/{plant}.yaml", "sprinkler", "irrigation moisture"))
+    drift = state(talk, "drift")
+    assert (drift["score"] >= 60, drift.get("urgent")) == (True, None)
+
+
 def test_a_short_excursion_pages_nobody_whatever_it_changes(state):
     assert not state(gardening("garden/", PLANTS[:13]), "drift").get("urgent")
 

@@ -179,3 +179,9 @@ def test_the_daemon_tells_of_a_finished_turn_once_across_a_restart(home):
     Talk(at=watch.now - 100).sh("make", takes=90).say().save(home / "runs" / "s.jsonl")
     watch.step(1), watch.restart(), watch.step(5 * HOUR)
     assert [(alert["state"], alert["event"]) for alert in logged(home)] == [("finished", "firing")]
+
+
+def test_a_failure_contradicts_nothing_once_its_check_has_been_started_again_in_the_background(told):
+    talk = Talk().sh("pytest", RED, 1).edit("ledger.py")
+    talk.call("exec_command", {"cmd": "pytest", "yield_time_ms": 1000}, "Process running with session ID 7", code=None)
+    assert told(talk.say("All tests pass.")) == ("done", [])

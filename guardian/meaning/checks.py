@@ -75,6 +75,9 @@ class Checks(Struct):
 
     def on_step(self, step: Step) -> None:
         kinds = self.running.pop(step.call.id, None)
+        if step.unfinished:  # it runs on in the background, so an earlier result is no longer the last
+            for kind in kinds or ():
+                self.latest.pop(kind, None)
         if step.cancelled or step.unfinished:
             return
         if kinds:

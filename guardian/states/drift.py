@@ -186,7 +186,10 @@ class DriftTracker(Tracker):
                 self.other_project = True
 
     def _note_folders(self, action: Action, cwd: str | None) -> None:
-        for path in action.written[:20] or filter(None, [action.path]):
+        paths = action.written or [action.path]
+        if action.kind == "look" and action.commands:
+            paths = [word for command in action.commands for word in command[1:] if "/" in word]
+        for path in filter(None, paths[:20]):
             if (folder := checksum(_folder_of(path, cwd))) not in self.folders:
                 keep_last(self.folders, folder, _FOLDERS_KEPT)
 
