@@ -60,6 +60,13 @@ def test_a_file_as_it_is_really_typed_gives_the_clean_result(load, retyped):
     assert load(retyped) == load(TYPICAL) != Settings()
 
 
+def test_a_section_that_is_pasted_again_adds_to_the_first(load):
+    first = "alerts: {stalled_after: 1h, channels: [{type: desktop}]}\n"
+    alerts = load(first + "alerts: {live_for: 2h, channels: [{type: command, command: [logger]}]}").alerts
+    assert (alerts.stalled_after, alerts.live_for) == (3600, 7200)
+    assert [channel.type for channel in alerts.channels] == ["desktop", "command"]
+
+
 def test_paths_start_from_the_files_folder_or_home(load, home):
     assert load(TYPICAL).sources[0].path == str(home / "runs/*.jsonl")
     assert load("state_dir: ~/a").state_dir == load("state_dir: $HOME/a").state_dir == str(home / "a")
@@ -71,6 +78,10 @@ def test_paths_start_from_the_files_folder_or_home(load, home):
         ("alerts:\n  live_four: 1h", ":2: alerts.live_four: there is no such key; did you mean `live_for`?"),
         ("enabled: true\nenabled: false", ":2: enabled: this key is given twice"),
         ("enabled: true\nEnabled: false", ":2: Enabled: this key is given twice"),
+        ("brake: {enabled: true}\nbrake:\n  enabled: false", ":3: brake.enabled: this key is given twice"),
+        ("brake: {enabled: true, enabled: true}", ":1: brake.enabled: this key is given twice"),
+        ("rules: {never_run: [rm]}\nrules: {never_run: []}", ":2: rules.never_run: this key is given twice"),
+        ("states: {fatigue: {windows: {a: 8k, a: 9k}}}", "windows.a: this key is given twice"),
         ("enabled: maybe", ":1: enabled: `maybe` will not do: write true or false"),
         ("enabled:", "it has no value"),
         ("alerts: {live_for: 10}", "alerts.live_for: `10` will not do: write a number with a unit"),

@@ -35,6 +35,13 @@ def test_a_yaml_example_is_valid_and_changes_something(home, text):
     assert config.load(home / "g.yaml") != Settings()
 
 
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_a_yaml_example_can_be_pasted_under_the_defaults(home, text):
+    (home / "alone.yaml").write_text(text)
+    (home / "pasted.yaml").write_text((ROOT / "config" / "guardian.yaml").read_text() + text)
+    assert config.load(home / "pasted.yaml") == config.load(home / "alone.yaml")
+
+
 @pytest.mark.parametrize("text", blocks("sh"))
 def test_a_shell_example_runs(text):
     environment = {**os.environ, "PATH": f"{SCRIPTS}:{os.environ['PATH']}"}

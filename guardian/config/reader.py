@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
@@ -27,6 +27,7 @@ _MAX_NODES = 50_000
 """Counted as they are visited, since a few aliases of aliases stand for billions."""
 _GENERAL: dict[type, type] = {Project: Settings, Thresholds: Alerts}
 """For the parts of a project, the sections of which they have only some keys."""
+_GIVEN_TWICE = "this key is given twice; keep one"
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)")
 
 
@@ -85,8 +86,7 @@ class _Reader:
         if section := changed_section(hint):
             return self._given(node, section, key, partly=True)
         if get_origin(hint) is dict:
-            kind = get_args(hint)[1]
-            return {name: self.value(item, kind, f"{key}.{name}") for name, item in self._pairs(node, key)}
+            return self._table(node, get_args(hint)[1], key)
         if get_origin(hint) is tuple:
             return self._list(node, get_args(hint)[0], key)
         if not isinstance(node, ScalarNode):
@@ -131,19 +131,51 @@ class _Reader:
         """The keys of a section that are written. `partly` leaves out the defaults of its inner sections too."""
         if issubclass(section, Switch) and isinstance(node, ScalarNode) and not _is_null(node):
             return {"enabled": self.value(node, bool, key)}
-        hints, given = get_type_hints(section, include_extras=True), {}
+        given: dict[str, Any] = {}
+        for name, item, hint in self._keys(node, section, key):
+            if name in given:  # only a section or a list at the top gets this far
+                given[name] = self._joined(given[name], item, hint, getattr(Settings(), name), name)
+            elif partly and is_dataclass(hint):
+                given[name] = self._given(item, hint, _below(key, name), partly)
+            else:
+                given[name] = self.value(item, hint, _below(key, name))
+        return given
+
+    def _keys(self, node: Node, section: Any, key: str) -> Iterator[tuple[str, Node, Any]]:
+        """The name, value and type hint of each key that is written."""
+        hints, seen = get_type_hints(section, include_extras=True), set()
         for typed, item in self._pairs(node, key):
             try:
                 name = parse_choice(typed, hints)
             except ValueError as error:
                 raise Mistake(_below(key, typed), _unknown_key(typed, section, error)) from None
-            if name in given:
-                raise Mistake(_below(key, typed), "this key is given twice; keep one")
-            if partly and is_dataclass(hints[name]):
-                given[name] = self._given(item, hints[name], _below(key, name), partly)
-            else:
-                given[name] = self.value(item, hints[name], _below(key, name))
-        return given
+            if name in seen and (section is not Settings or isinstance(item, ScalarNode)):
+                raise Mistake(_below(key, typed), _GIVEN_TWICE)
+            seen.add(name)
+            yield name, item, hints[name]
+
+    def _joined(self, first: Any, node: Node, hint: Any, default: Any, key: str) -> Any:
+        """People paste examples at the end of the file. These replace defaults and add to lists, but undo no choice."""
+        if is_dataclass(hint) and isinstance(node, MappingNode):
+            changes = {
+                name: self._joined(getattr(first, name), item, inner, getattr(default, name), _below(key, name))
+                for name, item, inner in self._keys(node, hint, key)
+            }
+            return replace(first, **changes)
+        second = self.value(node, hint, key)
+        if first in (default, second):
+            return second
+        if get_origin(hint) is tuple and second:
+            return first + second
+        raise Mistake(key, _GIVEN_TWICE)
+
+    def _table(self, node: Node, kind: Any, key: str) -> dict[str, Any]:
+        table = {}
+        for name, item in self._pairs(node, key):
+            if name in table:
+                raise Mistake(_below(key, name), _GIVEN_TWICE)
+            table[name] = self.value(item, kind, f"{key}.{name}")
+        return table
 
     def _list(self, node: Node, kind: Any, key: str) -> tuple[Any, ...]:
         if key.endswith(".command") and isinstance(node, ScalarNode) and " " in node.value.strip():
@@ -174,8 +206,6 @@ class _Reader:
             self._lines[_below(key, name.value)] = name.start_mark.line + 1
             if name.value == "<<":
                 merged += item.value if isinstance(item, SequenceNode) else [item]
-            elif name.value in own:
-                raise Mistake(_below(key, name.value), "this key is given twice; keep one")
             else:
                 own.add(name.value)
                 yield name.value, item
