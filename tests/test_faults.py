@@ -65,6 +65,13 @@ def test_a_full_disk_is_loud_and_loses_no_alert(home, daemon, guardian, receiver
     assert "FAIL state: " not in guardian("doctor").out
 
 
+def test_a_single_run_on_a_full_disk_tells_the_channels(home, receiver, pulse, wired):
+    configure(home, **wired)
+    Talk().fail().save(home / "runs" / "s.jsonl")
+    run = subprocess.run(["sh", "-c", f"ulimit -f 1; exec {SCRIPTS / 'guardian'} run --once"], capture_output=True)
+    assert (run.returncode, story_of(receiver.alerts), pulse.taken) == (2, [("blind", "firing")], [])
+
+
 @pytest.mark.parametrize("fate", ["deleted", "damaged"])
 def test_a_store_lost_under_the_daemon_is_rebuilt_and_everyone_is_told(home, daemon, guardian, receiver, wired, fate):
     configure(home, **wired)

@@ -33,11 +33,9 @@ class Breakdown:
         if self._told or self._failed - self._began < _TELL_AFTER_SECONDS or not settings.enabled:
             return
         self._told = True
-        alert = source_alert("guardian", "blind", f"Guardian cannot work ({fault})", time.time())
-        alert = replace(alert, source=None, project="Guardian", headline="cannot watch your agents", action=_ACTION)
-        for channel in settings.alerts.channels:
-            if channel.takes_blindness:
-                Thread(target=self._tell, args=(channel, alert, settings), daemon=True).start()
+        alert = _blindness(fault)
+        for channel in _hearers(settings):
+            Thread(target=self._tell, args=(channel, alert, settings), daemon=True).start()
 
     def ends(self) -> bool:
         """To be asked after a step that succeeded."""
@@ -51,6 +49,23 @@ class Breakdown:
             now = time.time()
             ending = policy.resolution(policy.Incident(alert, now), now)
             _send(channel, ending, settings, give_up=lambda: time.time() > now + settings.alerts.give_up_after)
+
+
+def tell_once(fault: str, settings: Settings) -> None:
+    """For a single run, which can neither try again nor remember whom it has told."""
+    if settings.enabled and not _is_held(settings, time.time()):
+        message = Message.of([_blindness(fault)])
+        for channel in _hearers(settings):
+            channels.send(channel, message)
+
+
+def _blindness(fault: str) -> Alert:
+    alert = source_alert("guardian", "blind", f"Guardian cannot work ({fault})", time.time())
+    return replace(alert, source=None, project="Guardian", headline="cannot watch your agents", action=_ACTION)
+
+
+def _hearers(settings: Settings) -> list[Channel]:
+    return [channel for channel in settings.alerts.channels if channel.takes_blindness]
 
 
 def _send(channel: Channel, alert: Alert, settings: Settings, give_up: Callable[[], bool]) -> bool:

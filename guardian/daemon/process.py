@@ -12,7 +12,7 @@ from guardian import config
 from guardian.daemon import signals, systemd
 from guardian.daemon.config_file import ConfigFile
 from guardian.daemon.inbox import Inbox, Pulse
-from guardian.daemon.outage import Breakdown
+from guardian.daemon.outage import Breakdown, tell_once
 from guardian.daemon.runtime import Runtime
 from guardian.daemon.timer import Timer
 from guardian.errors import UserError, place_of, reason
@@ -47,12 +47,10 @@ class Daemon:
 
     def run_once(self) -> None:
         try:
-            self._run_once()
-        except database.StoreError as error:
-            if not error.damaged:
-                raise
-            self._set_store_aside()
-            self._run_once()
+            self._run_once_on_a_sound_store()
+        except (database.StoreError, OSError) as error:
+            tell_once(_described(error, self._settings), self._settings)
+            raise
         finally:
             os.close(self._lock)
 
@@ -80,6 +78,15 @@ class Daemon:
             systemd.notify("STOPPING=1")
             self._close_runtime()
         log.info("stopped")
+
+    def _run_once_on_a_sound_store(self) -> None:
+        try:
+            self._run_once()
+        except database.StoreError as error:
+            if not error.damaged:
+                raise
+            self._set_store_aside()
+            self._run_once()
 
     def _run_once(self) -> None:
         with self._new_runtime() as runtime:
