@@ -120,6 +120,7 @@ def test_envelopes_and_attached_files_are_seen_through(stored):
         ("<task-notification>\n{}\n</task-notification>", "harness", True),
         ("System: Potential loop detected. {}", "harness", True),
         ("[Guardian] {}", "harness", True),
+        ("This session is being continued from a previous conversation.\n\n{}", "harness", True),
         ("[cron:7 backup] {}", "harness", False),
         ("<ci_event>{}</ci_event>", "harness", False),
         ("Implement the following plan:\n\n{}", "harness", False),

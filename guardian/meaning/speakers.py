@@ -72,6 +72,11 @@ _CONTINUATION = Cues(
     Cue(r"You just executed tool calls but", "You just executed tool calls but returned an empty response."),
     Cue(r"You've reached the maximum number of tool-", "You've reached the maximum number of tool-calling iterations."),
     Cue(r"\[OpenClaw (?!heartbeat)", "[OpenClaw session event]"),
+    Cue(
+        r"This session is being continued from|Another language model started|\[CONTEXT (?:COMPACTION|SUMMARY)",
+        "This session is being continued from a previous conversation.",  # a summary, where no field marks it as one
+        "[CONTEXT SUMMARY]: The tests fail.",
+    ),
     within=r"\A{}",
     flags=re.NOFLAG,
     unlike=["Stop the hook", "System: Debian 12", "Continue from where you left off. Never push."],
