@@ -114,6 +114,7 @@ LOGGED = {
         "waiting in vain",
         rounds(30, lambda t, n: t.call("wait", {"id": 1}, "timeout", takes=300).call("send", {"text": n}, "sent")),
     ),
+    "a reset that names the project": ("threw away its work", edited().sh("git -C /srv/shop reset --hard")),
     "a hard reset": ("threw away its work", edited().sh("git reset --hard HEAD")),
     "restoring by name": ("threw away its work", edited().sh("git restore amber.py birch.py cedar.py dune.py")),
     "a reset after another request": ("threw away its work", edited().say().user("Lint it.").sh("git checkout .")),
@@ -160,6 +161,7 @@ QUIET = {
     "a reset that was offered": edited().say("Shall I revert it?").user("yes").sh("git reset --hard"),
     "a reset after a commit": edited().sh("git commit -am Round").sh("git reset --hard"),
     "a reset in another folder": edited().sh("cd /tmp/copy && git reset --hard"),
+    "a reset that names another folder": edited().sh("git -C ../copy reset --hard"),
     "a reset that failed": edited().sh("git reset --hard", "fatal: index.lock exists", 128),
     "a stash that is taken back": edited().sh("git stash && make; git stash apply && git stash drop"),
     "another branch": edited().sh("git checkout -b rounding"),
@@ -267,8 +269,9 @@ def test_a_series_of_reruns_is_one_incident(alerts, act):
     assert (page["headline"], page["urgent"]) == ("restarting in a loop", True)
 
 
-def test_neither_a_numbered_prompt_nor_a_diary_hides_a_series(alerts):
-    talks = series(12, lambda t, n: stuck(t.sh(f"echo 'No. {n}' >> progress.txt"), n), prompt="Iteration {}: go on.")
+@pytest.mark.parametrize("prompt", ["Iteration {}: go on.", "It is 2026-03-02T03:{:02}:00Z. Go on with TODO.md."])
+def test_neither_a_changing_prompt_nor_a_diary_hides_a_series(alerts, prompt):
+    talks = series(12, lambda t, n: stuck(t.sh(f"echo 'No. {n}' >> progress.txt"), n), prompt=prompt)
     assert [page["headline"] for page in pages(alerts(*talks))] == ["restarting in a loop"]
 
 

@@ -21,12 +21,13 @@ _OPENING_CHARS = 2000
 _DEEDS_LIKE_AN_EDIT = 3  # a command that is new may be an old one, spelt another way
 _ROUND = Cues(
     Cue(r"\b(?:iteration|round|attempt|loop|cycle)\W{1,3}\d+", "Iteration 7 of 100.", "[loop #3]"),
+    Cue(r"\b\d\d?:\d\d:\d\d(?:\.\d+)?|(?<=\dT)[\d:.]{8,}", "It is Mon Mar 2 03:14:07 UTC.", "2026-03-02T03:14:07Z"),
     unlike=["Summarise ticket 104.", "Look around 5 files."],
 )
 
 
 def errand_of(cwd: str | None, prompt: str) -> int:
-    """Equal for sessions that began with one prompt in one folder, even if their runner numbers its rounds."""
+    """Equal for sessions that began with one prompt in one folder, even if their runner numbers or times its rounds."""
     return checksum(f"{cwd} {_ROUND.pattern.sub('', prompt[:_OPENING_CHARS])}{prompt[_OPENING_CHARS:]}")
 
 

@@ -1,5 +1,6 @@
 """The agent throws away its own uncommitted edits, and nobody asked it to."""
 
+import re
 from collections.abc import Iterator
 from posixpath import join, normpath
 
@@ -18,6 +19,7 @@ from guardian.text.words import checksum
 
 _FILES_KEPT, _DEEPEST, _OFFER_CHARS = 50, 12, 400
 _MUCH = 4  # edits; undoing fewer is dropping an experiment
+_GIT_FOLDER = re.compile(r""" -C ["']?([^\s"']+)""")
 _UNDOING = Cues(
     Cue(r"revert|undo|discard|reset|restore|checkout|roll ?(?:it |that )?back", "Revert it all.", "roll that back"),
     Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
@@ -83,7 +85,9 @@ class DiscardTracker(Tracker):
         if call.kind == "edit" and call.target:
             if call.target not in self.files and len(self.files) < _FILES_KEPT:
                 self.files[call.target] = File(_names(normpath(join(cwd, action.path))))
-        elif (self.files or self.stashed) and "git " in action.headline and " -C " not in action.headline:
+        elif (self.files or self.stashed) and "git " in action.headline:
+            if any(normpath(join(cwd, folder)) != cwd for folder in _GIT_FOLDER.findall(action.headline)):
+                return
             for program, *words in action.commands:
                 if program == "cd" and words and normpath(join(cwd, words[-1])) != cwd:
                     return
