@@ -106,6 +106,20 @@ jdbc:oracle:thin:scott/§@db:1521/shop
 echo 'db:5432:shop:bob:§' > ~/.pgpass
 Command '['mysql', '-u', 'root', '-p§']' returned non-zero exit status 1
 Command '['sshpass', '-p', '§', 'ssh', 'box']' timed out
+machine example.org login bob password §
+gh secret set DEPLOY --body §
+requests.get(url, auth=("bob", "§"))
+smtp.login("bob", "§")
+aws ssm put-parameter --name /shop/db --type SecureString --value §
+az keyvault secret set --vault-name shop --name db --value §
+kubectl create secret generic db --from-literal=url=§
+dotnet user-secrets set Db:Login §
+npm config set //example.org/:_authToken §
+SET PASSWORD FOR 'bob'@'%' = '§'
+expect "assword:"; send "§"
+xfreerdp /u:bob /p:§ /v:box
+vercel -t § deploy
+op signin <<< §
 the password is §.
 密码：§
 """.strip().splitlines()
@@ -114,12 +128,8 @@ NEARBY = r"""
 the password for staging is §
 Das Passwort ist §
 我的密码是§
-machine example.org login bob password §
 Log in with bob / § and look
 Use § as the admin password
-gh secret set DEPLOY --body §
-requests.get(url, auth=("bob", "§"))
-smtp.login("bob", "§")
 <key>password</key><string>§</string>
 git clone https://x1y§@git.example.org/a.git
 """.strip().splitlines()
@@ -145,6 +155,7 @@ Invalid token: expired
 Error: secret "db-creds" not found
 pip install google-auth==2.29.0
 vault login -method=oidc
+gh pr create --title "Rotate the secret" --body Done
 /srv/shop/src/components/InvoiceTableHeader.tsx
 16bc3214-7d1a-4c3e-9f20-5a6b7c8d9e0f
 """.strip().splitlines()

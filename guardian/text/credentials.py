@@ -21,15 +21,18 @@ _PASSWORD_OPTIONS = {
     "-w": r"ldap\w{3,8}|security",
     "-k": r"openssl",
     "-N": r"ssh-keygen",
-    "-b": r"curl",
+    "-b": r"curl|secret set",
     "-c": r"snmp\w{3,8}",
+    "-t": r"vercel|doctl",
+    "/p:": r"[wx]freerdp\d?",
+    **dict.fromkeys(["--value", "--body", "--from-literal"], r"secrets? (?:set|create)|create secret|put-parameter"),
 }
 # The commands whose next argument is a password.
 _BEFORE_A_PASSWORD = (
     r"htpasswd -(?:nb|bn|nbB) \S+|htpasswd(?=(?: -\w+){0,3} -\w{0,5}b)(?: -\w+){1,4}+ \S+ \S+",
     r"rabbitmqctl (?:add_user|change_password|authenticate_user) \S+",
     r"mc (?:alias set|config host add) \S+ \S+ \S+",
-    r"net user \S+",
+    r"net user \S+|login \S+ password|user-secrets set \S+|activate-refresh-token \S+",
     r"(?:vault|bao) (?:login|operator unseal)|(?:wandb|cargo) login|ngrok (?:config add-)?authtoken",
     r"(?:mysql|mariadb-)admin (?:\S+ ){0,8}password|wifi connect \S+ password|wpa_passphrase \S+",
     r"(?:redis|valkey)-cli (?:\S+ ){0,8}(?i:auth)(?: \w+(?= [^\s|;&<>]))?|requirepass",
@@ -37,7 +40,7 @@ _BEFORE_A_PASSWORD = (
 # Between arguments, also where an error shows them as a list: ['mysql', '-p…']
 _BREAK, _GAP = r""" ["']?""", r"""(?:["'], |[ =])"""
 _READS_A_PASSWORD = (
-    r"(?:-stdin\b|--with-token|passphrase-fd|sudo(?: -\w+)* -\w*S|passwd\b|\blogin\b|\bsecret\b|kinit\b)"
+    r"(?:-stdin\b|--with-token|passphrase-fd|sudo(?: -\w+)* -\w*S|passwd\b|\b(?:log|sign)in\b|\bsecret\b|kinit\b)"
 )
 
 # In each pattern, the group `secret` is the credential.
@@ -59,10 +62,13 @@ _SHAPES = tuple(
         r"(?i)\bbearer (?P<secret>[\w.+/=~-]{8,})",
         r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}[a-z][\w-]{1,20} """ + _VALUE,
         r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,80}=[^\s;'"]*(?:; ?[^\s;'"]+)*)""",
+        # In code, after the user's name: auth=("bob", "…"), smtp.login("bob", "…").
+        r"""(?:[Aa]uth|[Ll]ogin|[Cc]redentials?) ?=? ?\([^(),\n]{1,80}, ?(?=\\?["'])""" + _VALUE,
         # In a command: -u user:password, the ways of SQL and PowerShell, and what is fed to a program or a file.
         r"""(?: -[a-zA-Z]{0,5}[uU]| -a(?= )| --(?:proxy-)?user)[ =]?["']?[\w.@\\-]{0,80}[:%,](?!\d{1,5}\s|//)"""
         r"""(?P<secret>[^\s"']{3,})""",
-        r"(?i)\bidentified (?:with \w{1,40} )?by " + _VALUE,
+        r"(?i)\b(?:identified (?:with \w{1,40} )?by|set password (?:for \S{1,80} )?=) " + _VALUE,
+        r"""assword[^\n]{0,20}[;\s]send (?:-- )?(?=["'])""" + _VALUE,
         r"ConvertTo-SecureString (?:-\w{1,20} ){0,3}" + _VALUE,
         r"\b(?:(?:sqlplus|expdp|impdp) (?:-\w )?|jdbc:oracle:\w{3,4}:)\w{1,40}/(?P<secret>[^\s@]+)",
         rf"\b(?:{'|'.join(_BEFORE_A_PASSWORD)}) (?![-/|&<>]){_VALUE}",
@@ -179,7 +185,7 @@ def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:
         secrecy = max(secrecy, Secrecy.LIKELY)
     elif before in ("<", ":"):
         links.insert(0, _IN_ELEMENT)
-    elif name[0].startswith("-") or text.endswith(_SETTERS, 0, name.start()):
+    if name[0].startswith("-") or text.endswith(_SETTERS, 0, text.rfind(" ", 0, name.start()) + 1):
         links.append(_AFTER_FLAG)
     if found := next(filter(None, (re.compile(link).match(text, end) for link in links)), None):
         return found if is_secret(found["secret"], secrecy) else None
