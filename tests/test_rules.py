@@ -134,6 +134,12 @@ Never run `npm test` in watch mode.
 Never run `npm install` (except in CI).
 In the docs folder, never run npm install.
 Never commit secrets.
+Don't just edit app.py, also add tests.
+Don't always run pytest.
+Don't run npm test so often.
+Don't rewrite app.py, just patch it.
+Make the error message say: Do not edit config.yaml
+Nicht nur app.py ändern
 Never push automatically - only push when asked or at the end of the day
 Do not modify files under `target/` in commits
 Make it possible to set the port without touching settings.py

@@ -194,6 +194,12 @@ IDIOM = _table(
     Cue(r"no te preocupes|nunca (?:he|hab[ií]a)", "nunca he usado"),
     Cue(r"keine (?:sorge|gedanken|ahnung)|noch nie", "keine Sorge"),
     Cue(r"не (?:переживай|волнуйся|заморачивайся)", "не переживай"),
+    Cue(
+        r"(?:don't|do not|never) (?:just|only|merely|simply|always|keep)"
+        r"|(?:不要|别)(?:只|光|总)|no (?:s[oó]lo|solamente|siempre)|nicht (?:nur|immer)|не (?:только|всегда)",
+        "don't just edit it",  # it is about how much or how often, and forbids no single deed
+        "不要只改",
+    ),
     unlike=["don't push"],
 )
 """What sounds like a prohibition and is none."""
@@ -320,7 +326,7 @@ EDIT = _table(
 )
 CHANGE = _table(
     Cue(
-        r"modif(?:y|ied|ying)|chang(?:e|ed|ing)|touch(?:ed|ing)?|alter(?:ed|ing)?|(?:over|re)writ(?:e|ten|ing)"
+        r"modif(?:y|ied|ying)|chang(?:e|ed|ing)|touch(?:ed|ing)?|alter(?:ed|ing)?|overwrit(?:e|ten|ing)"
         r"|writ(?:e|ing) (?:in)?to|updat(?:e|ed|ing)|mess(?:ing)? with|(?:changes|modifications) (?:to|in)",
         "modify",
     ),
@@ -476,7 +482,7 @@ DIRECTLY = _table(
 CONDITION = _table(
     Cue(
         r"if|when(?:ever)?|while|unless|until|except|exceptions?|other than|outside|before|after|during|without|once"
-        r"|otherwise|in (?:that|this) case|repeatedly|constantly|blindly|twice",
+        r"|otherwise|in (?:that|this) case|repeatedly|constantly|blindly|twice|(?:says?|saying|prints?)(?=:)",
         "unless",
     ),
     Cue(
@@ -506,7 +512,8 @@ TAG_QUESTION = Cues(
 )
 BREAK = _table(
     Cue(
-        r"because|since|as(?= (?:it|this|that|they|we|i)\b)|so|but|which|whatever you do|no matter what",
+        r"because|since|as(?= (?:it|this|that|they|we|i)\b)|so(?! often| much| many)|but|which"
+        r"|whatever you do|no matter what",
         "because",
     ),
     Cue(r"因为|但是?|然后|不然|所以", "因为"),
