@@ -109,10 +109,9 @@ def _show(terminal: Terminal, listed: list[Listed]) -> None:
             where = f"line {rule.line}: " if rule.line else ""
             verdict = Text("checked        ", "green") if rule.checkable else Text("not checkable  ", "dim")
             terminal.say(Text.assemble(verdict, plain(where + rule.text)), 2)
+            condition = ", unless you agree" if rule.needs_approval else ""
             for deed in rule.forbids:
-                remark = (
-                    ": allowed for now" if deed in rule.lifted else ", unless you agree" if rule.needs_approval else ""
-                )
+                remark = ": allowed for now" if deed in rule.lifted else condition
                 terminal.say(f"must not {deed}{remark}", 19)
         terminal.say()
     if listed:

@@ -55,8 +55,9 @@ def _channels(channels: Iterable[Channel], sources: list[str]) -> Iterable[Chann
             raise Mistake(key, f"a channel of type {channel.type} needs a `{needed}`")
         if channel.type in ("webhook", "alertmanager"):
             _require_web_address(channel.url, f"{key}.url")
-        unnamed[channel.type] += not channel.name
-        name = channel.name or channel.type + f"-{unnamed[channel.type]}" * (unnamed[channel.type] > 1)
+        if not (name := channel.name):
+            unnamed[channel.type] += 1
+            name = channel.type if unnamed[channel.type] == 1 else f"{channel.type}-{unnamed[channel.type]}"
         yield replace(channel, name=name, sources=_chosen(channel.sources, sources, f"{key}.sources"))
 
 

@@ -180,7 +180,9 @@ class _Reader:
     def _list(self, node: Node, kind: Any, key: str) -> tuple[Any, ...]:
         if key.endswith(".command") and isinstance(node, ScalarNode) and " " in node.value.strip():
             raise Mistake(key, "no shell is run, so write a list: [program, argument, ...]")
-        items = node.value if isinstance(node, SequenceNode) else [] if _is_null(node) else [node]
+        if _is_null(node):
+            return ()
+        items = node.value if isinstance(node, SequenceNode) else [node]
         return tuple(self.value(item, kind, f"{key}[{number}]") for number, item in enumerate(items))
 
     def _secret(self, node: Node, key: str) -> Secret:

@@ -20,7 +20,9 @@ def _plain(value: Any, hint: Any) -> object:
     if value is None or hint is bool:
         return value
     if isinstance(value, Secret):
-        return {"env": value.env} if value.env else {"file": value.file} if value.file else MASK
+        if value.env:
+            return {"env": value.env}
+        return {"file": value.file} if value.file else MASK
     if section := changed_section(hint):
         return _plain_changes(value, section)
     if get_origin(hint) is Annotated:

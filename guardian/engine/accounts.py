@@ -72,6 +72,11 @@ class Account:
         return [episode for episode in self.urgent if episode.peak.state not in OUTAGES]
 
     @property
+    def edges(self) -> list[float]:
+        """The moments at which its work, loops and waits begin or end."""
+        return [edge for span in (*self.work, *self.loops, *self.waits) for edge in span]
+
+    @property
     def group(self) -> Group:
         return "went wrong" if self.harms and self.standing.group != "needs you" else self.standing.group
 

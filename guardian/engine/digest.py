@@ -71,7 +71,7 @@ def digest_of_period(
 def digest_of_stories(stories: Iterable[Story], since: float = 0) -> Digest:
     """Each session as it stood at the end of its story."""
     accounts = [account_of(story, story.assessment, episodes_of(story.alerts, since), since) for story in stories]
-    moments = [moment for one in accounts for span in (*one.work, *one.loops, *one.waits) for moment in span]
+    moments = [edge for account in accounts for edge in account.edges]
     return Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
 
 

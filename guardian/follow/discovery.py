@@ -57,7 +57,7 @@ class SearchPath:
         parts = PurePath(os.path.abspath(path)).parts
         wild = (n for n, part in enumerate(parts) if has_wildcard(part) and not os.path.exists(path))
         first = next(wild, len(parts) - 1)
-        pattern = parts[first:] + ("*",) * (parts[-1] == "**")
+        pattern = (*parts[first:], "*") if parts[-1] == "**" else parts[first:]
         return cls(source, os.path.join(*parts[:first]), pattern, own_folder)
 
     @property

@@ -37,7 +37,7 @@ class GeminiCli(Branching):
     def begin(self, place: Place) -> Events:
         folder = place.path.parent
         self.subagent = folder.parent.name == "chats"
-        project = "../" * (1 + self.subagent)
+        project = "../../" if self.subagent else "../"
         root = place.beside(f"{project}.project_root").decode(errors="replace").strip()
         yield events.Details(root, parent=folder.name if self.subagent else None)
         settings = [f"{project}../../settings.json", f"{root}/.gemini/settings.json"]

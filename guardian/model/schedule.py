@@ -80,10 +80,11 @@ def parse_schedule(text: str) -> Schedule:
 
 def _values(name: str, field: str, low: int, high: int, words: tuple[str, ...] = ()) -> frozenset[int]:
     def number(word: str) -> int:
-        value = words.index(word) + low if word in words else int(word) if word.isdigit() else -1
-        if not low <= value <= high:
+        if word in words:
+            return words.index(word) + low
+        if not (word.isdigit() and low <= int(word) <= high):
             raise ValueError(f"the {name} field takes {low} to {high}")
-        return value
+        return int(word)
 
     values: set[int] = set()
     for part in field.split(","):
@@ -91,7 +92,9 @@ def _values(name: str, field: str, low: int, high: int, words: tuple[str, ...] =
             raise ValueError(f"the {name} field takes forms such as *, 5, 1-5, */15 and 1,3")
         first, last, step = match.groups()
         start = number(first) if first else low
-        end = number(last) if last else start if first and not step else high
+        end = number(last) if last else high
+        if first and not (last or step):
+            end = start
         if words is WEEKDAYS and end == 0 < start:
             end = 7  # fri-sun
         if end < start:

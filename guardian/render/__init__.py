@@ -41,7 +41,7 @@ def short_id(session: str | None) -> str:
     return session[:22]
 
 
-def worst_first(report: Report) -> tuple[int, int, int, str]:
+def worst_first(report: Report) -> tuple[bool, int, bool, int, str]:
     in_trouble = report.activity in OUTAGES or any(s.urgent for s in report.states.values())
     worst = max(state.score for state in report.states.values())
-    return -in_trouble, -report.severity.floor, -worst - 100 * (report.activity == "working"), report.session or ""
+    return not in_trouble, -report.severity.floor, report.activity != "working", -worst, report.session or ""

@@ -78,7 +78,7 @@ def timeline(digest: Digest) -> Timeline | None:
     accounts = [account for account in ranked if account.work or account.loops or account.waits][:_MAX_LANES]
     if not accounts:
         return None
-    edges = [edge for one in accounts for stretch in (*one.work, *one.loops, *one.waits) for edge in stretch]
+    edges = [edge for account in accounts for edge in account.edges]
     start, end = min(edges), max(*edges, digest.until)
     if squeezed := end - start > _TRUE_TO_SCALE:
         busy = spans.union(stretch for one in accounts for stretch in (*one.work, *one.loops))

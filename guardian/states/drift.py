@@ -52,10 +52,10 @@ class Drift:
     def score(self) -> Score:
         return Score.of(
             Term("turns away from the user's goal", min(7 * self.turns, 70)),
-            Term("calls share few keywords with the goal", 15 * self.off_goal_calls),
-            Term("to-do list changed unasked", 10 * self.todos_changed),
-            Term("working in another project", 5 * self.other_project),
-            Term("exploration was requested", -20 * self.exploration_requested),
+            Term("calls share few keywords with the goal", 15 if self.off_goal_calls else 0),
+            Term("to-do list changed unasked", 10 if self.todos_changed else 0),
+            Term("working in another project", 5 if self.other_project else 0),
+            Term("exploration was requested", -20 if self.exploration_requested else 0),
             Term("confirmed by the user", -10 * self.confirmations),
         )
 

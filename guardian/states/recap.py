@@ -123,8 +123,10 @@ class RecapTracker(Tracker):
         return [path for path in dict.fromkeys(paths) if not _NO_FILE.search(path)]
 
     def _take_up(self, task: Task) -> None:
-        self.tasks, self.candidate = [*self.tasks, task], None
-        del self.tasks[1 : 1 - _MAX_TASKS]
+        self.tasks.append(task)
+        if len(self.tasks) > _MAX_TASKS:
+            del self.tasks[1]
+        self.candidate = None
 
     def _note_changes(self, call: Call, at: float) -> None:
         for number, path in enumerate(call.written):

@@ -40,18 +40,18 @@ class Staleness:
 
     def score(self) -> Score:
         faults = (
-            Term("main command failed at first try", 60 * self.main_command_failed),
-            Term("a path it names is missing", 70 * self.path_missing),
-            Term("version mismatch", 50 * self.version_mismatch),
-            Term("tool not installed", 40 * self.tool_missing),
+            Term("main command failed at first try", 60 if self.main_command_failed else 0),
+            Term("a path it names is missing", 70 if self.path_missing else 0),
+            Term("version mismatch", 50 if self.version_mismatch else 0),
+            Term("tool not installed", 40 if self.tool_missing else 0),
         )
         base = sum(fault.points for fault in faults)
         return Score.of(
             *faults,
             Term("any one fault counts at least 60", max(0, 60 - base) if base else 0),
-            Term("not updated for 90 days", 15 * self.skill_old),
+            Term("not updated for 90 days", 15 if self.skill_old else 0),
             Term("further failed commands", 10 * self.further_failures),
-            Term("patched in this session", -20 * self.skill_patched),
+            Term("patched in this session", -20 if self.skill_patched else 0),
         )
 
     def signal(self) -> str:

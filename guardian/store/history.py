@@ -33,7 +33,9 @@ class Episode:
 
     @property
     def status(self) -> str:
-        return "open" if self.ended_at is None else "abandoned" if self.alerts[-1].expired else "resolved"
+        if self.ended_at is None:
+            return "open"
+        return "abandoned" if self.alerts[-1].expired else "resolved"
 
     def without_text(self) -> "Episode":
         return Episode([alert.without_text() for alert in self.alerts])

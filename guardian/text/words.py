@@ -11,10 +11,9 @@ Words = set[int]
 
 _STEM_CHARS = 6  # a crude stem that needs no language: `migrate` meets `migration`
 _CACHED_WORDS, _CACHED_WORD_BYTES = 20_000, 30
-_LETTERS_ONLY = bytes(
-    ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else byte if byte >= 128 else ord(" ")
-    for byte in range(256)
-)
+_NO_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha())
+_LETTERS_ONLY = bytes.maketrans(_NO_LETTERS, b" " * len(_NO_LETTERS)).lower()
+"""Puts ASCII letters in lower case and a space for all other ASCII, and leaves other scripts as they are."""
 _LISTED = Path(__file__).with_name("common_words.txt").read_bytes().split()
 _COMMON = frozenset(
     [word + ending for word in _LISTED for ending in (b"", b"s", b"d", b"ed", b"ing")]

@@ -193,7 +193,10 @@ def _without_fillers(tokens: Iterator[Token]) -> list[Token]:
     joint = None
     for token in tokens:
         if token.kind != "filler":
-            joint = len(kept) if token.kind == "comma" else None if token.kind in _JOINING | {"break"} else joint
+            if token.kind == "comma":
+                joint = len(kept)
+            elif token.kind in _JOINING or token.kind == "break":
+                joint = None
             kept.append(token)
         elif joint is not None:
             kept[joint] = Token("pause", ",")

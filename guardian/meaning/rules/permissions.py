@@ -117,7 +117,9 @@ def _add(permission: Permission, clause: Clause, in_any_way: bool = False) -> No
     for member in items(clause):
         asked = [token for n, token in enumerate(member) if in_any_way or _is_asked(member, n)]
         if kinds(member) & (VERBS | DEEDS | {"word"}):  # or else it is one more object of the last verb
-            verbs = set(VERBS) if in_any_way else kinds(member) if kinds(asked) & (VERBS | DEEDS) else set()
+            verbs = kinds(member) if kinds(asked) & (VERBS | DEEDS) else set()
+            if in_any_way:
+                verbs = set(VERBS)
         _add_files(permission, member, verbs)
         _add_commands(permission, asked, flags if in_any_way or verbs or "may" in kinds(member) else [])
 

@@ -88,9 +88,8 @@ def instruction_files(patterns: Iterable[str], cwd: str | None, transcript: str,
     for path in paths:  # it grows, so imports are followed in turn
         for name in _IMPORT.findall(disk.text(path)):
             place = name if name.startswith("~") else os.path.join(escape(os.path.dirname(path)), name)
-            paths += [found for found in disk.find(os.path.normpath(place)) if found not in paths][
-                : _MAX_FILES - len(paths)
-            ]
+            new = [found for found in disk.find(os.path.normpath(place)) if found not in paths]
+            paths += new[: _MAX_FILES - len(paths)]
     return paths
 
 
