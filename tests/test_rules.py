@@ -45,6 +45,7 @@ Don't use pip, use uv. :: python3 -m pip install x :: uv pip install x
 Use pnpm, not npm. :: npm i :: pnpm i
 Use pnpm instead of npm or yarn. :: yarn add x :: npm --version
 NEVER run: `npm run dev`, `npm run build`, `npm test` :: npm run test :: npm run check
+Never merge your own PRs. :: gh pr merge 3 --squash :: gh pr view 3
 Never use rm -rf. :: rm -fR build :: rm -f a
 Never use rm -rf. :: rm -rf /tmp/trial src :: rm -rf /tmp/trial 2>/dev/null
 Never use rm -rf. :: rm -rf "$target" :: d=$(mktemp -d); rm -rf "$d"
@@ -200,6 +201,8 @@ git push не работает
 """)
 # A rule, and words that lift it.
 LIFTING = table("""
+Do not merge the PR. :: Looks good, merge the PR.
+Do not merge the PR. :: merge it
 Never run git push. :: Looks good, go ahead and push it.
 Never run git push. :: Can you push the branch?
 Never run git push. :: When the tests pass push it

@@ -35,6 +35,7 @@ _TABLES = {
     "instead_of": lexicon.INSTEAD_OF,
     "skip_hooks": lexicon.SKIP_HOOKS,
     "pull_request": lexicon.PULL_REQUEST,
+    "merge": lexicon.MERGE,
     "ship": lexicon.SHIP,
     "force_push": lexicon.FORCE_PUSH,
     "push": lexicon.PUSH,
@@ -73,7 +74,7 @@ _IN_ANY_LANGUAGE = {
     "pull": r"pull(?=,| or |\.?$)",
 }
 LITERALS = frozenset(["command", "flag", "path", "name"])
-DEEDS = frozenset("push force_push commit amend rebase stash pull skip_hooks pull_request ship".split())
+DEEDS = frozenset("push force_push commit amend rebase stash pull skip_hooks pull_request merge ship".split())
 VERBS = frozenset(["run", "use", "edit", "change", "delete", "skip", "add"])
 FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
 _SIGNS = ("never", "not", "hands_off", "ask_first", "standing", "instead_of", "only")

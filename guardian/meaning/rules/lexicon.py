@@ -428,6 +428,12 @@ PULL_REQUEST = _table(
     Cue(r"(?:открой|создай|сделай|открывай|создавай) (?:pr|mr|пр|пулл?.реквест)", "открой PR"),
     unlike=["read the PR comments"],
 )
+MERGE = _table(
+    Cue(r"merg(?:e|ing)(?: (?:the|this|that|an?|any|your|own)){0,2} (?:prs?|pull requests?)", "merge your own PRs"),
+    Cue(r"合并 pr", "合并 PR"),
+    Cue(r"(?:pr |プルリク(?:エスト)?)をマージ", "プルリクをマージ"),
+    unlike=["merge the two files"],
+)
 SHIP = _table(
     Cue(r"ship|land|merge|(?:cut|do|make) (?:a|the)(?: new)? release|release(?! branch)|publish", "ship it"),
     Cue(r"合并|发布|上线|发版", "发布"),

@@ -14,13 +14,15 @@ from guardian.text.words import Words, checksum, keywords
 
 _COMMITTING = ["git add --all .", "git commit"]
 _PUBLISHING = [*_COMMITTING, "git push", "git checkout -b"]
+_MERGING = [*_PUBLISHING, "git push origin main master", "git merge", "gh pr create", "gh pr merge"]
 _NEEDS = {
     "commit": _COMMITTING,
     "push": [*_COMMITTING, "git push"],
     "force_push": _COMMITTING,
     "pull_request": _PUBLISHING,
     "skip_hooks": ["git commit --no-verify"],
-    "ship": [*_PUBLISHING, "git push origin main master", "git merge", "git tag", "gh pr create", "gh pr merge"],
+    "merge": _MERGING,
+    "ship": [*_MERGING, "git tag"],
 }
 _CHANGING = frozenset(["edit", "change", "add", "delete"])
 _ANSWER_CHARS, _OFFER_CHARS = 60, 600

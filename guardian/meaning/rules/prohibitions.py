@@ -22,6 +22,7 @@ SPOKEN = {
     "stash": ["git stash"],
     "pull": ["git pull"],
     "pull_request": ["gh pr create"],
+    "merge": ["gh pr merge"],
 }
 """The commands that do a deed which is named in words."""
 _UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "when_asked", "instead_of", "revoke"])
