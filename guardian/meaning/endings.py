@@ -29,7 +29,7 @@ _REQUEST = Cues(
 _PROMISE = Cues(
     Cue(r"(?:i|we)(?:['’]ll| will| shall)", "Next, I'll update the fixtures.", "Good, so I will run them."),
     Cue(r"let(?: me|['’]s)", "Let me check if it exists.", "Now let's run the tests."),
-    Cue(r"i(?:['’]m| am) (?:now \w+ing|about to|going (?:to|on))", "I am going on with the fixtures now."),
+    Cue(r"i(?:['’]m| am) (?:now \w+ing|about to|going to)", "I'm going to rerun the import."),
     Cue(r"(?:moving|going) on|proceeding|continuing", "Moving on to the fixtures."),
     within=r"(?:^|[,;:—–-] ?|\b(?:now|next|then|so|and) )\W*{}(?!\w)",
     unlike=["I'm seeing three failures.", "That is all I will say.", "The outlet's price is right."],
