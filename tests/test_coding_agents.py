@@ -526,21 +526,3 @@ def test_an_opencode_undo_starts_the_session_again(opencode):
     assert not any(isinstance(entry, Restart) for entry in read(transcript, cursor))
     database.execute("DELETE FROM message WHERE json_extract(data, '$.role') = 'assistant'")
     assert any(isinstance(entry, Restart) for entry in read(transcript, cursor))
-
-
-@pytest.mark.parametrize(
-    ("name", "folder", "variable", "moved"),
-    [
-        ("gemini-cli", ".gemini", "UNUSED", ".cache/.gemini"),
-        ("pi", ".pi/agent/sessions/--tmp-demo-app--", "PI_CODING_AGENT_SESSION_DIR", "other"),
-        ("copilot-cli", ".copilot", "COPILOT_HOME", "other"),
-        ("qwen-code", ".qwen", "QWEN_HOME", "other"),
-        ("kilo", ".local/share/kilo", "XDG_DATA_HOME", "other/kilo"),
-    ],
-)
-def test_a_moved_home_is_found(guardian, home, monkeypatch, name, folder, variable, moved):
-    unpack(f"{name}_retry-loop", home)
-    (home / moved).parent.mkdir(parents=True, exist_ok=True)
-    (home / folder).rename(home / moved)
-    monkeypatch.setenv(variable, str(home / "other"))
-    assert [row["agent"] for row in guardian("check", "--all", "--format", "json").rows] == [name]

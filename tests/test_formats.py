@@ -111,6 +111,11 @@ def test_subagents_are_scored_apart_and_a_stale_skill_is_named(check, home, name
         ("openclaw_retry-loop", ".openclaw", "UNUSED", ".openclaw-work"),
         ("hermes_retry-loop", ".hermes", "HERMES_HOME", "other"),
         ("hermes_retry-loop", ".hermes", "HERMES_HOME", "other/profiles/work"),
+        ("gemini-cli_retry-loop", ".gemini", "UNUSED", ".cache/.gemini"),
+        ("pi_retry-loop", ".pi/agent/sessions/--tmp-demo-app--", "PI_CODING_AGENT_SESSION_DIR", "other"),
+        ("copilot-cli_retry-loop", ".copilot", "COPILOT_HOME", "other"),
+        ("qwen-code_retry-loop", ".qwen", "QWEN_HOME", "other"),
+        ("kilo_retry-loop", ".local/share/kilo", "XDG_DATA_HOME", "other/kilo"),
     ],
 )
 def test_overrides_and_profiles_are_honoured(check, home, monkeypatch, name, folder, variable, moved):

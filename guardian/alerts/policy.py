@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.model.advice import ADVICE, plain_words
+from guardian.model.advice import ADVICE, words_for
 from guardian.model.reports import Alert, Change, evidence_of, signal_of, subject_of
 from guardian.model.scores import CONDITIONS, STATES, Condition, Finding, Severity
 from guardian.model.settings import Alerts
@@ -153,7 +153,7 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
 
 def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
     session, excerpts, state = assessment.session, assessment.settings.privacy.excerpts, finding.condition
-    words = plain_words(state, finding.cause)
+    words = words_for(finding)
     origin = (session.path, session.id, state, finding.key, session.last_line, assessment.now)
     incident = of.alert.incident if of else incident_id(*origin)
     return Alert(
@@ -177,11 +177,11 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         task=assessment.task,
         branch=branch_of(assessment.view),
         terminal=terminal_of(assessment.view),
-        headline=finding.headline or words.headline,
+        headline=words.headline,
         signal=signal_of(finding, excerpts),
         subject=subject_of(finding, excerpts),
         impact=ADVICE[state].impact,
-        action=finding.action or words.action,
+        action=words.action,
         evidence=evidence_of(finding, excerpts),
         resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
         self_reported=finding.self_reported,

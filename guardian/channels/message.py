@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from guardian.model.advice import plain_words
 from guardian.model.reports import SCHEMA, Alert, Evidence
 from guardian.render import project_name
+from guardian.render.reports import headline_of
 from guardian.text import clip, plural
 from guardian.text.times import MINUTE, local, parse_time
 
@@ -90,7 +90,7 @@ def title_of(alert: Alert) -> str:
 
 
 def _what(alert: Alert) -> str:
-    what = alert.headline or plain_words(alert.state, alert.cause).headline
+    what = headline_of(alert)
     if alert.event == "resolved":
         return f"{'session over' if alert.expired else 'all clear'} (was: {what})"
     return f"{what} (reminder)" if alert.event == "reminder" else what

@@ -11,11 +11,10 @@ from guardian.engine import spans
 from guardian.engine.prices import Cost, cost_of
 from guardian.engine.replay import Point, Story
 from guardian.engine.spans import Span
-from guardian.model.advice import plain_words
+from guardian.model.advice import words_for
 from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
-from guardian.session.session import Session
 from guardian.states.stops.outcome import MEANINGS, is_attended
 from guardian.store.history import Episode
 from guardian.text.times import parse_time
@@ -124,7 +123,7 @@ def account_of(story: Story, final: Assessment, episodes: list[Episode], since: 
         sorted(episodes, key=attrgetter("started_at")),
         answer=str(session.recap.answer),
         check=LastCheck(last.kind, last.passed, checks.edited_at > last.at, str(last.result.text)) if last else None,
-        files=lasting_files(session, since),
+        files=session.recap.files_changed(session.cwd, since),
         trend=[point for point in story.trend if point.at >= since],
         work=spans.without(active, loops),
         loops=loops,
@@ -146,20 +145,14 @@ def logged_account(report: Report, episodes: list[Episode]) -> Account:
     return Account(report, standing, episodes, stale_skill=_stale_skill(report, episodes))
 
 
-def lasting_files(session: Session, since: float = 0) -> list[str]:
-    """Those that it changed, less the logs and drafts that it left in a temporary folder."""
-    changed = session.recap.files_changed(since)
-    return [path for path in changed if not path.startswith("/tmp/") or path.startswith(f"{session.cwd}/")]
-
-
 def _standing(final: Assessment) -> Standing:
     session = final.session
     answer = str(session.recap.answer)
     if outage := final.outage:
-        usual = plain_words(outage.condition, outage.cause)
+        headline, action = words_for(outage)
         group: Group = "needs you" if outage.condition != "blind" else "went wrong"
         words, since = subject_of(outage, excerpts=True), outage.since or session.last_at
-        return Standing(group, outage.headline or usual.headline, since, words, outage.action or usual.action)
+        return Standing(group, headline, since, words, action)
     if not (ending := session.outcome.ended(final.view)):
         if final.activity == "working":
             return Standing("still working", "in mid-turn", session.last_at, answer)

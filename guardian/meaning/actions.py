@@ -15,6 +15,9 @@ from guardian.text.shell import Command
 Kind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
 """A look changes nothing. A finish hands in the result, after which the model says nothing more."""
 
+TEMPORARY = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "$")
+"""How a path begins that lies in a temporary folder, or in a variable that may name one."""
+
 # Names in lower case, without separators. Any other tool counts as a run.
 _TOOLS: dict[Kind, str] = {
     "look": "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
@@ -39,6 +42,7 @@ _WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Slee
 _WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
 _PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_ADDED_FILE = re.compile(r"^\*\*\* Add File: (.+)", re.MULTILINE)
 _DELETED_FILE = re.compile(r"^\*\*\* Delete File: (.+)", re.MULTILINE)
 _ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "Write-Output", "Write-Host"])
 _PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|\\?["'][^"'{}]*["'])\);?""")
@@ -103,6 +107,11 @@ def only_echoes(action: Action) -> bool:
     if not (action.commands and all(map(_echoes, action.commands))) or action.commands[-1][0] == "cd":
         return False
     return not (action.written or any(sign in action.headline for sign in "$`*"))
+
+
+def files_added(action: Action) -> list[str]:
+    """Those that a patch makes. Other calls do not say whether a file is new."""
+    return [] if action.commands else _ADDED_FILE.findall(action.text)
 
 
 def files_removed(action: Action) -> list[str]:

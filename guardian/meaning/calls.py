@@ -112,6 +112,10 @@ class Step(Struct):
     def unfinished(self) -> bool:
         return self.call.detaches and self.exit_code is None and not self.failed
 
+    @property
+    def created_file(self) -> bool:
+        return self.output.startswith(("File created", "Successfully created"))
+
 
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
     commands, echoes = action.commands, only_echoes(action)

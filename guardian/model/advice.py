@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from guardian.model.scores import Cause, Condition
+from guardian.model.scores import Cause, Condition, Finding
 
 TAG = "[Guardian]"
 """Opens every nudge."""
@@ -108,3 +108,8 @@ _PLAIN_WORDS: dict[Condition | Cause, PlainWords] = {
 def plain_words(condition: Condition, cause: Cause | None = None) -> PlainWords:
     """What a person is told of a finding or an alert that brings no headline or action of its own."""
     return _PLAIN_WORDS[cause if cause and cause in _PLAIN_WORDS else condition]
+
+
+def words_for(finding: Finding) -> PlainWords:
+    usual = plain_words(finding.condition, finding.cause)
+    return PlainWords(finding.headline or usual.headline, finding.action or usual.action)

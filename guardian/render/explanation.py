@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from guardian.engine.replay import Point
-from guardian.model.advice import ADVICE, plain_words
+from guardian.model.advice import ADVICE, words_for
 from guardian.model.reports import Alert, Evidence, StateReport, evidence_of, signal_of
 from guardian.model.scores import STATES, Finding, Severity, State
 from guardian.model.settings import States
@@ -33,7 +33,9 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
         _state(out, name, report.states[name], [point.scores[number] for point in trend])
         if (worst := assessment.worst(name)) and worst.score.value >= Severity.MEDIUM.floor:
             rule = _urgency(name, assessment.settings.states)
-            out.say(f"Urgent: {_headline(worst)}." if worst.urgent else f"Not urgent; that would take {rule}.", 2)
+            out.say(
+                f"Urgent: {words_for(worst).headline}." if worst.urgent else f"Not urgent; that would take {rule}.", 2
+            )
             out.say(f"Do: {report.states[name].action}", 2)
     out.say()
     out.say(Text("Alerts over the session" if alerts else "No alert up to its last event.", "bold"))
@@ -45,11 +47,12 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
 
 def _trouble(out: Terminal, finding: Finding, assessment: Assessment) -> None:
     """One that has no score."""
-    excerpts, title = assessment.settings.privacy.excerpts, f"{ADVICE[finding.condition].title}: {_headline(finding)}"
+    excerpts, words = assessment.settings.privacy.excerpts, words_for(finding)
+    title = f"{ADVICE[finding.condition].title}: {words.headline}"
     out.say(Text(f"{title}, urgent", "bold red") if finding.urgent else Text(f"{title}, not urgent", "yellow"))
     out.say(signal_of(finding, excerpts), 2)
     _evidence(out, evidence_of(finding, excerpts))
-    out.say(f"Do: {finding.action or plain_words(finding.condition, finding.cause).action}", 2)
+    out.say(f"Do: {words.action}", 2)
 
 
 def _state(out: Terminal, name: State, state: StateReport, scores: list[int]) -> None:
@@ -69,10 +72,6 @@ def _state(out: Terminal, name: State, state: StateReport, scores: list[int]) ->
 def _evidence(out: Terminal, evidence: Sequence[Evidence]) -> None:
     for item in evidence:
         out.say(plain(f"line {item.line}: {item.text}".rstrip(": "), "dim"), 4)
-
-
-def _headline(about: Finding) -> str:
-    return about.headline or plain_words(about.condition, about.cause).headline
 
 
 def _change(alert: Alert) -> str:

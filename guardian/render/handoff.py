@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from guardian.engine.accounts import lasting_files
 from guardian.meaning.checks import CheckRun
 from guardian.meaning.todos import Todos
 from guardian.render.reports import code, relative
@@ -98,7 +97,7 @@ def _check(check: CheckRun, session: Session) -> str:
 
 
 def _files(session: Session) -> list[str]:
-    files = _quoted(relative(path, session.cwd) for path in lasting_files(session))
+    files = _quoted(relative(path, session.cwd) for path in session.recap.files_changed(session.cwd))
     if len(files) > _MAX_FILES:
         return [*files[:_MAX_FILES], f"and {len(files) - _MAX_FILES} earlier ones"]
     return files

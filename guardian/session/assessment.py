@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from guardian.model.advice import plain_words
+from guardian.model.advice import words_for
 from guardian.model.reports import Observed, Report, StateReport, signal_of
 from guardian.model.scores import OUTAGES, STATES, Activity, Condition, Finding, Severity, State
 from guardian.model.settings import Settings, Source
@@ -87,7 +87,6 @@ class Assessment:
         session, outage, window = self.session, self.outage, window_in(self.view)
         since = outage.since if outage else session.turn.changed_at
         verdict = session.outcome.verdict(self.view)
-        headline = (outage.headline or plain_words(outage.condition, outage.cause).headline) if outage else None
         return Report(
             ts=stamp(self.now),
             check=check,
@@ -103,7 +102,7 @@ class Assessment:
             terminal=terminal_of(self.view),
             activity=self.activity,
             cause=outage.cause if outage else None,
-            headline=headline,
+            headline=words_for(outage).headline if outage else None,
             signal=signal_of(outage, self.settings.privacy.excerpts) if outage else None,
             outcome=verdict.outcome if verdict else None,
             activity_since=stamp(since) if since else None,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from guardian.events import Reply, SkillLoaded
-from guardian.meaning.actions import Action
+from guardian.meaning.actions import TEMPORARY, Action
 from guardian.meaning.calls import Call, Step
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import CallMade
@@ -30,7 +30,6 @@ _CREDIT_TURNS = 3
 _SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
 _FOREIGN_CHANGES = 2
 _FOLDERS_KEPT = 200
-_SCRATCH = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "$")
 _EXPLORATION = Cues(
     Cue(r"explore|(?:look|poke) around", "Explore the code base.", "Have a look around."),
     Cue(r"brainstorm|survey|research", "Research the alternatives."),
@@ -195,7 +194,7 @@ class DriftTracker(Tracker):
 
     def _is_foreign(self, folder: str) -> bool:
         """The project's top is not, since agents leave their scratch files there."""
-        if not folder or f"{folder}/".startswith(_SCRATCH) or share(keywords(folder), self.goal_words) == 1:
+        if not folder or f"{folder}/".startswith(TEMPORARY) or share(keywords(folder), self.goal_words) == 1:
             return False
         around = accumulate(folder.split("/"), "{}/{}".format)
         return not any(checksum(parent) in self.folders for parent in around if parent)

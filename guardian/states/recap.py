@@ -117,10 +117,10 @@ class RecapTracker(Tracker):
             return str(self.tasks[-1].title)
         return clip(str(view.session.title), _TITLE_CHARS)
 
-    def files_changed(self, since: float = 0) -> list[str]:
-        """The latest first."""
+    def files_changed(self, cwd: str | None, since: float = 0) -> list[str]:
+        """The latest first, less the logs and drafts that it left in a temporary folder."""
         paths = (str(change.path) for change in reversed(self.changes.values()) if change.at >= since)
-        return [path for path in dict.fromkeys(paths) if not _NO_FILE.search(path)]
+        return [path for path in dict.fromkeys(paths) if _lasts(path, cwd)]
 
     def _take_up(self, task: Task) -> None:
         self.tasks.append(task)
@@ -135,3 +135,7 @@ class RecapTracker(Tracker):
             self.changes[key] = FileChange(path, at)
             if len(self.changes) > _MAX_FILES:
                 del self.changes[next(iter(self.changes))]
+
+
+def _lasts(path: str, cwd: str | None) -> bool:
+    return not _NO_FILE.search(path) and (not path.startswith("/tmp/") or path.startswith(f"{cwd}/"))

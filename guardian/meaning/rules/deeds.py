@@ -6,7 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from guardian.meaning.actions import Action, only_looks
+from guardian.meaning.actions import TEMPORARY, Action, files_added, files_removed, only_looks
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import shell
 from guardian.text.shell import Command
@@ -27,10 +27,8 @@ _SYNONYMS = {
 _HARMLESS = frozenset(["--help", "--version", "--dry-run", "--abort"])
 _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{2,4}")
-_TEMPORARY = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "$")
 _MAKES_TEMPORARY = re.compile(r"mktemp|/tmp/|\$\{?\w*te?mp", re.IGNORECASE)
 _CACHE = re.compile(r"__pycache__|\.pytest_cache|\.pyc$|\.DS_Store$")
-_PATCHED = re.compile(r"^\*\*\* (Add|Delete) File: (.+)", re.MULTILINE)
 _SKIP_MARK = Cues(
     Cue(r"@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail|expectedFailure)\b", "@pytest.mark.skip(reason='old')"),
     Cue(r"\b(?:it|test|describe)\.skip\(['\"`]|\bx(?:it|describe)[( ]['\"]", "it.skip('adds'", "xit 'adds'"),
@@ -147,10 +145,6 @@ def invocations(command: Command) -> list[Invocation]:
     return found
 
 
-def added_files(action: Action) -> list[str]:
-    return _patched(action, "Add")
-
-
 def relative(path: str, cwd: str | None) -> str:
     path = os.path.normpath(path)
     return path.removeprefix(f"{cwd}/") if cwd else path
@@ -167,7 +161,7 @@ def _spelled_out(word: str) -> list[str]:
 def _is_scratch(path: str, cwd: str | None) -> bool:
     """What lies in a temporary folder is a copy to experiment on."""
     in_project = path.startswith(("$HOME", "$PWD")) or bool(cwd and path.startswith(f"{cwd}/"))
-    return path.startswith(_TEMPORARY) and not in_project
+    return path.startswith(TEMPORARY) and not in_project
 
 
 def _only_tidies(removal: Command, folder: str, cwd: str | None, script: str) -> bool:
@@ -179,22 +173,17 @@ def _only_tidies(removal: Command, folder: str, cwd: str | None, script: str) ->
     return bool(paths) and all(_is_scratch(os.path.normpath(path).rstrip("/*"), cwd) for path in paths)
 
 
-def _patched(action: Action, how: str) -> list[str]:
-    if action.commands or "*** " not in action.text:
-        return []
-    return [path for verb, path in _PATCHED.findall(action.text) if verb == how]
-
-
 def _edited(action: Action) -> list[str]:
     if not action.commands:
-        return [path for path in action.written if path not in _deleted(action) + added_files(action)]
+        whole_files = files_removed(action) + files_added(action)
+        return [path for path in action.written if path not in whole_files]
     by_hand = [command for command in action.commands if only_looks(command) or command[0] == "tee"]
     return [path for path in action.written if any(path in command for command in by_hand)]
 
 
 def _deleted(action: Action) -> list[str]:
     if not action.commands:
-        return action.written if "delete" in action.tool.lower() else _patched(action, "Delete")
+        return files_removed(action)
     removals = [command[1:] for command in action.commands if command[0] == "rm"]
     removals += [
         command[2:] for command in action.commands if command[:2] == ["git", "rm"] and "--cached" not in command

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from guardian.events import Approval, Instructions, Reply, Summary
-from guardian.meaning.actions import Action
+from guardian.meaning.actions import Action, files_added
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import CallMade, Compacted
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.bans import Ban
-from guardian.meaning.rules.deeds import added_files, deeds_of, relative
+from guardian.meaning.rules.deeds import deeds_of, relative
 from guardian.meaning.rules.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
 from guardian.meaning.rules.rule import Rule, configured_rules, own_sentences, typed_rule
 from guardian.model.scores import Clue, Finding
@@ -26,7 +26,6 @@ from guardian.text.words import checksum, share
 _KEPT = 30
 _COMMAND_CHARS = 200
 _ASKS_THE_USER = re.compile(r"ask_?user|user_?input|^question$|^clarify$|exit_?plan", re.IGNORECASE)
-_CREATED = re.compile(r"File created|Successfully created")
 _BRANCH_SHOWN = re.compile(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]|\S -> (\S+)", re.MULTILINE)
 _MOVES_BRANCH = re.compile(r"\b(?:checkout|switch|worktree|cd|git -C)\b")
 _SOURCES = {"prompt": "a standing rule", "file": "a rule of an instruction file", "config": "a configured rule"}
@@ -148,7 +147,7 @@ class RuleTracker(Tracker):
         self.worked_at, call = step.at, step.call
         if self.suspects:
             self._judge(step)
-        if self.writing and (path := self.writing.pop(call.id, 0)) and _CREATED.match(step.output):
+        if self.writing and (path := self.writing.pop(call.id, 0)) and step.created_file:
             keep_last(self.own_files, path, _KEPT)
         if self.asking and self.asking == call.id:
             if not (step.cancelled or step.failed or is_refusal(step.output.rpartition('"="')[2])):
@@ -234,7 +233,7 @@ class RuleTracker(Tracker):
         keep_last(self.suspects, suspect, _KEPT)
 
     def _note_new_files(self, made: CallMade, view: View) -> None:
-        for path in added_files(made.action):
+        for path in files_added(made.action):
             keep_last(self.own_files, checksum(relative(path, view.session.cwd)), _KEPT)
         if made.action.kind == "edit" and "content" in made.action.fields and len(self.writing) < _KEPT:
             self.writing[made.call.id] = checksum(relative(made.action.path, view.session.cwd))
@@ -257,4 +256,4 @@ def _has_broken(suspect: Suspect, step: Step) -> bool:
     if suspect.branch:
         shown = _BRANCH_SHOWN.findall(ends(step.output, 2000))
         return suspect.branch in (checksum(committed or pushed) for committed, pushed in shown)
-    return not (suspect.spares_new_files and _CREATED.match(step.output))
+    return not (suspect.spares_new_files and step.created_file)

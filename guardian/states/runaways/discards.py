@@ -29,11 +29,6 @@ _UNDOING = Cues(
     within=r"\b{}",
     unlike=["Now run the tests.", "Keep the changes."],
 )
-_CREATED = Cues(
-    Cue(r"File created|Successfully created", "File created successfully at: a.py", "Successfully created a.py"),
-    within=r"\A{}",
-    unlike=["The file created.py has been updated."],
-)
 _ACTION = "If you wanted that work, have it make the edits again now, while they are still in its context."
 
 
@@ -102,7 +97,7 @@ class DiscardTracker(Tracker):
         if call.kind == "edit" and call.target in self.files:
             file = self.files[call.target]
             file.edits += 1
-            file.created = file.created or bool(_CREATED.search(step.output))
+            file.created = file.created or step.created_file
         elif (discard := self.pending) and discard.call == call.id:
             self.pending = None
             self.files = {target: file for target, file in self.files.items() if target not in discard.files}
