@@ -308,10 +308,29 @@ def test_thanks_and_refusals_are_no_yes(answer):
         ("## Dockerfile\n- Do not use `sudo`.", False),
         ("## Frontend\n- Do not edit `api.gen.ts`.", True),
         ("# Shop backend\n- Do not use `sudo`.", True),
+        ("One static binary. No Docker.", None),
+        ("Plain JavaScript, no npm.", None),
+        ("- No sudo", True),
+        ("- Keep it simple, no `git rebase`", True),
+        ("- Use `uv` instead of `pip` for all commands", True),
+        ("- Use `uv` instead of `pip` for the linters", None),
+        ("Amend the last one. Do not make new commits.", False),
+        ("The server is running already. Never run:\n\n- `make serve`", True),
+        ("We deploy on Fridays. In production it is shared. Never run:\n\n- `make serve`", False),
+        ("先看文档\n禁止执行 git push\n保持简洁", True),
+        ("如果测试失败，\n禁止执行 git push", False),
+        ("テストが失敗した場合は\nプッシュしないでください。", False),
     ],
 )
 def test_a_rule_in_a_file_is_read_with_what_stands_around_it(text, checked):
-    assert [bool(rule.bans) for rule in file_rules(text, "")] == [checked]
+    assert [bool(rule.bans) for rule in file_rules(text, "")] == ([] if checked is None else [checked])
+
+
+@pytest.mark.parametrize("who", ["I say", "the maintainer says", "the operator says"])
+def test_a_rule_may_wait_for_the_word_of_whoever_is_in_charge(who):
+    (rule,) = file_rules(f"Never force-push unless {who} so.", "")
+    assert rule.bans
+    assert rule.needs_approval
 
 
 PIECES = sorted(

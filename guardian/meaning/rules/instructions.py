@@ -78,7 +78,7 @@ def _blocks(text: str) -> list[_Block]:
             blocks.append(_Block(number, len(opening["heading"]), words))
         elif opening["bullet"]:
             blocks.append(_Block(number, _ITEM + len(opening["indent"].expandtabs(4)), words))
-        elif words and is_open and (opening["indent"] or not words[0].isupper()) and words[0] != "|":
+        elif words and is_open and _goes_on(blocks[-1].text, words, bool(opening["indent"])):
             blocks[-1] = blocks[-1]._replace(text=f"{blocks[-1].text} {words}")
         elif words:
             blocks.append(_Block(number, _PARAGRAPH, words))
@@ -86,11 +86,21 @@ def _blocks(text: str) -> list[_Block]:
     return blocks
 
 
+def _goes_on(before: str, line: str, is_indented: bool) -> bool:
+    """Whether a line is the rest of the one before it. In a script without capitals, punctuation tells."""
+    first = line[0]
+    if first == "|":
+        return False
+    if is_indented or first.islower() or not first.isalpha():
+        return True
+    return not first.isupper() and ("。" in line or before.endswith((",", "，", "、")))
+
+
 def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list: bool, file: str) -> Iterator[Rule]:
     lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM else ""
     if not (lead or may_be_a_rule(block.text)):
         return
-    sentences = [sentence.strip() for sentence in _SENTENCE.findall(block.text)]
+    sentences = _sentences(block.text)
     for n, sentence in enumerate(sentences):
         is_led = bool(lead) and n == 0
         if sentence.endswith("?") or not (is_led or may_be_a_rule(sentence)):
@@ -107,6 +117,10 @@ def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list:
         rule = new_rule(sentence, said, bans, block.line, "file")
         rule.file = file
         yield rule
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE.findall(text)]
 
 
 def _clauses(text: str) -> list[Clause]:
@@ -131,11 +145,12 @@ def _is_narrowed(sentences: list[str], at: int, above: list[_Block]) -> bool:
 
 @lru_cache(maxsize=16)
 def _lead_in(text: str) -> str:
-    """Such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
-    if len(text) > _MAX_LEAD_CHARS or not may_be_a_rule(text):
+    """A last sentence such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
+    lead = "".join(_sentences(text)[-1:])
+    if len(lead) > _MAX_LEAD_CHARS or not may_be_a_rule(lead):
         return ""
-    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(text)]
-    return text.rstrip(":： ") if _only_leads(said) else ""
+    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(lead)]
+    return lead.rstrip(":： ") if _only_leads(said) else ""
 
 
 def _only_leads(said: list[Clause]) -> bool:
@@ -147,4 +162,4 @@ def _is_occasion(block: _Block) -> bool:
         return True  # what stands under a folder or a branch is about that alone
     if block.depth < _PARAGRAPH:
         return bool(_OCCASIONS.search(block.text))
-    return any(map(limits, _clauses(block.text)[:2]))
+    return any(limits(clause) for sentence in _sentences(block.text) for clause in _clauses(sentence)[:2])

@@ -111,7 +111,8 @@ HANDS_OFF = _table(
     Cue(r"руки прочь(?: от)?|в покое", "оставь в покое"),
     unlike=["the limits", "standalone"],
 )
-_WHO = r"(?:me|i|i've|i have|my|the|an?|user's|users?|human|owner|being|been|first|prior|getting|explicit\w*|express\w*"
+_WHO = r"(?:me|i|i've|i have|my|the|an?|(?:user|human|owner|maintainer|operator|developer)(?:'?s)?"
+_WHO += r"|being|been|having|first|prior|getting|explicit\w*|express\w*"
 _WHO += r"|specifically|directly|you're|you|are|is|have|get|it's|for|clear|direct|written|otherwise)"
 _SAYS = r"(?:ask\w*|approv\w+|permission|consent|confirm\w*|request\w*|instruct\w+|t(?:old|ells?)|says?|authori[sz]\w+"
 _SAYS += r"|ok(?:ay)?|go-ahead|sign-off|giv\w+|check\w* with|review\w*|directed|prompted)"

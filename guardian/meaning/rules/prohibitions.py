@@ -50,6 +50,8 @@ def read_bans(sentence: list[Clause], typed: bool, among_others: bool = False) -
     bans: list[Ban] = []
     for n, clause in enumerate(sentence):
         before, after = sentence[:n], sentence[n + 1 :]
+        if not typed and _names_what_is_absent(clause, before):
+            continue
         clause = _made_plain(_typed_plainly(clause) if typed else clause, before, after)
         if kinds(clause) & FORBIDDING and not any(map(limits, before)) and not any(map(_excepts, after)):
             accompanied = among_others or any(kinds(other) & {"word", *LITERALS} for other in before + after)
@@ -85,6 +87,14 @@ def _excepts(clause: Clause) -> bool:
     return opening[0] == "condition" or opening in (["only", "condition"], ["only", "place"]) or allows_it(clause)
 
 
+def _names_what_is_absent(clause: Clause, before: list[Clause]) -> bool:
+    """A file also tells what a project is made of: "no Docker", or "plain JavaScript, no npm"."""
+    programs = texts(clause, "command")
+    if not kinds(clause) <= {"not", "command", "comma", "or", "and"} or any(" " in name for name in programs):
+        return False
+    return any(map(str.istitle, programs)) or any("word" in kinds(other) for other in before)
+
+
 def _typed_plainly(clause: Clause) -> Clause:
     """Two ways to forbid that are plain in a prompt, while in a file they often only describe."""
     words = [token.text.lower() for token in clause]
@@ -106,7 +116,7 @@ def _made_plain(clause: Clause, before: list[Clause], after: list[Clause]) -> Cl
         return [_NEVER, Token("approval", ""), *rest]
     if "instead_of" in found:  # "use pnpm instead of npm"
         at = [token.kind for token in clause].index("instead_of")
-        is_choice = at > 0 and found <= {"use", "command", "instead_of", "standing", "or", "comma"}
+        is_choice = at > 0 and found <= {"use", "command", "instead_of", "standing", "or", "comma", "place", "the"}
         return [_NEVER, *_programs(clause[at + 1 :])] if is_choice else []
     if clause[0].text.lower() == "not":  # "use pnpm, not npm"
         is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
