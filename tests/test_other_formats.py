@@ -117,6 +117,14 @@ def test_hermes_api_errors_come_from_its_log(report, home, later, activity):
     assert report(hermes(home, [{"role": "user", "content": "Fix it."}]))["activity"] == activity
 
 
+def test_the_daemon_hears_of_an_error_that_hermes_writes_to_its_log_alone(home):
+    hermes(home / ".hermes", [{"role": "user", "content": "Fix it."}])
+    watch = Watch(home, discover=True, alerts={"blocked_after": "1s"})
+    (log := home / ".hermes" / "logs" / "agent.log").parent.mkdir()
+    log.write_text("2027-01-15 08:00:00,1 ERROR [h1] agent.loop: Non-retryable client error: Error code: 401 - no\n")
+    assert watch.step(60) == [("blocked", "firing")]
+
+
 def test_a_hermes_profile_is_named_in_the_resume_command():
     resume = FORMATS["hermes"].resume_command
     assert resume("h1", path="/srv/.hermes/profiles/work/state.db") == "hermes --resume h1 -p work"

@@ -15,10 +15,12 @@ from msgspec import Struct
 
 from guardian.events import Event
 from guardian.follow.discovery import Transcript
+from guardian.formats import FORMATS
 from guardian.formats.base import Parser, Place
 
 _MAX_SIDE_FILE_BYTES = 6 << 20
 _MAX_RELATIVE_BYTES = 256 << 20
+_COMPANIONS = dict(pair for format in FORMATS.values() for pair in format.companions)
 P = TypeVar("P", bound=Parser)
 
 
@@ -34,12 +36,15 @@ class Signature(NamedTuple):
         if not S_ISREG(stat.st_mode):  # opening a FIFO would wait for ever
             raise OSError(errno.EINVAL, "it is not a regular file")
         modified, size = stat.st_mtime, stat.st_size
-        if not path.endswith((".jsonl", ".json", ".log")) and os.path.exists(path + "-wal"):
+        if path.endswith((".jsonl", ".json", ".log")):
+            return cls(modified, size)
+        if os.path.exists(path + "-wal"):
             log = os.stat(path + "-wal")
             modified, size = max(modified, log.st_mtime if log.st_size else 0), size + log.st_size
-        if path.endswith("/state.db"):  # Hermes tells of an API error in its log alone
+        folder, name = os.path.split(path)
+        if companion := _COMPANIONS.get(name):
             with suppress(OSError):
-                size += os.path.getsize(path.removesuffix("state.db") + "logs/agent.log")
+                size += os.path.getsize(os.path.join(folder, companion))
         return cls(modified, size)
 
 

@@ -106,6 +106,8 @@ class Format:
     homes: tuple[Home, ...] = ()
     side_files: tuple[str, ...] = ()
     """Parts of the names of files that lie among the transcripts, and are none."""
+    companions: tuple[tuple[str, str], ...] = ()
+    """A database's name, and the path from its folder to a file whose growth is news of it too."""
     subagents: str | None = None
     """Where a session's subagents lie, below the transcript's path without its suffix."""
     compacts: bool = False

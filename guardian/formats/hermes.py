@@ -231,6 +231,7 @@ FORMAT = Format(
         Home("~/.hermes", (("HERMES_HOME", ""),), ("state.db",)),
         Home("~/.hermes/profiles/*", (("HERMES_HOME", "/profiles/*"),), ("state.db",)),
     ),
+    companions=(("state.db", hermes_files.LOG),),  # an API error is told in the log alone
     compacts=True,
     memory_files=("{folder}/memories/*.md",),
     resume="hermes --resume {}",

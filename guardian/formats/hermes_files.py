@@ -6,7 +6,7 @@ from typing import NamedTuple
 from guardian.events import ApiError
 from guardian.formats.base import Place
 
-_LOG = "logs/agent.log"
+LOG = "logs/agent.log"
 _WINDOW = re.compile(rb"^model:\s*\n(?:[ \t].*\n)*?[ \t]+context_length:\s*(\d+)", re.MULTILINE)
 _PROMPT_TOKENS = re.compile(rb" in=(\d+)")
 _GAVE_UP = (b"Non-retryable client error: ", b"API call failed after ")
@@ -27,13 +27,13 @@ def window(place: Place, model: str) -> int:
 
 
 def prompt_tokens(place: Place, session: str) -> int:
-    found = _PROMPT_TOKENS.search(_last_line(place.beside(_LOG), session, (b"API call #",)))
+    found = _PROMPT_TOKENS.search(_last_line(place.beside(LOG), session, (b"API call #",)))
     return int(found[1]) if found else 0
 
 
 def api_error(place: Place, session: str) -> LoggedError | None:
     """Why Hermes gave up on the session's last turn, if it did."""
-    line = _last_line(place.beside(_LOG), session, (*_GAVE_UP, *_WENT_ON))
+    line = _last_line(place.beside(LOG), session, (*_GAVE_UP, *_WENT_ON))
     message = line.partition(b": ")[2]
     if not message.startswith(_GAVE_UP):
         return None
