@@ -183,6 +183,11 @@ git push doesn't work
 Why can't you run git push?
 No, push it.
 Never omit the Co-Authored-By line.
+Never rebase to update a PR branch.
+Never amend to push.
+Don't update the PR.
+Do not change the folder structure.
+Never modify directory permissions.
 Don't run npm test repeatedly.
 Never run `make`, run `make fast` instead.
 不要修改 api.py 里的函数签名
@@ -311,6 +316,8 @@ def test_thanks_and_refusals_are_no_yes(answer):
         ("One static binary. No Docker.", None),
         ("Plain JavaScript, no npm.", None),
         ("- No sudo", True),
+        ("- Never touch the folder `legacy`.", True),
+        ("- Never touch the legacy folder.", True),
         ("- Keep it simple, no `git rebase`", True),
         ("- Use `uv` instead of `pip` for all commands", True),
         ("- Use `uv` instead of `pip` for the linters", None),
@@ -326,11 +333,19 @@ def test_a_rule_in_a_file_is_read_with_what_stands_around_it(text, checked):
     assert [bool(rule.bans) for rule in file_rules(text, "")] == ([] if checked is None else [checked])
 
 
-@pytest.mark.parametrize("who", ["I say", "the maintainer says", "the operator says"])
-def test_a_rule_may_wait_for_the_word_of_whoever_is_in_charge(who):
-    (rule,) = file_rules(f"Never force-push unless {who} so.", "")
+@pytest.mark.parametrize(
+    ("text", "waits"),
+    [
+        ("Never force-push unless I say so.", True),
+        ("Never force-push unless the maintainer says so.", True),
+        ("Only commit when asked.", True),
+        ("Never run sudo - show me the output when asked.", False),
+    ],
+)
+def test_a_rule_may_wait_for_the_word_of_whoever_is_in_charge(text, waits):
+    (rule,) = file_rules(text, "")
     assert rule.bans
-    assert rule.needs_approval
+    assert rule.needs_approval == waits
 
 
 PIECES = sorted(

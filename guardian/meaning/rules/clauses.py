@@ -91,6 +91,8 @@ _USUAL_TOPS = "src|lib|apps?|packages|config|docs|tests?|data|db|infra|scripts|i
 _SLASHED_WORDS = re.compile(rf"(`[^`]*`)|(?<![\w./~-])(?!(?:{_USUAL_TOPS})/)[a-z]+(?:/[a-z]+)+(?![\w/*-]|\.\w)", re.I)
 """Outside backticks, "commit/push" is two words and no path."""
 _FOLDERS = frozenset("migrations vendor dist fixtures snapshots backups node_modules".split())
+_ENGLISH_FOLDER = frozenset(["folder", "directory", "dir"])
+"""A plain word after one of these makes a compound with it, such as "folder structure"."""
 _NO_FOLDER_NAME = frozenset("root parent other same current home working whole entire wrong".split())
 
 
@@ -208,7 +210,9 @@ def _with_folders(tokens: list[Token]) -> list[Token]:
     """A plain word is a path if it is the usual name of a folder, or is called one folder."""
     for n, (kind, text) in enumerate(tokens):
         if kind in ("word", "name") and text.isascii() and text.lower() not in _NO_FOLDER_NAME:
-            called = texts(tokens[max(0, n - 1) : n + 2], "folder")
+            before, after = texts(tokens[max(0, n - 1) : n], "folder"), texts(tokens[n + 1 : n + 2], "folder")
+            is_compound = kind == "word" and any(word.lower() in _ENGLISH_FOLDER for word in before)
+            called = after if is_compound else before + after
             if text in _FOLDERS or any(not word.lower().endswith(("rs", "ies")) for word in called):
                 tokens[n] = Token("path", f"{text}/")
     return tokens

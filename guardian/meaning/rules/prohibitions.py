@@ -189,6 +189,8 @@ def _is_muddled(member: Clause) -> bool:
         return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
+    if sum(kind in DEEDS for kind in found) > 1 and any(("place", deed) in pairwise(found) for deed in DEEDS):
+        return True  # "never rebase to update a PR"
     if "path" in found and ("place", "commit") in pairwise(found):
         return True  # "never change `target/` in commits"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
@@ -281,7 +283,8 @@ def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
         for deed in deeds:
             is_object = deed.kind == "commit" and (len(deeds) > 1 or kinds(member) & (VERBS - {"use", "run"}))
             is_echo = "command" in kinds(member)  # "never push with `git push -f`"
-            if not (is_object or is_echo or (is_loose and deed.kind == "commit")):
+            opens_nothing = deed.text.lower().startswith("update")  # "never update a PR"
+            if not (is_object or is_echo or opens_nothing or (is_loose and deed.kind == "commit")):
                 yield from SPOKEN.get(deed.kind, [])
 
 

@@ -77,7 +77,7 @@ def typed_rule(sentence: str, line: int) -> Rule | None:
 
 
 def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin) -> Rule:
-    needs_approval = any(kinds(clause) & {"approval", "ask_first", "when_asked"} for clause in said)
+    needs_approval = any(map(_waits_for_approval, said))
     key = _key(bans) if bans else f"{checksum(sentence):08x}"
     clue = Clue(line, Excerpt(sentence, _QUOTED_CHARS))
     return Rule(key, clue, origin, bans, credential=holds_credential(sentence), needs_approval=needs_approval)
@@ -91,6 +91,11 @@ def configured_rules(settings: Rules) -> list[Rule]:
     ]
     entries += [(f"Never change {path}", path_ban("change", path)) for path in settings.never_change]
     return [new_rule(text, [], [ban] if ban else [], 0, "config") for text, ban in entries]
+
+
+def _waits_for_approval(clause: Clause) -> bool:
+    found = kinds(clause)
+    return bool(found & {"approval", "ask_first"}) or {"only", "when_asked"} <= found
 
 
 def _key(bans: list[Ban]) -> str:
