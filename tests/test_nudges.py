@@ -64,6 +64,15 @@ def test_hermes_is_answered_in_its_own_shape(path, folder):
     assert hook({"hook_event_name": "pre_llm_call", "session_id": "s"}) == {"context": "hello"}
 
 
+def test_a_nudge_waits_out_the_review_that_hermes_runs_under_the_sessions_id(path, folder):
+    def turn(prompt):
+        return hook({"hook_event_name": "pre_llm_call", "session_id": "s", "extra": {"user_message": prompt}})
+
+    Mailbox(folder, "s").post("drift", "hello", 4e9)
+    assert turn("Review the conversation above and update the skill library.") is None
+    assert turn([{"type": "text", "text": "See this picture."}]) == {"context": "hello"}
+
+
 @pytest.mark.parametrize(
     "given", [b"", b"\xff", b"[]", b"{}", b"[" * 100_000, b'{"hook_event_name": 1, "session_id": []}'], ids=len
 )

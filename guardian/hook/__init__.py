@@ -12,6 +12,7 @@ from guardian.hook import line, lock, signals
 from guardian.hook.mailbox import RESTRAINT, Mailbox
 
 _HERMES = "pre_llm_call"
+_HERMES_REVIEW = "Review the conversation above and "
 _HEARD = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
     *("BeforeAgent", "AfterTool", _HERMES),
@@ -49,12 +50,19 @@ def _objection(payload: dict[str, object], given: bytes, folder: str) -> bytes:
 
 def _nudges(payload: dict[str, object], folder: str) -> bytes:
     event, session = payload["hook_event_name"], payload.get("agent_id") or payload["session_id"]
-    response = payload.get("tool_response")
-    unheard = event == "AfterTool" and isinstance(response, dict) and response.get("error")  # Gemini drops it then
-    if event not in _HEARD or unheard or not isinstance(session, str):
+    if not _reaches_the_agent(payload) or not isinstance(session, str):
         return b""
     if not (text := "\n\n".join(Mailbox(folder, session).collect())):
         return b""
     if event == _HERMES:
         return json.dumps({"context": text}).encode()
     return json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}).encode()
+
+
+def _reaches_the_agent(payload: dict[str, object]) -> bool:
+    match payload:
+        case {"hook_event_name": "AfterTool", "tool_response": {"error": error}}:
+            return not error  # Gemini CLI drops what a hook adds to a failure
+        case {"hook_event_name": "pre_llm_call", "extra": {"user_message": str(prompt)}}:
+            return not prompt.startswith(_HERMES_REVIEW)  # a throwaway copy of the session, under the same id
+    return payload["hook_event_name"] in _HEARD

@@ -127,7 +127,7 @@ def _daemon(view: Overview) -> Iterator[Result]:
     if view.health.config_error:
         yield Result("FAIL", "daemon", f"it refused an edit: {view.health.config_error}", "Mend that file.")
     for what, why in view.health.problems.items():
-        yield Result("FAIL", "daemon", f"{what}: {why}", "Mend that; the daemon keeps trying.")
+        yield Result("FAIL", "daemon", f"{what}: {why}", "Mend that; this line goes when it next works.")
     for alert in view.alerts:
         if (alert.state, alert.key) == ("blind", "fault"):
             yield Result("FAIL", "daemon", f"{alert.path}: {alert.signal}", alert.action)
