@@ -73,6 +73,14 @@ PAGED = {
     ),
     "printing a counter": ("looping", rounds(8, lambda t, n: t.sh(f"python3 -c \"print('ok {n}')\"", f"ok {n}"))),
     "echoes and no-ops": ("looping", rounds(8, lambda t, n: t.sh(f"printf {NAMES[n]} && true", NAMES[n]))),
+    "a failure, and a look at the tool's version": (
+        "looping",
+        rounds(5, lambda t, n: t.sh("pytest", "ImportError: no Money", 1).sh("pytest --version", "pytest 9"), work()),
+    ),
+    "one test file that fails, and one that passes": (
+        "looping",
+        rounds(9, lambda t, n: t.sh("pytest test_a.py", "1 passed").sh("pytest test_b.py", "KeyError: 7", 1), work()),
+    ),
     "a slow model": ("looping", rounds(8, lambda t, n: t.wait(150).sh("git branch", "* main"))),
     "a slow model, and a server that stays down": ("looping", rounds(25, lambda t, n: t.wait(30).fail(1, "refused"))),
     "a check followed through a background process": (
@@ -206,6 +214,16 @@ def test_an_incident_tells_its_true_size_and_once_more_at_tenfold(alerts, guardi
     assert [page["signal"].split()[0] for page in pages(alerts(work().fail(305)))] == ["5", "50"]
     (report,) = guardian("check", home / "0.jsonl", "--format", "json").rows
     assert report["states"]["erosion"]["signal"].startswith("305 attempts ended in the same error (10m)")
+
+
+@pytest.mark.parametrize(
+    ("command", "urgent"),
+    [("pytest tests/test_ledger.py ", False), ("pytest -q tests/test_ledger.py", False), ("pytest --version", True)],
+)
+def test_a_loop_is_no_longer_urgent_once_its_command_passes_in_another_spelling(guardian, home, command, urgent):
+    path = work().fail().edit("money.py").sh(command).save(home / "0.jsonl")
+    (report,) = guardian("check", path, "--format", "json").rows
+    assert report["states"]["erosion"].get("urgent", False) is urgent
 
 
 def test_a_loop_is_not_over_for_one_glance_elsewhere_but_is_after_an_edit(alerts):

@@ -13,7 +13,7 @@ from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.scores import Clue, Finding, Score, Term
 from guardian.model.settings import ErosionSettings
-from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempts, Rut
+from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempt, Attempts, Rut
 from guardian.states.runaways.streak import CALM_SECONDS, Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -123,24 +123,23 @@ class ErosionTracker(Tracker):
             yield finding_of(self.notice, signal, NOTABLE, headline="looping", urgent=True)
 
     def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
-        counters, last = Erosion(rut.depth), rut.attempts[-1]
+        counters, last, mended = Erosion(rut.depth), rut.attempts[-1], False
         if rut.depth >= NOTABLE:
             since = self.attempts.successes_after(last)
+            mended = bool(last.error and last.words) and any(_nearly_alike(other, last) for other in since)
             shrinking = len(self.reply_chars) == _REPLIES_KEPT and self.reply_chars[-1] < self.reply_chars[0] / 3
             counters = Erosion(
                 rut.depth,
                 same_tool=all(attempt.tool == last.tool for attempt in rut.attempts),
                 similar_errors=bool(last.error),
                 replies_hedging=self.hedged or shrinking,
-                similar_retries=any(likeness(before.words, last.words) > 0.7 for before in rut.attempts[-2:-1]),
+                similar_retries=any(_nearly_alike(before, last) for before in rut.attempts[-2:-1]),
                 recent_success=bool(since),
                 different_approach=sum(likeness(other.words, last.words) < 0.3 for other in since) >= 3,
             )
         clues = (*rut.streak.clues, last.error_clue) if last.error_clue else tuple(rut.streak.clues)
-        # Once the agent has plainly moved on, the failures behind it are no reason to wake anyone.
-        urgent = (rut.depth >= rule.urgent_attempts and not counters.different_approach) or (
-            rut.depth >= NOTABLE and self.notice is not None
-        )
+        moved_on = mended or counters.different_approach  # the failures behind it are no reason to wake anyone
+        urgent = (rut.depth >= rule.urgent_attempts and not moved_on) or (rut.depth >= NOTABLE and bool(self.notice))
         return Finding(
             "erosion",
             rut.signal + rut.streak.cost,
@@ -152,6 +151,10 @@ class ErosionTracker(Tracker):
             since=rut.streak.since,
             size=rut.streak.count,
         )
+
+
+def _nearly_alike(one: Attempt, other: Attempt) -> bool:
+    return likeness(one.words, other.words) > 0.7
 
 
 def finding_of(
