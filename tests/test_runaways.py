@@ -253,7 +253,7 @@ def test_a_persons_prompt_gives_a_braked_agent_a_fresh_chance(guardian, home, br
 
 @pytest.mark.parametrize(("command", "score"), [("rm CLAUDE.md", 20), ("mv CLAUDE.md x", 20), ("tee CLAUDE.md", 0)])
 def test_removing_a_memory_file_saves_nothing(guardian, home, command, score):
-    path = work().say().user("I prefer tabs over spaces.").sh(command).save(home / "s.jsonl")
+    path = Talk().begin().say().user("I prefer tabs over spaces.").sh(command).save(home / "s.jsonl")
     assert guardian("check", path, "--format", "json").rows[0]["states"]["debt"]["score"] == score
 
 

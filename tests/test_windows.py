@@ -56,7 +56,7 @@ def test_a_clients_cap_holds_for_that_client_alone(window, home, agent, model, t
 def test_claude_codes_own_settings_are_heeded(window, home, settings, expected):
     unpack("claude-code_retry-loop", home)
     (home / ".claude" / "settings.json").write_text(json.dumps(settings))
-    assert window() == expected
+    assert window("--all") == expected
 
 
 @pytest.mark.parametrize("place", [".config/opencode", "shop"])
