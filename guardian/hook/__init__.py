@@ -13,6 +13,7 @@ from guardian.hook.mailbox import RESTRAINT, Mailbox
 
 _HERMES = "pre_llm_call"
 _HERMES_REVIEW = "Review the conversation above and "
+"""How Hermes prompts a throwaway copy of a session, which it runs under the session's own id."""
 _HEARD = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
     *("BeforeAgent", "AfterTool", _HERMES),
@@ -60,9 +61,9 @@ def _nudges(payload: dict[str, object], folder: str) -> bytes:
 
 
 def _reaches_the_agent(payload: dict[str, object]) -> bool:
-    match payload:
-        case {"hook_event_name": "AfterTool", "tool_response": {"error": error}}:
-            return not error  # Gemini CLI drops what a hook adds to a failure
-        case {"hook_event_name": "pre_llm_call", "extra": {"user_message": str(prompt)}}:
-            return not prompt.startswith(_HERMES_REVIEW)  # a throwaway copy of the session, under the same id
-    return payload["hook_event_name"] in _HEARD
+    event, response, extra = payload["hook_event_name"], payload.get("tool_response"), payload.get("extra")
+    if event == "AfterTool" and isinstance(response, dict):
+        return not response.get("error")  # Gemini CLI drops what a hook adds to a failure
+    if event == _HERMES and isinstance(extra, dict):
+        return not str(extra.get("user_message")).startswith(_HERMES_REVIEW)
+    return event in _HEARD
