@@ -119,6 +119,13 @@ def test_a_line_that_reports_failure_clears_nothing(report, line):
     assert report(f"ERROR upstream refused\nINFO {line}\n" * 5)["states"]["erosion"].get("urgent")
 
 
+@pytest.mark.parametrize("space", ["\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}", "\0 "])
+def test_lines_that_look_the_same_are_one_error(report, space):
+    line = "2027-01-15 08:00:00 INFO command exited with code 2\n"
+    found = report(line.replace(" ", space) * 2 + line * 3)
+    assert found["states"]["erosion"]["signal"].startswith("5 attempts ended in the same error")
+
+
 def test_different_errors_of_a_json_log_are_no_loop(report):
     records = [{"level": "error", "msg": "job failed", "err": why} for why in ("disk", "login", "port", "size", "name")]
     assert not report("".join(json.dumps(record) + "\n" for record in records))["states"]["erosion"].get("urgent")

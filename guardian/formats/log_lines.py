@@ -15,7 +15,8 @@ _MESSAGE_KEYS = ("msg", "message", "event", "@message", "@m", "@mt", "short_mess
 _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x")
 _TIME_KEYS = ("time", "timestamp", "ts", "@timestamp", "asctime", "datetime", "@t", "t")
 
-_ESCAPE = re.compile(r"\x1b(?:\[[\d;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_UNSEEN = re.compile(r"\x00+|\x1b(?:\[[\d;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_NO_BREAK_SPACE = re.compile("[\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]")
 _COLLECTOR = re.compile(
     rf"""(?: \[pod/\S+\]\                                          # kubectl --prefix
            | (?:\d\d:\d\d:\d\d\ |\d+\|)?[a-z][\w.-]*\ +\|(?:\ |$)  # compose, foreman, pm2
@@ -44,7 +45,8 @@ class LogLine(NamedTuple):
 
 
 def plain(raw: str) -> str:
-    return _ESCAPE.sub("", raw[:_MAX_JSON_CHARS])
+    """The line as it looks in a terminal."""
+    return _NO_BREAK_SPACE.sub(" ", _UNSEEN.sub("", raw[:_MAX_JSON_CHARS]))
 
 
 def read_line(text: str) -> LogLine:
