@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.daemon import mebibytes, running
 from guardian import cli
-from guardian.store.logs import NAMES
+from guardian.store.logs import NAMES, whole_lines
 from guardian.text.times import DAY
 from tests.support import SCRIPTS, Receiver, configure, until
 from tests.talk import Talk
@@ -43,7 +43,7 @@ def kills(home, corpus):
         subprocess.run([SCRIPTS / "guardian", "run", "--once"], check=True, capture_output=True)
         log = Follower(state / "alerts.jsonl")
         for number in range(KILLS):
-            daemon = forks.Process(target=_run_quietly, args=[str(home)])
+            daemon = forks.Process(target=_run_quietly, args=[str(home)], daemon=True)
             daemon.start()
             path = Talk(cwd=f"/srv/{number}").fail().save(home / "runs" / f"{number}.jsonl")
             if chance.random() < 0.6:
@@ -77,7 +77,7 @@ class Follower:
     def told(self):
         with open(self._log, "rb") as file:
             file.seek(self._offset)
-            lines = [line for line in file if line.endswith(b"\n")]
+            lines = list(whole_lines(file))
         self._offset += sum(map(len, lines))
         self._told.update(Path(alert["path"]) for alert in map(json.loads, lines) if alert["urgent"])
         return self._told

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from itertools import count
@@ -310,6 +312,16 @@ def test_a_crash_between_append_and_unstaging_neither_repeats_nor_loses_a_line(h
     log.path.write_bytes(lines[0] + b"\n" + lines[1][:50])
     watch.restart()
     assert log.path.read_bytes().splitlines() == lines
+
+
+def test_a_log_that_is_read_while_it_grows_gives_only_whole_lines(home):
+    log, line = Log(home, "alerts"), b'{"signal": "%s"}\n' % (b"x" * 1500)
+    read = set()
+    in_pieces = "import os, sys\nfor byte in sys.argv[1].encode() * 200: os.write(1, bytes([byte]))"
+    with open(log.path, "wb") as file, subprocess.Popen([sys.executable, "-c", in_pieces, line], stdout=file) as writer:
+        while writer.poll() is None:
+            read.update(log.tail(2, follow=False))
+    assert read | set(log.tail(2, follow=False)) == {line}
 
 
 STEPS = st.lists(

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO, Literal, TypeVar, get_args
 
@@ -111,13 +112,18 @@ def decoded(line: bytes, kind: type[T]) -> T | None:
         return None
 
 
+def whole_lines(file: BinaryIO) -> Iterator[bytes]:
+    """Stops at a line that is still being written. Reading on would give its second half as a line."""
+    return takewhile(lambda line: line.endswith(b"\n"), file)
+
+
 def _stamp(line: bytes) -> _Stamp:
     return decoded(line, _Stamp) or _Stamp()
 
 
 def _lines(path: Path) -> Iterator[bytes]:
     with suppress(FileNotFoundError), open(path, "rb") as file:
-        yield from (line for line in file if line.endswith(b"\n"))
+        yield from whole_lines(file)
 
 
 def _lines_after(last: bytes, paths: list[Path]) -> list[bytes]:
