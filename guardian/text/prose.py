@@ -1,7 +1,8 @@
-"""Separates what a person wrote from what they pasted."""
+"""Splits text into sentences, and separates what a person wrote from what they pasted."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from guardian.text.redaction import printable
 
@@ -41,7 +42,20 @@ _PASTED_LINE = re.compile(
 _SLASH_COMMAND = re.compile(r"\A/[a-z][\w:-]* +")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LIST = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])\s*")
+# It matches code too, so that no stop within backticks is taken for an end.
+_CODE_OR_END = re.compile(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)\**\s+|[。！？\n]\s*")
+
+
+def split(text: str) -> list[str]:
+    """Every sentence, with its stop. A line's end is a sentence's too."""
+    cuts = pairwise([0, *_starts(text, 0, len(text)), len(text)])
+    return [sentence for start, end in cuts if (sentence := text[start:end].strip())]
+
+
+def sentence_start(text: str, place: int, within: int = _MAX_SENTENCE_CHARS) -> int:
+    """Where the sentence around `place` begins; or its line, if none begins `within` so many characters."""
+    line = text.rfind("\n", 0, place) + 1
+    return max(_starts(text, max(line, place - within), place), default=line)
 
 
 def sentences(text: str) -> list[str]:
@@ -52,12 +66,16 @@ def sentences(text: str) -> list[str]:
     own = _LIST.sub(_unindented, _DIFF.sub("", own))
     own = _QUOTATION.sub(_unless_sentences, own).replace("’", "'").replace("**", "")
     return [
-        sentence.strip()
+        sentence
         for line in own.split("\n")
         if line and not _PASTED_LINE.match(line)
-        for sentence in _SENTENCE_END.split(_BULLET.sub("", line if line.isprintable() else printable(line)))
+        for sentence in split(_BULLET.sub("", line if line.isprintable() else printable(line)))
         if 1 < len(sentence) <= _MAX_SENTENCE_CHARS
     ]
+
+
+def _starts(text: str, start: int, end: int) -> Iterator[int]:
+    return (found.end() for found in _CODE_OR_END.finditer(text, start, end) if found[0][0] != "`")
 
 
 def _outside_blocks(text: str) -> Iterator[str]:

@@ -1,0 +1,29 @@
+"""The key under which the store keeps checksums."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from guardian.store.seal import KEY_NAME, Seal
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.binary(max_size=300))
+def test_a_value_opens_only_whole_and_with_its_key(value):
+    seal = Seal(b"a" * 32)
+    sealed = seal.close(value)
+    assert seal.open(sealed) == value
+    assert Seal(b"b" * 32).open(sealed) is None
+    assert seal.open(sealed[:-1] + bytes([sealed[-1] ^ 1])) is None
+    assert seal.open(value) is None
+
+
+def test_the_daemon_makes_a_private_key_once_and_a_command_makes_none(tmp_path):
+    assert Seal.found(tmp_path).mark(7) != Seal.found(tmp_path).mark(7)
+    assert not any(tmp_path.iterdir())
+    assert Seal.made(tmp_path).mark(7) == Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
+    assert (tmp_path / KEY_NAME).stat().st_mode & 0o777 == 0o600
+
+
+def test_a_key_that_was_cut_short_is_replaced(tmp_path):
+    (tmp_path / KEY_NAME).write_bytes(b"half")
+    assert Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
