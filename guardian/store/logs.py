@@ -5,6 +5,7 @@ named after the number of its last line.
 """
 
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from typing import BinaryIO, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Struct
 
+from guardian.hook import own
 from guardian.model.settings import Retention
 from guardian.text.times import parse_time
 
@@ -23,6 +25,8 @@ LogName = Literal["alerts", "checks", "nudges"]
 NAMES: tuple[LogName, ...] = get_args(LogName)
 PARTS = 5
 _TAIL_BYTES = 1 << 18
+_PART = re.compile(r"\.[0-9]{9,}")
+"""Not `alerts.jsonl.1`, which is a copy that the user or logrotate made."""
 T = TypeVar("T")
 
 
@@ -37,7 +41,7 @@ class Log:
 
     def rotated(self) -> list[Path]:
         """Oldest first."""
-        parts = (path for path in self.path.parent.glob(f"{self.path.name}.*") if path.suffix[1:].isdecimal())
+        parts = (path for path in self.path.parent.glob(f"{self.path.name}.*") if _PART.fullmatch(path.suffix))
         return sorted(parts, key=lambda path: int(path.suffix[1:]))
 
     def records(self, kind: type[T]) -> Iterator[T]:
@@ -151,10 +155,7 @@ def _starts_before(path: Path, cutoff: float) -> bool:
 
 
 def _drop_lines_before(part: Path, cutoff: float) -> None:
-    draft = part.with_suffix(".draft")
-    draft.touch(0o600)
-    with open(draft, "wb") as file:
-        file.writelines(line for line in _lines(part) if not _is_before(line, cutoff))
-    draft.replace(part)
-    if not part.stat().st_size:
+    if kept := b"".join(line for line in _lines(part) if not _is_before(line, cutoff)):
+        own.write(str(part), kept)
+    else:
         part.unlink()

@@ -1,0 +1,120 @@
+"""Which files in the state folder are Guardian's.
+
+The logs, the store and the lock have names that anybody might use. So a folder that the user chose is claimed
+once, and only if each file with such a name shows that Guardian wrote it.
+"""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from guardian.errors import UserError, reason
+from guardian.hook import lock, own
+from guardian.model.paths import state_folder
+from guardian.model.settings import Settings
+from guardian.store import database, logs
+
+_CLAIM = Path(own.FOLDER, "claimed")
+_HEAD_BYTES, _LOCK_BYTES = 1 << 16, 512
+_BESIDE_STORE = ("-wal", "-shm", ".damaged")
+_SESSION_ID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
+
+
+def claim(settings: Settings) -> Path:
+    """The state folder, ready to be written to. Raises UserError rather than write over somebody else's file."""
+    folder = state_folder(settings)
+    try:
+        if not (folder / _CLAIM).exists():
+            if foreign := _foreign_files(settings):
+                raise UserError(f"{foreign[0]} is not Guardian's, which needs that name. Choose another `state_dir`.")
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if not settings.state_dir or not any(folder.iterdir()):  # one that is shared is not Guardian's to close
+                folder.chmod(0o700)
+            own.make_folder(own.path(str(folder)))
+            _gather_loose_files(folder)
+            (folder / _CLAIM).touch(0o600)
+        for file in _named_files(folder):
+            if file.stat().st_mode & 0o077:
+                file.chmod(0o600)
+    except OSError as error:
+        raise UserError(f"{folder}: {reason(error)}. Set `state_dir` to a folder that you can write.") from None
+    return folder
+
+
+def delete_own_files(settings: Settings) -> int:
+    """How many there were. The folder goes too, if that empties it."""
+    folder = state_folder(settings)
+    files = set(_named_files(folder)) - set(_foreign_files(settings))
+    if not folder.is_dir():
+        return 0
+    _gather_loose_files(folder)
+    for file in files:
+        file.unlink()
+    count = len(files) + sum(path.is_file() for path in (folder / own.FOLDER).rglob("*"))
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder / own.FOLDER)
+    with suppress(OSError):
+        folder.rmdir()
+    return count
+
+
+def _named_files(folder: Path) -> Iterator[Path]:
+    names = [lock.NAME, database.NAME, *(database.NAME + suffix for suffix in _BESIDE_STORE)]
+    files = [folder / name for name in names]
+    for log in (logs.Log(folder, name) for name in logs.NAMES):
+        files += [log.path, *log.rotated()]
+    return (file for file in files if file.is_file())
+
+
+def _foreign_files(settings: Settings) -> list[Path]:
+    folder = state_folder(settings)
+    if not settings.state_dir or (folder / _CLAIM).exists():
+        return []
+    return [file for file in _named_files(folder) if not _is_ours(file)]
+
+
+def _is_ours(file: Path) -> bool:
+    if file.name.startswith(database.NAME):
+        store = file.with_name(database.NAME)
+        heads = _head(store) + _head(file.with_name(f"{database.NAME}-wal"))
+        return b"CREATE TABLE snoozes" in heads or (store.exists() and not heads)
+    head = _head(file)
+    if file.name == lock.NAME:
+        return len(head) in (0, _LOCK_BYTES)
+    return not head or re.match(rb'\{"schema":\d+,"(id|ts)":', head) is not None
+
+
+def _head(file: Path) -> bytes:
+    if not file.is_file():
+        return b""
+    with open(file, "rb") as opened:
+        return opened.read(_HEAD_BYTES)
+
+
+def _gather_loose_files(folder: Path) -> None:
+    """Releases up to 0.2.0 kept their working files beside the logs. A brake that is on must stay on."""
+    for box in (folder / "mailbox").glob("*/"):
+        names = [file.name for file in box.iterdir()]
+        known = all(name == "brake.json" or name.endswith((".waiting", ".taken")) for name in names)
+        if known and ("brake.json" in names or _SESSION_ID.fullmatch(box.name)):
+            own.make_folder(own.path(str(folder), "mailbox"))
+            shutil.copytree(box, own.path(str(folder), "mailbox", box.name), dirs_exist_ok=True)
+            shutil.rmtree(box)
+            _remove_if_empty(box.parent)
+    for file in (folder / "signals").glob("*"):
+        head = _head(file)
+        is_roster = file.name == "roster" and (head == b"{}" or b'"sign":' in head)
+        if is_roster or (head.startswith(b'{"status": ') and b'"ancestors": ' in head):
+            file.unlink()
+            _remove_if_empty(file.parent)
+    socket, mark = folder / "brake.sock", folder / "brake.armed"
+    if socket.is_socket():
+        socket.unlink()
+        mark.unlink(missing_ok=True)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    if not any(folder.iterdir()):
+        folder.rmdir()
