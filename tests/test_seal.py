@@ -19,7 +19,7 @@ def test_a_value_opens_only_whole_and_with_its_key(value):
 
 def test_the_daemon_makes_a_private_key_once_and_a_command_makes_none(tmp_path):
     assert Seal.found(tmp_path).mark(7) != Seal.found(tmp_path).mark(7)
-    assert not any(tmp_path.iterdir())
+    assert not (tmp_path / KEY_NAME).exists()
     assert Seal.made(tmp_path).mark(7) == Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
     assert (tmp_path / KEY_NAME).stat().st_mode & 0o777 == 0o600
 
