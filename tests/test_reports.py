@@ -95,6 +95,9 @@ def test_a_muted_project_is_left_out(guardian, night, home):
         # 100,000 in at $3 a million and 10,000 out at $15, ten times, at the rate of short prompts
         ([{"model": SONNET}] * 10, "1.1M tokens, about $4.50"),
         ([{"model": f"anthropic/{SONNET}", "cache_read_tokens": 100_000}], "about $0.18"),
+        ([{"model": "us.anthropic.claude-opus-4-6-v1"}], "about $0.75"),
+        ([{"model": f"arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.{SONNET}-20250929-v1:0"}], "$0.45"),
+        ([{"model": f"publishers/anthropic/models/{SONNET}@20250929"}], "about $0.45"),
         ([{"model": SONNET}, {"model": "home-made"}], "over $0.45"),
         ([{"model": "home-made"}], "110k tokens\n"),
     ],
@@ -136,6 +139,18 @@ def test_an_empty_period_is_a_report_too(guardian, home):
 
 def test_the_demo_writes_a_night(guardian):
     assert "2 need you, 2 went wrong, 2 done" in guardian("demo", "--html", "page.html").out
+
+
+@pytest.mark.parametrize("command", ["report", "demo"])
+def test_a_page_replaces_only_a_page_and_is_private_even_then(guardian, home, command):
+    transcript, page = agent("shop").say().save(home / "runs" / "a.jsonl"), home / "page.html"
+    before, refusal = transcript.read_text(), guardian(command, "--html", transcript)
+    assert (refusal.status, "left alone" in refusal.err, transcript.read_text()) == (2, True, before)
+    page.touch(0o644)
+    for _ in range(2):
+        page.chmod(0o644)
+        assert guardian(command, "--html", page).status == 0
+        assert (page.stat().st_mode & 0o777, "<h1>" in page.read_text()) == (0o600, True)
 
 
 STRETCHES = st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50))).map(spans.union)

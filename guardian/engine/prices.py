@@ -1,8 +1,12 @@
 """Money: as the agent recorded it, or else estimated at list prices from an offline table."""
 
+import re
 from dataclasses import dataclass
 
 from guardian.meaning.spending import Spending, TokenCount
+
+_CLOUD_MARKS = re.compile(r"^(?:[a-z-]+\.)?(?:anthropic|openai)\.|-v?\d+:\d\w*(?::\w+)?$|-v1$|@.*")
+"""Bedrock writes us.anthropic.claude-opus-4-6-v1:0, and Vertex claude-opus-4-5@20251101."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def _estimate(model: str, tally: TokenCount) -> Cost:
         cache_write_tokens=written,
         output_tokens=tally.output // replies,
     )
-    name = model.rpartition("/")[2]
+    name = _CLOUD_MARKS.sub("", model.rpartition("/")[2])
     for spelling in (name, name.replace(".", "-")):  # routers write claude-opus-4.5
         try:
             return Cost(float(calc_price(usage, spelling).total_price) * replies, estimated=True)
