@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guardian.store.seal import KEY_NAME, Seal
+from guardian.store.seal import Seal, key_file
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)
@@ -19,11 +19,12 @@ def test_a_value_opens_only_whole_and_with_its_key(value):
 
 def test_the_daemon_makes_a_private_key_once_and_a_command_makes_none(tmp_path):
     assert Seal.found(tmp_path).mark(7) != Seal.found(tmp_path).mark(7)
-    assert not (tmp_path / KEY_NAME).exists()
+    assert not key_file(tmp_path).exists()
     assert Seal.made(tmp_path).mark(7) == Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
-    assert (tmp_path / KEY_NAME).stat().st_mode & 0o777 == 0o600
+    assert key_file(tmp_path).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_key_that_was_cut_short_is_replaced(tmp_path):
-    (tmp_path / KEY_NAME).write_bytes(b"half")
+    Seal.made(tmp_path)
+    key_file(tmp_path).write_bytes(b"half")
     assert Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)

@@ -11,7 +11,8 @@ from hashlib import blake2b, shake_256
 from pathlib import Path
 from typing import Self
 
-KEY_NAME = "store.key"
+from guardian.hook import own
+
 _KEY_BYTES, _TAG_BYTES = 32, 16
 
 
@@ -30,10 +31,9 @@ class Seal:
     def made(cls, folder: Path) -> Self:
         """For the daemon, which holds the folder's lock."""
         if not (key := _stored_key(folder)):
-            key, path = os.urandom(_KEY_BYTES), folder / KEY_NAME
-            path.unlink(missing_ok=True)
-            path.touch(0o600, exist_ok=False)
-            path.write_bytes(key)
+            key = os.urandom(_KEY_BYTES)
+            own.make_folder(own.path(str(folder)))
+            own.write(str(key_file(folder)), key)
         return cls(key)
 
     def close(self, value: bytes) -> bytes:
@@ -58,8 +58,12 @@ class Seal:
         return (int.from_bytes(value) ^ int.from_bytes(stream)).to_bytes(len(value))
 
 
+def key_file(folder: Path) -> Path:
+    return Path(own.path(str(folder), "key"))
+
+
 def _stored_key(folder: Path) -> bytes | None:
     with suppress(OSError):
-        if len(key := (folder / KEY_NAME).read_bytes()) == _KEY_BYTES:
+        if len(key := key_file(folder).read_bytes()) == _KEY_BYTES:
             return key
     return None
