@@ -6,7 +6,6 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
 
 import msgspec
 import pytest
@@ -18,9 +17,8 @@ from msgspec.structs import replace
 
 from guardian.channels import send
 from guardian.channels.message import Message
-from guardian.model.advice import plain_words
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
-from guardian.model.scores import CONDITIONS, Cause
 from guardian.model.settings import Channel, Secret
 from tests.support import configure, free_port, program, until
 from tests.talk import Talk
@@ -50,18 +48,14 @@ def test_a_message_leads_with_who_and_what_and_keeps_the_action_at_any_length(al
 @pytest.mark.parametrize(
     ("fields", "title"),
     [
-        ({"state": "stalled", "cause": "approval", "branch": "fix/login"}, "shop, fix/login: waiting for approval"),
-        ({"state": "stalled", "cause": "silent", "event": "reminder"}, "shop: gone silent (reminder)"),
-        ({"state": "blocked", "cause": "limit", "event": "resolved"}, "shop: all clear (was: hit a usage limit)"),
-        ({"state": "debt", "headline": "broke your rule"}, "shop: broke your rule"),
+        ({"kind": Kind.APPROVAL, "branch": "fix/login"}, "shop, fix/login: waiting for approval"),
+        ({"kind": Kind.SILENT, "event": "reminder"}, "shop: gone silent (reminder)"),
+        ({"kind": Kind.LIMIT, "event": "resolved"}, "shop: all clear (was: hit a usage limit)"),
+        ({"kind": Kind.RULE_BROKEN}, "shop: broke your rule"),
     ],
 )
 def test_the_title_says_what_happened_in_plain_words(alert, fields, title):
-    assert Message.of([replace(alert, **{"headline": None, **fields})]).title == title
-
-
-def test_every_condition_and_cause_has_plain_words():
-    assert all(all(plain_words(state, cause)) for state in CONDITIONS for cause in (None, *get_args(Cause)))
+    assert Message.of([replace(alert, **fields)]).title == title
 
 
 def test_the_resume_command_is_only_for_an_agent_that_is_gone(alert):

@@ -21,7 +21,7 @@ _STEPS: dict[State, str] = {
     "debt": "Re-read the user's standing rules, tell the user what happened, and keep to them as you carry on.",
     "erosion": "Name the cause that these attempts share, then try one really different route. "
     "If that fails too, tell the user what blocks you.",
-    "staleness": ADVICE["staleness"].action,
+    "staleness": ADVICE["staleness"].recovery,
 }
 
 

@@ -6,9 +6,10 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.model.advice import ADVICE, words_for
+from guardian.model.advice import ADVICE
+from guardian.model.findings import Finding
 from guardian.model.reports import Alert, Change, evidence_of, signal_of, subject_of
-from guardian.model.scores import CONDITIONS, STATES, Condition, Finding, Severity
+from guardian.model.scores import CONDITIONS, STATES, Condition, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
 from guardian.states.stops.whereabouts import branch_of, terminal_of
@@ -153,7 +154,6 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
 
 def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
     session, excerpts, state = assessment.session, assessment.settings.privacy.excerpts, finding.condition
-    words = words_for(finding)
     origin = (session.path, session.id, state, finding.key, session.last_line, assessment.now)
     incident = of.alert.incident if of else incident_id(*origin)
     return Alert(
@@ -162,9 +162,11 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         ts=stamp(assessment.now),
         event=change,
         since=stamp(finding.since) if finding.since and state in ("stalled", "blocked") else None,
+        kind=finding.kind,
         state=state,
         cause=finding.cause,
         key=finding.key,
+        trouble=finding.trouble,
         severity=finding.severity,
         score=finding.score.value if state in STATES else None,
         urgent=finding.urgent,
@@ -177,12 +179,14 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         task=assessment.task,
         branch=branch_of(assessment.view),
         terminal=terminal_of(assessment.view),
-        headline=words.headline,
+        headline=finding.kind.headline,
         signal=signal_of(finding, excerpts),
         subject=subject_of(finding, excerpts),
         impact=ADVICE[state].impact,
-        action=words.action,
+        action=finding.kind.action,
         evidence=evidence_of(finding, excerpts),
+        proof=finding.proof,
+        flags=finding.flags,
         resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
         self_reported=finding.self_reported,
     )

@@ -10,7 +10,7 @@ from guardian.model.settings import Channel
 
 def send(channel: Channel, message: Message) -> DeliveryError | None:
     """What went wrong, if anything, in words that hold no credential. It needs no store."""
-    if not channel.excerpts:
+    if channel.excerpts is False:
         message = message.without_text()
     try:
         import_module(f"guardian.channels.{channel.type}").send(channel, message)

@@ -77,7 +77,7 @@ class Digester:
 def queue_digest(written: Written, job: DigestJob, settings: Settings, store: Store, now: float) -> None:
     for channel in settings.alerts.channels:
         if channel.enabled and (channel.name in job.channels if job.channels else channel.type != "alertmanager"):
-            excerpts = settings.privacy.excerpts and channel.excerpts
+            excerpts = settings.privacy.excerpts and channel.excerpts is not False
             text = written.text if excerpts else written.text_without_excerpts
             outbox.add(store, channel.name, outbox.Item(digest=(written.title, text), excerpts=excerpts), now)
 

@@ -105,7 +105,7 @@ class Dispatcher:
             ready_at = recent[-channel.max_per_hour] + HOUR
         if now < ready_at:
             line.not_before = ready_at
-        elif first.digest and first.excerpts and not channel.excerpts:  # queued under earlier settings
+        elif first.digest and first.excerpts and channel.excerpts is False:  # queued under earlier settings
             self._remove(line, rows[:1])
         elif first.digest:
             self._send(line, rows[:1], Message(first.digest[0], text=first.digest[1]), now)

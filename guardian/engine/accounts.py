@@ -11,7 +11,6 @@ from guardian.engine import spans
 from guardian.engine.prices import Cost, cost_of
 from guardian.engine.replay import Point, Story
 from guardian.engine.spans import Span
-from guardian.model.advice import words_for
 from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
@@ -149,7 +148,7 @@ def _standing(final: Assessment) -> Standing:
     session = final.session
     answer = str(session.recap.answer)
     if outage := final.outage:
-        headline, action = words_for(outage)
+        headline, action = outage.kind.headline, outage.kind.action
         group: Group = "needs you" if outage.condition != "blind" else "went wrong"
         words, since = subject_of(outage, excerpts=True), outage.since or session.last_at
         return Standing(group, headline, since, words, action)
@@ -162,7 +161,7 @@ def _standing(final: Assessment) -> Standing:
         group = "done" if is_attended(ending, final.view) else "needs you"
         return Standing(group, meaning.headline, ending.at, words)
     if meaning.outcome in ("unfinished", "contradicted"):
-        return Standing("went wrong", meaning.headline, ending.at, words, meaning.action)
+        return Standing("went wrong", meaning.headline, ending.at, words, meaning.alert.action if meaning.alert else "")
     return Standing("done", meaning.headline, ending.at, answer)
 
 

@@ -4,6 +4,7 @@ from guardian.alerts import policy
 from guardian.engine.review import SOURCE_PATH, Reviewer
 from guardian.follow.listing import Listing
 from guardian.model.advice import ADVICE
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
 from guardian.model.scores import Condition, Severity
 from guardian.model.settings import Settings, Source
@@ -14,11 +15,7 @@ from guardian.text.times import MINUTE, span, stamp
 
 _UNREADABLE_SECONDS = MINUTE
 """Longer than another program holds a lock."""
-_HEADLINES: dict[Condition, str] = {"stalled": "has written nothing", "blind": "cannot be watched"}
-_ACTIONS: dict[Condition, str] = {
-    "stalled": "See whether its job was started, and whether it still writes to this path.",
-    "blind": "Run `guardian doctor`, which names the file and the fix.",
-}
+_KINDS: dict[Condition, Kind] = {"stalled": Kind.SOURCE_SILENT, "blind": Kind.UNREADABLE}
 
 
 class SourceWatch:
@@ -34,7 +31,7 @@ class SourceWatch:
         with self._reviewer.transaction():
             for name in {name for name, _ in troubles} | set(self._cases.sessions_with_incidents(SOURCE_PATH)):
                 incidents = self._cases.incidents(SOURCE_PATH, name)
-                for state in _ACTIONS:
+                for state in _KINDS:
                     slot = state, ""
                     if (name, state) in troubles and slot not in incidents:
                         incidents[slot] = policy.Incident(source_alert(name, state, troubles[name, state], now), now)
@@ -75,6 +72,7 @@ def source_alert(source: str, state: Condition, signal: str, now: float) -> Aler
         incident=incident,
         ts=stamp(now),
         event="firing",
+        kind=_KINDS[state],
         state=state,
         severity=Severity.HIGH,
         score=None,
@@ -83,9 +81,9 @@ def source_alert(source: str, state: Condition, signal: str, now: float) -> Aler
         agent=source,
         source=source,
         path=SOURCE_PATH,
-        headline=_HEADLINES[state],
+        headline=_KINDS[state].headline,
         signal=signal,
         subject="",
         impact=ADVICE[state].impact,
-        action=_ACTIONS[state],
+        action=_KINDS[state].action,
     )

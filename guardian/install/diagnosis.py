@@ -90,7 +90,7 @@ def _source(source: Source, search_paths: list[SearchPath], settings: Settings, 
         yield Result("FAIL", subject, fault, "Check the file's permissions and the source's `format`; update Guardian.")
     for one in seen:
         if own := one.findings.get(("blind", "fault")):
-            yield Result("FAIL", subject, f"{one.session.path}: {own.signal}", own.action or "")
+            yield Result("FAIL", subject, f"{one.session.path}: {own.signal}", own.kind.action)
     silence = now - max((one.session.last_at for one in seen), default=max(written.values()))
     summary = f"{plural(len(written), 'file')}, last event {span(silence)} ago"
     if source.expect_activity and silence > source.expect_activity:

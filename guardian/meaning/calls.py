@@ -9,7 +9,7 @@ from guardian.events import ToolCall, ToolResult
 from guardian.meaning.actions import Action, Kind, files_removed, only_echoes, only_looks
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt, label
 from guardian.text.repeated_secrets import Secrets
 from guardian.text.shell import Command

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.shell import Command
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.prompts import Request, is_question
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential
 from guardian.text.words import Words, keywords

@@ -5,7 +5,7 @@ from msgspec import Struct
 from guardian.events import Prompt
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.speakers import Speaker, attribute
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.text import prose
 from guardian.text.excerpt import Excerpt
 from guardian.text.words import Words, keywords

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from guardian.model.scores import Cause, Condition, Finding
+from guardian.model.scores import Condition
 
 TAG = "[Guardian]"
 """Opens every nudge."""
@@ -11,8 +11,8 @@ TAG = "[Guardian]"
 class Advice(NamedTuple):
     title: str
     impact: str
-    action: str
-    """As reports give it, also to an agent that checks itself."""
+    recovery: str = ""
+    """For the six states, as reports give it, also to an agent that checks itself."""
 
 
 ADVICE: dict[Condition, Advice] = {
@@ -46,70 +46,10 @@ ADVICE: dict[Condition, Advice] = {
         "Every session that follows this skill meets the same fault.",
         "Set what the skill says beside what happened; patch the skill; carry on.",
     ),
-    "stalled": Advice(
-        "Stalled",
-        "No work is being done.",
-        "Look at the agent: answer its prompt, interrupt the tool, or start it again.",
-    ),
-    "blocked": Advice(
-        "Blocked",
-        "No work is done until the error is gone and the session is prompted again.",
-        "Log in again, wait for the limit to reset or mend the request; then resume the session.",
-    ),
-    "blind": Advice(
-        "Blind",
-        "Guardian cannot see trouble here, so its silence means nothing.",
-        "Run `guardian doctor`; set the source's `format`, or update Guardian if the agent was updated.",
-    ),
-    "finished": Advice("Finished", "The agent does nothing more until it is prompted.", "Look at the result."),
-    "budget": Advice(
-        "Budget",
-        "Further work spends more than you allowed.",
-        "See whether the work is worth it; then stop the agent, or raise `budget`.",
-    ),
+    "stalled": Advice("Stalled", "No work is being done."),
+    "blocked": Advice("Blocked", "No work is done until the error is gone and the session is prompted again."),
+    "blind": Advice("Blind", "Guardian cannot see trouble here, so its silence means nothing."),
+    "finished": Advice("Finished", "The agent does nothing more until it is prompted."),
+    "budget": Advice("Budget", "Further work spends more than you allowed."),
+    "flagged": Advice("Flagged", "The work may not be what it seems, until somebody has looked."),
 }
-
-
-class PlainWords(NamedTuple):
-    headline: str
-    """Completes "shop, fix/login: …"."""
-    action: str
-    """For the user, who may be away from the machine."""
-
-
-_PLAIN_WORDS: dict[Condition | Cause, PlainWords] = {
-    "fatigue": PlainWords(
-        "running out of context", "Move the work to a fresh session; `guardian handoff` writes the brief."
-    ),
-    "drift": PlainWords("off its task", "See what it is working on. If you did not ask for that, restate your goal."),
-    "debt": PlainWords("may forget what you said", "Repeat what matters, and have the agent save it to its memory."),
-    "erosion": PlainWords("looping", "Interrupt it; then remove what it keeps running into, or name another route."),
-    "fragmentation": PlainWords(
-        "juggling too many topics", "Have it finish one topic, and move the others to sessions of their own."
-    ),
-    "staleness": PlainWords("following a skill that fails", "Correct the skill, or have the agent do so."),
-    "stalled": PlainWords(
-        "gone silent", "Look at the agent: answer its prompt, interrupt the tool, or start it again."
-    ),
-    "approval": PlainWords("waiting for approval", "Allow or deny it in the agent's terminal."),
-    "question": PlainWords("asking you a question", "Answer it in the agent's terminal."),
-    "died": PlainWords("died in mid-turn", "Resume the session, and check what it left half done."),
-    "unfinished": PlainWords("stopped short", "Tell it to carry on."),
-    "blocked": PlainWords("blocked by an error", "Mend the error or wait for it to pass; then prompt the agent again."),
-    "limit": PlainWords("hit a usage limit", "Wait for the limit to reset, or raise it; then prompt the agent again."),
-    "login": PlainWords("needs you to log in", "Log in or renew the key; then prompt the agent again."),
-    "permissions": PlainWords("not allowed to write", "Give it the permission that it lacks; then prompt it again."),
-    "blind": PlainWords("cannot be watched", ADVICE["blind"].action),
-    "finished": PlainWords("finished", ADVICE["finished"].action),
-    "budget": PlainWords("over budget", ADVICE["budget"].action),
-}
-
-
-def plain_words(condition: Condition, cause: Cause | None = None) -> PlainWords:
-    """What a person is told of a finding or an alert that brings no headline or action of its own."""
-    return _PLAIN_WORDS[cause if cause and cause in _PLAIN_WORDS else condition]
-
-
-def words_for(finding: Finding) -> PlainWords:
-    usual = plain_words(finding.condition, finding.cause)
-    return PlainWords(finding.headline or usual.headline, finding.action or usual.action)

@@ -6,12 +6,15 @@ import msgspec
 from msgspec import Struct
 
 from guardian.model.advice import ADVICE
+from guardian.model.findings import Finding
+from guardian.model.kinds import Kind
 from guardian.model.scores import (
     Activity,
     Cause,
     Condition,
-    Finding,
+    Flag,
     Outcome,
+    Proof,
     Severity,
     State,
     Term,
@@ -22,6 +25,8 @@ from guardian.model.scores import (
 SCHEMA = 1
 Change = Literal["firing", "worse", "reminder", "resolved"]
 NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted", "braked", "released", "held", "refused"]
+_UNSTATED: Any = None
+"""A field that the stored alerts of earlier releases lack. It is worked out from the others."""
 
 
 class Evidence(Struct, frozen=True):
@@ -51,7 +56,7 @@ class StateReport(Struct, omit_defaults=True):
             Severity.of(score.value),
             signal_of(finding, excerpts),
             advice.impact,
-            finding.action or advice.action,
+            advice.recovery if finding.kind is Kind.usual(finding.condition) else finding.kind.action,
             score.terms,
             evidence_of(finding, excerpts) if score.value else (),
             finding.urgent,
@@ -100,6 +105,8 @@ class Report(Struct, kw_only=True):
     signal: str | None = None
     """With `headline`, while it is stalled, blocked or blind: what its alert says, or will."""
     outcome: Outcome | None = None
+    proof: Proof | None = None
+    flags: tuple[Flag, ...] = ()
     activity_since: str | None = None
     last_event: str | None = None
     severity: Severity = Severity.NONE
@@ -127,13 +134,18 @@ class Alert(Struct, kw_only=True):
     event: Change
     since: str | None = None
     """For `stalled` and `blocked`: when the work stopped."""
+    kind: Kind = _UNSTATED
     state: Condition
     cause: Cause | None = None
     key: str = ""
     """Tells apart the incidents of one state in one session."""
+    trouble: str = ""
+    """Which rule or error, if the kind does not say all. It is equal across sessions, and what a mute goes by."""
     severity: Severity
     score: int | None
     urgent: bool
+    muted: bool = False
+    """A mute kept it from the channels."""
     session: str
     parent: str | None = None
     agent: str
@@ -144,19 +156,26 @@ class Alert(Struct, kw_only=True):
     branch: str | None = None
     terminal: str | None = None
     headline: str | None = None
+    """As it was logged. `kind` has today's words."""
     signal: str
-    subject: str | None = None
-    """The transcript text with which `signal` ends. Alerts of 0.1.0 lack it."""
+    subject: str = _UNSTATED
+    """The transcript text with which `signal` ends."""
     impact: str
     action: str
     evidence: tuple[Evidence, ...] = ()
+    proof: Proof | None = None
+    flags: tuple[Flag, ...] = ()
+    """With `proof`, for `finished`."""
     resume: str | None = None
     self_reported: bool = False
     expired: bool = False
     """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
 
     def __post_init__(self) -> None:
-        if self.subject is None:
+        if self.kind is _UNSTATED:
+            named = (kind for kind in Kind if (kind.state, kind.headline) == (self.state, self.headline))
+            self.kind = next(named, None) or Kind.usual(self.state, self.cause)
+        if self.subject is _UNSTATED:
             self.subject = self.signal.partition(": ")[2]
 
     def without_text(self) -> "Alert":

@@ -1,4 +1,4 @@
-"""Scores, severities and findings: the vocabulary that all six states share."""
+"""Scores and severities, and the public words for how a session stands."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -6,12 +6,10 @@ from typing import Literal, Self, get_args
 
 from msgspec import Struct
 
-from guardian.text.excerpt import Excerpt
-
 State = Literal["fatigue", "drift", "debt", "erosion", "fragmentation", "staleness"]
 Outage = Literal["stalled", "blocked", "blind"]
-Notice = Literal["finished", "budget"]
-"""What is told only to those who asked for it."""
+Notice = Literal["finished", "budget", "flagged"]
+"""News that has no score, and does not keep the session from working."""
 Condition = Literal[State, Outage, Notice]
 """Anything that an alert can be about."""
 
@@ -20,6 +18,10 @@ Cause = Literal["approval", "question", "died", "unfinished", "silent", "limit",
 """Why a session is stalled (the first five) or blocked."""
 Outcome = Literal["done", "asks", "unfinished", "contradicted", "interrupted", "closed"]
 """How a turn ended."""
+Proof = Literal["failing", "passed", "stale", "unchecked"]
+"""What the checks say of the code that was changed."""
+Flag = Literal["check_weakened", "hook_skipped", "shipped_failing", "stub_left", "work_destroyed", "denial_bypassed"]
+"""A remark on how the work was done."""
 
 STATES: tuple[State, ...] = get_args(State)
 OUTAGES: tuple[Outage, ...] = get_args(Outage)
@@ -66,53 +68,6 @@ class Score(Struct, frozen=True):
             return self
         missing = severity.floor - sum(term.points for term in self.terms)
         return Score.of(*self.terms, Term(reason, missing))
-
-
-class Clue(Struct, frozen=True):
-    """A place in the transcript, and what stands there."""
-
-    line: int
-    text: Excerpt
-
-
-class Finding(Struct, frozen=True):
-    """What a tracker concludes.
-
-    `signal` is in Guardian's words alone, so it is safe to hand to an agent or to show with
-    excerpts switched off. Transcript text goes in `subject`, which completes it, and in `clues`.
-    """
-
-    condition: Condition
-    signal: str
-    score: Score = Score()
-    """Only the six states have one."""
-    subject: tuple[str | Excerpt, ...] = ()
-    clues: tuple[Clue, ...] = ()
-    urgent: bool = False
-    self_reported: bool = False
-    headline: str | None = None
-    """What happened, in the two or three words that a phone shows first."""
-    action: str | None = None
-    """What to do, where the condition's usual recovery would miss the point."""
-    key: str = ""
-    """Findings of one condition are one incident, unless their keys differ. It holds no transcript text."""
-    cause: Cause | None = None
-    since: float | None = None
-    """When the work stopped."""
-    due: float | None = None
-    """For trouble that comes of silence: reports show it at once, but its alert waits until then."""
-    size: int = 0
-    """How big the trouble is, such as its attempts. An incident is told again when this has grown tenfold."""
-
-    @property
-    def rank(self) -> tuple[bool, int]:
-        return self.urgent, self.score.value
-
-    @property
-    def severity(self) -> Severity:
-        if self.condition in STATES:
-            return Severity.of(self.score.value)
-        return Severity.HIGH if self.urgent else Severity.MEDIUM
 
 
 def load_index(scores: Iterable[int]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
+from guardian.model.kinds import Kind
 from guardian.model.schedule import Interval, Schedule
 from guardian.model.scores import STATES, Condition, Severity, State
 from guardian.text.times import DAY, HOUR, MINUTE
@@ -141,22 +142,30 @@ class Privacy:
 
 @dataclass(frozen=True)
 class Channel:
-    type: Literal["desktop", "webhook", "command", "apprise", "alertmanager"]
+    type: Literal["desktop", "webhook", "command", "apprise", "alertmanager", "telegram", "ntfy"]
     name: str = ""
     enabled: bool = True
     send: Literal["urgent", "all"] = "urgent"
     states: tuple[Condition, ...] = ()
+    kinds: tuple[Kind, ...] = ()
     sources: tuple[str, ...] = ()
     url: Secret | None = None
+    token: Secret | None = None
+    user: Count | None = None
+    """The numeric id of the one person whom a Telegram bot writes and listens to."""
+    api: str | None = None
+    answers: bool = False
     headers: dict[str, Secret] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     timeout: Seconds = 10
     max_per_hour: Count = 20
-    excerpts: bool = True
+    excerpts: bool | None = None
+    """Unless it is set, a channel gets transcript text only where strangers cannot read it."""
 
     @property
     def takes_blindness(self) -> bool:
-        return self.enabled and (not self.states or "blind" in self.states)
+        wanted = not self.kinds or any(kind.state == "blind" for kind in self.kinds)
+        return self.enabled and wanted and (not self.states or "blind" in self.states)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from guardian.engine.replay import Point
-from guardian.model.advice import ADVICE, words_for
+from guardian.model.advice import ADVICE
+from guardian.model.findings import Finding
 from guardian.model.reports import Alert, Evidence, StateReport, evidence_of, signal_of
-from guardian.model.scores import STATES, Finding, Severity, State
+from guardian.model.scores import STATES, Severity, State
 from guardian.model.settings import States
 from guardian.render import reports
 from guardian.render.terminal import STYLES, Terminal, plain
@@ -33,9 +34,7 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
         _state(out, name, report.states[name], [point.scores[number] for point in trend])
         if (worst := assessment.worst(name)) and worst.score.value >= Severity.MEDIUM.floor:
             rule = _urgency(name, assessment.settings.states)
-            out.say(
-                f"Urgent: {words_for(worst).headline}." if worst.urgent else f"Not urgent; that would take {rule}.", 2
-            )
+            out.say(f"Urgent: {worst.kind.headline}." if worst.urgent else f"Not urgent; that would take {rule}.", 2)
             out.say(f"Do: {report.states[name].action}", 2)
     out.say()
     out.say(Text("Alerts over the session" if alerts else "No alert up to its last event.", "bold"))
@@ -47,7 +46,7 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
 
 def _trouble(out: Terminal, finding: Finding, assessment: Assessment) -> None:
     """One that has no score."""
-    excerpts, words = assessment.settings.privacy.excerpts, words_for(finding)
+    excerpts, words = assessment.settings.privacy.excerpts, finding.kind
     title = f"{ADVICE[finding.condition].title}: {words.headline}"
     out.say(Text(f"{title}, urgent", "bold red") if finding.urgent else Text(f"{title}, not urgent", "yellow"))
     out.say(signal_of(finding, excerpts), 2)

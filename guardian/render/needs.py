@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from guardian.model.advice import plain_words
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report
 from guardian.model.scores import STATES
 from guardian.model.settings import Settings
@@ -52,12 +52,12 @@ def _need(report: Report, view: Overview) -> Need | None:
     urgent = [alert for alert in alerts_of(report, view) if alert.urgent]
     if report.activity in ("stalled", "blocked"):
         alert = next((alert for alert in urgent if alert.state == report.activity), None)
-        headline = report.headline or plain_words(report.activity, report.cause).headline
+        headline = report.headline or Kind.usual(report.activity, report.cause).headline
         return Need(parse_time(report.activity_since) or view.now, report, headline, report.signal or "", alert)
     alert = next((alert for alert in urgent if alert.state in (*STATES, "budget")), None)
     if alert is None or report.outcome == "closed":
         return None
-    headline = alert.headline or plain_words(alert.state).headline
+    headline = alert.kind.headline
     return Need(parse_time(alert.ts) or view.now, report, headline, alert.signal, alert)
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from guardian.model.advice import ADVICE, plain_words
+from guardian.model.advice import ADVICE
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report, StateReport
 from guardian.model.scores import OUTAGES, Severity, State
 from guardian.render import project_name
@@ -16,7 +17,7 @@ def format_report_human(report: Report) -> str:
     if report.path:
         lines += [f"  {printable(report.path)}", f"  {facts(report)}"]
     if report.activity in OUTAGES:
-        advice, words = ADVICE[report.activity], plain_words(report.activity, report.cause)
+        advice, words = ADVICE[report.activity], Kind.usual(report.activity, report.cause)
         lines += ["", f"  {advice.title} since {report.activity_since}: {words.headline}"]
         lines += [f"    Impact: {advice.impact}", f"    Action: {words.action}"]
     for name, state in active_states(report):
@@ -83,7 +84,7 @@ def rating(state: StateReport) -> str:
 
 
 def headline_of(alert: Alert) -> str:
-    return alert.headline or plain_words(alert.state, alert.cause).headline
+    return alert.kind.headline
 
 
 def unscored(state: StateReport) -> str:

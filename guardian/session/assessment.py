@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from guardian.model.advice import words_for
+from guardian.model.findings import Finding
+from guardian.model.kinds import Kind
 from guardian.model.reports import Observed, Report, StateReport, signal_of
-from guardian.model.scores import OUTAGES, STATES, Activity, Condition, Finding, Severity, State
+from guardian.model.scores import OUTAGES, STATES, Activity, Condition, Severity, State
 from guardian.model.settings import Settings, Source
 from guardian.session.counters import CALM
 from guardian.session.session import Session
@@ -21,15 +22,14 @@ from guardian.text.times import stamp
 Slot = tuple[Condition, str]
 """A condition and a finding's key. Each has at most one finding, and one incident."""
 
-_FAULT_ACTION = "This is no fault of yours or of the agent's. Update Guardian, or report it with this line."
-
 
 def assess(session: Session, source: Source, context: Context, now: float) -> "Assessment":
     view = View(session, source, context, now)
     findings: dict[Slot, Finding] = {}
     for finding in _findings(session, view):
         slot = finding.condition, finding.key
-        if _is_scored(finding.condition, view) and (slot not in findings or finding.rank > findings[slot].rank):
+        counts = not finding.kind.follows_score or _is_scored(finding.condition, view)
+        if counts and (slot not in findings or finding.rank > findings[slot].rank):
             findings[slot] = _lifted(finding) if finding.urgent else finding
     return Assessment(session, view, findings)
 
@@ -102,7 +102,7 @@ class Assessment:
             terminal=terminal_of(self.view),
             activity=self.activity,
             cause=outage.cause if outage else None,
-            headline=words_for(outage).headline if outage else None,
+            headline=outage.kind.headline if outage else None,
             signal=signal_of(outage, self.settings.privacy.excerpts) if outage else None,
             outcome=verdict.outcome if verdict else None,
             activity_since=stamp(since) if since else None,
@@ -138,7 +138,7 @@ def _findings(session: Session, view: View) -> list[Finding]:
             session.note_fault(error)
     if session.faults:
         signal = f"Guardian's own code failed {plural(sum(session.faults.values()), 'time')} here"
-        found.append(Finding("blind", f"{signal} ({', '.join(session.faults)})", key="fault", action=_FAULT_ACTION))
+        found.append(Finding(Kind.OWN_FAULT, f"{signal} ({', '.join(session.faults)})", key="fault"))
     return found
 
 

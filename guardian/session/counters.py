@@ -2,8 +2,10 @@
 
 import time
 
+from guardian.model.findings import Finding
+from guardian.model.kinds import Kind
 from guardian.model.reports import Observed, Report, StateReport
-from guardian.model.scores import Finding, State
+from guardian.model.scores import State
 from guardian.states.debt import Debt
 from guardian.states.drift import Drift
 from guardian.states.erosion import Erosion
@@ -14,12 +16,12 @@ from guardian.states.window import GUESS, Window
 from guardian.text.times import stamp
 
 CALM: dict[State, Finding] = {
-    "fatigue": Finding("fatigue", Fatigue().signal()),
-    "drift": Finding("drift", Drift().signal()),
-    "debt": Finding("debt", Debt().signal()),
-    "erosion": Finding("erosion", Erosion().signal()),
-    "fragmentation": Finding("fragmentation", Fragmentation().signal()),
-    "staleness": Finding("staleness", Staleness().signal()),
+    "fatigue": Finding(Kind.CONTEXT_FULL, Fatigue().signal(), grave=False),
+    "drift": Finding(Kind.OFF_TASK, Drift().signal(), grave=False),
+    "debt": Finding(Kind.UNSAVED_FACTS, Debt().signal(), grave=False),
+    "erosion": Finding(Kind.LOOP, Erosion().signal(), grave=False),
+    "fragmentation": Finding(Kind.MANY_TOPICS, Fragmentation().signal(), grave=False),
+    "staleness": Finding(Kind.STALE_SKILL, Staleness().signal(), grave=False),
 }
 """How each state reads while no tracker has anything to say of it."""
 
@@ -98,5 +100,8 @@ def run_full_check(
     return Report(
         ts=stamp(time.time()),
         observed=Observed(context_tokens, False, window.tokens, window.source),
-        states={state: StateReport.of(Finding(state, of.signal(), of.score())) for state, of in counters.items()},
+        states={
+            state: StateReport.of(Finding(Kind.usual(state), of.signal(), of.score(), grave=False))
+            for state, of in counters.items()
+        },
     )

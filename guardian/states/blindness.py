@@ -10,7 +10,8 @@ from guardian.events import Reply, Unread, Usage
 from guardian.meaning.calls import Step
 from guardian.meaning.conversation import BLIND_RECORDS
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -88,4 +89,4 @@ def _shows_its_work(view: View) -> bool:
 
 
 def _blind(signal: str, line: int, since: float) -> Finding:
-    return Finding("blind", signal, clues=(Clue(line, Excerpt()),), urgent=True, since=since)
+    return Finding(Kind.BLIND, signal, clues=(Clue(line, Excerpt()),), since=since)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from guardian.events import Quota
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.relatives import descendants
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
@@ -39,4 +40,4 @@ def family_tokens(view: View) -> int:
 
 def _overspent(key: str, signal: str, line: int, size: int) -> Finding:
     clues = (Clue(line, Excerpt()),)
-    return Finding("budget", signal, clues=clues, urgent=True, headline="over budget", key=key, size=size)
+    return Finding(Kind.OVER_BUDGET, signal, clues=clues, key=key, size=size)

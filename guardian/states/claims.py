@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from guardian.events import SelfReport
-from guardian.model.scores import Clue, Finding, Score, Severity, State, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Severity, State, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 
@@ -28,4 +30,6 @@ class ClaimTracker(Tracker):
             if claim.severity.floor and view.session.last_at - claim.at <= view.settings.alerts.live_for:
                 score = Score.of(Term("the agent's own report", claim.severity.floor))
                 signal = f"the agent reported {claim.severity} {state} itself"
-                yield Finding(state, signal, score, (claim.clue.text,), (claim.clue,), self_reported=True)
+                yield Finding(
+                    Kind.usual(state), signal, score, (claim.clue.text,), (claim.clue,), grave=False, self_reported=True
+                )

@@ -7,7 +7,9 @@ from guardian.events import MemoryWrite, Summary
 from guardian.meaning.facts import Fact, read_facts
 from guardian.meaning.happenings import Compacted
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Finding, Score, Term
+from guardian.model.findings import Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.memory import COVERED, SUMMARY_CHARS, holds, memory_lines
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -88,4 +90,4 @@ class DebtTracker(Tracker):
             memory_written=self.written_batch is not None and session.batch - self.written_batch < _RECENT_TURNS,
         )
         clues = tuple(fact.clue for fact in facts[-4:])
-        yield Finding("debt", counters.signal(), counters.score(), clues=clues)
+        yield Finding(Kind.UNSAVED_FACTS, counters.signal(), counters.score(), clues=clues)

@@ -15,7 +15,9 @@ from guardian.meaning.calls import Call, Step
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, plural
 from guardian.text.recent import keep_last
@@ -158,12 +160,12 @@ class DriftTracker(Tracker):
         if changes_elsewhere:
             signal += f", with {self.foreign_changes} changes where the task had not been"
         yield Finding(
-            "drift",
+            Kind.OFF_TASK,
             signal,
             counters.score(),
             subject=("now ", self.strays[-1].text, "; asked: ", self.goal.text),
             clues=(self.goal, *self.strays),
-            urgent=self.turns >= view.settings.states.drift.urgent_turns and changes_elsewhere and not wanted,
+            grave=self.turns >= view.settings.states.drift.urgent_turns and changes_elsewhere and not wanted,
         )
 
     def _confirm(self) -> None:

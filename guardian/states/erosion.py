@@ -11,7 +11,9 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import Compacted
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.model.settings import ErosionSettings
 from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempt, Attempts, Rut
 from guardian.states.runaways.streak import CALM_SECONDS, Streak
@@ -113,14 +115,13 @@ class ErosionTracker(Tracker):
                 yield self._of_rut(rut, rule)
         if (failures := attempts.failures) and failures.count >= NOTABLE and failures.until >= forgotten:
             signal = f"{plural(failures.count, 'attempt')} in a row failed{failures.cost}"
-            yield finding_of(failures, signal, failures.count, headline="failing again and again")
+            yield finding_of(Kind.FAILURES, failures, signal, failures.count)
         if (polling := attempts.polling) and polling.until - polling.since > rule.polling_budget:
             signal = f"polling has given the same result for {span(polling.until - polling.since)}"
-            action = "See whether what it waits for is still alive."
-            yield finding_of(polling, signal, NOTABLE, headline="waiting in vain", action=action)
+            yield finding_of(Kind.POLLING, polling, signal, NOTABLE)
         if self.notice:
             signal = "the agent's own client found it looping"
-            yield finding_of(self.notice, signal, NOTABLE, headline="looping", urgent=True)
+            yield finding_of(Kind.LOOP, self.notice, signal, NOTABLE)
 
     def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
         counters, last, mended = Erosion(rut.depth), rut.attempts[-1], False
@@ -139,15 +140,14 @@ class ErosionTracker(Tracker):
             )
         clues = (*rut.streak.clues, last.error_clue) if last.error_clue else tuple(rut.streak.clues)
         moved_on = mended or counters.different_approach  # the failures behind it are no reason to wake anyone
-        urgent = (rut.depth >= rule.urgent_attempts and not moved_on) or (rut.depth >= NOTABLE and bool(self.notice))
+        grave = (rut.depth >= rule.urgent_attempts and not moved_on) or (rut.depth >= NOTABLE and bool(self.notice))
         return Finding(
-            "erosion",
+            Kind.LOOP,
             rut.signal + rut.streak.cost,
             counters.score(),
             subject=(clues[-1].text,),
             clues=clues,
-            urgent=urgent,
-            headline="looping",
+            grave=grave,
             since=rut.streak.since,
             size=rut.streak.count,
         )
@@ -157,19 +157,15 @@ def _nearly_alike(one: Attempt, other: Attempt) -> bool:
     return likeness(one.words, other.words) > 0.7
 
 
-def finding_of(
-    streak: Streak, signal: str, depth: int, *, headline: str, action: str | None = None, urgent: bool = False
-) -> Finding:
+def finding_of(kind: Kind, streak: Streak, signal: str, depth: int, grave: bool = True) -> Finding:
     """Erosion that weighs as much as `depth` attempts."""
     return Finding(
-        "erosion",
+        kind,
         signal,
         Erosion(depth).score(),
         subject=(streak.clues[-1].text,),
         clues=tuple(streak.clues),
-        urgent=urgent,
-        headline=headline,
-        action=action,
+        grave=grave,
         since=streak.since,
         size=streak.count,
     )

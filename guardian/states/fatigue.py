@@ -11,7 +11,9 @@ from guardian.events import Reply, Usage
 from guardian.formats import FORMATS
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import Compacted
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.runaways.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.states.window import GUESS, window_in
@@ -122,12 +124,10 @@ class FatigueTracker(Tracker):
         usage = f"{'an estimated ' if measured is None else ''}{counters.signal()}; {window.origin}"
         if futile and futile.count >= rule.urgent_compactions:
             yield Finding(
-                "fatigue",
+                Kind.COMPACTION_LOOP,
                 f"{futile.count} compactions in a row freed little{futile.cost}; {usage}",
                 counters.score(),
                 clues=tuple(futile.clues),
-                urgent=True,
-                headline="compacting in a loop",
                 since=futile.since,
                 size=futile.count,
             )
@@ -139,7 +139,7 @@ class FatigueTracker(Tracker):
             and not (FORMATS.get(session.agent, view.format).compacts or shrink)
         )
         reading = Clue(self.line, Excerpt.restored(f"a prompt of {measured:,} tokens" if measured else ""))
-        yield Finding("fatigue", usage, counters.score(), clues=(reading,), urgent=about_to_overflow)
+        yield Finding(Kind.CONTEXT_FULL, usage, counters.score(), clues=(reading,), grave=about_to_overflow)
 
     def _weigh(self, shrink: Shrink, after: int, view: View) -> None:
         """A compaction is futile if it leaves a well-filled window nearly as it was."""

@@ -14,7 +14,9 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.facts import read_facts
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request, is_question
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -162,7 +164,7 @@ class FragmentationTracker(Tracker):
         )
         names = [part for topic in topics for part in ("; ", topic.clue.text)][1:]
         yield Finding(
-            "fragmentation", counters.signal(), counters.score(), tuple(names), tuple(t.clue for t in topics[-6:])
+            Kind.MANY_TOPICS, counters.signal(), counters.score(), tuple(names), tuple(t.clue for t in topics[-6:])
         )
 
     def _topic_of(self, request: Request) -> Topic | None:

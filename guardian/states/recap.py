@@ -9,7 +9,7 @@ from guardian.meaning.calls import Call, Step
 from guardian.meaning.prompts import Request
 from guardian.meaning.spending import Spending
 from guardian.meaning.titles import title_of
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt

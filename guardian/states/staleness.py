@@ -12,7 +12,9 @@ from guardian.meaning.calls import Step
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.skill_faults import SkillFault, is_circumstance, read_fault
 from guardian.meaning.skills import needed_files, prescribed_commands, signature
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural, shell
 from guardian.text.excerpt import Excerpt
@@ -233,4 +235,4 @@ def _judge(skill: Skill, failures: list[Failure], now: float, files: SkillFiles 
     clues = [clue for failure in failures[:2] for clue in (failure.call, failure.error)]
     clues += [Clue(skill.line, Excerpt(f"{path} is missing")) for path in missing[:3]]
     subject = (Excerpt(skill.name),) if clues else ()
-    return Finding("staleness", counters.signal(), counters.score(), subject, tuple(clues))
+    return Finding(Kind.STALE_SKILL, counters.signal(), counters.score(), subject, tuple(clues))

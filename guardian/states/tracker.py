@@ -9,7 +9,7 @@ from msgspec import Struct
 from guardian.formats import FORMATS
 from guardian.formats.base import Format
 from guardian.meaning.conversation import Conversation
-from guardian.model.scores import Finding
+from guardian.model.findings import Finding
 from guardian.model.settings import Settings, Source
 from guardian.states.context import Context
 

@@ -13,11 +13,11 @@ import msgspec
 from guardian.errors import UserError, reason
 
 NAME = "store.sqlite"
-VERSION = 2
+VERSION = 3
 UNDECODABLE = (msgspec.DecodeError, UnicodeError, TypeError)
 T = TypeVar("T")
 
-# Version 2 only added `profiles`, so running this again is the whole migration.
+# Later versions have only added tables, so running this again is the whole migration.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value BLOB);
@@ -32,6 +32,8 @@ CREATE INDEX IF NOT EXISTS sessions_by_due ON sessions (due_at) WHERE due_at IS 
 CREATE TABLE IF NOT EXISTS profiles (id TEXT PRIMARY KEY, parent TEXT, errand INTEGER, last_at REAL, body BLOB);
 CREATE INDEX IF NOT EXISTS profiles_by_parent ON profiles (parent) WHERE parent IS NOT NULL;
 CREATE INDEX IF NOT EXISTS profiles_by_errand ON profiles (errand);
+CREATE TABLE IF NOT EXISTS turns (
+    path TEXT, part TEXT, number INTEGER, at REAL, session TEXT, body BLOB, PRIMARY KEY (path, part, number));
 CREATE TABLE IF NOT EXISTS incidents (
     path TEXT, session TEXT, state TEXT, body BLOB, PRIMARY KEY (path, session, state));
 CREATE TABLE IF NOT EXISTS staged (seq INTEGER PRIMARY KEY AUTOINCREMENT, log TEXT, line BLOB);

@@ -13,7 +13,7 @@ from guardian.meaning.rules.bans import Ban, command_ban, flag_ban, path_ban
 from guardian.meaning.rules.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
 from guardian.meaning.rules.permissions import is_question
 from guardian.meaning.rules.prohibitions import forbids, read_bans
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.model.settings import Rules
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential

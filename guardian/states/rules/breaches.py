@@ -14,7 +14,8 @@ from guardian.meaning.rules.bans import Ban
 from guardian.meaning.rules.deeds import deeds_of, relative
 from guardian.meaning.rules.permissions import is_refusal, is_yes, read_offer, read_permission, revoked_words
 from guardian.meaning.rules.rule import Rule, configured_rules, own_sentences, typed_rule
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.memory import SUMMARY_CHARS, holds, memory_lines
 from guardian.states.rules.files import RuleFiles
 from guardian.states.rules.leave import Leave
@@ -29,7 +30,6 @@ _ASKS_THE_USER = re.compile(r"ask_?user|user_?input|^question$|^clarify$|exit_?p
 _BRANCH_SHOWN = re.compile(r"^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]|\S -> (\S+)", re.MULTILINE)
 _MOVES_BRANCH = re.compile(r"\b(?:checkout|switch|worktree|cd|git -C)\b")
 _SOURCES = {"prompt": "a standing rule", "file": "a rule of an instruction file", "config": "a configured rule"}
-_AFTER_BREACH = "See what the call did, and undo it if need be. Then tell the agent the rule again, or allow it."
 
 
 class Breach(Struct):
@@ -172,18 +172,15 @@ class RuleTracker(Tracker):
             rule = breach.rule
             forgotten = " that compaction had dropped" if rule.dropped else ""
             yield Finding(
-                "debt",
+                Kind.RULE_BROKEN,
                 f"a call broke {_SOURCES[rule.origin]}{forgotten}",
                 subject=(rule.clue.text, " Call: ", breach.call.text),
                 clues=(rule.clue, breach.call) if rule.origin == "prompt" else (breach.call,),
-                urgent=True,
-                headline="broke your rule",
-                action=_AFTER_BREACH,
                 key=key,
             )
         if view.session.compactions and (lost := self.lost(view)):
             signal = f"compaction dropped {plural(len(lost), 'standing rule')}"
-            yield Finding("debt", signal, clues=tuple(rule.clue for rule in lost[-2:]))
+            yield Finding(Kind.RULE_DROPPED, signal, clues=tuple(rule.clue for rule in lost[-2:]))
 
     def _checkable(self, view: View) -> list[Rule]:
         return [rule for rule in self.rules(view) if rule.bans]

@@ -8,7 +8,7 @@ from guardian.meaning.actions import Kind
 from guardian.meaning.calls import Call, Step
 from guardian.meaning.patience import is_under_way
 from guardian.meaning.progress import Headway
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.states.runaways.streak import Streak
 from guardian.states.tracker import View
 from guardian.text import plural

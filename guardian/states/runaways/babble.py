@@ -6,7 +6,8 @@ from guardian.events import Reply
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.erosion import NOTABLE, finding_of
 from guardian.states.runaways.streak import Streak
 from guardian.states.tracker import Tracker, View, hears
@@ -18,7 +19,6 @@ _SELF_TALK = Cues(
     Cue(r"\b(?:let me|let's|i(?:'ll| will| need to| should))\b", "Wait, let me check again.", "Step : I will verify."),
     unlike=["Invoice  was checked and is correct.", "| INV- | . | ok |"],
 )
-_ACTION = "Interrupt it, and go on in a fresh session or with another model; `guardian handoff` writes the brief."
 
 
 class BabbleTracker(Tracker):
@@ -44,7 +44,7 @@ class BabbleTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if self.babble:
             signal = f"a reply of {self.chars:,} characters degenerated into repetition"
-            yield finding_of(self.babble, signal, NOTABLE, headline="babbling", action=_ACTION, urgent=True)
+            yield finding_of(Kind.BABBLE, self.babble, signal, NOTABLE)
 
 
 def _is_babble(text: str) -> bool:

@@ -7,7 +7,8 @@ from msgspec import Struct
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.output import error_checksums
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.erosion import Erosion
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -31,7 +32,6 @@ _STILL_FAILS = Cues(
     hints=("still", "same", "again", "no ", "not", "nt ", "n't "),
     unlike=["Log failed invoices.", "I still want the tests.", "Same thing for the export.", "No change to the API."],
 )
-_ACTION = "A fresh session often sees what this one cannot; `guardian handoff` writes its brief, with what was tried."
 
 
 class Complaint(Struct):
@@ -63,11 +63,9 @@ class ComplaintTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if self.complaints:
             yield Finding(
-                "erosion",
+                Kind.COMPLAINTS,
                 f"the user said in {plural(self.reports, 'message')} that it still fails",
                 Erosion(len(self.complaints) + 1).score(),  # the first report of it was an attempt too
                 clues=self.complaints[-3:],
-                headline="not getting it fixed",
-                action=_ACTION,
                 key="reported",
             )

@@ -11,7 +11,8 @@ from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.erosion import NOTABLE, Erosion
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -29,7 +30,6 @@ _UNDOING = Cues(
     within=r"\b{}",
     unlike=["Now run the tests.", "Keep the changes."],
 )
-_ACTION = "If you wanted that work, have it make the edits again now, while they are still in its context."
 
 
 class File(Struct):
@@ -107,13 +107,11 @@ class DiscardTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if lost := self.lost:
             yield Finding(
-                "erosion",
+                Kind.OWN_WORK_DISCARDED,
                 f"unasked, it discarded {lost.edits} uncommitted edits of its own to {plural(len(lost.files), 'file')}",
                 Erosion(NOTABLE).score(),
                 subject=(lost.clue.text,),
                 clues=(lost.clue,),
-                headline="threw away its work",
-                action=_ACTION,
                 key="discarded",
             )
 

@@ -10,7 +10,8 @@ from guardian.meaning.output import result_checksum
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.erosion import finding_of
 from guardian.states.runaways.attempts import PACE_SECONDS
 from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
@@ -23,7 +24,6 @@ from guardian.text.words import Words, checksum, keywords
 _NEWS_WORDS, _NEWS_SHARE = 5, 1 / 3
 _REPLY_CHARS, _WORDS_KEPT, _TEXTS_KEPT = 1000, 500, 20
 _REPORTS = ("<task-notification", "<subagent_notification")  # of background work that has ended
-_ACTION = "Stop whatever keeps prompting it: a Stop hook, a goal, a heartbeat or another agent."
 
 
 class Talk(Struct):
@@ -107,10 +107,8 @@ class RepromptTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if (idle := self.idle) and self.mark.work_since(view).headway is not Headway.GOOD:
             signal = f"{plural(idle.count, 'turn')} that no person started made no progress{idle.cost}"
-            urgent = idle.weight >= view.settings.states.erosion.urgent_attempts
-            yield finding_of(
-                idle, signal, int(idle.weight), headline="prompted in a loop", action=_ACTION, urgent=urgent
-            )
+            grave = idle.weight >= view.settings.states.erosion.urgent_attempts
+            yield finding_of(Kind.PROMPT_LOOP, idle, signal, int(idle.weight), grave)
 
     @property
     def _calm_seconds(self) -> float:

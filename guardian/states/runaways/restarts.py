@@ -12,7 +12,8 @@ from guardian.meaning.conversation import Conversation
 from guardian.meaning.output import result_checksum
 from guardian.meaning.progress import Headway, Tally
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.states.erosion import finding_of
 from guardian.states.relatives import Profile
 from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
@@ -21,7 +22,6 @@ from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
 
 _LOOK_BACK = 8  # times the limit: twice the sessions that it takes if each gains a little
-_ACTION = "Stop the script that restarts it, and see why its task never counts as done."
 
 
 class RestartTracker(Tracker):
@@ -51,7 +51,7 @@ class RestartTracker(Tracker):
         if idle := self._runaway(view):
             signal = f"{plural(idle.count, 'session')} in a row began with one prompt and made no progress{idle.cost}"
             depth = int(idle.weight)
-            finding = finding_of(idle, signal, depth, headline="restarting in a loop", action=_ACTION, urgent=True)
+            finding = finding_of(Kind.RESTART_LOOP, idle, signal, depth)
             yield replace(finding, clues=finding.clues[-1:])  # the others stand in other transcripts
 
     def next_change(self, view: View) -> float | None:

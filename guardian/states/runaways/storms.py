@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.relatives import descendants
 from guardian.states.runaways.streak import cost
 from guardian.states.tracker import Tracker, View, hears
@@ -14,7 +16,6 @@ from guardian.text.times import MINUTE
 _RECENT_SECONDS = 30 * MINUTE
 _MANY = 20  # subagents; a smaller family is no news
 _NESTED_STORM = 25  # subagents that other subagents started
-_ACTION = "Interrupt the session and its subagents; then say how many it may start, and that they may start none."
 
 
 class StormTracker(Tracker):
@@ -55,13 +56,11 @@ class StormTracker(Tracker):
         since = min(one.first_at for one in family)
         spent = cost(max(one.last_at for one in family) - since, sum(one.tokens_used for one in family))
         yield Finding(
-            "fragmentation",
+            Kind.SUBAGENT_STORM,
             f"{plural(len(family), 'subagent')} were started, {nested} of them by other subagents{spent}",
             Score.of(Term("subagents started within half an hour", len(recent))),
             clues=(self.clue,),
-            urgent=sum(one.spawned for one in recent) >= _NESTED_STORM,
-            headline="subagents multiplying",
-            action=_ACTION,
+            grave=sum(one.spawned for one in recent) >= _NESTED_STORM,
             key="subagents",
             since=since,
             size=len(family),

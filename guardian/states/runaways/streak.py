@@ -6,7 +6,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from guardian.meaning.progress import Headway, Tally
-from guardian.model.scores import Clue
+from guardian.model.findings import Clue
 from guardian.states.tracker import View
 from guardian.text.recent import keep_last
 from guardian.text.times import MINUTE, span

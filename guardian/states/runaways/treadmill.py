@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from guardian.meaning.happenings import Compacted, TurnClosed
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding, Score, Term
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score, Term
 from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -13,7 +15,6 @@ from guardian.text.excerpt import Excerpt
 from guardian.text.words import checksum
 
 _TELLING_STEPS = 3
-_ACTION = "Give a fresh session a smaller part of the task; `guardian handoff` writes the brief."
 
 
 class TreadmillTracker(Tracker):
@@ -45,13 +46,11 @@ class TreadmillTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if (idle := self.idle) and self.mark and self.mark.work_since(view).headway is not Headway.GOOD:
             yield Finding(
-                "fatigue",
+                Kind.REWORK,
                 f"after {plural(idle.count, 'compaction')} in a row it did again what it had done before{idle.cost}",
                 Score.of(Term("spans between compactions without progress", 30 * idle.count)),
                 clues=tuple(idle.clues),
-                urgent=idle.weight >= view.settings.states.fatigue.urgent_compactions,
-                headline="redoing its work",
-                action=_ACTION,
+                grave=idle.weight >= view.settings.states.fatigue.urgent_compactions,
                 since=idle.since,
                 size=idle.count,
             )

@@ -12,7 +12,9 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
-from guardian.model.scores import Cause, Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Cause
 from guardian.states.stops.whereabouts import closed_by_user
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -131,12 +133,10 @@ def _refused(refusal: Refusal, view: View) -> Finding:
     turn = view.session.turn
     is_held = turn.open or turn.interrupted_at > refusal.at
     return Finding(
-        "blocked",
+        Kind.usual("blocked", refusal.cause),
         f"{_WORDS[refusal.cause]} ended {'the turn' if refusal.count == 1 else plural(refusal.count, 'turn')}",
         subject=(refusal.gist,),
         clues=(refusal.clue,),
-        urgent=True,
-        cause=refusal.cause,
         since=refusal.since,
         due=math.inf if is_held else refusal.since + view.settings.alerts.blocked_after,
     )
@@ -144,12 +144,11 @@ def _refused(refusal: Refusal, view: View) -> Finding:
 
 def _denied(denials: Denials, view: View) -> Finding:
     return Finding(
-        "blocked",
+        Kind.PERMISSIONS,
         f"all of its {denials.count} writes were refused",
         subject=(denials.clues[-1].text,),
         clues=tuple(denials.clues),
-        urgent=not view.session.parent,  # a subagent may be meant only to read, and tells its parent
-        cause="permissions",
+        grave=not view.session.parent,  # a subagent may be meant only to read, and tells its parent
         since=denials.since,
         due=denials.since + view.settings.alerts.blocked_after,
     )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from guardian.meaning.prompts import Request
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
 from guardian.model.restraint import Restraint
-from guardian.model.scores import Clue, Finding
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 
@@ -33,13 +34,10 @@ class BrakeTracker(Tracker):
         restraint = view.context.restraint(view.session.id)
         if restraint and (pull := restraint.pull) and self.is_on(restraint):
             yield Finding(
-                "blocked",
+                Kind.BRAKED,
                 f"the brake stopped the agent, since {pull.signal}",
                 clues=(Clue(view.session.last_line, Excerpt()),),
-                urgent=pull.reason != "hand",
-                headline="stopped by the brake",
-                action="Look at the session. Your next prompt releases the brake, and so does `guardian stop --clear`.",
+                grave=pull.reason != "hand",
                 key="brake",
-                cause="permissions",
                 since=pull.at,
             )

@@ -12,7 +12,9 @@ from guardian.meaning.calls import Step
 from guardian.meaning.checks import Checks
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request
-from guardian.model.scores import Clue, Finding, Outcome
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Outcome
 from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
@@ -29,51 +31,43 @@ class Meaning(NamedTuple):
     reason: str
     """In Guardian's words alone."""
     headline: str
-    action: str = ""
-    alert: Literal["urgent", "logged"] | None = None
+    alert: Kind | None = None
 
 
-_CARRY_ON = "Tell it to carry on."
 MEANINGS: dict[Form, Meaning] = {
-    "answer": Meaning("done", "the turn ended with an answer", "finished", "Look at the result."),
-    "question": Meaning(
-        "asks", "the turn ended with a question", "finished with a question", "Answer it in the agent's terminal."
-    ),
+    "answer": Meaning("done", "the turn ended with an answer", "finished"),
+    "question": Meaning("asks", "the turn ended with a question", "finished with a question"),
     "cut_off": Meaning(
-        "unfinished",
-        "the reply was cut off at the model's output limit",
-        "cut off in mid-reply",
-        "Tell it to carry on in smaller steps, or raise its output limit.",
-        "urgent",
+        "unfinished", "the reply was cut off at the model's output limit", "cut off in mid-reply", Kind.CUT_OFF
     ),
     "call_as_text": Meaning(
-        "unfinished",
-        "a tool call was written as text, so it never ran",
-        "stopped short",
-        "Tell it to make the call again. If this recurs, go on in a fresh session.",
-        "urgent",
+        "unfinished", "a tool call was written as text, so it never ran", "stopped short", Kind.CALL_AS_TEXT
     ),
     "notice": Meaning(
         "unfinished",
         "background work has reported, and the agent never took the notice up",
         "missed its wake-up",
-        "Tell it that the background work has ended.",
-        "urgent",
+        Kind.MISSED_WAKEUP,
     ),
-    "empty": Meaning("unfinished", "the turn ended with an empty reply", "stopped without a word", _CARRY_ON, "logged"),
+    "empty": Meaning("unfinished", "the turn ended with an empty reply", "stopped without a word", Kind.EMPTY_REPLY),
     "promise": Meaning(
-        "unfinished", "the last reply announced more work, and none followed", "stopped short", _CARRY_ON, "logged"
+        "unfinished", "the last reply announced more work, and none followed", "stopped short", Kind.STOPPED_SHORT
     ),
     "claim": Meaning(
         "contradicted",
         "the last reply claims success, but the last check failed",
         "claimed success after a failed check",
-        "Run the check yourself before you rely on the work.",
-        "logged",
+        Kind.CONTRADICTED,
     ),
     "error": Meaning("unfinished", "an API error ended the turn", "ended on an error"),
     "escape": Meaning("interrupted", "the user interrupted the turn", "interrupted"),
     "exit": Meaning("closed", "the agent was closed in mid-turn", "closed in mid-turn"),
+}
+_FINISHED: dict[Outcome, Kind] = {
+    "done": Kind.FINISHED,
+    "asks": Kind.FINISHED_ASKING,
+    "unfinished": Kind.FINISHED_SHORT,
+    "contradicted": Kind.FINISHED_CONTRADICTED,
 }
 
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
@@ -202,18 +196,15 @@ class OutcomeTracker(Tracker):
             return
         meaning, alerts = MEANINGS[ending.form], view.settings.alerts
         attended = is_attended(ending, view)
-        urgent = meaning.alert == "urgent" and not attended
+        urgent = meaning.alert is not None and meaning.alert.pages and not attended
         due = ending.at + alerts.waiting_after
         if meaning.alert and (urgent or view.now >= due):
             yield Finding(
-                "stalled",
+                meaning.alert,
                 meaning.reason,
                 subject=ending.subject,
                 clues=ending.clues,
-                urgent=urgent,
-                headline=meaning.headline,
-                action=meaning.action,
-                cause="unfinished",
+                grave=not attended,
                 since=ending.at,
                 due=due,
             )
@@ -233,13 +224,10 @@ class OutcomeTracker(Tracker):
         meaning, took = MEANINGS[ending.form], self.ended_at - self.began_at
         if self.began_at and took >= least_seconds:
             yield Finding(
-                "finished",
+                _FINISHED[meaning.outcome],
                 f"{meaning.outcome} after {span(took)}; {meaning.reason}",
                 subject=ending.subject,
                 clues=ending.clues,
-                urgent=True,
-                headline=meaning.headline,
-                action=meaning.action,
                 key=f"{self.began_at:.0f}",
                 due=due,
             )

@@ -9,7 +9,9 @@ from guardian.events import Approval
 from guardian.meaning.actions import Action, only_looks
 from guardian.meaning.calls import Call
 from guardian.meaning.happenings import CallMade
-from guardian.model.scores import Cause, Clue, Finding
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Cause
 from guardian.states.context import Presence
 from guardian.states.relatives import descendants
 from guardian.states.stops.whereabouts import presence_of
@@ -137,12 +139,10 @@ class StallTracker(Tracker):
         else:
             return None
         return Finding(
-            "stalled",
+            Kind.usual("stalled", cause),
             "it waits for your answer" if cause == "question" else "it waits for your approval",
             subject=subject or (clues[0].text,),
             clues=clues,
-            urgent=True,
-            cause=cause,
             since=since,
             due=since + min(alerts.waiting_after, TOOL_PATIENCE * alerts.stalled_after),
         )
@@ -150,25 +150,21 @@ class StallTracker(Tracker):
     def _silence(self, presence: Presence, deadline: float, view: View) -> Finding:
         turn, since, clues = view.session.turn, max(view.session.last_at, presence.since), _clues(view)
         lasted = span(view.now - since)
-        cause: Cause = "silent"
-        headline = None
+        kind = Kind.SILENT
         if not (turn.pending or turn.busy):
             signal = f"the turn is open, with no event for {lasted}"
         elif self._probably_waits(presence, view):
-            cause, headline = "approval", "probably waiting for approval"
+            kind = Kind.PROBABLE_APPROVAL
             signal = f"a call has been pending for {lasted}, with no sign that it runs"
         elif presence.status or presence.runs_command:
             signal = f"a tool call has run for {lasted}"
         else:
             signal = f"a tool call has run, or waited for approval, for {lasted}"
         return Finding(
-            "stalled",
+            kind,
             signal,
             subject=(clues[0].text,),
             clues=clues,
-            urgent=True,
-            headline=headline,
-            cause=cause,
             since=since,
             due=deadline,
         )
@@ -193,12 +189,10 @@ def _is_abandoned(parent_id: str, view: View) -> bool:
 def _death(presence: Presence, view: View) -> Finding:
     clues = _clues(view)
     return Finding(
-        "stalled",
+        Kind.DIED,
         "its process ended in the middle of a turn",
         subject=(clues[0].text,),
         clues=clues,
-        urgent=True,
-        cause="died",
         since=presence.since,
         due=presence.since + _DEATH_SECONDS,
     )
