@@ -3,12 +3,15 @@
 from msgspec import Struct
 
 from guardian.store.database import Store
+from guardian.text.times import local
 
 
 class Health(Struct):
     pid: int = 0
     started_at: float = 0
     enabled: bool = True
+    version: str = ""
+    """The daemon's release. Those up to 0.2.0 do not say."""
     sees_nothing: bool = False
     next_check: tuple[float, str] | None = None
     config_error: str | None = None
@@ -46,8 +49,21 @@ class Rebuilding(Struct):
 class ChannelHealth(Struct):
     sent_at: list[float] = []
     """The messages of the last hour, or the latest one."""
+    failed_at: list[float] = []
+    """The failed tries of the last hour that may have been shown all the same."""
     error: str | None = None
     failing_since: float | None = None
+    held_until: float | None = None
+    """While `max_per_hour` keeps an urgent alert waiting."""
+    deaf: str | None = None
+    """Why a channel that takes answers is not listening."""
+
+    def trouble(self, now: float) -> str | None:
+        if self.error:
+            return self.error
+        if self.held_until and now < self.held_until:
+            return f"an urgent alert is held by `max_per_hour` until {local(self.held_until)}"
+        return self.deaf and f"not listening for answers: {self.deaf}"
 
     @classmethod
     def load(cls, store: Store, channel: str) -> "ChannelHealth":
