@@ -71,6 +71,10 @@ class ToolResult(Struct, frozen=True):
     cancelled: bool = False
     denied: bool = False
     """The client's permissions or a hook refused the call, so it never ran."""
+    running_as: str = ""
+    """The call has returned, but its process runs on under this handle."""
+    ends: str = ""
+    """The handle of the process whose end this is. A notice of that, which answers no call, has no `id`."""
 
 
 class Busy(Struct, frozen=True):
@@ -98,6 +102,8 @@ class Spent(Struct, frozen=True):
     cache_read: int = 0
     cache_write: int = 0
     dollars: float | None = None
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, which costs more."""
 
     @property
     def tokens(self) -> int:

@@ -269,7 +269,8 @@ def _without_the_model(record: Record) -> Events:
 
 def _spent(usage: Record, output: int) -> events.Spent:
     read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
-    return events.Spent(count(usage, "input_tokens"), output, read, written)
+    for_an_hour = min(written, count(usage.get("cache_creation") or {}, "ephemeral_1h_input_tokens"))
+    return events.Spent(count(usage, "input_tokens"), output, read, written, cache_write_1h=for_an_hour)
 
 
 def _result(block: Record, record: Record) -> Events:
@@ -321,5 +322,5 @@ FORMAT = Format(
         "{folder}/../../rules/*.md",
     ),
     memory_files=("{cwd}/CLAUDE.md", "{cwd}/CLAUDE.local.md", "{folder}/memory/*.md", "{folder}/../../CLAUDE.md"),
-    resume="claude --resume {}",
+    resume="cd {cwd} && claude --resume {}",
 )

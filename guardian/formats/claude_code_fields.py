@@ -17,6 +17,7 @@ class _Block(TypedDict, total=False):
 class _Usage(TypedDict, total=False):
     input_tokens: Any
     cache_creation_input_tokens: Any
+    cache_creation: Any
     cache_read_input_tokens: Any
     output_tokens: Any
     iterations: Any

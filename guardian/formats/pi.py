@@ -143,5 +143,5 @@ FORMAT = Format(
     compacts=True,
     instruction_files=("AGENTS.md", "{folder}/../../AGENTS.md"),
     memory_files=("{cwd}/AGENTS.md",),
-    resume="pi --session {}",
+    resume="cd {cwd} && pi --session {}",
 )

@@ -108,7 +108,8 @@ class Draft:
     def ask(self) -> Ask | None:
         """None if it was stored with excerpts switched off."""
         if self._call:
-            self._call, self._ask = None, ask_of(*self._call)
+            self._ask = ask_of(*self._call)
+            self._call = None
         return self._ask
 
     def __str__(self) -> str:
