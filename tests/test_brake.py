@@ -9,6 +9,7 @@ import time
 import pytest
 
 from guardian.engine.brake import Question
+from guardian.store.restraints import Restraints
 from tests.support import SCRIPTS, Watch, configure, logged, unpack, until
 from tests.talk import GOAL, Talk
 
@@ -155,8 +156,10 @@ def test_stop_pulls_and_releases_the_brake_by_hand_in_each_agents_shape(home, da
     configure(home)
     daemon.start()
     session = until(lambda: logged(home, "checks"))[0]["session"]
+    assert "may not stop" in guardian("stop", session).out
+    assert "Released" in guardian("stop", session, "--clear").out
     assert hook(event, session, **LIST) is None
-    assert guardian("stop", session).status == 0
+    assert "stops at its next call" in guardian("stop", session).out
     assert set(hook(event, session, **LIST)) == keys
     assert "Released" in guardian("stop", session, "--clear").out
     assert hook(event, session, **LIST) is None
@@ -170,6 +173,23 @@ def test_the_persons_prompt_releases_it_before_the_transcript_shows_it(home):
     assert agent.asks()
     agent.asks("UserPromptSubmit", prompt="Try the other branch.")
     assert agent.asks() is None
+
+
+def test_it_holds_when_the_session_is_long_forgotten(home):
+    agent = Agent(home)
+    agent.asks("GuardianPull")
+    Restraints(agent.watch.settings).prune_mailboxes(before=time.time() + 60)
+    agent.path.unlink()
+    agent.watch.step()
+
+    def asks(event, **fields):
+        return agent.watch.monitor.consult(Question(event, "s", **fields), agent.watch.now)
+
+    assert asks("PreToolUse")["continue"] is False
+    asks("UserPromptSubmit", prompt="<task-notification>done</task-notification>")
+    assert asks("PreToolUse")
+    asks("UserPromptSubmit", prompt="Go on.")
+    assert asks("PreToolUse") is None
 
 
 def test_with_a_daemon_that_does_not_answer_the_call_runs(home, daemon):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from guardian.hook import lock
-from guardian.hook.mailbox import Mailbox
+from guardian.hook.mailbox import FOLDER, Mailbox
 from guardian.text.times import MINUTE, stamp
 from tests.claw import Claw
 from tests.support import SAMPLES, SCRIPTS, Watch, configure, logged, unpack, until
@@ -82,7 +82,7 @@ def test_bad_input_gets_silence(folder, given):
 
 def test_a_session_id_cannot_name_another_folder(folder, home):
     hook({"hook_event_name": "PostToolUse", "session_id": "../../../out"})
-    assert os.listdir(f"{folder}/mailbox") == ["_________out"]
+    assert os.listdir(f"{folder}/{FOLDER}") == ["_________out"]
 
 
 def test_without_a_daemon_the_hook_is_silent_and_writes_nothing(home):

@@ -5,7 +5,8 @@ from guardian.cli.inputs import Inputs
 from guardian.cli.options import settings_of
 from guardian.errors import UserError
 from guardian.hook import line
-from guardian.hook.mailbox import Mailbox
+from guardian.hook.mailbox import BRAKES, Mailbox
+from guardian.install.hooks import AgentSettings
 from guardian.model.paths import state_folder
 
 _AGENTS = ("claude-code", "codex", "gemini-cli")
@@ -23,7 +24,6 @@ def run(options: Namespace) -> int:
     name = session.parent or session.id
     if session.format not in _AGENTS:
         raise UserError(f"the brake works with {', '.join(_AGENTS)}, and this session is of {session.agent}.")
-    is_hooked = Mailbox(folder, name).has_listener()
     question = {"hook_event_name": "GuardianRelease" if options.clear else "GuardianPull", "session_id": name}
     try:
         answer = line.ask(folder, json.dumps(question).encode())
@@ -34,9 +34,12 @@ def run(options: Namespace) -> int:
     if options.clear:
         print(f"Released session {name}." if json.loads(answer)["was_on"] else f"Session {name} was not stopped.")
         return 0
-    print(f"Session {name} stops at its next call; a command that is running goes on. Your next prompt releases it.")
-    if not is_hooked:
+    if Mailbox(folder, name).holds(BRAKES):
         print(
-            f"Its hook has not been heard from, and nothing stops without it: `guardian hook install {session.format}`."
+            f"Session {name} stops at its next call; a command that is running goes on. Your next prompt releases it."
         )
+        return 0
+    print(f"The brake is on, but session {name} may not stop: its hook has never been run before a call.")
+    if not AgentSettings(session.format).is_current(state_folder(settings)):
+        print(f"Interrupt it in its terminal. `guardian hook install {session.format}` lets later sessions be stopped.")
     return 0

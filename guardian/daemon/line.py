@@ -1,30 +1,26 @@
-"""The daemon's end of the brake's line. Threads take the questions, and the worker answers them."""
+"""The daemon's end of the hook's line. It takes questions, and never an answer."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
 from socket import AF_UNIX, SHUT_RDWR, socket
 from threading import Thread
 
 import msgspec
-import structlog
 
-from guardian.engine.brake import Answer, Question
-from guardian.errors import reason
+from guardian.engine.brake import Question
 from guardian.follow.decoding import decode
-from guardian.hook import line
-from guardian.store.database import StoreError
+from guardian.hook import line, own
 
-log = structlog.get_logger()
+Attendant = Callable[[Question, socket], None]
+"""Writes the answer, if there is one. It has a thread to itself, and the line is hung up when it returns."""
 
 
-class BrakeLine:
-    def __init__(self, folder: Path, armed: bool, ring: Callable[[], None]) -> None:
-        self._folder, self._ring = folder, ring
-        self._waiting: SimpleQueue[tuple[Question, Future[Answer | None]]] = SimpleQueue()
+class HookLine:
+    def __init__(self, folder: Path, armed: Iterable[str], attendant: Attendant) -> None:
+        self._folder, self._attendant = folder, attendant
+        own.make_folder(own.path(str(folder)))
         self._clear_away()
         self._listener, descriptor = socket(AF_UNIX), os.open(folder, os.O_RDONLY)
         try:
@@ -33,23 +29,9 @@ class BrakeLine:
             os.close(descriptor)
         (folder / line.SOCKET).chmod(0o600)
         self._listener.listen()
-        if armed:
-            (folder / line.ARMED).touch(0o600)
+        for name in armed:
+            (folder / name).touch(0o600)
         Thread(target=self._listen, daemon=True).start()
-
-    def serve(self, answer: Callable[[Question], Answer | None]) -> None:
-        for _ in range(self._waiting.qsize()):
-            question, reply = self._waiting.get()
-            if not reply.set_running_or_notify_cancel():
-                continue
-            try:
-                reply.set_result(answer(question))
-            except StoreError:
-                reply.set_result(None)
-                raise
-            except Exception as error:  # noqa: BLE001 (the brake fails open)
-                reply.set_result(None)
-                log.error("brake_failed", reason=reason(error))
 
     def close(self) -> None:
         with suppress(OSError):
@@ -58,7 +40,7 @@ class BrakeLine:
         self._listener.close()
 
     def _clear_away(self) -> None:
-        for name in (line.ARMED, line.SOCKET):
+        for name in (line.BRAKING, line.ANSWERING, line.SOCKET):
             (self._folder / name).unlink(missing_ok=True)
 
     def _listen(self) -> None:
@@ -67,11 +49,7 @@ class BrakeLine:
                 Thread(target=self._attend, args=[self._listener.accept()[0]], daemon=True).start()
 
     def _attend(self, connection: socket) -> None:
-        reply: Future[Answer | None] = Future()
-        with connection, connection.makefile("rb") as incoming, suppress(OSError, ValueError, RecursionError):
+        # Whatever goes wrong, the hook hears nothing, and the agent goes on.
+        with connection, connection.makefile("rb") as incoming, suppress(Exception):
             connection.settimeout(line.PATIENCE_SECONDS)
-            self._waiting.put((msgspec.convert(decode(incoming.read(line.MAX_BYTES)), Question), reply))
-            self._ring()
-            if answer := reply.result(line.PATIENCE_SECONDS):
-                connection.sendall(msgspec.json.encode(answer))
-        reply.cancel()  # the hook has given up, so a hold or a refusal would be used up unheard
+            self._attendant(msgspec.convert(decode(incoming.read(line.MAX_BYTES)), Question), connection)

@@ -4,20 +4,25 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from socket import socket
 
+import msgspec
 import structlog
 
 from guardian.daemon.digester import Digester
 from guardian.daemon.dispatcher import Dispatcher
+from guardian.daemon.errands import Errands
 from guardian.daemon.inbox import Inbox, Pulse
-from guardian.daemon.line import BrakeLine
+from guardian.daemon.line import HookLine
 from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
 from guardian.daemon.timer import Timer
 from guardian.daemon.watcher import Watcher
+from guardian.engine.brake import Question
 from guardian.engine.monitor import Monitor
 from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
+from guardian.hook import line
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Check, DigestJob, Settings
@@ -44,7 +49,7 @@ class Runtime(ExitStack):
         self._upkeep, self._beats = Timer(), Timer()
         self._watcher: Watcher | None = None
         self._schedules: Schedules | None = None
-        self._line: BrakeLine | None = None
+        self._errands = Errands(inbox.hurry)
         self._reading = False
         with ExitStack() as undo:
             self._store = undo.enter_context(Store(state_folder(settings)))
@@ -99,8 +104,7 @@ class Runtime(ExitStack):
         if self.settings.enabled:
             if self._watcher:
                 moments.append(self._watcher.look(paths, now))
-            if self._line:
-                self._line.serve(lambda question: self._monitor.consult(question, now))
+            self._errands.run()
             for job in jobs:
                 self._run(job, now)
             self._digester.queue_finished(now)
@@ -140,12 +144,16 @@ class Runtime(ExitStack):
             self._digester.start(job, now)
 
     def _open_line(self) -> None:
+        armed = [line.BRAKING] if self.settings.brakes_anywhere else []
         try:
-            self._line = BrakeLine(state_folder(self.settings), self.settings.brakes_anywhere, self._inbox.hurry)
-            self.callback(self._line.close)
+            self.callback(HookLine(state_folder(self.settings), armed, self._attend).close)
         except OSError as error:
-            if self.settings.brakes_anywhere:
-                self._problems["brake"] = f"its socket cannot be made in the state folder ({reason(error)})"
+            if armed:
+                self._problems["hook"] = f"its socket cannot be made in the state folder ({reason(error)})"
+
+    def _attend(self, question: Question, hook: socket) -> None:
+        if answer := self._errands.ask(lambda: self._monitor.consult(question, time.time()), line.PATIENCE_SECONDS):
+            hook.sendall(msgspec.json.encode(answer))
 
     def _serve_metrics(self, address: tuple[str, int]) -> None:
         from guardian.daemon.metrics import MetricsServer  # heavy, and off by default

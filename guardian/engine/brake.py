@@ -42,6 +42,8 @@ class Question(Struct):
     session_id: str
     transcript_path: str | None = None
     agent_id: str | None = None
+    turn_id: str | None = None
+    """Only Codex gives one."""
     tool_name: str = ""
     tool_input: Any = None
     tool_use_id: str = ""
@@ -61,8 +63,10 @@ class BrakeControl:
 
     def answer(self, question: Question, now: float) -> Answer | None:
         moment, root = _MOMENTS.get(question.hook_event_name), self._assess(question.session_id, now)
-        if not (moment and root):
+        if not moment:
             return None
+        if not root:
+            return self._answer_unread(moment, question, now)
         restraint = self._restraints.load(root.session.id) or Restraint()
         before, pull = msgspec.json.encode(restraint), restraint.pull
         objection = self._decide(moment, question, restraint, root)
@@ -73,18 +77,32 @@ class BrakeControl:
             self._log(root, objection.event, objection.text)
         if moment in ("pull", "release"):
             return {"was_on": pull is not None}
-        return objection and _shaped(objection, question.hook_event_name, root.session.format)
+        return objection and _shaped(objection, question.hook_event_name, root.session.format == "codex")
+
+    def _answer_unread(self, moment: Moment, question: Question, now: float) -> Answer | None:
+        """A brake stays on even when the store has forgotten its session, or has yet to read it again."""
+        restraint = self._restraints.load(question.session_id)
+        if not (restraint and (pull := restraint.pull)):
+            return None
+        if moment == "release" or (moment == "prompt" and _is_the_persons(question, now)):
+            restraint.pull = None
+            self._restraints.save(question.session_id, restraint)
+        if moment in ("pull", "release"):
+            return {"was_on": True}
+        if moment == "prompt" or restraint.submitted_at > pull.at:
+            return None
+        return _shaped(brake.halt(pull), question.hook_event_name, is_codex=bool(question.turn_id))
 
     def _decide(self, moment: Moment, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
         if moment == "prompt":
-            if restraint.pull and read_request(Prompt(question.prompt), 0, root.now).human:
+            if restraint.pull and _is_the_persons(question, root.now):
                 restraint.submitted_at = root.now
             return None
         if restraint.pull and (moment == "release" or not root.session.brake.is_on(restraint)):
             brake.release(restraint, root)
             self._log(root, "released")
         if moment == "pull":
-            restraint.pull = Pull("hand", "the user ran `guardian stop`", root.now)
+            restraint.pull = Pull("hand", "the user asked for a stop", root.now)
         if moment == "release":
             return None
         enabled = root.settings.enabled and root.settings.brake.enabled
@@ -137,12 +155,16 @@ def _on_stop(question: Question, restraint: Restraint, root: Assessment) -> Obje
     return brake.second_look(restraint, root)
 
 
-def _shaped(objection: Objection, event: str, format: str) -> Answer:
+def _is_the_persons(question: Question, now: float) -> bool:
+    return read_request(Prompt(question.prompt), 0, now).human
+
+
+def _shaped(objection: Objection, event: str, is_codex: bool) -> Answer:
     ending: Answer = {"continue": False, "stopReason": objection.text} if objection.ends_turn else {}
     if event == "BeforeTool":
         return {"decision": "deny", "reason": objection.text, **ending}
     if event == "PreToolUse":
         denial = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": objection.text}
         # Codex throws away a whole answer that tries to end the turn, and then runs the call.
-        return {"hookSpecificOutput": denial, **({} if format == "codex" else ending)}
+        return {"hookSpecificOutput": denial, **({} if is_codex else ending)}
     return ending or {"decision": "block", "reason": objection.text}

@@ -1,4 +1,4 @@
-"""`guardian-hook [STATE_FOLDER]`: hands an agent its nudges, and the daemon's word on the brake.
+"""`guardian-hook [STATE_FOLDER]`: hands an agent its nudges, the brake's word, and its user's answers.
 
 It runs after every tool call, so it scores nothing and imports almost nothing. It always exits 0,
 since status 2 would block the user's prompt.
@@ -9,7 +9,7 @@ import os
 import sys
 
 from guardian.hook import line, lock, signals
-from guardian.hook.mailbox import RESTRAINT, Mailbox
+from guardian.hook.mailbox import BRAKES, RESTRAINT, Mailbox
 
 _HERMES = "pre_llm_call"
 _HERMES_REVIEW = "Review the conversation above and "
@@ -18,7 +18,8 @@ _HEARD = (
     *("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
     *("BeforeAgent", "AfterTool", _HERMES),
 )
-_BRAKED = ("PreToolUse", "Stop", "BeforeTool", "AfterAgent")
+_CALLS = ("PreToolUse", "BeforeTool")
+_BRAKED = (*_CALLS, "Stop", "AfterAgent")
 _RELEASING = ("UserPromptSubmit", "BeforeAgent")
 
 
@@ -27,7 +28,7 @@ def main() -> int:
         given, folder = sys.stdin.buffer.read(), _state_folder()
         payload = json.loads(given)
         signals.note(folder, payload)
-        if lock.is_held(folder) and (answer := _objection(payload, given, folder) or _nudges(payload, folder)):
+        if lock.is_held(folder) and (answer := _daemons_word(payload, given, folder) or _nudges(payload, folder)):
             os.write(1, answer + b"\n")
     except BaseException:  # noqa: BLE001 (whatever went wrong, the agent must not notice)
         return 0
@@ -39,14 +40,25 @@ def _state_folder() -> str:
     return sys.argv[1] if len(sys.argv) > 1 else default
 
 
-def _objection(payload: dict[str, object], given: bytes, folder: str) -> bytes:
-    event = payload["hook_event_name"]
-    armed = event in _BRAKED and os.path.exists(os.path.join(folder, line.ARMED))
-    restrained = event in _BRAKED + _RELEASING and Mailbox(folder, str(payload["session_id"])).holds(RESTRAINT)
+def _daemons_word(payload: dict[str, object], given: bytes, folder: str) -> bytes:
+    mailbox = Mailbox(folder, str(payload["session_id"]))
     try:
-        return line.ask(folder, given) if armed or restrained else b""
+        word = line.ask(folder, given) if _needs_the_daemon(payload, folder, mailbox) else b""
     except OSError:
-        return b""
+        word = b""
+    if not word and payload["hook_event_name"] in _CALLS and not mailbox.holds(BRAKES):
+        mailbox.write(BRAKES, b"")
+    return word
+
+
+def _needs_the_daemon(payload: dict[str, object], folder: str, mailbox: Mailbox) -> bool:
+    event = payload["hook_event_name"]
+    if event == "PermissionRequest":
+        # Codex, which alone gives a turn's id, and Claude Code's subagents show no dialog until the hook has ended.
+        hides_dialog = "turn_id" in payload or "agent_id" in payload
+        return not hides_dialog and os.path.exists(os.path.join(folder, line.ANSWERING))
+    armed = event in _BRAKED and os.path.exists(os.path.join(folder, line.BRAKING))
+    return armed or (event in _BRAKED + _RELEASING and mailbox.holds(RESTRAINT))
 
 
 def _nudges(payload: dict[str, object], folder: str) -> bytes:

@@ -1,15 +1,21 @@
-"""The hook's end of the line to the daemon, on which it asks whether the brake lets an agent go on.
+"""The hook's end of the line to the daemon: may this agent go on, and has its user answered from the phone?
 
 The daemon decides, since it knows the session. `guardian-hook` imports this module, so it must stay light.
 """
 
 import os
 
-SOCKET = "brake.sock"
-ARMED = "brake.armed"
-"""A file that exists while the brake is enabled for any folder. Without it the hook has nothing to ask."""
+from guardian.hook import own
+
+SOCKET = f"{own.FOLDER}/hook.sock"
+BRAKING, ANSWERING = f"{own.FOLDER}/braking", f"{own.FOLDER}/answering"
+"""Files that exist while the brake is enabled for any folder, and while any channel takes answers.
+Without them the hook has nothing to ask."""
+ARMED = BRAKING
 MAX_BYTES = 4 << 20
 PATIENCE_SECONDS = 3
+HOLD_ON = b"\n"
+"""The daemon's first word when the answer is the user's to give, and may take hours."""
 
 
 def address(folder: str, descriptor: int) -> str:
@@ -19,7 +25,7 @@ def address(folder: str, descriptor: int) -> str:
 
 
 def ask(folder: str, question: bytes) -> bytes:
-    """The daemon's answer, which is empty if it has no objection. Raises OSError if it gives none in time."""
+    """The daemon's answer, which is empty if it has none. Raises OSError if it says nothing in time."""
     import _socket  # `socket` takes as long to import as all the rest of the hook
 
     descriptor, connection = os.open(folder, os.O_RDONLY), _socket.socket(_socket.AF_UNIX)
@@ -28,7 +34,20 @@ def ask(folder: str, question: bytes) -> bytes:
         connection.connect(address(folder, descriptor))
         connection.sendall(question)
         connection.shutdown(_socket.SHUT_WR)
-        return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+        first = connection.recv(1)
+        if first == HOLD_ON and not _outwait(connection.fileno()):
+            return b""
+        return (first + b"".join(iter(lambda: connection.recv(1 << 16), b""))).strip()
     finally:
         connection.close()
         os.close(descriptor)
+
+
+def _outwait(connection: int) -> bool:
+    """Until the daemon speaks or hangs up. False if the agent is killed first, which only closes our output."""
+    import select
+
+    watched = select.poll()
+    watched.register(connection, select.POLLIN)
+    watched.register(1, select.POLLHUP)
+    return 1 not in dict(watched.poll())

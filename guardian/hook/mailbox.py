@@ -7,8 +7,12 @@ expires. `guardian-hook` imports this module, so it must stay light.
 import os
 import time
 
-FOLDER = "mailbox"
+from guardian.hook import own
+
+FOLDER = f"{own.FOLDER}/mailbox"
 RESTRAINT = "brake.json"
+BRAKES = "brakes"
+"""An empty file, which shows that the hook runs before this session's calls, and so can stop them."""
 _WAITING, _TAKEN = ".waiting", ".taken"
 
 
@@ -30,14 +34,8 @@ class Mailbox:
             return file.read()
 
     def write(self, name: str, content: bytes, modified: float | None = None) -> None:
-        """All at once, since the hook and commands read it at any moment."""
-        self._make_folder()
-        draft = os.path.join(self._folder, f"{name}.draft")
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(content)
-        if modified:
-            os.utime(draft, (modified, modified))
-        os.replace(draft, os.path.join(self._folder, name))
+        own.make_folder(self._folder)
+        own.write(os.path.join(self._folder, name), content, modified)
 
     def post(self, name: str, text: str, expires_at: float) -> None:
         self.write(name + _WAITING, text.encode(), expires_at)
@@ -50,7 +48,7 @@ class Mailbox:
 
     def collect(self) -> list[str]:
         """For the hook. Of several that run at once, the one whose rename succeeds gets the nudge."""
-        self._make_folder()
+        own.make_folder(self._folder)
         texts = []
         for name in sorted(os.listdir(self._folder)):
             path = os.path.join(self._folder, name)
@@ -62,10 +60,6 @@ class Mailbox:
             except FileNotFoundError:
                 continue
         return texts
-
-    def _make_folder(self) -> None:
-        for folder in (os.path.dirname(self._folder), self._folder):
-            os.makedirs(folder, 0o700, exist_ok=True)
 
     def _remove(self, name: str) -> bool:
         try:
