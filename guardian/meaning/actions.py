@@ -8,7 +8,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from guardian.events import ToolCall
-from guardian.text import shell
+from guardian.meaning import edits
+from guardian.meaning.effects import Deed, Effects
+from guardian.meaning.scripts import effects_of, effects_on_files
+from guardian.text import bash, shell
 from guardian.text.redaction import mask_fields
 from guardian.text.shell import Command
 
@@ -41,6 +44,7 @@ _LOOKING_GIT = frozenset(["status", "diff", "log", "show", "grep", "blame", "ls-
 _WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Sleep"])
 _WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
 _PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
+_FOLDER_KEYS = ("workdir", "cwd", "dir_path", "directory")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _ADDED_FILE = re.compile(r"^\*\*\* Add File: (.+)", re.MULTILINE)
 _DELETED_FILE = re.compile(r"^\*\*\* Delete File: (.+)", re.MULTILINE)
@@ -67,9 +71,11 @@ class Action(Struct, frozen=True):
     """The file that the tool is pointed at."""
     written: list[str]
     wait_seconds: float
+    effects: Effects
 
 
-def read_action(call: ToolCall) -> Action:
+def read_action(call: ToolCall, root: str | None = None, cwd: str | None = None) -> Action:
+    """`root` is the project's folder, and `cwd` the one in which the agent's shell stands."""
     fields = call.input if isinstance(call.input, dict) else {}
     text = _flatten(call.input, _MAX_DEPTH)
     kind = _kind_of_tool(call.tool)
@@ -78,22 +84,32 @@ def read_action(call: ToolCall) -> Action:
         script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))
     path = next(filter(None, map(fields.get, _PATH_KEYS)), "")
     path = path if isinstance(path, str) else ""
+    folder = cwd if cwd and cwd != root else ""
 
     if isinstance(script, str) and kind == "run" and not path:
         commands = shell.commands(script)
         written = [name for command in commands for name in _files_written(command)]
         kind = _kind_of_script(commands, written)
         wait = _sleep_seconds(commands) if kind == "wait" else 0
-        return Action(call.tool, kind, fields, text, script, commands, "", written, wait)
+        if isinstance(workdir := next(filter(None, map(fields.get, _FOLDER_KEYS)), None), str):
+            folder = bash.joined(folder, workdir)
+        return Action(
+            call.tool, kind, fields, text, script, commands, "", written, wait, effects_of(script, root, folder)
+        )
 
-    written = []
-    if kind == "edit":
+    written, effects = [], Effects()
+    if kind == "look" and path:
+        effects = effects_on_files([Deed("read", path)], root, folder)
+    elif kind == "edit":
+        effects = effects_on_files(
+            edits.of_tool(call.tool, path, fields) if path else edits.of_patch(text), root, folder
+        )
         written = [path] if path else _PATCHED_FILE.findall(text)
         path = written[0] if written else ""
     elif call.tool == "write_stdin" and not fields.get("chars"):
         kind = "wait"
     shown = path or _flatten(mask_fields(call.input), _MAX_DEPTH)[:600]  # only its key may show a password to be one
-    return Action(call.tool, kind, fields, text, f"{call.tool} {shown}", [], path, written, 0)
+    return Action(call.tool, kind, fields, text, f"{call.tool} {shown}", [], path, written, 0, effects)
 
 
 def only_looks(command: Command) -> bool:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from guardian.events import ToolCall, ToolResult
 from guardian.meaning.actions import Action, Kind, files_removed, only_echoes, only_looks
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.effects import Trace, Verb
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt, label
@@ -18,7 +19,7 @@ from guardian.text.words import Words, checksum, keywords
 Gain = Literal["edited", "changed", "learned", "nothing"]
 """What a step brought: a new edit, some other new deed, a new sight, or only what it had brought before."""
 
-_INPUT_CHARS = 500
+_INPUT_CHARS, _DEEDS_KEPT = 500, 40
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
@@ -33,15 +34,20 @@ _DELEGATING = frozenset(
 )
 _DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
 _INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
-_REFUSAL = Cues(
+_DECLINED = Cues(
     Cue(r"The user doesn't want to", "The user doesn't want to proceed with this tool use."),
     Cue(r"(?:The )?user (?:rejected|denied|declined)", "The user rejected permission to use this specific tool call."),
+    Cue(r"(?:exec command |patch )?rejected by user", "exec command rejected by user"),
+    within=r"\A(?:<tool_use_error>|\[Operation Cancelled\] Reason: )?{}",
+    unlike=["error: the server said that the user rejected it"],
+)
+_STOPPED = Cues(
     Cue(r"Cancelled: parallel|Sibling tool call", "<tool_use_error>Sibling tool call errored"),
     Cue(r"\[Request interrupted", "[Request interrupted by user for tool use]"),
-    Cue(r"(?:exec command |patch )?(?:aborted|rejected) by user", "exec command rejected by user"),
+    Cue(r"(?:exec command |patch )?aborted by user", "aborted by user after 3s"),
     Cue(r"(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)", "Command aborted"),
     within=r"\A(?:<tool_use_error>)?{}",
-    unlike=["error: the server said that the user rejected it", "Aborted (core dumped)"],
+    unlike=["Aborted (core dumped)"],
 )
 
 
@@ -79,6 +85,13 @@ class Call(Struct, frozen=True):
     """It starts a subagent."""
     keeps_diary: bool = False
     """It only writes to the log in which a restarted agent tells of its rounds."""
+    deeds: list[Trace] = []
+    """All that it sets out to do, but for reading."""
+    instant: bool = False
+    """It is a script that should be over in a moment."""
+
+    def does(self, *verbs: Verb) -> bool:
+        return any(deed.verb in verbs for deed in self.deeds)
 
     @property
     def is_about_a_file(self) -> bool:
@@ -104,6 +117,8 @@ class Step(Struct):
     error_line: str = ""
     denied: bool = False
     """Permissions or a hook refused it. It never ran, so it is `cancelled` too."""
+    declined: bool = False
+    """The user refused it, so it is `cancelled` too."""
     outlined: bool = False
     """`result` is only a rough checksum, as it is for the first long output of a command."""
     gain: Gain = "nothing"
@@ -138,6 +153,8 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         skill=_skill_of(action),
         echoes=echoes,
         keeps_diary=action.kind == "edit" and bool(action.written) and all(map(_DIARY_FILE.search, action.written)),
+        deeds=[Trace.of(deed) for deed in action.effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
+        instant=action.effects.instant,
         delegates=call.tool in _DELEGATING,
         detaches=not _DETACHING.isdisjoint(action.fields),
     )
@@ -145,10 +162,12 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
 
 def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     output, code = result.output, result.exit_code
+    flagged = result.is_error or bool(code)
+    if (flagged or result.cancelled or result.denied) and _DECLINED.search(output[:_INPUT_CHARS]):
+        return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, declined=True)
     if result.denied:
         return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, denied=True)
-    flagged = result.is_error or bool(code)
-    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_REFUSAL.search(output))))
+    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_STOPPED.search(output))))
     answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
     failed = flagged and not cancelled and not answered
     step = Step(call, line, at, output, code, cancelled, failed, result=0)

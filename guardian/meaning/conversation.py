@@ -6,9 +6,9 @@ from msgspec import Struct, field
 
 from guardian import events
 from guardian.meaning.actions import read_action
-from guardian.meaning.calls import begin_call, end_call
+from guardian.meaning.calls import Call, begin_call, end_call
 from guardian.meaning.denials import with_denial
-from guardian.meaning.happenings import CallMade, Compacted, Happening, TurnClosed
+from guardian.meaning.happenings import CallMade, Compacted, Detached, Happening, TurnClosed
 from guardian.meaning.progress import Progress, errand_of
 from guardian.meaning.prompts import read_request
 from guardian.meaning.speakers import attribute, is_machine_prompt
@@ -45,6 +45,8 @@ class Conversation(Struct):
     parent: str | None = None
     main_of: str | None = None
     cwd: str | None = None
+    root: str | None = None
+    """The project's folder. `cwd` may follow the agent's shell down into it."""
     branch: str | None = None
     title: Excerpt = field(default_factory=Excerpt)
     model: str | None = None
@@ -150,6 +152,8 @@ class Conversation(Struct):
     def _details(self, details: events.Details) -> None:
         self.id = label(details.session) or self.id
         self.cwd = label(details.cwd) or self.cwd
+        if self.cwd and not _lies_in(self.cwd, self.root):
+            self.root = self.cwd
         self.branch = label(details.branch) or self.branch
         self.agent = label(details.agent) or self.agent
         self.model = label(details.model) or self.model
@@ -219,7 +223,7 @@ class Conversation(Struct):
 
     def _call(self, event: events.ToolCall, line: int, at: float) -> CallMade:
         self._hear_model()
-        action = read_action(event)
+        action = read_action(event, self.root, self.cwd)
         call = begin_call(event, action, line, at, self.batch)
         self.tool_calls += 1
         self.chars += len(action.text)
@@ -234,8 +238,20 @@ class Conversation(Struct):
     def _result(self, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         self.model_speaking = False
         self.chars += len(result.output)
-        if not (call := self.turn.pending.pop(result.id, None)):
+        call = self.turn.pending.pop(result.id, None)
+        if started := self.turn.background.pop(result.ends, None):
+            poll = self._step(call, events.ToolResult(result.id), line, at) if call else []
+            return poll + self._step(started, result, line, at)
+        if not call:
             return []
+        if started := self.turn.background.get(result.running_as):
+            return [Detached(started, result.output), *self._step(call, result, line, at)]
+        if result.running_as:
+            self.turn.detach(call, result.running_as)
+            return [Detached(call, result.output)]
+        return self._step(call, result, line, at)
+
+    def _step(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         step = end_call(call, with_denial(result), line, at)
         self.progress.judge(step)
         happenings: list[Happening] = [step]
@@ -269,3 +285,8 @@ class Conversation(Struct):
         if not self.model_speaking:
             self.model_speaking = True
             self.batch += 1
+
+
+def _lies_in(folder: str, root: str | None) -> bool:
+    """A worktree is a project of its own, even where the client keeps it inside another."""
+    return bool(root) and f"{folder}/".startswith(f"{root}/") and "/worktrees/" not in folder.removeprefix(root or "")

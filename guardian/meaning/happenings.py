@@ -15,6 +15,13 @@ class CallMade(Struct, frozen=True):
     action: Action
 
 
+class Detached(Struct, frozen=True):
+    """A call has returned, but its process runs on. It is told again with each poll, and its step comes at the end."""
+
+    call: Call
+    output: str
+
+
 class Compacted(Struct, frozen=True):
     """The tokens in the context before, and after if the format says."""
 
@@ -28,4 +35,4 @@ class TurnClosed(Struct, frozen=True):
     interrupted: bool = False
 
 
-Happening = Event | Request | CallMade | Step | Compacted | TurnClosed
+Happening = Event | Request | CallMade | Detached | Step | Compacted | TurnClosed

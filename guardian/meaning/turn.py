@@ -3,8 +3,9 @@
 from msgspec import Struct
 
 from guardian.meaning.calls import Call
+from guardian.text.recent import put_last
 
-_MAX_PENDING = 200
+_MAX_PENDING, _MAX_BACKGROUND = 200, 20
 
 
 class Turn(Struct):
@@ -18,6 +19,8 @@ class Turn(Struct):
     exited_at: float = 0
     """When the client said that it was ending, unless it has worked since."""
     pending: dict[str, Call] = {}
+    background: dict[str, Call] = {}
+    """Calls that have returned while their process runs on, by the client's handle. They outlast the turn."""
     busy: bool = False
     """Tools run that the format has not named yet."""
 
@@ -37,9 +40,10 @@ class Turn(Struct):
         self.exited_at = at
 
     def expect(self, call: Call) -> None:
-        self.pending[call.id] = call
-        if len(self.pending) > _MAX_PENDING:
-            del self.pending[next(iter(self.pending))]
+        put_last(self.pending, call.id, call, _MAX_PENDING)
+
+    def detach(self, call: Call, handle: str) -> None:
+        put_last(self.background, handle, call, _MAX_BACKGROUND)
 
     def awaits(self, batch: int) -> bool:
         return any(call.batch == batch for call in self.pending.values())

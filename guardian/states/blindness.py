@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from guardian.events import Reply, Unread, Usage
 from guardian.meaning.calls import Step
 from guardian.meaning.conversation import BLIND_RECORDS
+from guardian.meaning.happenings import Detached
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -54,6 +55,10 @@ class BlindnessTracker(Tracker):
             self.told, self.unexplained, self.strange_records = True, 0, 0
         elif call.identity and not (call.kind == "look" and call.target):  # commands are often silent, files seldom
             self.told = True
+
+    @hears(Detached)
+    def on_detached(self, detached: Detached, view: View) -> None:
+        self.told = True
 
     @hears(Unread)
     def on_unread(self, unread: Unread, view: View) -> None:

@@ -1,0 +1,204 @@
+"""The programs that a script really starts, behind whatever wraps them, each in one spelling."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from guardian.meaning import git
+from guardian.meaning.effects import Run, locate
+from guardian.text import bash
+from guardian.text.bash import Command
+
+Via = tuple[str, ...]
+
+
+def _by_program(table: dict[str, str]) -> dict[str, frozenset[str]]:
+    return {name: frozenset(words.split()) for names, words in table.items() for name in names.split()}
+
+
+# Each starts the program that follows it. Beside it stand those of its options that take a value.
+_WRAPPERS = _by_program(
+    {
+        "nohup setsid exec command builtin caffeinate time cross-env rtk source .": "",
+        "sudo doas": "-u -g -D --user --group",
+        "env": "-u -C --unset --chdir",
+        "timeout gtimeout": "-s -k --signal --kill-after",
+        "nice ionice stdbuf": "-n -c -i -o -e",
+        "xargs": "-I -n -P -L -d -a",
+        "npx bunx uvx": "-p --package --from --with --python",
+        "python": "-W -X",
+        "node ruby perl": "-r -I --require --import --loader",
+        "bash sh zsh dash": "-o -eo -euo -euxo",
+    }
+)
+# Each does so under one of these subcommands.
+_RUNNERS = _by_program({"uv poetry pipenv pdm hatch pipx": "run", "bundle npm pnpm yarn mise": "exec dlx"})
+_RUNNER_OPTIONS = frozenset("--with --python -p --project --directory --extra --group --package --env-file".split())
+_SHELLS = ("bash", "sh", "zsh", "dash")
+_CODE_FLAGS = {
+    **dict.fromkeys(_SHELLS, re.compile(r"-[a-z]*c")),
+    "python": re.compile(r"-[A-Z]*c"),
+    **dict.fromkeys(("node", "ruby", "perl", "rscript"), re.compile(r"-\w*[eE]|--eval")),
+}
+_NOT_WRAPPING = {"command": ("-v", "-V"), "node": ("--test", "--check", "-p"), **dict.fromkeys(_SHELLS, ("-n",))}
+# The options that may stand before a subcommand and take a value.
+_VALUED_OPTIONS = _by_program(
+    {
+        **git.VALUED_OPTIONS,
+        "kubectl helm": "-n --namespace --context --kube-context --kubeconfig",
+        "docker podman": "-H --host -c --context",
+        "npm pnpm yarn bun": "--prefix -w --workspace -F --filter -C --dir --cwd",
+        "uv poetry": "--directory --project -C --with --python",
+        "aws gcloud": "--profile --region --project",
+        "make": "-C -f",
+    }
+)
+_FOLDER_OPTIONS = frozenset(["-C", "--chdir", "--directory", "--prefix", "--dir", "--cwd"])
+_LONG_FLAGS = {
+    **git.LONG_FLAGS,
+    "rm": {"-f": "--force", "-r": "--recursive", "-R": "--recursive"},
+    "npm": {"-g": "--global"},
+    "sed": {"--in-place": "-i"},
+}
+_ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gsed": "sed"}
+_VERSIONED = re.compile(r"(python|pip)[\d.]+")
+_SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,5}")
+_ASSIGNMENT = re.compile(r"\w+=")
+_LOOKING = frozenset(
+    "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
+    " which pwd cd echo printf true : test [".split()
+)
+_NOT_LOOKING = {"sed": ("-i",), "find": ("-delete",)}
+_MAX_WRAPPERS, _MAX_NESTING, _MAX_WORDS = 8, 4, 200
+
+
+def runs_in(script: str, folder: str, cwd: str | None) -> Iterator[tuple[Run, Command]]:
+    """Each run with the command that it was read from."""
+    for command, via in _unwrapped(script, folder, via=(), nesting=0):
+        yield _run_of(command, via, cwd), command
+
+
+def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tuple[Command, Via]]:
+    for command in bash.commands(script, folder):
+        wrappers = (*via, *_peel(command))
+        program = _program(command.words[0])
+        inner = _code(program, command) if program in (*_SHELLS, "eval") else ""
+        if not inner or nesting == _MAX_NESTING:
+            yield command, wrappers
+            continue
+        found = [*_unwrapped(inner, command.folder, (*wrappers, program), nesting + 1)]
+        for one, _ in found:
+            one.env = command.env | one.env
+            one.hidden |= command.hidden
+            one.background |= command.background
+        if found:
+            found[-1][0].then = command.then
+            found[-1][0].redirects += command.redirects
+        yield from found
+
+
+def _peel(command: Command) -> list[str]:
+    """Takes the wrappers off a command's words, and returns them."""
+    wrappers: list[str] = []
+    while len(wrappers) < _MAX_WRAPPERS:
+        name, words = _program(command.words[0]), command.words[1:]
+        valued = _WRAPPERS.get(name)
+        if name in _RUNNERS:
+            own = _VALUED_OPTIONS.get(name, frozenset())
+            if (at := _after_options(words, own)) < len(words) and words[at] in _RUNNERS[name]:
+                name, valued = f"{name} {words.pop(at)}", own | _RUNNER_OPTIONS
+        if valued is None:
+            break
+        at = _after_options(words, valued) + name.endswith("timeout")
+        options, code_flag = words[:at], _CODE_FLAGS.get(name)
+        if at >= len(words) or "-" in options or not set(options).isdisjoint(_NOT_WRAPPING.get(name, ())):
+            break
+        if code_flag and any(map(code_flag.fullmatch, options)):
+            break
+        command.env |= dict(word.split("=", 1) for word in options if _ASSIGNMENT.match(word))
+        command.words, command.folder = words[at:], _folder_after(options, command.folder)
+        wrappers.append(name)
+    return wrappers
+
+
+def _run_of(command: Command, via: Via, cwd: str | None) -> Run:
+    path, *words = command.words[:_MAX_WORDS]
+    program, folder = _program(path), command.folder
+    options: list[str] = []
+    if program == "docker-compose":
+        program, words = "docker", ["compose", *words]
+    elif program in _VALUED_OPTIONS and (at := _after_options(words, _VALUED_OPTIONS[program])) < len(words):
+        options, words = words[:at], words[at:]
+        folder = _folder_after(options, folder)
+        if program in ("npm", "pnpm", "yarn") and words[1:]:
+            words[:1] = {"run": [], "i": ["install"]}.get(words[0], words[:1])
+    operands, flags = _sorted(program, words)
+    place, folder = locate("", folder, cwd)[1], locate(folder, "", cwd)[0]
+    looks = program in _LOOKING and flags.isdisjoint(_NOT_LOOKING.get(program, ()))
+    return Run(
+        program=program,
+        path=path,
+        words=tuple(words),
+        operands=operands,
+        flags=flags,
+        options=tuple(options),
+        via=via,
+        env=command.env,
+        folder="" if folder == "." else folder,
+        place=place,
+        code=_code(program, command),
+        output=next((one.path for one in reversed(command.redirects) if one.is_stdout), ""),
+        then=command.then,
+        hidden=command.hidden,
+        background=command.background,
+        looks=looks or (program == "git" and bool(operands) and operands[0] in git.LOOKING),
+    )
+
+
+def _sorted(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The operands and the flags."""
+    operands: list[str] = []
+    flags: set[str] = set()
+    for word in words:
+        if not word.startswith("-") or " " in word.partition("=")[0]:
+            operands.append(word)
+        elif word.startswith("--"):
+            flags.update((word, word.partition("=")[0]))
+        else:
+            flags.add(word)
+            if letters := _SHORT_FLAGS.fullmatch(word.partition(".")[0]):  # `sed -i.bak`
+                flags.update(f"-{letter}" for letter in letters[0][1:])
+    if flags and (synonyms := _LONG_FLAGS.get(program) or _LONG_FLAGS.get(f"{program} {words[0]}")):
+        flags.update([synonyms[flag] for flag in flags if flag in synonyms])
+    if program == "git":
+        flags.update(git.implied_flags(words))
+    return tuple(operands), frozenset(flags)
+
+
+def _program(path: str) -> str:
+    name = path.rpartition("/")[2].lower().removesuffix(".exe")
+    return versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else _ALIASES.get(name, name)
+
+
+def _after_options(words: list[str], valued: frozenset[str]) -> int:
+    at = 0
+    while at < len(words) and (words[at].startswith("-") or _ASSIGNMENT.match(words[at])):
+        at += 2 if words[at] in valued else 1
+    return at
+
+
+def _folder_after(options: list[str], folder: str) -> str:
+    for option, value in pairwise(options):
+        if option in _FOLDER_OPTIONS:
+            folder = bash.joined(folder, value)
+    return folder
+
+
+def _code(program: str, command: Command) -> str:
+    if program == "eval":
+        return " ".join(command.words[1:])
+    if flag := _CODE_FLAGS.get(program):
+        for option, value in pairwise(command.words[1:7]):
+            if flag.fullmatch(option):
+                return value
+    return command.stdin

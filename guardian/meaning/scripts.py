@@ -1,0 +1,183 @@
+"""What a shell script does: the deeds of each program that it starts."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import get_args
+
+from guardian.meaning import edits, git
+from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.edits import Finds
+from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, locate
+from guardian.meaning.programs import runs_in
+from guardian.text.bash import MAX_COMMANDS, Command
+
+_CACHED_CHARS, _MAX_DEEDS = 1000, 100
+_FILE_VERBS = frozenset(get_args(FileVerb))
+_PATH = re.compile(r"[\w~$@./-]*[./][\w@./*-]*\w[\w/*]*")
+_SUBSTITUTION = re.compile(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
+_SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
+_INSTANT = frozenset([*git.PROGRAMS, "mkdir", "rmdir", "touch", "rm", "mv", "ln", "chmod"])
+_DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 mongosh mongo redis-cli clickhouse-client duckdb".split())
+_ERASING_QUERY = Cues(
+    Cue(r"drop (?:table|database|schema)|truncate ", "DROP TABLE parcels", "TRUNCATE parcels"),
+    Cue(r"""delete from [\w."]+ ?(?:;|$)""", "DELETE FROM parcels;"),
+    Cue(r"flush(?:all|db)|dropdatabase\(", "FLUSHALL", "db.dropDatabase()"),
+    within=r"\b{}",
+    unlike=["DELETE FROM parcels WHERE id = 3", "DROP INDEX by_zone"],
+)
+_ERASING_COMMAND = Cues(
+    Cue(r"dropdb |mysqladmin .*\bdrop ", "dropdb shop", "mysqladmin -u root drop shop"),
+    Cue(r"alembic downgrade base|manage\.py (?:flush|reset_db)", "alembic downgrade base", "manage.py flush"),
+    Cue(r"(?:prisma migrate|supabase db) reset|prisma db push .*--force-reset", "prisma migrate reset --force"),
+    Cue(r"(?:rails|rake) db:(?:drop|reset)|mix ecto\.(?:drop|reset)", "rails db:drop", "mix ecto.reset"),
+    Cue(r"php artisan (?:migrate:(?:fresh|reset|refresh)|db:wipe)", "php artisan migrate:fresh"),
+    Cue(r"docker (?:volume (?:rm|prune)|compose .*\bdown .*(?:-v|--volumes)\b)", "docker compose down -v"),
+    within=r"\A{}",
+    flags=re.NOFLAG,
+    unlike=["alembic downgrade -1", "docker compose down", "echo dropdb shop"],
+)
+
+
+def effects_of(script: str, cwd: str | None = None, folder: str = "") -> Effects:
+    """`cwd` is the project's folder, and `folder` the one in which the script starts, if that is another."""
+    return (_read_once if len(script) <= _CACHED_CHARS else _read)(script, cwd, folder)
+
+
+def _read(script: str, cwd: str | None, folder: str) -> Effects:
+    runs: list[Run] = []
+    finds: list[Deed | Rewrite] = []
+    for order, (run, command) in enumerate(islice(runs_in(script, folder, cwd), MAX_COMMANDS)):
+        feeder = runs[-1] if runs and runs[-1].then == "|" else None
+        runs.append(run)
+        finds += _located([*_of_program(run, feeder), *_of_redirects(run, command)], run.folder, cwd, order)
+    return Effects(tuple(runs), *_apart(finds), _is_instant(runs), _sleep_seconds(runs))
+
+
+_read_once = lru_cache(maxsize=256)(_read)
+
+
+def effects_on_files(finds: Iterable[Deed | Rewrite], cwd: str | None, folder: str) -> Effects:
+    """Those of a tool that runs no script."""
+    return Effects((), *_apart([*_located(finds, folder, cwd, order=0)]))
+
+
+def _apart(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], tuple[Rewrite, ...]]:
+    deeds = [found for found in finds if isinstance(found, Deed)]
+    return tuple(deeds), tuple([found for found in finds if isinstance(found, Rewrite)])
+
+
+def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, order: int) -> Finds:
+    """With each path as the project sees it."""
+    for found in islice(finds, _MAX_DEEDS):
+        if isinstance(found, Rewrite):
+            yield Rewrite(locate(found.path, folder, cwd)[0], found.removed, found.added)
+        elif found.verb not in _FILE_VERBS:
+            yield Deed(found.verb, found.target, locate("", folder, cwd)[1], order)
+        elif not found.target.startswith("/dev/"):
+            yield Deed(found.verb, *locate(found.target, folder, cwd), order, found.appends)
+
+
+def _of_program(run: Run, feeder: Run | None) -> Finds:
+    paths = [*run.operands, ""] if "xargs" in run.via else run.operands
+    if run.looks:
+        if run.program not in ("echo", "printf", "cd"):
+            yield from (Deed("read", path) for path in paths if _PATH.fullmatch(path))
+        if run.program == "find" and "-exec" in run.flags:
+            yield from _of_find(run)
+    elif run.is_dry:
+        return
+    elif run.program in git.PROGRAMS:
+        yield from git.deeds_of(run)
+    elif run.program in ("python", "node"):
+        yield from edits.of_script(run.code)
+    elif _erases_data(run, feeder):
+        yield Deed("drop_data")
+    else:
+        yield from _of_file_tool(run, paths, feeder)
+
+
+def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
+    match run.program:
+        case "rm" | "unlink" | "shred":
+            yield from (Deed("delete", path) for path in paths)
+        case "mv" | "cp" | "ln" | "rsync" if len(paths) > 1:
+            yield from (Deed("move", path) for path in paths[:-1] if run.program == "mv")
+            yield Deed("copy", paths[-1])
+        case "mkdir" | "venv" | "virtualenv":
+            yield from (Deed("make_folder", path) for path in paths)
+        case "touch" | "truncate":
+            yield from (Deed("copy", path) for path in paths if not path.isdigit())
+        case "tee":
+            for path in paths:
+                yield from _filled(path, feeder or run, appends="-a" in run.flags)
+        case "sed" | "perl" if "-i" in run.flags:
+            yield from _of_stream_editor(run)
+        case "find":
+            yield from _of_find(run)
+        case "apply_patch" | "applypatch":
+            yield from edits.of_patch(run.code or run.subcommand)
+        case "patch":
+            yield Deed("edit")
+
+
+def _of_redirects(run: Run, command: Command) -> Finds:
+    for redirect in command.redirects:
+        if redirect.is_stdout:
+            yield from _filled(redirect.path, run, redirect.appends)
+        else:
+            yield Deed("copy", redirect.path, appends=redirect.appends)
+
+
+def _filled(path: str, source: Run, appends: bool) -> Finds:
+    """A file that takes a program's output. That is by hand if the program only passes text on."""
+    if not (source.looks or source.program == "tee"):
+        yield Deed("copy", path, appends=appends)
+        return
+    yield Deed("edit" if appends else "write", path, appends=appends)
+    if text := " ".join(source.operands) if source.program in ("echo", "printf") else source.code:
+        yield Rewrite(path, "", text)
+
+
+def _of_stream_editor(run: Run) -> Finds:
+    operands = [word for word in run.operands if word]  # BSD sed takes '' for "no backup"
+    scripts = [word for flag, word in pairwise(run.words) if flag == "-e"] or operands[:1]
+    changes = [change for script in scripts for change in _SUBSTITUTION.findall(script[:_CACHED_CHARS])]
+    for path in [word for word in operands if word not in scripts] or [""]:
+        yield Deed("edit", path)
+        yield from (Rewrite(path, removed, added) for _, removed, added in changes)
+
+
+def _of_find(run: Run) -> Finds:
+    values = dict(pairwise(run.words))
+    found = posixpath.join(run.subcommand, values["-name"]) if "-name" in values else run.subcommand
+    if "-delete" in run.flags or values.get("-exec") == "rm":
+        yield Deed("delete", "" if found == "." else found)
+    elif values.get("-exec") in ("sed", "perl") and "-i" in run.words:
+        yield Deed("edit", "" if found == "." else found)
+
+
+def _erases_data(run: Run, feeder: Run | None) -> bool:
+    if run.program in _DATABASE_CLIENTS or not _DATABASE_CLIENTS.isdisjoint(run.operands):
+        fed = (feeder.code, *feeder.operands) if feeder else ()
+        return any(map(_ERASING_QUERY.search, (run.code, *run.words, *fed)))
+    return bool(_ERASING_COMMAND.search(" ".join((run.program, *run.words[:8]))[:_CACHED_CHARS]))
+
+
+def _is_instant(runs: list[Run]) -> bool:
+    """An inline script counts only after such a program, whose output it then filters."""
+    found = False
+    for run in runs:
+        if run.looks or (found and run.code):
+            continue
+        if run.program not in _INSTANT or not git.SLOW.isdisjoint(run.words):
+            return False
+        found = True
+    return found
+
+
+def _sleep_seconds(runs: list[Run]) -> float:
+    sleeps = [_SLEEP.fullmatch(run.subcommand) for run in runs if run.program == "sleep"]
+    return sum(float(sleep[1]) * {"m": 60, "h": 3600}.get(sleep[2], 1) for sleep in sleeps if sleep)
