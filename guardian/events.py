@@ -151,6 +151,12 @@ class ApiError(Struct, frozen=True):
     status: int | None = None
 
 
+class Resumption(Struct, frozen=True):
+    """After a refusal, the client will try again by itself at that time. At 0, it no longer will."""
+
+    at: float
+
+
 class TurnEnd(Struct, frozen=True):
     interrupted: bool = False
 
@@ -160,6 +166,8 @@ class Approval(Struct, frozen=True):
 
     waiting: bool = True
     text: str = ""
+    call: str = ""
+    """Its id, if the format says."""
 
 
 class Wakeup(Struct, frozen=True):
@@ -177,6 +185,8 @@ class Instructions(Struct, frozen=True):
 
     text: str
     path: str = ""
+    nested: bool = False
+    """It was loaded later, on top of the first ones, so it is no list of them all."""
 
 
 class Exit(Struct, frozen=True):
@@ -220,6 +230,7 @@ Event = (
     | SkillLoaded
     | MemoryWrite
     | ApiError
+    | Resumption
     | TurnEnd
     | Approval
     | Wakeup

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.claude_code_fields import Line
+from guardian.formats.claude_code_notices import NOTIFICATION, handle_in, reset_time, task_ends
 from guardian.formats.fields import (
     amount_of,
     blocks_of,
@@ -28,16 +29,18 @@ _BOOKKEEPING = frozenset(
     "progress file-history-snapshot file-history-delta queue-operation last-prompt summary mode permission-mode"
     " ai-title custom-title agent-name agent-color agent-setting pr-link bridge-session api-request api-request-route"
     " api-request-shape api-request-blob call-started declined-call tools-used cost-state atis-latch tag"
-    " worktree-state content-replacement attribution-snapshot".split()
+    " worktree-state content-replacement attribution-snapshot relocated".split()
 )
 _LOCAL = ("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<user-memory-input>")
-_NOTIFICATION = "<task-notification>"
 _SKILL = "Base directory for this skill: "
 _COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.DOTALL)
 _ENDS_A_GOAL = ("", "clear", "stop", "off", "reset", "none", "cancel")
 _CONTEXT = ("<system-reminder>", "<ide_", "<system_instruction>")
 _AGENTS = ("peer", "coordinator", "teammate")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_TASK_REPORTS = ("<retrieval_status>", "<task_id>")
+_DENIED_FROM_AFAR = "The user denied this"
+"""How a hook begins when it passes on the user's own refusal."""
 _RECORDS_KEPT = 400
 _CLOCK_SLACK_SECONDS = 1
 _STATUS_OF = {"rate_limit": 429, "authentication_failed": 401, "billing_error": 402}
@@ -67,6 +70,8 @@ class ClaudeCode(Branching):
     wordless: bool = False
     """The answer has ended the turn with nothing but thoughts, so far."""
     notified: bool = False
+    resets_at: float = 0
+    """When the limit that last refused the model ends."""
 
     def begin(self, place: Place) -> Events:
         # A resumed session may open with lines that bear the id of the one it continues.
@@ -113,6 +118,8 @@ class ClaudeCode(Branching):
                 return [events.Details(title=name_of(record.get("customTitle")))]
             case "ai-title" if not self.titled_by_user:
                 return [events.Details(title=name_of(record.get("aiTitle")))]
+            case "relocated":  # into a worktree, or out of one
+                return [events.Details(name_of(record.get("relocatedCwd")))]
             case "cost-state":  # written only as the session ends
                 return [*self._silence(), events.Bill(amount_of(record.get("totalCostUSD")) or 0), events.Exit()]
         return ()
@@ -125,7 +132,7 @@ class ClaudeCode(Branching):
             if self.notified:
                 self.notified = False
                 yield events.Wakeup(waiting=False)
-        elif text_of(record.get("content")).startswith(_NOTIFICATION):
+        elif text_of(record.get("content")).startswith(NOTIFICATION):
             self.notified = True
             yield events.Wakeup()
 
@@ -139,7 +146,15 @@ class ClaudeCode(Branching):
                 return self._silence()
             case "local_command":
                 return self._command(text_of(record.get("content")), record)
+            case "informational":
+                return self._resumption(text_of(record.get("content")))
         return ()
+
+    def _resumption(self, notice: str) -> Events:
+        if "continue automatically" in notice:
+            yield events.Resumption(self.resets_at or reset_time(notice, self.at or 0))
+        elif notice.startswith("Automatic continue cancelled"):
+            yield events.Resumption(0)
 
     def _silence(self) -> Events:
         wordless, self.wordless = self.wordless, False
@@ -148,7 +163,7 @@ class ClaudeCode(Branching):
     def _assistant(self, record: Record) -> Events:
         message = record["message"]
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
-            return _without_the_model(record)
+            return self._without_the_model(record)
         told, stop = self._tokens(record, message), message.get("stop_reason")
         self.wordless = stop == "end_turn"
         for block in blocks_of(message["content"]):
@@ -162,6 +177,17 @@ class ClaudeCode(Branching):
                 continue
             self.wordless = False
         return told
+
+    def _without_the_model(self, record: Record) -> Events:
+        if not record.get("isApiErrorMessage"):
+            yield events.TurnEnd()
+            return
+        text, limits = text_of(record["message"].get("content")), record.get("quotaLimits") or {}
+        self.resets_at = parse_time(limits.get("resetsAt")) or reset_time(text, self.at or 0)
+        if limits:
+            yield events.Quota(100)
+        status = code_of(record.get("apiErrorStatus")) or _STATUS_OF.get(name_of(record.get("error")))
+        yield events.ApiError(text, status)
 
     def _tokens(self, record: Record, message: Record) -> list[events.Event]:
         usage, answer = message.get("usage") or {}, name_of(message.get("id"))
@@ -233,7 +259,8 @@ class ClaudeCode(Branching):
                 yield events.Exit()
 
     def _prompt(self, text: str, record: Record) -> Events:
-        if text.startswith(_NOTIFICATION):
+        if text.startswith(NOTIFICATION):
+            yield from task_ends(text)
             yield events.Wakeup(waiting=False)
         origin = (record.get("origin") or {}).get("kind", "human")
         human = origin == "human" and not (self.subagent or record.get("isMeta"))
@@ -248,23 +275,13 @@ class ClaudeCode(Branching):
             case "instructions":
                 yield from _instructions(blocks_of(attachment.get("files")))
             case "nested_memory":
-                yield from _instructions([attachment["content"]])
+                yield from _instructions([attachment["content"]], nested=True)
 
 
 def _reply(text: str, stop: object) -> events.Reply:
     """Older clients store a block before they know why the answer stops. A closing colon leads up to a call."""
     is_remark = stop == "tool_use" or (stop is None and text.endswith(":"))
     return events.Reply(text, final=not is_remark, cut_off=stop == "max_tokens")
-
-
-def _without_the_model(record: Record) -> Events:
-    if not record.get("isApiErrorMessage"):
-        yield events.TurnEnd()
-        return
-    if record.get("quotaLimits"):
-        yield events.Quota(100)
-    status = code_of(record.get("apiErrorStatus")) or _STATUS_OF.get(name_of(record.get("error")))
-    yield events.ApiError(text_of(record["message"].get("content")), status)
 
 
 def _spent(usage: Record, output: int) -> events.Spent:
@@ -276,10 +293,12 @@ def _spent(usage: Record, output: int) -> events.Spent:
 def _result(block: Record, record: Record) -> Events:
     call, output = name_of(block["tool_use_id"]), shown_of(block.get("content"))
     if not block.get("is_error"):
-        return [events.ToolResult(call, output)]
+        ended = list(task_ends(output, call)) if output.startswith(_TASK_REPORTS) else None
+        return ended or [events.ToolResult(call, output, running_as=handle_in(output))]
     denial, code = record.get("toolDenialKind"), opening_exit_code(output)
     # With nobody to ask, a question from a hook is also filed as the user's refusal.
     by_user = denial == "user-rejected" and (record.get("permissionDecision") or {}).get("source") != "config"
+    by_user = by_user or (not code and output.startswith(_DENIED_FROM_AFAR))
     said = output.partition("\n")[2] if code and output.startswith("Exit code") else output
     stopped = by_user or denial in ("interrupted", "cancelled")
     result = events.ToolResult(call, said, True, code, cancelled=stopped, denied=bool(denial) and not stopped)
@@ -296,10 +315,10 @@ def _runs_a_skill(text: str, record: Record) -> bool:
     return text.startswith("<command-message>") and record["type"] == "user" and not record.get("isMeta")
 
 
-def _instructions(files: list[dict[str, Any]]) -> Events:
+def _instructions(files: list[dict[str, Any]], nested: bool = False) -> Events:
     for file in files:
         if not name_of(file.get("type")).endswith("Mem"):  # the model's own notes
-            yield events.Instructions(text_of(file.get("content")), name_of(file.get("path")))
+            yield events.Instructions(text_of(file.get("content")), name_of(file.get("path")), nested)
 
 
 FORMAT = Format(

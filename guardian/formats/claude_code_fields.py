@@ -50,6 +50,7 @@ class Line(TypedDict, total=False):
     sessionId: Any
     agentId: Any
     cwd: Any
+    relocatedCwd: Any
     gitBranch: Any
     isSidechain: Any
     isMeta: Any

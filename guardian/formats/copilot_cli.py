@@ -25,10 +25,11 @@ class CopilotCli(Parser):
         match kind:
             case "permission.requested":
                 request = data.get("permissionRequest") or {}
-                yield events.Approval(text=text_of(request.get("fullCommandText") or request.get("intention")))
+                text = text_of(request.get("fullCommandText") or request.get("intention"))
+                yield events.Approval(True, text, name_of(request.get("toolCallId")))
             case "permission.completed":
                 self._note_refusal(name_of(data["result"].get("kind")), name_of(data.get("toolCallId")))
-                yield events.Approval(waiting=False)
+                yield events.Approval(waiting=False, call=name_of(data.get("toolCallId")))
             case "session.usage_record":
                 yield from _tokens(data["usage"], of_a_subagent)
             case _ if of_a_subagent:

@@ -52,6 +52,7 @@ def _tokens(usage: Record, model: str) -> Events:
         model=model,
         cache_read=read or total(details, "cached_tokens"),
         cache_write=written,
+        cache_write_1h=total(usage.get("cache_creation"), "ephemeral_1h_input_tokens"),
     )
 
 

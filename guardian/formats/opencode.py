@@ -11,9 +11,15 @@ from guardian.text.times import parse_time
 _PAGE = 100
 _UNTITLED = ("New session - ", "Child session - ")
 _SHELL_ESCAPE = "The following tool was executed by the user"
-_ASKING_FIRST = ("bash", "edit", "write", "apply_patch")
-"""These report metadata as soon as they are allowed to run."""
+_ASKING_FIRST = ("bash", "edit", "write", "apply_patch", "read")
+"""These report metadata, or end, as soon as they are allowed to run."""
 _REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed this question")
+_RECENT_OR_UNFINISHED = """
+    SELECT id FROM session WHERE time_updated >= ? OR (
+        SELECT data NOT LIKE '%"completed"%' FROM message WHERE session_id = session.id
+        ORDER BY time_created DESC LIMIT 1
+    ) ORDER BY time_created"""
+"""An unfinished one may still wait for its user, however old it is."""
 
 
 class OpenCode(TableParser):
@@ -27,7 +33,7 @@ class OpenCode(TableParser):
     answer_due: bool = False
     """An answer that fails has no part, so nothing else would tell of it."""
     told: list[str] = []
-    asking: bool = False
+    asking: list[str] = []
     shell_escape: bool = False
     """The user ran a command, which is stored as an answer of the model."""
 
@@ -35,7 +41,7 @@ class OpenCode(TableParser):
     def changed(query: Query, mark: int | None, since: float) -> tuple[list[str], int]:
         latest = query("SELECT coalesce(max(rowid), 0) AS mark FROM part")[0]["mark"]
         if mark is None or latest < mark:
-            rows = query("SELECT id FROM session WHERE time_updated >= ? ORDER BY time_created", since * 1000)
+            rows = query(_RECENT_OR_UNFINISHED, since * 1000)
         else:
             rows = query("SELECT session_id AS id FROM part WHERE rowid > ?", mark)
         return list(dict.fromkeys(row["id"] for row in rows)), latest
@@ -71,7 +77,8 @@ class OpenCode(TableParser):
             return [self._session(record)]
         message = record["data"]
         parts = {str(part["id"]): embedded(part["data"]) for part in record["parts"]}
-        times = [time for part in parts.values() for time in part.get("state", {}).get("time", {}).values()]
+        spans = [part.get("state", {}).get("time", {}) for part in parts.values()]
+        times = [span[edge] for span in spans for edge in ("start", "end") if edge in span]  # pruning adds a third
         self.at = parse_time(max([*message["time"].values(), *times]))
         self.answer_due = message["role"] == "user" or message.get("finish") == "tool-calls"
         told = self._user(list(parts.values())) if message["role"] == "user" else self._assistant(message, parts)
@@ -113,10 +120,30 @@ class OpenCode(TableParser):
         for key, part in tools.items():
             if part["state"]["status"] in ("completed", "error") and remember(self.told, f"{key} result"):
                 yield from _result(key, part)
-        asking = self.waiting and any(map(_awaits_approval, tools.values()))
-        if asking != self.asking:
-            self.asking = asking
-            yield events.Approval(asking)
+        asking = [key for key, part in tools.items() if self.waiting and _awaits_approval(part)]
+        yield from (events.Approval(False, call=key) for key in self.asking if key not in asking)
+        yield from (events.Approval(True, call=key) for key in asking if key not in self.asking)
+        self.asking = asking
+
+
+class Export(OpenCode):
+    """What `opencode export` prints: the session's `info`, and then each message's, with its parts."""
+
+    def read(self, record: Record) -> Events:
+        info = record["info"]
+        if "parts" not in record:
+            row = {**info, "parent_id": info.get("parentID"), "time_created": info.get("time", {}).get("created")}
+            return [events.Details(session=name_of(info["id"])), self._session(row)]
+        parts = [{"id": part.get("id", n), "data": part} for n, part in enumerate(record["parts"])]
+        self.waiting = _is_unfinished(info, bool(parts))
+        return super().read({"data": info, "parts": parts})
+
+
+def _is_exported(record: Record) -> bool:
+    match record:
+        case {"info": {"role": _, "time": _}, "parts": list()}:
+            return True
+    return False
 
 
 def _awaits_approval(part: Record) -> bool:
@@ -175,6 +202,8 @@ def _ending(message: Record, text: str, refused: bool) -> Events:
 
 FORMAT = Format(
     "opencode",
+    Export,
+    _is_exported,
     table_parser=OpenCode,
     tables=frozenset(["session", "message", "part"]),
     homes=(

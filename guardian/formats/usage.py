@@ -15,9 +15,10 @@ def reply_tokens(
     window: int | None = None,
     cache_read: int = 0,
     cache_write: int = 0,
+    cache_write_1h: int = 0,
     dollars: float | None = None,
 ) -> Events:
     yield events.Usage(prompt, model, window)
     if prompt > 0 or output > 0:
         fresh = max(0, prompt - cache_read - cache_write)
-        yield events.Spent(fresh, max(0, output), cache_read, cache_write, dollars)
+        yield events.Spent(fresh, max(0, output), cache_read, cache_write, dollars, cache_write_1h)

@@ -54,6 +54,10 @@ class Disk:
     def text(self, path: str) -> str:
         return ""
 
+    def fault(self, path: str) -> str:
+        """Why `text` gives less than the file holds, if it does."""
+        return ""
+
 
 @dataclass(frozen=True)
 class Context:
