@@ -25,6 +25,7 @@ from guardian.model.settings import Settings
 from guardian.states.context import Context
 from guardian.store.database import Store, make_private
 from guardian.store.logs import Log
+from guardian.store.seal import Seal
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -86,7 +87,14 @@ def story_of(alerts):
 
 
 def stored_bytes(home):
-    return b"".join(path.read_bytes() for path in (home / ".local/state/guardian").rglob("*") if path.is_file())
+    """Every file of the state folder, and what its store holds under the key."""
+    folder = home / ".local/state/guardian"
+    files = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
+    with closing(sqlite3.connect(folder / "store.sqlite")) as store:
+        tables = [name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        values = [value for table in tables for row in store.execute(f"SELECT * FROM {table}") for value in row]
+    seal = Seal.found(folder)
+    return b"".join(files + [seal.open(value) or b"" for value in values if isinstance(value, bytes)])
 
 
 class Watch:
@@ -101,7 +109,7 @@ class Watch:
     def restart(self, awake_at=0):
         if self.store:
             self.store.close()
-        self.store = Store(state_folder(self.settings))
+        self.store = Store(state_folder(self.settings), for_daemon=True)
         self.monitor = Monitor(self.settings, self.store, lambda alert: None, self.woken.append, awake_at)
         self.monitor.start(self.now)
         return self.step()

@@ -13,11 +13,10 @@ import pytest
 from guardian import config
 from guardian.hook import lock
 from guardian.model.reports import Alert, Nudge, Report
-from guardian.store.database import VERSION, Store
+from guardian.store.database import OutdatedDaemonError, Store
 from guardian.store.logs import NAMES, Log
 from guardian.store.overview import Overview
 from tests.support import ROOT, SCRIPTS, logged
-from tests.talk import Talk
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())
 
@@ -54,22 +53,21 @@ def test_the_daemon_takes_up_where_it_left_off(release, home, receiver, monkeypa
     assert [alert["event"] for alert in receiver.alerts] == ["firing", "resolved"]
 
 
-def test_only_the_daemon_migrates_its_store(release, home, guardian):
-    """An older daemon may be running on it, and would refuse a newer store at its next reload."""
+def shape_of(folder):
+    with closing(sqlite3.connect(folder / "store.sqlite")) as store:
+        return store.execute("PRAGMA user_version").fetchone()[0], set(store.execute("SELECT name FROM sqlite_master"))
 
-    def shape():
-        with closing(sqlite3.connect(home / ".local/state/guardian/store.sqlite")) as store:
-            return store.execute("PRAGMA user_version").fetchone()[0], set(
-                store.execute("SELECT name FROM sqlite_master")
-            )
 
-    before, held = shape(), lock.acquire(str(home / ".local/state/guardian"))
-    transcript = Talk().fail().save(home / "s.jsonl")
-    for command in ("status", "doctor", "tail", "report", f"check {transcript}", "snooze --for 1h", "snooze --clear"):
-        assert "store.sqlite" not in "".join(guardian(*command.split())[1:]), command
-    assert shape() == before
+def test_its_store_is_raised_to_the_shape_of_a_new_one(release, home):
+    for folder in (home / ".local/state/guardian", home):
+        Store(folder).close()
+    assert shape_of(home / ".local/state/guardian") == shape_of(home)
+
+
+def test_a_store_is_left_alone_while_an_earlier_daemon_works_on_it(home):
+    folder = shutil.copytree(RELEASES[1] / "state", home / "state")
+    before, held = shape_of(folder), lock.acquire(str(folder))
+    with pytest.raises(OutdatedDaemonError, match="guardian setup"):
+        Store(folder)
     os.close(held)
-    assert guardian("run", "--once").status == 0
-    with Store(home) as new:
-        assert shape() == (VERSION, set(new.sql("SELECT name FROM sqlite_master")))
-    assert not list(home.rglob("*.damaged"))
+    assert shape_of(folder) == before

@@ -4,20 +4,25 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from contextlib import redirect_stdout, suppress
 from typing import NamedTuple
 
 import msgspec
 import structlog
 
+from guardian.daemon.schedules import local_zone
+from guardian.errors import reason
 from guardian.follow import discovery
 from guardian.follow.recent import written_since
 from guardian.model.settings import DigestJob, Settings
 from guardian.store import outbox
 from guardian.store.database import Store
-from guardian.text.times import MINUTE
+from guardian.text.times import DAY, MINUTE
 
 _PATIENCE = 15 * MINUTE
+_MAX_LATENESS = 7 * DAY
+"""A late digest reaches back as far as it would have on time, within this limit."""
 log = structlog.get_logger()
 
 
@@ -29,38 +34,72 @@ class Written(NamedTuple):
 
 class _Writer(NamedTuple):
     process: subprocess.Popen[bytes]
-    deadline: float
+    started_at: float
+
+
+class _Mark(NamedTuple):
+    """Since when a digest has been owed nothing. It is stored, so that no time spent off or asleep loses one."""
+
+    schedule: str
+    at: float
 
 
 class Digester:
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self._settings, self._store = settings, store
+    def __init__(self, settings: Settings, store: Store, now: float) -> None:
+        self._settings, self._store, self._zone = settings, store, local_zone()
         self._writers: dict[DigestJob, _Writer] = {}
+        self._due_at: dict[DigestJob, float] = {}
+        for job in settings.digests:
+            mark = store.note(_note_of(job), _Mark)
+            if not (job.enabled and settings.enabled):
+                store.drop_note(_note_of(job))
+            elif mark and mark.schedule == str(job.schedule) and mark.at < now + DAY:  # or the clock was wrong
+                self._due_at[job] = job.schedule.next_after(mark.at, self._zone)
+            else:
+                self._mark(job, now)
 
-    def start(self, job: DigestJob, now: float) -> None:
-        if job in self._writers:
-            return
+    def step(self, now: float) -> None:
+        for job, due_at in list(self._due_at.items()):
+            if writer := self._writers.get(job):
+                if writer.process.poll() is not None or now >= writer.started_at + _PATIENCE:
+                    self._queue(job, self._collect(job), writer.started_at, now)
+            elif now >= due_at:
+                self._start(job, max(due_at, now - _MAX_LATENESS) - job.since, now)
+
+    def drain(self) -> None:
+        """Write all that are due, for a run that then ends."""
+        self.step(time.time())
+        for job, writer in list(self._writers.items()):
+            with suppress(subprocess.TimeoutExpired):
+                writer.process.wait(_PATIENCE)
+            self._queue(job, self._collect(job), writer.started_at, time.time())
+
+    def stop(self) -> None:
+        """Those under way stay due."""
+        while self._writers:
+            with self._writers.popitem()[1].process as process:
+                process.kill()
+
+    def _start(self, job: DigestJob, since: float, now: float) -> None:
         command = [sys.executable, "-P", "-m", __name__]
         try:
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
-            log.warning("digest_failed", digest=job.name, why=error.strerror)
+            self._queue(job, _failure(job, reason(error)), now, now)
             return
-        self._writers[job] = _Writer(process, now + _PATIENCE)
+        self._writers[job] = _Writer(process, now)
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin:
-            pickle.dump((job, self._settings, now), process.stdin)
+            pickle.dump((job, self._settings, since, now), process.stdin)
 
-    def queue_finished(self, now: float) -> None:
-        for job, (process, deadline) in list(self._writers.items()):
-            if process.poll() is None and now < deadline:
-                continue
-            queue_digest(self._collect(job), job, self._settings, self._store, now)
+    def _queue(self, job: DigestJob, written: Written, until: float, now: float) -> None:
+        with self._store.transaction():
+            queue_digest(written, job, self._settings, self._store, now)
+            self._mark(job, until)
 
-    def stop(self) -> None:
-        while self._writers:
-            with self._writers.popitem()[1].process as process:
-                process.kill()
+    def _mark(self, job: DigestJob, at: float) -> None:
+        self._store.set_note(_note_of(job), _Mark(str(job.schedule), at))
+        self._due_at[job] = job.schedule.next_after(at, self._zone)
 
     def _collect(self, job: DigestJob) -> Written:
         with self._writers.pop(job).process as process:
@@ -69,9 +108,17 @@ class Digester:
             output = process.stdout.read()  # a digest is far smaller than a pipe's buffer, so it never blocks
         if process.returncode == 0:
             return msgspec.json.decode(output, type=Written)
-        log.warning("digest_failed", digest=job.name, status=process.returncode)
-        text = "Run `guardian report` to see the period, or why it cannot be read."
-        return Written(f"Guardian, {job.name}: the digest could not be written", text, text)
+        return _failure(job, f"its writer ended with status {process.returncode}")
+
+
+def _note_of(job: DigestJob) -> str:
+    return f"digest {job.name}"
+
+
+def _failure(job: DigestJob, why: str) -> Written:
+    log.warning("digest_failed", digest=job.name, why=why)
+    text = "Run `guardian report` to see the period, or why it cannot be read."
+    return Written(f"Guardian, {job.name}: the digest could not be written", text, text)
 
 
 def queue_digest(written: Written, job: DigestJob, settings: Settings, store: Store, now: float) -> None:
@@ -82,11 +129,10 @@ def queue_digest(written: Written, job: DigestJob, settings: Settings, store: St
             outbox.add(store, channel.name, outbox.Item(digest=(written.title, text), excerpts=excerpts), now)
 
 
-def write_digest(job: DigestJob, settings: Settings, now: float) -> Written:
+def write_digest(job: DigestJob, settings: Settings, since: float, now: float) -> Written:
     from guardian.engine.digest import digest_of_period  # the daemon itself never needs these
     from guardian.render.digest import message
 
-    since = now - job.since
     found = written_since(discovery.transcripts(discovery.search_paths(settings)), since)
     digest = digest_of_period(found, settings, lambda transcript, error: None, since, now)  # the daemon tells of those
     return Written(*message(job.name, digest), message(job.name, digest.without_text())[1])

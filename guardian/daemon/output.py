@@ -1,7 +1,6 @@
 """The daemon's standard output and error, whose reader may go away or stop reading at any time."""
 
 import io
-import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -62,7 +61,6 @@ def patient_output(patience: float | None) -> Iterator[None]:
 
 def _configure_log() -> None:
     """Plain lines on standard error. Tracebacks show no variables, which may hold transcript text."""
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,

@@ -2,6 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+
+from cronsim import CronSim, CronSimError
 
 from guardian.text.quantities import parse_duration, show_duration
 
@@ -14,10 +17,8 @@ _SHORTHANDS = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH_DAYS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-_PART = re.compile(r"(?:\*|(\w{1,3})(?:-(\w{1,3}))?)(?:/([1-9]\d?))?", re.ASCII)
+_UNTIL_SUNDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|[1-6])-(?:sun|0)\b")
+_FORMS = 'write `every 10m`, five cron fields such as "0 9 * * 1-5", or "@daily"'
 
 
 @dataclass(frozen=True)
@@ -27,25 +28,21 @@ class Interval:
     def __str__(self) -> str:
         return f"every {show_duration(self.seconds)}"
 
+    def next_after(self, moment: float, zone: tzinfo) -> float:
+        return moment + self.seconds
+
 
 @dataclass(frozen=True)
 class Cron:
     text: str
-    minutes: frozenset[int]
-    hours: frozenset[int]
-    days: frozenset[int]
-    months: frozenset[int]
-    weekdays: frozenset[int]
-    """Sunday is 0."""
-    either_day: bool
-    """When both day fields are restricted, cron fires on a day that matches either."""
+    fields: str
 
     def __str__(self) -> str:
         return self.text
 
-    @property
-    def has_date(self) -> bool:
-        return any(min(self.days) <= _MONTH_DAYS[month - 1] for month in self.months)
+    def next_after(self, moment: float, zone: tzinfo) -> float:
+        runs = (run.timestamp() for run in CronSim(self.fields, datetime.fromtimestamp(moment, zone)))
+        return next(run for run in runs if run > moment)  # in a repeated hour, the first may lie behind
 
 
 Schedule = Interval | Cron
@@ -54,50 +51,26 @@ Schedule = Interval | Cron
 def parse_schedule(text: str) -> Schedule:
     """Raises ValueError with the fix."""
     text = " ".join(text.lower().split())
-    if text.startswith("every"):
-        length = text.removeprefix("every").strip()
-        seconds = parse_duration(f"1 {length}" if length.isalpha() else length)
-        if seconds < 1:
-            raise ValueError("the shortest interval is 1s")
-        return Interval(seconds)
+    return _interval(text.removeprefix("every").strip()) if text.startswith("every") else _cron(text)
+
+
+def _interval(length: str) -> Interval:
+    seconds = parse_duration(f"1 {length}" if length.isalpha() else length)
+    if seconds < 1:
+        raise ValueError("the shortest interval is 1s")
+    return Interval(seconds)
+
+
+def _cron(text: str) -> Cron:
     fields = _SHORTHANDS.get(text, text).split()
     if len(fields) != 5:
-        raise ValueError('write `every 10m`, five cron fields such as "0 9 * * 1-5", or "@daily"')
-    minute, hour, day, month, weekday = fields
-    cron = Cron(
-        text,
-        minutes=_values("minute", minute, 0, 59),
-        hours=_values("hour", hour, 0, 23),
-        days=_values("day", day, 1, 31),
-        months=_values("month", month, 1, 12, _MONTHS),
-        weekdays=frozenset(number % 7 for number in _values("weekday", weekday, 0, 7, WEEKDAYS)),
-        either_day=not day.startswith("*") and not weekday.startswith("*"),
-    )
-    if not (cron.has_date or cron.either_day):
-        raise ValueError("no month has that day, so it would never run")
+        raise ValueError(_FORMS)
+    fields[4] = _UNTIL_SUNDAY.sub(r"\1-7", fields[4])  # as Sunday is 0, `fri-sun` would run backwards
+    cron = Cron(text, " ".join(fields))
+    try:
+        cron.next_after(0, UTC)
+    except CronSimError as error:
+        raise ValueError(f"{str(error).lower()} field; {_FORMS}") from None
+    except StopIteration:
+        raise ValueError("no month has that day, so it would never run") from None
     return cron
-
-
-def _values(name: str, field: str, low: int, high: int, words: tuple[str, ...] = ()) -> frozenset[int]:
-    def number(word: str) -> int:
-        if word in words:
-            return words.index(word) + low
-        if not (word.isdigit() and low <= int(word) <= high):
-            raise ValueError(f"the {name} field takes {low} to {high}")
-        return int(word)
-
-    values: set[int] = set()
-    for part in field.split(","):
-        if not (match := _PART.fullmatch(part)):
-            raise ValueError(f"the {name} field takes forms such as *, 5, 1-5, */15 and 1,3")
-        first, last, step = match.groups()
-        start = number(first) if first else low
-        end = number(last) if last else high
-        if first and not (last or step):
-            end = start
-        if words is WEEKDAYS and end == 0 < start:
-            end = 7  # fri-sun
-        if end < start:
-            raise ValueError(f"a range in the {name} field runs backwards; write it as two ranges")
-        values.update(range(start, end + 1, int(step or 1)))
-    return frozenset(values)

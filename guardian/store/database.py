@@ -11,15 +11,15 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from guardian.errors import UserError, reason
+from guardian.hook import lock
+from guardian.store.seal import Seal
 
 NAME = "store.sqlite"
 VERSION = 3
 UNDECODABLE = (msgspec.DecodeError, UnicodeError, TypeError)
 T = TypeVar("T")
 
-# Later versions have only added tables, so running this again is the whole migration.
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS streams (path TEXT PRIMARY KEY, recipe INTEGER, modified REAL, size INTEGER, cursor BLOB);
 CREATE TABLE IF NOT EXISTS sessions (
@@ -39,6 +39,14 @@ CREATE TABLE IF NOT EXISTS incidents (
 CREATE TABLE IF NOT EXISTS staged (seq INTEGER PRIMARY KEY AUTOINCREMENT, log TEXT, line BLOB);
 CREATE TABLE IF NOT EXISTS outbox (seq INTEGER PRIMARY KEY, channel TEXT, queued_at REAL, held INTEGER, body BLOB);
 CREATE TABLE IF NOT EXISTS snoozes (session TEXT PRIMARY KEY, until REAL);
+"""
+# Each version has only added tables. The caches go, since those of versions 1 and 2 are under no key.
+_MIGRATION = f"""
+BEGIN IMMEDIATE;
+{_SCHEMA}
+DELETE FROM streams;
+DELETE FROM profiles;
+UPDATE sessions SET checkpoint = NULL, due_at = 0;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -68,10 +76,14 @@ class StoreDeletedError(StoreError):
     pass
 
 
-class Store:
-    """An older store is opened as it is, since an older daemon may be at work on it. The daemon calls `upgrade`."""
+class OutdatedDaemonError(UserError):
+    pass
 
-    def __init__(self, folder: Path) -> None:
+
+class Store:
+    """Whoever opens a store of an earlier release raises it to this one."""
+
+    def __init__(self, folder: Path, for_daemon: bool = False) -> None:
         self.path = folder / NAME
         self._files = str(self.path), f"{self.path}-wal"
         self._verified, self._verify_after = 0, 0.0
@@ -80,9 +92,10 @@ class Store:
         with self.errors():
             self._database = sqlite3.connect(self.path, isolation_level=None, timeout=5)
         try:
-            self._prepare()
+            self._prepare(for_daemon)
+            self.seal = Seal.made(folder) if for_daemon else Seal.found(folder)
             self._inodes = [stat and stat.st_ino for stat in map(_stat, self._files)]
-        except UserError:
+        except (UserError, OSError):
             self.close()
             raise
 
@@ -122,6 +135,9 @@ class Store:
     def set_note(self, name: str, value: object) -> None:
         self.sql("REPLACE INTO notes VALUES (?, ?)", name, msgspec.json.encode(value))
 
+    def drop_note(self, name: str) -> None:
+        self.sql("DELETE FROM notes WHERE name = ?", name)
+
     def bytes_used(self) -> int:
         pages, free, size = (self.sql(f"PRAGMA {name}")[0][0] for name in ("page_count", "freelist_count", "page_size"))
         return int((pages - free) * size)
@@ -129,10 +145,6 @@ class Store:
     def shrink(self) -> None:
         with self.errors():
             self._database.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
-
-    def upgrade(self) -> None:
-        if self._version() < VERSION:
-            self._create_tables()
 
     def verify(self) -> None:
         """Finds the damage that no statement reports as such, like a changed letter in a column's name."""
@@ -155,28 +167,26 @@ class Store:
         if store.st_mtime_ns != self._verified and time.monotonic() >= self._verify_after:
             self.verify()
 
-    def _version(self) -> int:
-        return int(self.sql("PRAGMA user_version")[0][0])
-
-    def _create_tables(self) -> None:
-        with self.errors():
-            self._database.executescript(_SCHEMA)
-
     def _damage(self) -> StoreError:
         return StoreError(self.path, "it is damaged; the daemon sets it aside and builds a new one", damaged=True)
 
-    def _prepare(self) -> None:
-        version = self._version()
+    def _prepare(self, for_daemon: bool) -> None:
+        version = self.sql("PRAGMA user_version")[0][0]
         if not 0 <= version < _FIRST_ABSURD_VERSION:
             raise self._damage()
         if version > VERSION:
             raise UserError(f"{self.path} was written by a newer Guardian; upgrade, or run `guardian purge`.")
+        if 0 < version < VERSION and not for_daemon and lock.is_held(str(self.path.parent)):
+            raise OutdatedDaemonError("An earlier release of Guardian is still running. Run `guardian setup`.")
         if version == 0:
             self.sql("PRAGMA auto_vacuum = INCREMENTAL")
             self.sql("PRAGMA journal_mode = WAL")
-            self._create_tables()
         for setting in ("synchronous = NORMAL", "secure_delete = ON", "wal_autocheckpoint = 250"):
             self.sql(f"PRAGMA {setting}")
+        if version < VERSION:
+            with self.errors():
+                self._database.executescript(_MIGRATION)
+            self.shrink()
 
     @contextmanager
     def errors(self) -> Iterator[None]:
