@@ -70,7 +70,7 @@ def _cron(text: str) -> Cron:
     try:
         cron.next_after(0, UTC)
     except CronSimError as error:
-        raise ValueError(f"{str(error).lower()} field; {_FORMS}") from None
+        raise ValueError(f"with that {str(error).removeprefix('Bad ')} field it would never run; {_FORMS}") from None
     except StopIteration:
         raise ValueError("no month has that day, so it would never run") from None
     return cron

@@ -280,6 +280,8 @@ class Settings:
     budget: Budget = Budget()
     brake: Brake = Brake()
     projects: tuple[Project, ...] = ()
+    written_at: float = field(default=0, compare=False)
+    """When the file was last changed. It is no key of the file."""
 
     def for_project(self, cwd: str | None) -> "Settings":
         """The settings of a session that works in this folder."""
@@ -294,10 +296,11 @@ class Settings:
         return self.brake.enabled or any(settings.brake.enabled for _, settings in self._by_project)
 
     @property
-    def rules_everywhere(self) -> tuple[Rules, list[tuple[str, Changes]]]:
-        """All that decides which configured rules a session has."""
-        differ = any(project.rules for project in self.projects)
-        return self.rules, [(project.path, project.rules) for project in self.projects] if differ else []
+    def rules_everywhere(self) -> list[tuple[str, bool]]:
+        """Where rule files are read, which shapes what a session remembers."""
+        differ = any(settings.rules.files != self.rules.files for _, settings in self._by_project)
+        projects = [(project.path, settings.rules.files) for project, settings in self._by_project]
+        return [("", self.rules.files), *(projects if differ else [])]
 
     def _in_folder(self, cwd: str) -> tuple[Project | None, "Settings"]:
         if not (found := self._by_folder.get(cwd)):
