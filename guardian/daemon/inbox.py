@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Event, Lock
 
-from guardian.model.settings import Check, DigestJob
-
 
 @dataclass
 class Pulse:
@@ -25,7 +23,6 @@ class Inbox:
         self._lock = Lock()
         self.hurried = Event()
         self._paths: set[str] = set()
-        self._jobs: list[Check | DigestJob] = []
         self.rescan = self.reload = self.stop = False
 
     def ring(self) -> None:
@@ -46,13 +43,7 @@ class Inbox:
             self._paths.add(path)
         self.ring()
 
-    def ask(self, job: Check | DigestJob) -> None:
+    def take(self) -> set[str]:
         with self._lock:
-            if job not in self._jobs:
-                self._jobs.append(job)
-        self.ring()
-
-    def take(self) -> tuple[set[str], list[Check | DigestJob]]:
-        with self._lock:
-            taken, self._paths, self._jobs = (self._paths, self._jobs), set(), []
+            taken, self._paths = self._paths, set()
         return taken

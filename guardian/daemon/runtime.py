@@ -25,7 +25,7 @@ from guardian.follow.discovery import nothing_found
 from guardian.hook import line
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
-from guardian.model.settings import Check, DigestJob, Settings
+from guardian.model.settings import Check, Settings
 from guardian.store import outbox
 from guardian.store.database import Store
 from guardian.store.health import Health, Rebuilding
@@ -52,13 +52,12 @@ class Runtime(ExitStack):
         self._errands = Errands(inbox.hurry)
         self._reading = False
         with ExitStack() as undo:
-            self._store = undo.enter_context(Store(state_folder(settings)))
-            self._store.upgrade()
+            self._store = undo.enter_context(Store(state_folder(settings), for_daemon=True))
             self._store.verify()
             self._pings = Pings(settings)
             self._monitor = Monitor(settings, self._store, on_alert, self._pings.wake, awake_at)
             self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring)
-            self._digester = Digester(settings, self._store)
+            self._digester = Digester(settings, self._store, time.time())
             undo.callback(self._digester.stop)
             self.push(undo.pop_all())
 
@@ -71,6 +70,7 @@ class Runtime(ExitStack):
             while self._monitor.step(time.time()):
                 pass
             self._report_problems(tries=1)
+            self._digester.drain()
             self._dispatcher.drain()
             if not self._monitor.listing.faults():
                 self._pings.heartbeat()
@@ -86,8 +86,7 @@ class Runtime(ExitStack):
             log.info("disabled", hint="set `enabled: true` to resume")
             return
         self.callback(self._dispatcher.settle, 2)
-        self._schedules = Schedules([*self.settings.checks, *self.settings.digests], self._inbox)
-        self.callback(self._schedules.stop)
+        self._schedules = Schedules(self.settings.checks, time.time())
         self._open_line()
         if self.settings.watch.enabled:
             self._watcher = Watcher(self._monitor.listing, self._inbox)
@@ -97,7 +96,7 @@ class Runtime(ExitStack):
     def step(self, now: float) -> float:
         """Returns how long the worker may sleep."""
         self._store.require_intact()
-        paths, jobs = self._inbox.take()
+        paths = self._inbox.take()
         if self._upkeep.is_due(min(HOUR, self.settings.retention.max_age / 10)):
             self._monitor.keep_limits(now)
         moments: list[float | None] = [now + _POLL_SECONDS]
@@ -105,12 +104,13 @@ class Runtime(ExitStack):
             if self._watcher:
                 moments.append(self._watcher.look(paths, now))
             self._errands.run()
-            for job in jobs:
-                self._run(job, now)
-            self._digester.queue_finished(now)
+            for check in self._schedules.take_due(now) if self._schedules else ():
+                self._run(check, now)
+            self._digester.step(now)
             behind = self._reading and self._monitor.step(now)
             moments += [now if behind else self._monitor.next_due(now), self._dispatcher.step(now)]
         self._publish()
+        moments.append(self.health.next_check[0] if self.health.next_check else None)
         if self._is_healthy() and self._beats.is_due(self.settings.heartbeat.every):
             self._pings.heartbeat()
         return min(filter(None, moments)) - time.time()
@@ -135,13 +135,10 @@ class Runtime(ExitStack):
         else:
             log.warning(nothing_found(listing.search_paths))
 
-    def _run(self, job: Check | DigestJob, now: float) -> None:
-        if isinstance(job, Check):
-            if not self._reading:
-                self._start_reading(now)
-            self._monitor.request(job, now)
-        else:
-            self._digester.start(job, now)
+    def _run(self, check: Check, now: float) -> None:
+        if not self._reading:
+            self._start_reading(now)
+        self._monitor.request(check, now)
 
     def _open_line(self) -> None:
         armed = [line.BRAKING] if self.settings.brakes_anywhere else []
