@@ -104,7 +104,7 @@ def test_muting_a_folder_ends_its_incidents(home):
     assert Watch(home, projects=PROJECTS).step() == [("erosion", "firing"), ("erosion", "resolved")]
 
 
-def test_sessions_are_read_again_when_a_rule_changes_but_not_a_threshold(home):
+def test_sessions_are_read_again_when_rule_files_are_switched_but_not_for_a_threshold(home):
     Talk().begin().save(home / "runs" / "a.jsonl")
 
     def recipe(**settings):
@@ -112,5 +112,5 @@ def test_sessions_are_read_again_when_a_rule_changes_but_not_a_threshold(home):
             return store.sql("SELECT recipe FROM streams")[0]
 
     assert recipe() == recipe(projects=[{"path": "/srv", "alerts": {"stalled_after": "1h"}}])
-    ruled = {"rules": {"never_run": ["make"]}}
+    ruled = {"rules": {"files": False}}
     assert len({recipe(), recipe(**ruled), *(recipe(projects=[{"path": path, **ruled}]) for path in "ab")}) == 4
