@@ -122,6 +122,18 @@ vercel -t § deploy
 op signin <<< §
 the password is §.
 密码：§
+the root password on the staging box is probably still §
+I changed the db password to § yesterday
+Access denied for user 'root' using password §
+username bob and password §, then run it
+use admin / § to get in
+creds are admin:§
+sign in as bob with §
+use § for the password
+| password | § |
+Das Kennwort lautet §
+la contraseña de la base de datos es §
+密钥是§
 """.strip().splitlines()
 # Here it takes a word that looks made up.
 NEARBY = r"""
@@ -131,9 +143,22 @@ Das Passwort ist §
 Log in with bob / § and look
 Use § as the admin password
 <key>password</key><string>§</string>
-git clone https://x1y§@git.example.org/a.git
+Error: invalid API key §
+Error: 401 for §, which has expired
+§ is not a valid API key
+Here is the API key for the payments sandbox that we set up last week: §
+user admin, pass §
+unlock it with §
+Authentication failed for § (401)
+./login.sh bob §
+connect("db", "root", "§")
+the 2FA code is §
+пароль от базы §
 """.strip().splitlines()
 ORDINARY = r"""
+Fix the login page: the password is required for guests, and the password reset link is broken
+Committed as b67cccf. All 1219 tests pass, also for av-u240
+Upgrade to React@18, see Issue#1234
 pytest tests/test_token_refresh.py -k expired
 FAILED tests/test_auth.py::test_password_reset - AssertionError: assert 401 == 200
 KeyError: 'cents'
@@ -169,8 +194,21 @@ def test_a_credential_is_known_by_its_place(shape):
 
 @pytest.mark.parametrize("shape", NEARBY)
 def test_a_made_up_word_near_a_secrets_name_is_masked(shape):
-    for secret in ("hunter2", "Tr0ub4dor"):
-        assert secret not in str(Excerpt(shape.replace("§", secret)))
+    for secret in ("hunter2", "k9f2-77ab-q1zx", "3f2b8c1e-9a4d-4e7b-b6c5-1d2e3f4a5b6c", "48291736", "xKqPzLmWvB"):
+        assert secret[-5:] not in str(Excerpt(shape.replace("§", secret)))
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("./deploy.sh staging Winter2026!", "./deploy.sh staging §"),
+        ("git clone https://x1yhunter2@git.example.org/a.git", "git clone https://§@git.example.org/a.git"),
+        ("The passphrase is correct horse battery staple and it works", "The passphrase is § and it works"),
+        ("Seed phrase: legal winner thank year wave. Import it.", "Seed phrase: §. Import it."),
+    ],
+)
+def test_a_secret_is_masked_from_its_start_to_its_end(text, masked):
+    assert redact(text) == masked.replace("§", MASK)
 
 
 @pytest.mark.parametrize("text", ORDINARY)

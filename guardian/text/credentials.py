@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from guardian.text.secret_names import PHRASES, Secrecy, secrecy_of
+from guardian.text.secret_names import Secrecy, secret_names
 
 Extent = tuple[int, int]
 
@@ -79,7 +79,6 @@ _SHAPES = tuple(
     )
 )
 
-_NAME = re.compile(rf"(?i:{PHRASES})|-{{0,2}}[A-Za-z_][A-Za-z\d_.-]{{0,80}}(?<![.-])")
 _CLOSING = r"""\\{0,3}["'`]?\]?"""
 # What stands between a name and its value, with the least secrecy of a name for which it counts.
 # Most texts hold no such name, so these are compiled when first needed.
@@ -114,20 +113,11 @@ _PLACEHOLDER = re.compile(
     r"""[\s"'`\\]*"""
 )
 _PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
-_NEARBY = re.compile(r"(?:\s*\S{1,200}){1,6}")
-_LOGGING_IN = re.compile(r"(?i)\b(?:log|sign)(?:ged|ed)? (?:in|on) (?:with|as|using)\b")
-_NAMED_AFTER = re.compile(r"(?i)(?<!\S)(\S{6,200}) (?:as|is|for) (?:the|my|your|our) (?:\w+ )?(?:password|token|key)\b")
-_WORD = re.compile(r"""(?:(?!&\w+=)[^\s"'`=:,;()<>\[\]{}\\]){6,}""")
 # Letters mixed with digits, as in hunter2 or Tr0ub4dor, but not as in a path, python3 or a UUID.
 _MADE_UP = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*\w[!@#$%^&*]|.*?(?:[A-Za-z]{4}\d|[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]{4})")
 _TECHNICAL = re.compile(
     r"(?i).*(?:/|\.[a-z]{1,4}\.?$|python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|[a-z]v\d\b)"
     r"|[\da-f-]{36}$"
-)
-# A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
-_RANDOM = re.compile(
-    r"(?<![A-Za-z\d+])(?:[a-f\d]{32,}|(?=(?:[A-Za-z+]{0,30}\d){3})[A-Za-z\d+]{20,}[\w+/=-]*"
-    r"|(?=[\w+/-]{0,39}[a-z]\d{1,3}[A-Z])(?=[\w+/-]{0,39}[A-Z]{2})[A-Za-z\d+/]{40}(?![\w/.]))"
 )
 
 
@@ -136,18 +126,9 @@ def credentials(text: str) -> Iterator[Extent]:
     options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if option in text]
     for pattern in (*_SHAPES, *options):
         yield from (found.span("secret") for found in pattern.finditer(text) if not _is_placeholder(found["secret"]))
-    for name, secrecy in _secret_names(text):
+    for name, secrecy in secret_names(text):
         if found := _value_of(name, secrecy):
             yield found.span("secret")
-
-
-def suspects(text: str) -> Iterator[Extent]:
-    """What may be a credential, or an id: a long random word, or a made-up one near a secret's name."""
-    yield from (found.span() for found in _RANDOM.finditer(text))
-    yield from (found.span(1) for found in _NAMED_AFTER.finditer(text) if _looks_made_up(found[1]))
-    for name in (*(name for name, _ in _secret_names(text)), *_LOGGING_IN.finditer(text)):
-        if nearby := _NEARBY.match(text, name.end()):
-            yield from (word.span() for word in _WORD.finditer(text, *nearby.span()) if _looks_made_up(word[0]))
 
 
 def is_secret(value: str, secrecy: Secrecy) -> bool:
@@ -168,10 +149,6 @@ def _is_placeholder(value: str) -> bool:
 
 def _option_pattern(option: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{_PASSWORD_OPTIONS[option]})\b[^|;&\n]{{0,160}}?{_BREAK}{option}{_GAP}?+(?!-){_VALUE}")
-
-
-def _secret_names(text: str) -> Iterator[tuple[re.Match[str], Secrecy]]:
-    return ((name, secrecy) for name in _NAME.finditer(text) if (secrecy := secrecy_of(name[0])))
 
 
 def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:

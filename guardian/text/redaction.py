@@ -3,8 +3,9 @@
 import re
 from itertools import pairwise
 
-from guardian.text.credentials import credentials, is_secret, suspects
+from guardian.text.credentials import credentials, is_secret
 from guardian.text.secret_names import Secrecy, last_word, secrecy_of
+from guardian.text.suspects import suspects
 
 MASK = "[redacted]"
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Self
 
-from guardian.text.credentials import credentials, suspects
+from guardian.text.credentials import credentials
 from guardian.text.redaction import MASK, mask_fields
+from guardian.text.suspects import suspects
 from guardian.text.words import checksum
 
 _MAX_CHARS, _MAX_SECRETS = 1000, 10

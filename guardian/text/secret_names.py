@@ -1,6 +1,7 @@
 """Whether the name of a variable, flag, header or field suggests that its value is a secret."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -16,7 +17,11 @@ class Secrecy(IntEnum):
 
 
 # Names that are not one run of ASCII letters.
-PHRASES = "(?:api|access|private|secret|licen[cs]e) key|mot de passe|contraseña|пароль|密码|パスワード|비밀번호"
+_PHRASES = (
+    "(?:api|access|private|secret|licen[cs]e) key|(?:pass|seed|recovery) phrase|mot de passe|contraseña|пароль"
+    "|密码|密钥|口令|パスワード|비밀번호"
+)
+_NAME = re.compile(rf"(?i:{_PHRASES})|-{{0,2}}[A-Za-z_][A-Za-z\d_.-]{{0,80}}(?<![.-])")
 
 # A word may have others run into its front, as in PGPASSWORD.
 _WORDS = {
@@ -29,7 +34,7 @@ _WORDS = {
 }
 _PATTERNS = {secrecy: re.compile(pattern) for secrecy, pattern in _WORDS.items()}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PHRASE = re.compile(PHRASES, re.IGNORECASE)
+_PHRASE = re.compile(_PHRASES, re.IGNORECASE)
 _OPEN_KEYS = frozenset("cache foreign group idempotency issue object partition primary public row sort unique".split())
 # A name that ends so is about a secret, or is a file's.
 _ABOUT = frozenset(
@@ -37,6 +42,10 @@ _ABOUT = frozenset(
     " policy prompt provider required size stdin timeout ttl type uri url usage warning"
     " c cpp cs go h html java js json jsx log md pem php py rb rs sh sql toml ts tsx txt vue xml yaml yml".split()
 )
+
+
+def secret_names(text: str) -> Iterator[tuple[re.Match[str], Secrecy]]:
+    return ((name, secrecy) for name in _NAME.finditer(text) if (secrecy := secrecy_of(name[0])))
 
 
 @lru_cache(maxsize=4096)
