@@ -1,8 +1,9 @@
 # Each target sets up what it needs in .venv, so Python 3.11 or newer and make are enough.
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
 
-.PHONY: run demo test lint frameworks bench accuracy fuzz clean
+.PHONY: run demo test test-system lint frameworks bench accuracy fuzz clean
 
 run: .venv/.has-run
 	$(BIN)/guardian run
@@ -11,7 +12,11 @@ demo: .venv/.has-run
 	$(BIN)/guardian demo
 
 test: .venv/.has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto -m "not system"
+
+# Those that need Prometheus, Chromium, systemd, ntfy or a framework. Without it, each is skipped and says so.
+test-system: .venv/.has-test
+	$(BIN)/python -m pytest -n auto -m system
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
@@ -19,7 +24,7 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Installs LangGraph, CrewAI and AutoGen, whose recorders `make test` then tests too.
+# Installs LangGraph, CrewAI and AutoGen, whose recorders `make test-system` then tests too.
 frameworks: .venv/.has-frameworks
 
 # CORPUS is a home folder with Claude Code transcripts; without it, one is made up.
@@ -40,5 +45,5 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter run,$*),,[$*])"
+	$(INSTALL) --quiet --editable ".$(if $(filter run,$*),,[$*])"
 	@touch $@

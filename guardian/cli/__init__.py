@@ -13,14 +13,15 @@ from guardian.errors import UserError, reason
 COMMANDS = {
     "setup": ("Choose a channel, send a test alert and install the service.", "setup --notify desktop"),
     "run": ("Run the daemon in the foreground.", "run --once"),
-    "status": ("Show who needs you, the daemon and the live sessions.", "status --watch"),
+    "status": ("Show who needs you, and who is working on what.", "status --watch"),
     "jump": ("Go to a session's tmux pane, or to the one that has needed you longest.", "jump shop"),
     "check": ("Score transcripts or bare counters now, changing nothing.", "check --failures 3 --topics 2"),
     "explain": ("Show why one session scores as it does.", "explain 16bc3214"),
     "tail": ("Print the alert log.", "tail -f"),
-    "report": ("Sum up a period, in the terminal or as a page.", "report --since 12h --html night.html"),
+    "report": ("Show which work of a period to review first.", "report --since 12h --html night.html"),
     "replay": ("Print the alerts that past transcripts would have raised.", "replay ~/.claude/projects"),
     "snooze": ("Silence the channels for a while; the logs go on.", "snooze --for 2h"),
+    "mute": ("Never send this trouble in this project again.", "mute 3f9a1c"),
     "stop": ("Stop an agent at its next call, or release it.", "stop shop"),
     "handoff": ("Write a brief from which a fresh session can take over.", "handoff 16bc3214 > brief.md"),
     "rules": ("Show the rules in force, and which of them can be checked.", "rules ~/shop"),
@@ -31,6 +32,7 @@ COMMANDS = {
     "hook": ("Let Guardian nudge an agent, or undo that.", "hook install claude-code"),
     "skill": ("Print the skill that teaches an agent to check itself.", "skill > SKILL.md"),
     "purge": ("Delete the logs, the store and the recordings.", "purge"),
+    "uninstall": ("Remove the service, the hooks and the skill; with --purge, all data too.", "uninstall --purge"),
 }
 
 
