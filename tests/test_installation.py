@@ -59,10 +59,10 @@ await '[ "$(pid)" != "$third" ] && systemctl --user is-active guardian'
 [ "$(guardian tail | grep -c URGENT)" = 1 ]
 rm -r "$overrides"
 
-guardian service uninstall
-guardian purge
+rm ~/.local/share/guardian/recordings/loop.jsonl
+guardian uninstall --purge --yes
 guardian status | grep stopped
-[ -z "$(find ~/.config/systemd ~/.local ! -type d)" ]
+[ -z "$(find ~/.config ~/.local ! -type d)" ]
 """
 
 
@@ -74,6 +74,7 @@ def public():
         yield Path(name)
 
 
+@pytest.mark.system
 def test_the_service_is_installed_alerts_is_revived_and_leaves_no_trace(public):
     require(os.getuid() == 0 and Path("/lib/systemd/systemd").exists(), "root and systemd")
     program("ip"), program("node")
@@ -98,8 +99,10 @@ def test_the_service_is_installed_alerts_is_revived_and_leaves_no_trace(public):
 
 def test_the_unit_carries_an_odd_path_and_the_agents_folders(monkeypatch):
     monkeypatch.setenv("CODEX_HOME", "/data/my codex")
+    monkeypatch.setenv("PATH", "/opt/mine:/bin")
     unit = description(Path("/data/100% $mine/g.yaml")).decode()
     assert ' run --config "/data/100%% $$mine/g.yaml"\nEnvironment="CODEX_HOME=/data/my codex"\n' in unit
+    assert "\nEnvironment=PATH=/opt/mine:/bin\n" in unit.replace('"', "")
 
 
 def test_without_a_user_manager_install_says_so_and_leaves_nothing(guardian, home):

@@ -40,11 +40,11 @@ def test_the_agent_is_installed_replaced_and_removed(mac, guardian, home, monkey
     assert agent["KeepAlive"] == {"SuccessfulExit": False}
 
     assert guardian("setup", "--yes").status == 0
-    assert guardian("service", "uninstall").status == 0
+    assert guardian("uninstall", "--purge", "--yes").status == 0
     domain = f"gui/{os.getuid()}"
     one_life = [f"enable {domain}/local.guardian", f"bootstrap {domain} {path}", f"bootout {domain}/local.guardian"]
     assert (mac / "calls").read_text().splitlines() == one_life * 2
-    assert [file for file in home.rglob("*") if file.is_file()] == []
+    assert os.listdir(home) == []
 
 
 def test_without_a_desktop_session_nothing_is_written(mac, guardian, home):

@@ -93,7 +93,10 @@ def test_it_asks_where_alerts_go_and_before_each_hook(guardian, home, receiver, 
     assert files_in(home) == {}
     answer(ntfy, "maybe", "Y", "")
     assert guardian("setup", "--no-service").status == 0
-    assert (len(receiver.taken), set(files_in(home))) == (1, {default_config(), home / ".claude" / "settings.json"})
+    assert (len(receiver.taken), set(files_in(home))) == (
+        1,
+        {default_config(), default_config().with_name("made.json"), home / ".claude" / "settings.json"},
+    )
     assert guardian("setup", "--no-service", "--hooks", "--yes").status == 0
     assert "guardian" in (home / ".codex" / "hooks.json").read_text()
 

@@ -1,8 +1,10 @@
+import os
 from argparse import ArgumentParser, Namespace
 
 from guardian import config
 from guardian.config.writer import as_yaml
 from guardian.errors import UserError
+from guardian.install.files import write_private
 from guardian.model.paths import shipped
 
 
@@ -15,11 +17,9 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     path = config.config_path(options.config)
     if options.action == "init":
-        if path.exists():
+        if os.path.lexists(path):
             raise UserError(f"{path} exists already, and was left as it is.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        path.write_bytes(shipped("config/guardian.yaml").read_bytes())
+        write_private(path, shipped("config/guardian.yaml").read_bytes())
         print(f"Wrote {path}. It holds the defaults, each with a comment.")
         return 0
     settings = config.load(path)

@@ -2,7 +2,8 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.options import settings_of
 from guardian.hook import lock
-from guardian.install.hooks import CLIENTS, AgentSettings
+from guardian.install.clients import CLIENTS
+from guardian.install.hooks import AgentSettings
 from guardian.model.paths import state_folder
 
 _OPENCLAW = """\
@@ -27,12 +28,12 @@ def run(options: Namespace) -> int:
         return 0
     agent = AgentSettings(options.agent)
     if options.action == "uninstall":
-        change = agent.uninstall()
-        print(f"{change}\n\nRemoved the hook." if change else f"{agent.path} has no hook of Guardian's.")
+        change, warning = agent.uninstall()
+        print(f"{change}\n\nRemoved the hook.{warning}" if change else f"{agent.path} has no hook of Guardian's.")
         return 0
     folder = state_folder(settings_of(options))
     if change := agent.install(folder):
-        kept = f" The old settings are in {agent.backup}." if agent.backup.exists() else ""
+        kept = f" The old settings are in {backup}." if (backup := agent.backup()) else ""
         print(f"{change}\n\nInstalled the hook.{kept}")
     else:
         print(f"{agent.path} has the hook already.")

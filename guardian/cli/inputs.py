@@ -1,10 +1,11 @@
 """From a command line to transcripts: named paths, the sources, or one session."""
 
 import os
+import re
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +20,7 @@ from guardian.follow.globs import Scan
 from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
 from guardian.model.settings import Settings, Source
-from guardian.render import folder_name, work_name
+from guardian.render import folder_name, project_name, work_name
 from guardian.session.assessment import Assessment
 from guardian.states.stops.whereabouts import branch_of, closed_at, terminal_of
 from guardian.text import clip
@@ -28,8 +29,11 @@ from guardian.text.times import DAY, span
 from guardian.text.wildcards import has_wildcard
 
 Found = tuple[Transcript, Assessment]
-SESSION_HELP = "a path, an id or its start, a project or a branch"
+SESSION_HELP = "a project, a branch, an id or its start, or a path"
 _CANDIDATES = 8
+_OPEN_FOR = 7 * DAY
+_SHOWN_ID = re.compile(r"(?=.*\d).{8,}")
+"""Too much like an id for old projects to be searched for one of that name."""
 _PROGRESS_FROM_FILES = 30
 
 
@@ -90,11 +94,12 @@ class Inputs:
         """By path, id, the start of an id, project or branch. Of a file with several sessions, the latest."""
         if not wanted.strip():  # as from an unset variable; it would be the start of every id
             raise UserError(f"SESSION is empty. Give {SESSION_HELP}.")
-        if os.path.isfile(os.path.expanduser(wanted)):
+        is_file = os.path.isfile(os.path.expanduser(wanted))
+        is_bare_word = "/" not in wanted and "." not in wanted  # a project's program often has the project's name
+        found = self._search(wanted) if is_bare_word or not is_file else []
+        if is_file and not found:
             found = self._assess(self.named([wanted]))
             found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.last_at))[-1:]
-        else:
-            found = self._search(wanted)
         if not found:
             raise UserError(f"no session `{wanted}` was found. Give {SESSION_HELP}; `guardian status` shows them.")
         if len(found) > 1:
@@ -103,19 +108,30 @@ class Inputs:
             raise UserError(f"`{wanted}` fits {len(found)} sessions; give one's id, or more of it:{listed}")
         return found[0]
 
+    def running(self, agents: Collection[str]) -> list[Assessment]:
+        """Their sessions that are open, as far as can be seen."""
+        found = (seen for _, seen in self._assess(self.discovered(time.time() - _OPEN_FOR, quietly=True)))
+        return [seen for seen in found if seen.session.format in agents and not seen.session.parent and _is_going(seen)]
+
     def _search(self, wanted: str) -> list[Found]:
-        """The likely files are read first, and all of them only as a last resort."""
-        everything, word = self.discovered(quietly=True), wanted.lower()
+        """A whole id, or else a name, or else the start of an id. All files are read only as a last resort."""
+        everything, word = self.discovered(quietly=True), wanted.strip().lower()
         likely = [transcript for transcript in everything if word in os.path.basename(transcript.path).lower()]
         recent = self.discovered(time.time() - DAY, quietly=True)
+        folder = os.path.realpath(os.path.expanduser(wanted)) if "/" in wanted or wanted == "." else None
+        begun: dict[str, Found] = {}
         for transcripts in (likely, recent, everything):
             found = self._assess(transcripts)
-            exact = [pair for pair in found if pair[1].session.id == wanted][-1:]
-            begun = [pair for pair in found if pair[1].session.id.lower().startswith(word)]
-            named = [] if transcripts is likely else _at_hand([pair for pair in found if word in _names(pair[1])])
-            if chosen := exact or named or begun:
-                return chosen
-        return []
+            if exact := [pair for pair in found if pair[1].session.id == wanted][-1:]:
+                return exact
+            begun |= {pair[1].session.id: pair for pair in found if pair[1].session.id.lower().startswith(word)}
+            if transcripts is likely:
+                continue
+            if named := [pair for pair in found if _goes_by(pair[1], word, folder)]:
+                return [pair for pair in named if _is_going(pair[1])] or named  # a project has many past sessions
+            if begun and _SHOWN_ID.fullmatch(word):
+                break
+        return [pair for pair in begun.values() if pair[1].session.parent not in begun]
 
     def _assess(self, transcripts: list[Transcript]) -> list[Found]:
         by_path = {transcript.path: transcript for transcript in transcripts}
@@ -130,22 +146,18 @@ class Inputs:
         return transcript._replace(source=source)
 
 
-def _names(assessment: Assessment) -> list[str]:
+def _goes_by(assessment: Assessment, word: str, folder: str | None) -> bool:
     """A subagent goes only by its id."""
     session = assessment.session
     cwd, branch = session.cwd or "", branch_of(assessment.view)
-    names = [os.path.basename(cwd), folder_name(cwd), branch, branch and f"{folder_name(cwd)}, {branch}"]
-    return [] if session.parent else [name.lower() for name in names if name]
+    project = folder_name(cwd) or project_name(assessment.report())
+    names = [os.path.basename(cwd), project, branch, branch and f"{project}, {branch}"]
+    return not session.parent and (cwd == folder or word in [name.lower() for name in names if name])
 
 
-def _at_hand(found: list[Found]) -> list[Found]:
-    """A project has many past sessions, and its name means those that are still going, if any are."""
-
-    def is_going(assessment: Assessment) -> bool:
-        is_live = assessment.silence <= assessment.settings.alerts.live_for
-        return not closed_at(assessment.view) and (is_live or terminal_of(assessment.view) is not None)
-
-    return [pair for pair in found if is_going(pair[1])] or found
+def _is_going(assessment: Assessment) -> bool:
+    is_live = assessment.silence <= assessment.settings.alerts.live_for
+    return not closed_at(assessment.view) and (is_live or terminal_of(assessment.view) is not None)
 
 
 def _candidate(assessment: Assessment) -> str:

@@ -21,6 +21,6 @@ def run(options: Namespace) -> int:
         service.install(path, config.load(path))
         print(f"Wrote {manager.path}.")
     print(f"{manager.path.name}: {service.state()}.")
-    if manager.path.exists() and (hint := manager.logout_hint()):
+    if service.is_installed() and (hint := manager.logout_hint()):
         print(hint)
     return 0

@@ -14,10 +14,11 @@ from guardian.cli.inputs import Inputs, with_progress
 from guardian.engine.replay import replay
 from guardian.errors import UserError
 from guardian.install import service
-from guardian.install.channel import Addition, channel_for
-from guardian.install.hooks import CLIENTS, AgentSettings
+from guardian.install.clients import CLIENTS
+from guardian.install.config_file import ConfigFile
+from guardian.install.hooks import AgentSettings
 from guardian.model.paths import state_folder
-from guardian.model.settings import Channel, Settings
+from guardian.model.settings import Channel, Secret, Settings
 from guardian.render.terminal import Terminal
 from guardian.text import plural
 from guardian.text.times import DAY, local, parse_time
@@ -25,7 +26,7 @@ from guardian.text.times import DAY, local, parse_time
 _TEST = Message("Guardian: test alert", text="This is where you will hear that an agent loops, hangs or waits for you.")
 _ADDRESSES = """\
   desktop                              a notification on this machine
-  ntfy://ntfy.sh/a-topic-of-your-own   your phone, with the ntfy app; whoever guesses the topic can read it
+  ntfys://ntfy.sh/a-topic-of-your-own  your phone, with the ntfy app; whoever guesses the topic can read it
   any other Apprise URL                Slack, Discord, Telegram, e-mail and more
   https://...                          a webhook"""
 _SHOWN_ALERTS = 8
@@ -84,7 +85,7 @@ class _Setup:
         if not self._settings.enabled:
             self._fail(f"Guardian is switched off. Set `enabled: true` in {self._path}.")
 
-    def _choose_channel(self, given: Channel | None) -> Addition | None:
+    def _choose_channel(self, given: Channel | None) -> ConfigFile | None:
         self._heading("Alerts")
         if given:
             return self._try(given)
@@ -107,14 +108,15 @@ class _Setup:
         self._say("Alerts go only to the log, which `guardian tail` prints. --notify adds a channel.")
         return None
 
-    def _try(self, channel: Channel) -> Addition | None:
+    def _try(self, channel: Channel) -> ConfigFile | None:
         for known in self._settings.alerts.channels:
             if (known.type, known.url) == (channel.type, channel.url):
                 if not known.enabled:
                     raise UserError(f"that channel is in {self._path} already, with `enabled: false`.")
                 self._send_test(known)
                 return None
-        addition = Addition(self._path, self._settings, channel)
+        addition = ConfigFile(self._path)
+        addition.add_channel(channel)
         self._send_test(channel)
         return addition
 
@@ -208,3 +210,21 @@ class _Setup:
 
 def _sentence(error: UserError) -> str:
     return str(error)[:1].upper() + str(error)[1:]
+
+
+def channel_for(address: str) -> Channel:
+    """An error does not quote the address, which may hold a credential."""
+    address = address.strip().strip("\"'")
+    if address.lower() == "desktop":
+        return Channel("desktop")
+    from guardian.channels import apprise  # heavy
+
+    if len(address.split()) == 1 and address.isprintable():
+        if apprise.understands(address):
+            return Channel("apprise", url=Secret(address))
+        if address.lower().startswith(("http://", "https://")):
+            return Channel("webhook", url=Secret(address))
+    raise UserError(
+        "that is no address to which Guardian can send. Write `desktop`, a URL that Apprise knows,"
+        " such as ntfys://ntfy.sh/a-topic-of-your-own, or a webhook's https:// address."
+    )

@@ -1,6 +1,7 @@
+import sys
 from argparse import ArgumentParser, Namespace
 
-from guardian.model.paths import shipped
+from guardian.install import skill
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -8,5 +9,5 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    print(shipped("skill/SKILL.md").read_text(encoding="utf-8"), end="")
+    sys.stdout.buffer.write(skill.content())
     return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guardian.errors import UserError
 from guardian.model.paths import default_config
-from guardian.model.settings import Settings
+from guardian.model.settings import Secret, Settings
 
 
 def config_path(named: str | None) -> Path:
@@ -26,3 +26,11 @@ def load_if_any(path: Path) -> Settings | None:
     from guardian.config.reader import read_settings  # PyYAML takes longer to import than a check takes
 
     return read_settings(path)
+
+
+def secrets_in(settings: Settings) -> list[Secret]:
+    wake = settings.nudges.openclaw
+    secrets = [settings.heartbeat.url, wake.url, wake.token]
+    for channel in settings.alerts.channels:
+        secrets += [channel.url, channel.token, *channel.headers.values()]
+    return [secret for secret in secrets if secret]

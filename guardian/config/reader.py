@@ -35,17 +35,20 @@ def read_settings(path: Path) -> Settings | None:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path}: a configuration must be a plain file of at most 1 MB.")
-        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
-        reader = _Reader(path.parent)
-        try:
-            return completed(reader.value(root, Settings, "")) if root and not _is_null(root) else None
-        except Mistake as mistake:
-            line = reader.line_of(mistake.key)
-            raise UserError(f"{path}:{line}: {mistake.key or 'the file'}: {mistake.fix}") from None
+        return settings_in(path.read_bytes(), path)
     except OSError as error:
         raise UserError(f"{path}: {reason(error)}.") from None
+
+
+def settings_in(content: bytes, path: Path) -> Settings | None:
+    reader = _Reader(path.parent)
+    try:
+        root = yaml.compose(content, yaml.SafeLoader)
+        return completed(reader.value(root, Settings, "")) if root and not _is_null(root) else None
+    except Mistake as mistake:
+        raise UserError(f"{path}:{reader.line_of(mistake.key)}: {mistake.key or 'the file'}: {mistake.fix}") from None
     except yaml.MarkedYAMLError as error:
-        raise UserError(_syntax_message(path, error)) from None
+        raise UserError(_syntax_message(path, content, error)) from None
     except yaml.YAMLError:
         raise UserError(f"{path}: it is not UTF-8 text; save it as UTF-8.") from None
     except RecursionError:
@@ -241,12 +244,12 @@ def _is_null(node: Node) -> bool:
     return node.tag == "tag:yaml.org,2002:null"
 
 
-def _syntax_message(path: Path, error: yaml.MarkedYAMLError) -> str:
+def _syntax_message(path: Path, content: bytes, error: yaml.MarkedYAMLError) -> str:
     """Without PyYAML's quotation of the line, which may hold a credential."""
     problem, mark = f"{error.context or ''} {error.problem}".strip(), error.problem_mark
     if "'\\t'" in problem:
         problem = "YAML allows no tab here; use spaces"
-    elif "\N{NO-BREAK SPACE}".encode() in path.read_bytes():
+    elif "\N{NO-BREAK SPACE}".encode() in content:
         problem += "; the file has a no-break space, as text pasted from a web page may"
     elif "'`'" in problem and mark and not mark.column:
         problem = "remove the ``` lines around it"

@@ -1,11 +1,9 @@
 """Keeping the state folder within its limits, and whole."""
 
-import shutil
 from contextlib import suppress
 
 from guardian.alerts.policy import Incident
-from guardian.hook import mailbox
-from guardian.model.paths import recordings_folder, state_folder
+from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Settings
 from guardian.store import snoozes
@@ -13,6 +11,8 @@ from guardian.store.cases import Cases
 from guardian.store.database import NAME, Store
 from guardian.store.journal import Journal
 from guardian.store.logs import Log
+from guardian.store.recordings import own_recordings
+from guardian.store.restraints import Restraints
 from guardian.store.retention import limits_in_force
 from guardian.text.times import DAY, parse_time
 
@@ -24,14 +24,11 @@ def keep_limits(settings: Settings, store: Store, cases: Cases, journal: Journal
         cases.prune(now - limits.max_age, now - settings.alerts.live_for, limits.max_size)
         snoozes.clear(store, before=now)
     store.shrink()
-    for file in (folder / f"{NAME}.damaged", *recordings_folder().glob("*.jsonl")):
+    for file in (folder / f"{NAME}.damaged", *own_recordings()):
         with suppress(FileNotFoundError):
             if file.stat().st_mtime < now - max(limits.max_age, DAY):
                 file.unlink()
-    for box in (folder / mailbox.FOLDER).glob("*"):
-        with suppress(FileNotFoundError):
-            if box.stat().st_mtime < now - DAY:
-                shutil.rmtree(box, ignore_errors=True)
+    Restraints(settings).prune_mailboxes(now - DAY)
 
 
 def restore_incidents(store: Store, cases: Cases, log: Log) -> None:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from guardian.errors import UserError, reason
 from guardian.hook import signals
-from guardian.install.hooks import CLIENTS, AgentSettings
+from guardian.install.clients import CLIENTS
+from guardian.install.hooks import AgentSettings
 from guardian.live.signs import HookSignal, read
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings

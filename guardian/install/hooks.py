@@ -1,199 +1,255 @@
 """Adding `guardian-hook` to an agent's settings, and taking it out again."""
 
-import io
 import json
+import os
 import shlex
 import shutil
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
 from difflib import unified_diff
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
-from guardian.errors import UserError
-from guardian.follow.discovery import folder_of
-from guardian.formats import FORMATS
-from guardian.install import launcher
-from guardian.install.files import write_whole
+from guardian.errors import UserError, reason
+from guardian.install import files, launcher
+from guardian.install.clients import CLIENTS
+from guardian.install.json_text import JsonText, Place
+from guardian.install.yaml_text import YamlText
 from guardian.text.redaction import redact
 
-
-@dataclass(frozen=True)
-class Client:
-    file: str
-    events: tuple[str, ...]
-    timeout: int
-    then: str
-    adds: str = "nudges, the brake and word of each permission prompt"
-    names_transcript: bool = True
-    end_timeout: int | None = None
-    """For `SessionEnd`, where the client warns at every start of a longer one."""
+Document = JsonText | YamlText
+_BACKUP = ".before-guardian"
+_EVERY_CALL = (None, "", "*", ".*")
+_SCRIPT_BYTES = 4096
+_TRUST_AGAIN = " Hooks of your own have moved up, and are skipped until you start the agent and trust them again."
 
 
-_CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-# An older Claude Code runs no hook at all if its settings name an event that it does not know.
-CLIENTS = {
-    "claude-code": Client(
-        "settings.json",
-        (*_CLAUDE_AND_CODEX, "PostToolUseFailure", "SessionEnd"),
-        10,
-        "Sessions that start from now on will use it.",
-        adds="nudges and the brake",
-    ),
-    "codex": Client(
-        "hooks.json",
-        (*_CLAUDE_AND_CODEX, "SessionEnd"),
-        10,
-        "Start `codex` interactively once and trust the hooks. Until then it skips them without a word.",
-        end_timeout=3,
-    ),
-    "gemini-cli": Client(
-        "settings.json",
-        ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"),
-        10_000,
-        "Sessions that start from now on will use it.",
-    ),
-    "hermes": Client(
-        "config.yaml",
-        ("pre_llm_call",),
-        10,
-        "Hermes asks once for your consent (or pass --accept-hooks). It runs the hook once a turn,\n"
-        "so a nudge arrives with the next message, not in the middle of a loop.",
-        adds="nudges",
-        names_transcript=False,
-    ),
-}
+class _Hook(NamedTuple):
+    place: Place
+    """`hooks`, the event, the entry's index and, in a group, `hooks` and its index there."""
+    entry: dict[str, Any]
+    fields: dict[str, Any]
+
+    @property
+    def sees_every_call(self) -> bool:
+        return self.entry.get("matcher") in _EVERY_CALL
+
+
+class Removal(NamedTuple):
+    diff: str
+    warning: str = ""
 
 
 class AgentSettings:
-    """One agent's settings file. Each change returns its diff, which is empty if there was nothing to do."""
+    """One agent's settings file. A change's diff is empty if there was nothing to do."""
 
     def __init__(self, agent: str) -> None:
-        self._client = CLIENTS[agent]
-        self.path = Path(folder_of(FORMATS[agent].homes[0]), self._client.file)
-        self.backup = self.path.with_name(f"{self.path.name}.before-guardian")
-        self._yaml = YAML() if self.path.suffix == ".yaml" else None
-        if self._yaml:
-            self._yaml.preserve_quotes, self._yaml.width = True, 4096
+        self.client = CLIENTS[agent]
+        self.path = self.client.path
 
     def has_hook(self) -> bool:
-        return self._dump(self._load(self.path)) != self._dump(self._without_hook(self.path))
+        return any(_ours(self._load(self.path)))
 
     def is_current(self, state_folder: Path) -> bool:
-        """Whether every event runs a hook that exists and uses this state folder."""
-        hooks = self._load(self.path).get("hooks") or {}
+        settings = self._load(self.path)
         return all(
-            any(_is_ours(hook) and _serves(hook["command"], state_folder) for hook in _members(hooks.get(event) or []))
-            for event in self._client.events
+            any(hook.fields.get("timeout") == self._timeout(event) for hook in _working(settings, event, state_folder))
+            for event in self.client.events
         )
+
+    def is_asked_at(self, event: str, state_folder: Path) -> bool:
+        return any(_working(self._load(self.path), event, state_folder))
+
+    def switched_off_by(self) -> str | None:
+        """The setting, if there is one, under which the agent runs no hook."""
+        if not self.client.off_switch:
+            return None
+        keys, off = self.client.off_switch
+        value = self._load(self.path).value
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return f"`{'.'.join(keys)}: {json.dumps(off)}` in {self.path}" if value is off else None
+
+    def backup(self) -> Path | None:
+        """The copy from before the hook. 0.2.0 kept no ledger, but always made one under the first name."""
+        listed = files.made()
+        names = sorted(self.path.parent.glob(f"{self.path.name}{_BACKUP}*"))
+        if ours := [path for path in names if path.resolve() in listed]:
+            return ours[-1]
+        first = self.path.with_name(self.path.name + _BACKUP)
+        with suppress(UserError):
+            if first.is_file() and self.path.resolve() not in listed and self._load(first):
+                return first
+        return None
 
     def install(self, state_folder: Path) -> str:
         command = shlex.join([*launcher("guardian-hook", "guardian.hook"), str(state_folder)])
         settings = self._load(self.path)
-        hooks = settings["hooks"] = settings.get("hooks") or {}
-        for event in self._client.events:
-            timeout = self._client.end_timeout if event == "SessionEnd" else None
-            hook = {"command": command, "timeout": timeout or self._client.timeout}
-            entry = hook if self._yaml else {"hooks": [{"type": "command", **hook}]}
-            if entry not in (hooks.get(event) or []):
-                hooks[event] = [*_others(hooks.get(event) or []), entry]
-        if change := self._diff(settings):
-            if self.path.exists() and not self.has_hook():
-                shutil.copy2(self.path, self.backup)
-            write_whole(self.path, self._dump(settings).encode())
-        return change
+        before, is_first = settings.text, not any(_ours(settings))
+        for hook in reversed(list(_ours(settings))):
+            if hook.place[1] not in self.client.events or not hook.sees_every_call:
+                self._remove(settings, hook)
+        for event in self.client.events:
+            self._put(settings, event, {"command": command, "timeout": self._timeout(event)})
+        if settings.text != before:
+            if is_first:
+                self._keep_original()
+            files.write_theirs(self.path, files.styled_like(self.path, settings.text))
+        return self._diff(before, settings.text)
 
-    def uninstall(self) -> str:
-        if not self.has_hook():
-            return ""
-        settings = self._without_hook(self.path)
-        change = self._diff(settings)
-        if self.backup.exists() and _bare(self._load(self.backup)) == _bare(settings):
-            write_whole(self.path, self.backup.read_bytes())  # nothing else has changed, so every byte can go back
-            self.backup.unlink()
-        elif settings or self.backup.exists():
-            write_whole(self.path, self._dump(settings).encode())
+    def uninstall(self) -> Removal:
+        settings = self._load(self.path)
+        before, places = settings.text, _places_of_theirs(settings)
+        if not (ours := list(_ours(settings))):
+            return Removal("")
+        for hook in reversed(ours):
+            self._remove(settings, hook)
+        backup = self.backup()
+        if backup and self._says_the_same(backup, settings):
+            files.write_theirs(self.path, backup.read_bytes())
+        elif backup or settings.value or settings.comments:
+            files.write_theirs(self.path, files.styled_like(self.path, settings.text))
         else:
-            self.path.unlink()
-        return change
+            self.path.resolve().unlink()
+        if backup:
+            backup.unlink()
+        files.tidy(self.path)
+        moved = self.client.trusts_by_place and places != _places_of_theirs(settings)
+        return Removal(self._diff(before, settings.text), _TRUST_AGAIN if moved else "")
 
-    def _without_hook(self, path: Path) -> Any:
-        settings = self._load(path)
-        hooks = settings.get("hooks") or {}
-        for event in self._client.events:
-            if hooks.get(event) and (kept := _others(hooks[event])) != hooks[event]:
-                hooks[event] = kept
-                if not kept:
-                    del hooks[event]
-                if not hooks:
-                    del settings["hooks"]
-        return settings
+    def _timeout(self, event: str) -> int:
+        return self.client.timeouts.get(event, self.client.timeout)
 
-    def _load(self, path: Path) -> Any:
+    def _put(self, settings: Document, event: str, fields: dict[str, object]) -> None:
+        """In the place that it has, or had."""
+        present = [hook for hook in _ours(settings) if hook.place[1] == event]
+        for extra in reversed(present[1:]):
+            self._remove(settings, extra)
+        entries = (settings.value.get("hooks") or {}).get(event) or []
+        if present:
+            for name, value in fields.items():
+                if present[0].fields.get(name) != value:
+                    settings.put((*present[0].place, name), value)
+        elif isinstance(settings, YamlText):
+            settings.append(("hooks", event), fields)
+        elif self.client.trusts_by_place and {"hooks": []} in entries:
+            settings.append(("hooks", event, entries.index({"hooks": []}), "hooks"), {"type": "command", **fields})
+        else:
+            settings.append(("hooks", event), {"hooks": [{"type": "command", **fields}]})
+
+    def _remove(self, settings: Document, hook: _Hook) -> None:
+        """With whatever that leaves empty, except a group that holds later ones in their places."""
+        event, index = hook.place[1:3]
+        hooks = settings.value["hooks"]
+        entry = hooks[event][index]
+        if len(hook.place) > 3 and len(entry["hooks"]) > 1:
+            settings.remove(hook.place)
+        elif self.client.trusts_by_place and index != len(hooks[event]) - 1:
+            settings.put(hook.place[:3], {"hooks": []})
+        elif len(hooks[event]) > 1:
+            settings.remove(hook.place[:3])
+        else:
+            settings.remove(hook.place[: 2 if len(hooks) > 1 else 1])
+
+    def _keep_original(self) -> None:
+        """The settings file is listed too: then a backup that the ledger lacks is known to be somebody else's."""
+        stale = self.backup()
+        if stale and stale.resolve() in files.made():
+            stale.unlink()
+        if self.path.exists():
+            names = (self.path.with_name(f"{self.path.name}{_BACKUP}{f'.{n}' if n > 1 else ''}") for n in count(1))
+            backup = next(name for name in names if not os.path.lexists(name))
+            files.write_private(backup, self.path.read_bytes())
+            files.note_made(backup)
+        files.note_made(self.path)
+
+    def _says_the_same(self, backup: Path, settings: Document) -> bool:
         try:
-            text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-            settings = (self._yaml.load(text) if self._yaml else json.loads(text.strip() or "{}")) or {}
-            hooks = settings.get("hooks") or {}
-            if not all(isinstance(hooks.get(event) or [], list) for event in self._client.events):
+            original = self._load(backup)
+        except UserError:
+            return False
+        return (_bare(original.value), original.comments) == (_bare(settings.value), settings.comments)
+
+    def _load(self, path: Path) -> Document:
+        try:
+            text = files.read_text(path)
+            settings = YamlText(text) if self.path.suffix == ".yaml" else JsonText(text)
+            hooks = settings.value.get("hooks") or {}
+            if not all(isinstance(hooks.get(event) or [], list) for event in self.client.events):
                 raise TypeError
-        except (ValueError, YAMLError, AttributeError, TypeError, RecursionError) as error:
+        except (ValueError, AttributeError, TypeError, RecursionError) as error:
             where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise UserError(
                 f"{path} cannot be parsed{where}, so it was left as it is. Mend it and try again."
             ) from None
         return settings
 
-    def _dump(self, settings: Any) -> str:
-        if not self._yaml:
-            return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-        text = io.StringIO()
-        self._yaml.dump(settings, text)
-        return text.getvalue()
-
-    def _diff(self, settings: Any) -> str:
-        before, after = self._dump(self._load(self.path)).splitlines(), self._dump(settings).splitlines()
-        lines = unified_diff(before, after, str(self.path), str(self.path), n=1, lineterm="")
+    def _diff(self, before: str, after: str) -> str:
+        lines = unified_diff(before.splitlines(), after.splitlines(), str(self.path), str(self.path), n=1, lineterm="")
         return "\n".join(map(redact, lines))
 
 
-def _is_ours(hook: object) -> bool:
-    command = str(hook.get("command")) if isinstance(hook, dict) else ""
-    return "guardian-hook" in command or "-m guardian.hook" in command
-
-
-def _serves(command: str, state_folder: Path) -> bool:
+def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:
+    """None if the agent's settings have it ask Guardian before each call."""
+    if not (client := CLIENTS.get(agent)) or not client.before_call:
+        return f"{agent} has no hook that could stop it"
+    settings, fix = AgentSettings(agent), f"run `guardian hook install {agent}`, and restart the agent"
     try:
-        program, *arguments = shlex.split(command)
+        if switch := settings.switched_off_by():
+            return f"its hooks are switched off by {switch}"
+        if settings.is_asked_at(client.before_call, state_folder):
+            return None
+        return f"its hook is {'outdated' if settings.has_hook() else 'not installed'}; {fix}"
+    except (UserError, OSError) as error:
+        return f"its hook cannot be checked: {reason(error)}"
+
+
+def _hooks(settings: Document) -> Iterator[_Hook]:
+    """An entry is a hook, or a group of them to which the user may have added their own."""
+    for event, entries in (settings.value.get("hooks") or {}).items():
+        for index, entry in enumerate(entries if isinstance(entries, list) else []):
+            if not isinstance(entry, dict):
+                continue
+            if not isinstance(group := entry.get("hooks"), list):
+                yield _Hook(("hooks", event, index), entry, entry)
+                continue
+            for number, fields in enumerate(group):
+                if isinstance(fields, dict):
+                    yield _Hook(("hooks", event, index, "hooks", number), entry, fields)
+
+
+def _ours(settings: Document) -> Iterator[_Hook]:
+    return (hook for hook in _hooks(settings) if _is_ours(hook))
+
+
+def _places_of_theirs(settings: Document) -> list[Place]:
+    return [hook.place for hook in _hooks(settings) if not _is_ours(hook)]
+
+
+def _working(settings: Document, event: str, state_folder: Path) -> Iterator[_Hook]:
+    for hook in _ours(settings):
+        if hook.place[1] == event and hook.sees_every_call:
+            program, *arguments = shlex.split(hook.fields["command"])
+            if shutil.which(program) and arguments[-1:] == [str(state_folder)]:
+                yield hook
+
+
+def _is_ours(hook: _Hook) -> bool:
+    """Only Guardian's own program, run by itself. A script of the user's may have any name, and may run ours."""
+    try:
+        program, *arguments = shlex.split(str(hook.fields.get("command")))
     except ValueError:
         return False
-    return bool(shutil.which(program)) and str(state_folder) in arguments
+    if arguments[:3] == ["-P", "-m", "guardian.hook"]:
+        return len(arguments) == 4
+    if os.path.basename(program) != "guardian-hook" or len(arguments) > 1:
+        return False
+    if script := shutil.which(os.path.expanduser(os.path.expandvars(program))):
+        with open(script, "rb") as file:
+            return b"guardian.hook" in file.read(_SCRIPT_BYTES)
+    return len(arguments) == 1 and os.path.isabs(program) and os.path.isabs(arguments[0])  # it has moved
 
 
-def _members(entries: list[Any]) -> list[Any]:
-    return [hook for entry in entries for hook in _group(entry) or [entry]]
-
-
-def _group(entry: object) -> list[Any]:
-    """An entry is a hook, or a group of them to which the user may have added their own."""
-    group = entry.get("hooks") if isinstance(entry, dict) else None
-    return group if isinstance(group, list) else []
-
-
-def _others(entries: list[Any]) -> list[Any]:
-    kept = []
-    for entry in entries:
-        if any(map(_is_ours, group := _group(entry))):
-            rest = [hook for hook in group if not _is_ours(hook)]
-            kept += [{**entry, "hooks": rest}] if rest else []
-        elif not _is_ours(entry):
-            kept.append(entry)
-    return kept
-
-
-def _bare(settings: Any) -> object:
-    return {
-        **settings,
-        "hooks": {event: entries for event, entries in (settings.get("hooks") or {}).items() if entries},
-    }
+def _bare(value: Any) -> object:
+    return {**value, "hooks": {event: entries for event, entries in (value.get("hooks") or {}).items() if entries}}

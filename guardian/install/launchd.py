@@ -2,9 +2,11 @@
 
 import os
 import plistlib
+import re
 import time
 from pathlib import Path
 
+from guardian.install import files
 from guardian.install.manager import RUNNING, Manager
 
 LABEL = "local.guardian"
@@ -26,8 +28,7 @@ class Launchd(Manager):
             {
                 "Label": LABEL,
                 "ProgramArguments": command,
-                # launchd's own PATH lacks Homebrew's folders, and so tmux and the programs of command channels.
-                "EnvironmentVariables": {"PATH": os.environ.get("PATH", os.defpath), **variables},
+                "EnvironmentVariables": variables,
                 "RunAtLoad": True,
                 "KeepAlive": {"SuccessfulExit": False},
                 "ThrottleInterval": 30,
@@ -39,12 +40,15 @@ class Launchd(Manager):
             }
         )
 
+    def is_ours(self, description: bytes) -> bool:
+        return re.search(rb"\bguardian</string>\s*<string>run</string>", description) is not None
+
     def require_session(self) -> None:
         self._do("print", self._domain)
 
     def start(self) -> None:
         self._stop()
-        self._log.parent.mkdir(parents=True, exist_ok=True)
+        files.make_folder(self._log.parent)
         self._log.touch(0o600)
         self._do("enable", self._service)
         self._do("bootstrap", self._domain, str(self.path))

@@ -22,6 +22,10 @@ class Manager(ABC):
         """The content of `path`."""
 
     @abstractmethod
+    def is_ours(self, description: bytes) -> bool:
+        """Other programs are called guardian too."""
+
+    @abstractmethod
     def require_session(self) -> None:
         """Raises where the user has no session with the manager."""
 

@@ -7,14 +7,15 @@ from pathlib import Path
 from guardian.errors import UserError
 from guardian.formats import KNOWN
 from guardian.hook import lock
-from guardian.install import launcher
+from guardian.install import files, launcher
 from guardian.install.launchd import Launchd
 from guardian.install.manager import Manager
 from guardian.install.systemd import Systemd
 from guardian.model.paths import default_config, state_folder
 from guardian.model.settings import Settings
+from guardian.store.folder import claim
 
-_XDG = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+_PASSED_ON = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
 def manager() -> Manager:
@@ -22,29 +23,38 @@ def manager() -> Manager:
 
 
 def description(config: Path) -> bytes:
-    """With this installation's command, and the variables that move folders."""
+    """With this installation's command, the variables that move folders, and PATH for tmux and command channels."""
     command = [*launcher("guardian", "guardian"), "run"]
     if config != default_config():
         command += ["--config", str(config)]
-    names = {name for format in KNOWN for home in format.homes for name, _ in home.overrides}.union(_XDG)
+    names = {name for format in KNOWN for home in format.homes for name, _ in home.overrides}.union(_PASSED_ON)
     return manager().describe(command, {name: os.environ[name] for name in sorted(names) if os.environ.get(name)})
 
 
+def is_installed() -> bool:
+    system = manager()
+    return system.path.is_file() and system.is_ours(system.path.read_bytes())
+
+
 def install(config: Path, settings: Settings) -> None:
+    system = manager()
+    if os.path.lexists(system.path) and not is_installed():
+        raise UserError(f"{system.path} is not Guardian's, and was left as it is. Rename it, or use `guardian run`.")
     if lock.is_held(str(state_folder(settings))) and not state().endswith(" active"):
         raise UserError("a Guardian that was started by hand is running. Stop it first.")
-    system = manager()
     system.require_session()
-    system.path.parent.mkdir(parents=True, exist_ok=True)
-    system.path.write_bytes(description(config))
+    files.make_folder(state_folder(settings).parent)
+    claim(settings)
+    files.write_private(system.path, description(config))
     system.start()
 
 
 def uninstall() -> bool:
-    if installed := manager().path.exists():
+    if installed := is_installed():
         manager().remove()
+        files.tidy()
     return installed
 
 
 def state() -> str:
-    return manager().state() if manager().path.exists() else "not installed"
+    return manager().state() if is_installed() else "not installed"

@@ -2,12 +2,16 @@
 
 import getpass
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from guardian.errors import UserError
+from guardian.install import files
 from guardian.install.manager import Manager
 from guardian.model.paths import config_home, shipped
 
 _UNIT = "guardian.service"
+_SIGN = b"\nEnvironmentFile=-%E/guardian/env"
 
 
 class Systemd(Manager):
@@ -16,6 +20,7 @@ class Systemd(Manager):
 
     def __init__(self) -> None:
         self.path = config_home() / "systemd" / "user" / _UNIT
+        self._wanted = self.path.with_name("default.target.wants") / _UNIT
 
     def describe(self, command: list[str], variables: dict[str, str]) -> bytes:
         program, *arguments = map(_quoted, command)
@@ -24,19 +29,27 @@ class Systemd(Manager):
         unit = shipped(f"systemd/{_UNIT}").read_text()
         return re.sub(r"(?m)^ExecStart=.*", lambda _: "\n".join(lines), unit).encode()
 
+    def is_ours(self, description: bytes) -> bool:
+        return re.search(rb"(?m)^ExecStart=.*\bguardian\"? run\b", description) is not None and _SIGN in description
+
     def require_session(self) -> None:
         self._do("show-environment")
 
     def start(self) -> None:
         self._do("daemon-reload")
+        files.make_folder(self._wanted.parent)  # or systemd makes it, and nobody removes it
         self._do("enable", _UNIT)
         self._ask("reset-failed", _UNIT)  # or starts in quick succession count as a crash loop
         self._do("restart", _UNIT)
 
     def remove(self) -> None:
-        self._do("disable", "--now", _UNIT)
-        self.path.unlink()
-        self._do("daemon-reload")
+        """Also where no manager answers, as over `su`. A daemon that it has started then runs on."""
+        with suppress(UserError):
+            self._do("disable", "--now", _UNIT)
+        self.path.unlink(missing_ok=True)
+        self._wanted.unlink(missing_ok=True)
+        with suppress(UserError):
+            self._do("daemon-reload")
 
     def state(self) -> str:
         lines = self._do("show", _UNIT, "-p", "UnitFileState,ActiveState").splitlines()

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import msgspec
 
+from guardian.model.answers import Answered
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.settings import Retention
 from guardian.store.database import Store
 from guardian.store.logs import NAMES, PARTS, Log, LogName
 from guardian.store.retention import last_limits
 
-_LOG_OF: dict[type, LogName] = {Alert: "alerts", Report: "checks", Nudge: "nudges"}
+_LOG_OF: dict[type, LogName] = {Alert: "alerts", Report: "checks", Nudge: "nudges", Answered: "answers"}
 
 
 class Journal:
@@ -32,7 +33,7 @@ class Journal:
                 store.sql("INSERT INTO staged VALUES (?, NULL, NULL)", last)
                 store.sql("DELETE FROM staged WHERE seq = ?", last)
 
-    def stage(self, record: Alert | Report | Nudge) -> None:
+    def stage(self, record: Alert | Report | Nudge | Answered) -> None:
         self._store.sql("INSERT INTO staged VALUES (NULL, ?, ?)", _LOG_OF[type(record)], msgspec.json.encode(record))
 
     def flush(self) -> None:

@@ -21,7 +21,7 @@ from guardian.hook import own
 from guardian.model.settings import Retention
 from guardian.text.times import parse_time
 
-LogName = Literal["alerts", "checks", "nudges"]
+LogName = Literal["alerts", "checks", "nudges", "answers"]
 NAMES: tuple[LogName, ...] = get_args(LogName)
 PARTS = 5
 _TAIL_BYTES = 1 << 18

@@ -1,0 +1,114 @@
+"""JSON that is edited where it stands, so that its comments and its layout stay."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
+
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\n]*|/\*.*?\*/)', re.DOTALL)
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
+
+
+class _Member(NamedTuple):
+    key: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+class JsonText:
+    """Raises ValueError if the text is not JSON, comments aside."""
+
+    def __init__(self, text: str) -> None:
+        self._take(text if text.strip() else "{}\n")
+
+    @property
+    def comments(self) -> list[str]:
+        return [found[1] for found in _STRING_OR_COMMENT.finditer(self.text) if found[1]]
+
+    def put(self, place: Place, value: object) -> None:
+        if self._at(place[:-1]) is None:
+            self.put(place[:-1], {place[-1]: value} if isinstance(place[-1], str) else [value])
+            return
+        opening = self._start_of(place[:-1])
+        members = self._members(opening)
+        if found := next((member for member in reversed(members) if member.key == place[-1]), None):
+            written = self._written(value, self._margin_at(found.start))
+            self._take(self.text[: found.value_start] + written + self.text[found.end :])
+            return
+        closing = _DECODER.raw_decode(self._bare, opening)[1] - 1
+        outer = self._margin_at(opening)
+        on_own_lines = members and "\n" in self.text[opening : members[-1].start]
+        margin = self._margin_at(members[-1].start) if on_own_lines else outer + self._indent()
+        key = f"{json.dumps(place[-1])}: " if isinstance(place[-1], str) else ""
+        comma_at, new_at = members[-1].end if members else opening + 1, len(self.text[:closing].rstrip())
+        head = self.text[:comma_at] + ("," if members else "") + self.text[comma_at:new_at]
+        tail = self.text[new_at:] if members or "\n" in self.text[new_at:closing] else f"\n{outer}{self.text[closing:]}"
+        self._take(f"{head}\n{margin}{key}{self._written(value, margin)}{tail}")
+
+    def append(self, place: Place, value: object) -> None:
+        self.put((*place, len(self._at(place) or [])), value)
+
+    def remove(self, place: Place) -> None:
+        members = self._members(self._start_of(place[:-1]))
+        number = max(number for number, member in enumerate(members) if member.key == place[-1])
+        gone, is_last = members[number], number == len(members) - 1
+        before, after = self.text[: gone.start], self.text[gone.end :]
+        if not is_last:
+            comma = self._bare.index(",", gone.end)
+            after = self.text[gone.end : comma] + self.text[comma + 1 :]
+        elif number:
+            comma = self._bare.index(",", members[number - 1].end)
+            before = self.text[:comma] + self.text[comma + 1 : gone.start]
+        # Its line goes with it, unless what follows would then join a comment above.
+        if after.startswith("\n") or self._bare[: gone.start].rstrip() == self.text[: gone.start].rstrip():
+            before = before.rstrip()
+        self._take(before + after)
+
+    def _take(self, text: str) -> None:
+        self.text = text
+        self._bare = _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1] or "") or found[0], text)
+        self.value: Any = json.loads(self._bare)
+
+    def _at(self, place: Place) -> Any:
+        value = self.value
+        for key in place:
+            value = value[key] if isinstance(key, int) else (value or {}).get(key)
+        return value
+
+    def _start_of(self, place: Place) -> int:
+        """Of a key that is given twice, the last counts."""
+        start = self._next_value(0)
+        for key in place:
+            start = {member.key: member.value_start for member in self._members(start)}[key]
+        return start
+
+    def _members(self, opening: int) -> list[_Member]:
+        members: list[_Member] = []
+        start = self._next_value(opening + 1)
+        while self._bare[start] not in "]}":
+            key, value_start = len(members), start
+            if self._bare[opening] == "{":
+                key, key_end = _DECODER.raw_decode(self._bare, start)
+                value_start = self._next_value(key_end)
+            members.append(_Member(key, start, value_start, _DECODER.raw_decode(self._bare, value_start)[1]))
+            start = self._next_value(members[-1].end)
+        return members
+
+    def _next_value(self, at: int) -> int:
+        between = _BETWEEN_VALUES.match(self._bare, at)
+        return between.end() if between else at
+
+    def _margin_at(self, at: int) -> str:
+        line = self.text[:at].rpartition("\n")[2]
+        return line.removesuffix(line.lstrip())
+
+    def _indent(self) -> str:
+        found = re.search(r'^([ \t]+)"', self._bare, re.MULTILINE)
+        return found[1] if found else "  "
+
+    def _written(self, value: object, margin: str) -> str:
+        return json.dumps(value, indent=self._indent(), ensure_ascii=False).replace("\n", f"\n{margin}")
