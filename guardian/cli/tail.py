@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from guardian.cli.options import add_format, say, settings_of
+from guardian.model.answers import Answered
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.store.logs import Log, LogName, decoded
@@ -14,6 +15,7 @@ def arguments(parser: ArgumentParser) -> None:
     logs = parser.add_mutually_exclusive_group()
     logs.add_argument("--checks", dest="log", action="store_const", const="checks", help="the check log instead")
     logs.add_argument("--nudges", dest="log", action="store_const", const="nudges", help="the nudge log instead")
+    logs.add_argument("--answers", dest="log", action="store_const", const="answers", help="answers from the phone")
     add_format(parser)
 
 
@@ -42,5 +44,7 @@ def _human(name: LogName) -> Callable[[bytes], object]:
             out.check(report)
         elif name == "nudges" and (nudge := decoded(line, Nudge)):
             out.nudge(nudge)
+        elif name == "answers" and (answer := decoded(line, Answered)):
+            out.answer(answer)
 
     return show

@@ -35,7 +35,8 @@ def read_settings(path: Path) -> Settings | None:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path}: a configuration must be a plain file of at most 1 MB.")
-        return settings_in(path.read_bytes(), path)
+        settings = settings_in(path.read_bytes(), path)
+        return settings and replace(settings, written_at=path.stat().st_mtime)
     except OSError as error:
         raise UserError(f"{path}: {reason(error)}.") from None
 
@@ -53,6 +54,12 @@ def settings_in(content: bytes, path: Path) -> Settings | None:
         raise UserError(f"{path}: it is not UTF-8 text; save it as UTF-8.") from None
     except RecursionError:
         raise UserError(f"{path}: it is nested too deeply.") from None
+
+
+def keys_of(section: Any) -> dict[str, Any]:
+    """With their type hints. A field that is not compared tells of the file, and is not in it."""
+    hints = get_type_hints(section, include_extras=True)
+    return {field.name: hints[field.name] for field in fields(section) if field.compare}
 
 
 def without_none(hint: Any) -> Any:
@@ -146,7 +153,7 @@ class _Reader:
 
     def _keys(self, node: Node, section: Any, key: str) -> Iterator[tuple[str, Node, Any]]:
         """The name, value and type hint of each key that is written."""
-        hints, seen = get_type_hints(section, include_extras=True), set()
+        hints, seen = keys_of(section), set()
         for typed, item in self._pairs(node, key):
             try:
                 name = parse_choice(typed, hints)
@@ -230,7 +237,7 @@ class _Reader:
 def _unknown_key(typed: str, section: type, error: ValueError) -> str:
     if general := _GENERAL.get(section):
         with suppress(ValueError):
-            name = parse_choice(typed, get_type_hints(general))
+            name = parse_choice(typed, keys_of(general))
             return f"`{name}` is the same for all projects; set it outside `projects`"
     return f"there is no such key; {error}"
 

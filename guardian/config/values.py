@@ -61,6 +61,12 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _user_id(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,17}", text):
+        raise ValueError("write the digits of one person's id, not a name or a group; `guardian setup` finds it")
+    return int(text)
+
+
 def _address(text: str) -> tuple[str, int]:
     if not (found := _ADDRESS.fullmatch(text)) or not 0 < int(found[2]) < 65_536:
         raise ValueError("write a port, or an address and a port such as 127.0.0.1:9464")
@@ -78,6 +84,7 @@ KINDS = {
     "delay": Spelling(_delay, show_duration),
     "size": Spelling(parse_size, show_size),
     "count": Spelling(parse_count, int),
+    "user id": Spelling(_user_id, int),
     "percent": Spelling(_percent, int),
     "phrase": Spelling(str, str),
     "pattern": Spelling(_pattern, str),

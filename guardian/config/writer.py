@@ -1,11 +1,11 @@
 """Settings as YAML again, with every default filled in and no credential shown."""
 
 from dataclasses import is_dataclass
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin
 
 import yaml
 
-from guardian.config.reader import changed_section, without_none
+from guardian.config.reader import changed_section, keys_of, without_none
 from guardian.config.values import KINDS
 from guardian.model.settings import Changes, Secret, Settings
 from guardian.text.redaction import MASK, redact
@@ -29,7 +29,7 @@ def _plain(value: Any, hint: Any) -> object:
         kind = KINDS.get(get_args(hint)[1])
         return kind.show(value) if kind else value
     if is_dataclass(value):
-        hints = get_type_hints(type(value), include_extras=True)
+        hints = keys_of(type(value))
         plain = {name: _plain(getattr(value, name), kind) for name, kind in hints.items()}
         if command := getattr(value, "command", ()):  # any argument may be a credential
             plain["command"] = [redact(command[0]), *[MASK] * (len(command) - 1)]
@@ -42,7 +42,7 @@ def _plain(value: Any, hint: Any) -> object:
 
 
 def _plain_changes(changes: Changes, section: type) -> dict[str, object]:
-    hints = get_type_hints(section, include_extras=True)
+    hints = keys_of(section)
     return {
         name: _plain_changes(value, hints[name]) if is_dataclass(hints[name]) else _plain(value, hints[name])
         for name, value in changes.items()

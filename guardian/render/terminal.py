@@ -7,9 +7,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from guardian.model.advice import ADVICE
+from guardian.model.answers import Answered
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.scores import Severity
-from guardian.render import short_id, work_name
+from guardian.render import folder_name, short_id, work_name
 from guardian.text.redaction import printable_with_indent
 from guardian.text.times import local, parse_time
 
@@ -36,6 +37,7 @@ class Terminal(Console):
         score = "" if alert.score is None else f" {alert.score}"
         rank = "" if over else f" {alert.severity}{score}"
         label = alert.event if over or not alert.urgent else f"URGENT {alert.event}"
+        label += ", muted" if alert.muted else ""
         style = "green" if over else "bold red" if alert.urgent else "yellow"
         self.say(Text.assemble(_when(alert.ts), (f"{label}: {ADVICE[alert.state].title}{rank}", style), _who(alert)))
         self.say(alert.signal, 2)
@@ -54,6 +56,12 @@ class Terminal(Console):
         self.say(Text.assemble(_when(nudge.ts), (f"{nudge.event}: {nudge.state}", "bold"), who))
         if nudge.text:
             self.say(nudge.text, 2)
+
+    def answer(self, answer: Answered) -> None:
+        who = plain(f"  {folder_name(answer.project or '')} {short_id(answer.session)}, by {answer.channel}")
+        self.say(Text.assemble(_when(answer.ts), (f"{answer.act or 'answer'}: {answer.result}", "bold"), who))
+        for text in filter(None, (answer.text, answer.told)):
+            self.say(text, 2)
 
 
 def plain(text: str, style: str = "") -> Text:
