@@ -448,7 +448,7 @@ def test_copilot_shows_approvals_refusals_and_who_speaks(file):
     assert told(talk.save(file), events.Event) == [
         events.Prompt("Go on.", human=False),
         events.Approval(text="rm x"),
-        events.Approval(waiting=False),
+        events.Approval(waiting=False, call="c"),
         events.ToolResult("c", "No.", is_error=True, denied=True),
         events.Note(),
         events.Exit(),
@@ -492,7 +492,7 @@ def test_an_opencode_command_without_metadata_waits_for_approval(opencode):
     database.execute("UPDATE part SET data = json_replace(data, '$.state.status', 'running')")
     assert told(path, events.Approval) == []
     database.execute("UPDATE part SET data = json_remove(data, '$.state.metadata')")
-    assert told(path, events.Approval) == [events.Approval()]
+    assert told(path, events.Approval) == [events.Approval(call=told(path, events.ToolCall)[0].id)]
 
 
 def test_a_refusal_ends_an_opencode_turn(opencode):

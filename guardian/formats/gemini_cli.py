@@ -16,7 +16,7 @@ _FRAME = re.compile(
     re.MULTILINE,
 )
 _INSTRUCTIONS = re.compile(
-    r"^--- Context from: (?P<path>.+) ---\n(?P<text>(?:(?!--- End of Context).*\n)*+)", re.MULTILINE
+    r"^--- Context from: (?P<path>.+) ---\n(?P<text>(?>(?:(?!--- End of Context).*\n)*))", re.MULTILINE
 )
 _SHELL_ESCAPE = "I ran the following shell command:"
 _LOOP = ("System: Potential loop detected", "A potential loop was detected")
