@@ -151,7 +151,7 @@ class Channel:
     sources: tuple[str, ...] = ()
     url: Secret | None = None
     token: Secret | None = None
-    user: Count | None = None
+    user: Annotated[int, "user id"] | None = None
     """The numeric id of the one person whom a Telegram bot writes and listens to."""
     api: str | None = None
     answers: bool = False
