@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from guardian.model.asks import Ask
 from guardian.model.kinds import Kind
 from guardian.model.scores import STATES, Cause, Condition, Flag, Proof, Score, Severity
 from guardian.text.excerpt import Excerpt
@@ -40,6 +41,8 @@ class Finding(Struct, frozen=True):
     """For trouble that comes of silence: reports show it at once, but its alert waits until then."""
     size: int = 0
     """How big the trouble is, such as its attempts. An incident is told again when this has grown tenfold."""
+    ask: Ask | None = None
+    """What a waiting agent asks."""
     proof: Proof | None = None
     flags: tuple[Flag, ...] = ()
     """Of the work that a `finished` finding tells of."""

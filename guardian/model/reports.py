@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from guardian.model.advice import ADVICE
+from guardian.model.asks import Ask
 from guardian.model.findings import Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import (
@@ -24,6 +25,8 @@ from guardian.model.scores import (
 
 SCHEMA = 1
 Change = Literal["firing", "worse", "reminder", "resolved"]
+Ending = Literal["cleared", "user", "closed", "replaced", "expired"]
+"""What ended an incident. Only `cleared` is an all-clear."""
 NudgeEvent = Literal["queued", "delivered", "dropped", "cleared", "persisted", "braked", "released", "held", "refused"]
 _UNSTATED: Any = None
 """A field that the stored alerts of earlier releases lack. It is worked out from the others."""
@@ -163,6 +166,7 @@ class Alert(Struct, kw_only=True):
     impact: str
     action: str
     evidence: tuple[Evidence, ...] = ()
+    ask: Ask | None = None
     proof: Proof | None = None
     flags: tuple[Flag, ...] = ()
     """With `proof`, for `finished`."""
@@ -170,6 +174,7 @@ class Alert(Struct, kw_only=True):
     self_reported: bool = False
     expired: bool = False
     """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
+    ending: Ending | None = None
 
     def __post_init__(self) -> None:
         if self.kind is _UNSTATED:
@@ -182,7 +187,7 @@ class Alert(Struct, kw_only=True):
         """With nothing from the transcript but names and line numbers."""
         signal = self.signal.removesuffix(f": {self.subject}")
         evidence = tuple(Evidence(item.line, "") for item in self.evidence)
-        return msgspec.structs.replace(self, signal=signal, subject="", task=None, evidence=evidence)
+        return msgspec.structs.replace(self, signal=signal, subject="", task=None, evidence=evidence, ask=None)
 
 
 class Nudge(Struct, kw_only=True):
