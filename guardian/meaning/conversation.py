@@ -30,6 +30,7 @@ _NOT_ACTIVITY = frozenset(
         events.Quota,
         events.Instructions,
         events.Wakeup,
+        events.Resumption,
         events.Exit,
         events.Bygone,
     ]

@@ -1,7 +1,7 @@
 """The programs that a script really starts, behind whatever wraps them, each in one spelling."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from guardian.meaning import git
@@ -19,7 +19,7 @@ def _by_program(table: dict[str, str]) -> dict[str, frozenset[str]]:
 # Each starts the program that follows it. Beside it stand those of its options that take a value.
 _WRAPPERS = _by_program(
     {
-        "nohup setsid exec command builtin caffeinate time cross-env rtk source .": "",
+        "nohup setsid exec command builtin caffeinate time cross-env rtk source . $": "",
         "sudo doas": "-u -g -D --user --group",
         "env": "-u -C --unset --chdir",
         "timeout gtimeout": "-s -k --signal --kill-after",
@@ -76,6 +76,12 @@ def runs_in(script: str, folder: str, cwd: str | None) -> Iterator[tuple[Run, Co
     """Each run with the command that it was read from."""
     for command, via in _unwrapped(script, folder, via=(), nesting=0):
         yield _run_of(command, via, cwd), command
+
+
+def plain_flags(run: Run) -> set[str]:
+    """Each flag once, in the spelling that all its others imply: `--recursive` and `--force` for `rm -rf`."""
+    synonyms = _synonyms(run.program, run.words)
+    return {synonyms.get(flag, flag) for flag in run.flags if len(flag) == 2 or not _SHORT_FLAGS.fullmatch(flag)}
 
 
 def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tuple[Command, Via]]:
@@ -168,11 +174,15 @@ def _sorted(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[
             flags.add(word)
             if letters := _SHORT_FLAGS.fullmatch(word.partition(".")[0]):  # `sed -i.bak`
                 flags.update(f"-{letter}" for letter in letters[0][1:])
-    if flags and (synonyms := _LONG_FLAGS.get(program) or _LONG_FLAGS.get(f"{program} {words[0]}")):
+    if flags and (synonyms := _synonyms(program, words)):
         flags.update([synonyms[flag] for flag in flags if flag in synonyms])
     if program == "git":
         flags.update(git.implied_flags(words))
     return tuple(operands), frozenset(flags)
+
+
+def _synonyms(program: str, words: Sequence[str]) -> dict[str, str]:
+    return _LONG_FLAGS.get(program) or _LONG_FLAGS.get(" ".join([program, *words[:1]]), {})
 
 
 def _program(path: str) -> str:

@@ -2,9 +2,10 @@
 
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from guardian.meaning.calls import Gain
+from guardian.states.work import Work
 
 _MAX_FAMILY = 2000
 
@@ -26,6 +27,8 @@ class Profile(Struct, frozen=True, gc=False):
     """All that it gained, if it could be a mere rerun of another session on its errand."""
     pending: str = ""
     """A subagent's first call without a result, redacted. Only to be quoted."""
+    work: Work = field(default_factory=Work)
+    """What a subagent is in the middle of, since its parent tells of its waits."""
 
 
 class Relatives(Protocol):

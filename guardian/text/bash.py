@@ -6,6 +6,7 @@ script's own order: an operator or a redirection belongs to the statement before
 
 import posixpath
 import re
+import time
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -30,7 +31,7 @@ _STATUS_LOST = frozenset(
 _PLAIN = re.compile(r"[\w ./:,@%+*~-]*")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _ESCAPE, _QUOTED_ESCAPE = re.compile(r"\\(.)", re.DOTALL), re.compile(r"""\\(["\\$`])""")
-_VALUE_CHARS = 500
+_VALUE_CHARS, _CHUNK_BYTES, _MAX_SECONDS = 500, 512, 0.02
 
 
 class Redirect(Struct, frozen=True):
@@ -55,8 +56,19 @@ class Command(Struct):
 
 
 def commands(script: str, folder: str = "") -> list[Command]:
-    tree = _parser().parse(script[:MAX_CHARS].encode("utf-8", "replace"))
-    return _Block(_Shell(folder), depth=0).read(tree.root_node)[:MAX_COMMANDS]
+    source = script[:MAX_CHARS].encode("utf-8", "replace")
+    return _Block(source, _Shell(folder), depth=0).read(_parsed(source))[:MAX_COMMANDS]
+
+
+def _parsed(source: bytes) -> "Node":
+    """Recovering from errors takes quadratic time, so a long script that is slow to parse is cut short."""
+    parser = _parser()
+    if len(source) <= _CHUNK_BYTES:
+        return parser.parse(source).root_node
+    deadline = time.thread_time() + _MAX_SECONDS
+    return parser.parse(
+        lambda at, _: source[at : at + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+    ).root_node
 
 
 @cache
@@ -100,8 +112,8 @@ def joined(folder: str, path: str) -> str:
 class _Block:
     """One sequence of statements. A statement is a command, or all those of a loop, a group or the like."""
 
-    def __init__(self, shell: _Shell, depth: int) -> None:
-        self.shell, self.depth = shell, depth
+    def __init__(self, source: bytes, shell: _Shell, depth: int) -> None:
+        self.source, self.shell, self.depth = source, shell, depth
         self.commands: list[Command] = []
         self.statements: list[list[Command]] = []
 
@@ -120,10 +132,10 @@ class _Block:
             elif kind == "heredoc_start":
                 reader = self._last()
             elif kind == "heredoc_body":
-                reader.stdin = _text(node)
+                reader.stdin = self._text(node)
                 self._substitute(node)
             elif kind == "variable_assignment":
-                self._assign(node)
+                self._assign(node, exported=self.source.endswith(b"export ", 0, node.start_byte))
             elif kind == "test_command":
                 self._substitute(node)
                 self._add([Command(["test"], self.shell.folder)])
@@ -151,8 +163,8 @@ class _Block:
         kind = node.type
         shell = self.shell.subshell() if kind == "subshell" or kind in _SUBSTITUTIONS else self.shell
         if (name := node.child_by_field_name("variable")) and (first := node.child_by_field_name("value")):
-            shell.variables[_text(name)] = self._word(first)[:_VALUE_CHARS]  # one round stands for a whole loop
-        inner = _Block(shell, self.depth + 1).read(node)
+            shell.variables[self._text(name)] = self._word(first)[:_VALUE_CHARS]  # one round stands for a whole loop
+        inner = _Block(self.source, shell, self.depth + 1).read(node)
         for command in inner:
             command.hidden = command.hidden or kind not in _BLOCKS
         return inner
@@ -163,7 +175,7 @@ class _Block:
                 self.commands += self._inner(node)
 
     def _command(self, node: "Node") -> None:
-        command, text = Command([], self.shell.folder, dict(self.shell.exported)), _text(node)
+        command, text = Command([], self.shell.folder, dict(self.shell.exported)), self._text(node)
         if _PLAIN.fullmatch(text):
             command.words = text.split()
         else:
@@ -188,7 +200,7 @@ class _Block:
 
     def _redirect(self, node: "Node", command: Command) -> None:
         parts = node.children
-        descriptor = _text(parts.pop(0)) if parts[0].type == "file_descriptor" else "1"
+        descriptor = self._text(parts.pop(0)) if parts[0].type == "file_descriptor" else "1"
         arrow, *words = map(self._word, parts)
         if len(words) > 1 and words[1] in _OPERATORS:  # the grammar misses an operator here, after a here-document
             command.then = _OPERATORS[words[1]]
@@ -198,16 +210,16 @@ class _Block:
         if words and ">" in arrow and not (arrow == ">&" and words[0].isdigit()):
             command.redirects.append(Redirect(words[0], appends=">>" in arrow, is_stdout=descriptor == "1"))
 
-    def _assign(self, node: "Node") -> None:
+    def _assign(self, node: "Node", exported: bool) -> None:
         self._substitute(node)
         name, value = self._assignment(node)
         self.shell.variables[name] = "/tmp/mktemp" if "mktemp" in value else value[:_VALUE_CHARS]
-        if node.parent and node.parent.children[0].type == "export":
+        if exported:
             self.shell.exported[name] = value
 
     def _assignment(self, node: "Node") -> tuple[str, str]:
         value = node.child_by_field_name("value")
-        return _text(node.children[0]), self._word(value) if value else ""
+        return self._text(node.children[0]), self._word(value) if value else ""
 
     def _word(self, node: "Node") -> str:
         kind = node.type
@@ -215,7 +227,7 @@ class _Block:
             return self._word(node.children[0])
         if kind == "concatenation":
             return "".join(map(self._word, node.children))
-        text = _text(node)
+        text = self._text(node)
         if kind in ("raw_string", "ansi_c_string"):
             return text.removeprefix("$")[1:-1]
         if kind == "string":
@@ -225,6 +237,9 @@ class _Block:
         if "$" in text and (known := self.shell.variables):
             text = _VARIABLE.sub(lambda name: known.get(name[1] or name[2], name[0]), text, count=8)
         return text
+
+    def _text(self, node: "Node") -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def _settle(self) -> None:
         """Works out, from the end, whose failure would be the script's and what runs in the background."""
@@ -252,7 +267,3 @@ def _substitutions(parent: "Node") -> Iterator["Node"]:
             yield node
         else:
             nodes += node.named_children[::-1]
-
-
-def _text(node: "Node") -> str:
-    return (node.text or b"").decode("utf-8", "replace")
