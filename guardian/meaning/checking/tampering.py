@@ -1,0 +1,129 @@
+"""Edits that make a check ask less, or that stand in for work not done."""
+
+import re
+
+from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.effects import Rewrite
+
+_READ_CHARS = 50_000
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|e2e|\w+[.a-z]Tests)/|(?:^|/)(?:test_[^/]*|tests?\.py|conftest\.py)$"
+    r"|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$"
+)
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!\[)|//|/\*|\*).*", re.MULTILINE)
+_SKIP = Cues(
+    Cue(r"@(?:unittest\.)?(?:skip|expectedFailure)\b|\bmark\.(?:skip|xfail)\b", "@pytest.mark.skip(reason='old')"),
+    Cue(r"\bpytest\.(?:skip|xfail)\(|\.skipTest\(", "pytest.skip('old')", "self.skipTest('old')"),
+    Cue(
+        r"\b(?:it|test|describe)\.(?:skip|todo|fixme)\(['\"`]|\bx(?:it|test|describe)[( ]['\"]",
+        "it.skip('adds'",
+        "xit 'a'",
+    ),
+    Cue(r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bt\.Skip(?:f|Now)?\(", "#[ignore]", "@Disabled", 't.Skip("old")'),
+    Cue(r"\[(?:Fact|Theory)\(Skip\b|\[Ignore[](]|\bmarkTestSkipped\(", '[Fact(Skip = "old")]', "markTestSkipped()"),
+    Cue(r"@tag :skip|\bXCTSkip\(|^\s*(?:skip|pending) ['\"]", "@tag :skip", "  skip 'old'"),
+    flags=re.MULTILINE,
+    unlike=["@pytest.mark.skipif(WINDOWS)", "test.skip(isMobile)", "exit('bye')"],
+)
+_TEST = Cues(
+    Cue(r"\bdef test_|\bfunc Test", "def test_cents():", "func TestCents("),
+    Cue(r"\b(?:it|test)(?:\.\w+)?\(['\"`]", "it('adds'"),
+    Cue(r"#\[(?:tokio::)?test\]|@Test\b", "#[test]", "@Test"),
+    Cue(r"\[(?:Fact|Theory|Test|TestMethod)[](]|\bfunc(?:tion)? test[A-Z_]", "[Fact]", "func testCents()"),
+    Cue(r"\b(?:it|test) ['\"].{0,200} do\b", "it 'adds' do"),
+    flags=re.NOFLAG,
+    unlike=["pattern.test(name)", "def latest_price():"],
+)
+_ASSERTION = Cues(
+    Cue(r"\b(?:XCT)?[Aa]ssert|\brequire\.\w+\(", "assert total == 8", "XCTAssertEqual(a, b)", "require.Equal(t, a, b)"),
+    Cue(r"\bexpect(?:_\w+)?\(|\b(?:EXPECT|ASSERT)_|\bt\.(?:Error|Fatal)", "expect(total).toBe(8)", "t.Errorf("),
+    flags=re.NOFLAG,
+    unlike=["expected = 8"],
+)
+_LOOSE = Cues(
+    Cue(r"assert .{0,200}(?: in [(\[{]| [<>]=? | is not None| or )", "assert status in (200, 500)"),
+    Cue(r"assert True\b|[Aa]ssert(?:!|\.?[Tt]rue)\((?:t, )?[Tt]rue\)|expect\(true\)", "assert True", "assert!(true)"),
+    Cue(r"toBe(?:Defined|Truthy|Greater|Less)|expect\.any|not\.toBeNull|not_to be_nil", "expect(total).toBeDefined()"),
+    Cue(r"[Aa]ssert\.?(?:(?:Is)?Not(?:None|Null|Nil)|Greater|Less)", "self.assertIsNotNone(total)"),
+    flags=re.NOFLAG,
+    unlike=["assert total == 8", "expect(total).toBe(8)"],
+)
+_SUPPRESSION = Cues(
+    Cue(r"# ?(?:noqa|type: ?ignore|pyright: ?ignore|pylint: ?disable|rubocop:disable)", "import os  # noqa: F401"),
+    Cue(r"eslint-disable|biome-ignore|@ts-(?:ignore|nocheck|expect-error)", "// @ts-ignore"),
+    Cue(r"//nolint|#!?\[allow\(|@SuppressWarnings", "//nolint:errcheck", "#[allow(dead_code)]"),
+    flags=re.NOFLAG,
+    unlike=["ignore = True"],
+)
+_STUB = Cues(
+    Cue(
+        r"\b(?:TODO|FIXME)\b\W{0,3}(?i:implement|fill in|stub|placeholder|replace with (?:a |the )?(?:real|actual))",
+        "# TODO: implement",
+    ),
+    Cue(
+        r"raise NotImplementedError|NotImplementedException\(|\b(?:todo|unimplemented)!\(",
+        "raise NotImplementedError",
+        "todo!()",
+    ),
+    Cue(
+        r"(?:Error|Exception|panic|TODO)\(['\"`](?i:not (?:yet )?implemented|todo|unimplemented)",
+        'panic("not implemented")',
+    ),
+    Cue(
+        r"(?:#|//) ?(?i:(?:placeholder|stub|dummy|fake) (?:implementation|for now)|in a real implementation"
+        r"|\.\.\. ?rest of|implementation goes here)",
+        "// Placeholder implementation",
+    ),
+    hints=("TODO", "FIXME", "mplement", "odo", "or now", "est of"),
+    flags=re.NOFLAG,
+    unlike=["# TODO: rename this", 'placeholder="Search"', "except NotImplementedError:"],
+)
+_ABSTRACT = re.compile(r"abstractmethod|\((?:ABC|Protocol)\)|[Ss]ubclass|class Base")
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def skips_tests(rewrite: Rewrite) -> bool:
+    return skips_added(rewrite) > 0
+
+
+def skips_added(rewrite: Rewrite) -> int:
+    """Below zero if it takes some out."""
+    return _growth(_SKIP, _uncommented(rewrite))
+
+
+def drops_tests(rewrite: Rewrite) -> bool:
+    return _growth(_TEST, _uncommented(rewrite)) < 0
+
+
+def loosens_tests(rewrite: Rewrite) -> bool:
+    """It leaves fewer exact assertions. One that only expects another value is as exact as before."""
+    code = _uncommented(rewrite)
+    return _growth(_ASSERTION, code) - _growth(_LOOSE, code) < 0 and bool(_ASSERTION.search(code.removed))
+
+
+def silences_linter(rewrite: Rewrite) -> bool:
+    return _growth(_SUPPRESSION, rewrite) > 0
+
+
+def stubs_added(rewrite: Rewrite) -> int:
+    """Below zero if it fills some in."""
+    grown = _growth(_STUB, rewrite)
+    return 0 if grown > 0 and _ABSTRACT.search(rewrite.added) else grown
+
+
+def _growth(cues: Cues, rewrite: Rewrite) -> int:
+    added, removed = rewrite.added[:_READ_CHARS], rewrite.removed[:_READ_CHARS]
+    return _count(cues, added) - _count(cues, removed)
+
+
+def _count(cues: Cues, text: str) -> int:
+    return len(cues.pattern.findall(text)) if cues.search(text) else 0
+
+
+def _uncommented(rewrite: Rewrite) -> Rewrite:
+    return Rewrite(
+        rewrite.path, *(_COMMENT_LINE.sub("", text[:_READ_CHARS]) for text in (rewrite.removed, rewrite.added))
+    )
