@@ -20,12 +20,12 @@ def sessions(home):
     Talk(at=time.time() - 5 * HOUR, cwd="/srv/night").wait(HOUR).say().save(home / "runs" / "night.jsonl")
 
 
-@pytest.mark.parametrize("width", [50, 80, 160])
+@pytest.mark.parametrize("width", [45, 80, 160])
 def test_status_puts_the_worst_first_and_fits_the_terminal(guardian, sessions, monkeypatch, width):
     monkeypatch.setenv("COLUMNS", str(width))
     out = guardian("status").out
     assert out.startswith("The daemon is stopped")
-    assert out.index("Needs you") < out.index("\n! ") < out.index("calm")
+    assert out.index("Needs you") < out.index("\n! ") < out.index("calm") < out.index("Scores") < out.index("Load")
     assert "night" not in out
     assert max(map(len, out.splitlines())) <= width
 

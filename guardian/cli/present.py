@@ -7,27 +7,32 @@ from guardian.alerts import policy
 from guardian.cli.inputs import Inputs
 from guardian.engine.survey import survey
 from guardian.errors import reason
+from guardian.follow.discovery import Transcript
+from guardian.install.hook_check import outdated_hooks
 from guardian.model.settings import Settings
+from guardian.render.faults import Fault, faults_in
 from guardian.session.assessment import Assessment
 from guardian.states.stops.whereabouts import presence_of
 from guardian.store.overview import Overview
-from guardian.text.times import is_within
 
 
-def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Overview, list[str]]:
-    """Beside it, notes for the user. What is `repeated` must be cheap, so it reads only the live transcripts."""
+def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Overview, list[Fault]]:
+    """What is `repeated` must be cheap, so it reads only the live transcripts."""
     now = time.time()
-    view, notes = Overview.read(settings, now), list[str]()
-    if is_within(settings.alerts.quiet_hours, now):
-        notes.append("It is within the quiet hours, so messages are held.")
-    if view.fault or not (view.running and view.health.enabled):
+    view, faults = Overview.read(settings, now), list[Fault]()
+
+    def note(transcript: Transcript, error: Exception) -> None:
+        faults.append(Fault("", f"{transcript.path}: {reason(error)}", grave=False))
+
+    if not view.is_watching:
         since = now - max(settings.alerts.live_for, 0 if repeated else policy.EXPIRY)
         found = Inputs(settings, options).discovered(since, quietly=repeated)
-        seen = survey(found, settings, now, lambda file, error: notes.append(f"{file.path}: {reason(error)}"), since)
-        assessments = list(filter(_is_live, seen))
+        assessments = list(filter(_is_live, survey(found, settings, now, note, since)))
         view.reports = [assessment.report() for assessment in assessments]
         view.alerts = [alert for assessment in assessments for alert in policy.review({}, assessment)]
-    return view, notes
+    if agents := ", ".join(outdated_hooks(settings)):
+        faults.append(Fault("old hook", f"The hook is outdated in {agents}. Run `guardian setup`."))
+    return view, [*faults_in(view, settings), *faults]
 
 
 def _is_live(assessment: Assessment) -> bool:

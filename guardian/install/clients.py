@@ -23,6 +23,7 @@ class Client:
     """The event at which the brake can stop it."""
     off_switch: tuple[tuple[str, ...], bool] | None = None
     """The key and the value with which a user switches all hooks off."""
+    carries_answers: bool = False
     trusts_by_place: bool = False
     names_transcript: bool = True
 
@@ -42,6 +43,7 @@ _CLIENTS = (
         adds="answers from your phone, nudges and the brake",
         timeouts={"PermissionRequest": _WEEK_SECONDS},  # it waits for the phone, while the dialog stays usable
         off_switch=(("disableAllHooks",), True),
+        carries_answers=True,
     ),
     Client(
         "codex",

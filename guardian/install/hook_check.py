@@ -1,13 +1,14 @@
-"""For `doctor`: whether each agent's hook is installed, up to date and heard from."""
+"""Whether each agent's hook is installed, up to date and heard from."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from guardian.errors import UserError, reason
 from guardian.hook import signals
-from guardian.install.clients import CLIENTS
-from guardian.install.hooks import AgentSettings
+from guardian.install.clients import Client
+from guardian.install.hooks import AgentSettings, present_agents
 from guardian.live.signs import HookSignal, read
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
@@ -17,32 +18,45 @@ Row = tuple[Literal["ok", "note", "FAIL"], str, str, str]
 """The verdict, the subject, the finding and the fix."""
 
 
+def outdated_hooks(settings: Settings) -> Iterator[str]:
+    """By their agents' names."""
+    for agent in present_agents():
+        with suppress(UserError, OSError):
+            if agent.has_hook() and not agent.is_current(state_folder(settings)):
+                yield agent.client.name
+
+
 def examine_hooks(settings: Settings, now: float) -> Iterator[Row]:
-    """Of the agents that are on this machine. The hook is optional, unless the brake is on."""
-    folder = state_folder(settings)
-    lacking: Literal["note", "FAIL"] = "FAIL" if settings.brake.enabled else "note"
-    for name, client in CLIENTS.items():
-        agent, subject, install = AgentSettings(name), f"hook {name}", f"`guardian hook install {name}`"
-        if not agent.path.parent.is_dir():
-            continue
+    """The hook is optional, unless something that is switched on needs it."""
+    for agent in present_agents():
+        subject = f"hook {agent.client.name}"
         try:
-            installed, current = agent.has_hook(), agent.is_current(folder)
+            yield _examine(agent, subject, settings, now)
         except (UserError, OSError) as error:
-            yield "note", subject, reason(error), ""
-            continue
-        if not installed:
-            yield lacking, subject, "missing", f"{install} adds {client.adds}."
-        elif not current:
-            yield (
-                lacking,
-                subject,
-                "outdated: it lacks events, or its program or state folder has moved",
-                f"Run {install}.",
-            )
-        elif heard_at := _heard_at(folder, agent.path.parent if client.names_transcript else None):
-            yield "ok", subject, f"installed, last heard from {span(now - heard_at)} ago", ""
-        else:
-            yield "note", subject, "installed, but never heard from", " ".join(client.then.split())
+            yield "FAIL" if _needed_by(agent.client, settings) else "note", subject, reason(error), ""
+
+
+def _examine(agent: AgentSettings, subject: str, settings: Settings, now: float) -> Row:
+    client, folder = agent.client, state_folder(settings)
+    install, needed_by = f"`guardian hook install {client.name}`", _needed_by(client, settings)
+    if not agent.has_hook():
+        if needed_by:
+            return "FAIL", subject, f"missing, so {needed_by} cannot work there", f"Run {install}."
+        return "note", subject, "missing", f"{install} adds {client.adds}."
+    if not agent.is_current(folder):
+        finding = "outdated: it is of an earlier release, or its program or state folder has moved"
+        return "FAIL", subject, finding, f"Run `guardian setup`, or {install}."
+    if switch := agent.switched_off_by():
+        return "FAIL", subject, f"switched off by {switch}", "Remove that setting."
+    if heard_at := _heard_at(folder, agent.path.parent if client.names_transcript else None):
+        return "ok", subject, f"installed, last heard from {span(now - heard_at)} ago", ""
+    return "note", subject, "installed, but never heard from", client.then
+
+
+def _needed_by(client: Client, settings: Settings) -> str | None:
+    if client.carries_answers and any(channel.enabled and channel.answers for channel in settings.alerts.channels):
+        return "Allow and Deny"
+    return "the brake" if client.before_call and settings.brakes_anywhere else None
 
 
 def _heard_at(folder: Path, home: Path | None) -> float:

@@ -9,16 +9,18 @@ from contextlib import suppress
 from difflib import unified_diff
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from guardian.errors import UserError, reason
 from guardian.install import files, launcher
 from guardian.install.clients import CLIENTS
 from guardian.install.json_text import JsonText, Place
-from guardian.install.yaml_text import YamlText
 from guardian.text.redaction import redact
 
-Document = JsonText | YamlText
+if TYPE_CHECKING:
+    from guardian.install.yaml_text import YamlText
+
+Document: TypeAlias = "JsonText | YamlText"
 _BACKUP = ".before-guardian"
 _EVERY_CALL = (None, "", "*", ".*")
 _SCRIPT_BYTES = 4096
@@ -131,7 +133,7 @@ class AgentSettings:
             for name, value in fields.items():
                 if present[0].fields.get(name) != value:
                     settings.put((*present[0].place, name), value)
-        elif isinstance(settings, YamlText):
+        elif not isinstance(settings, JsonText):
             settings.append(("hooks", event), fields)
         elif self.client.trusts_by_place and {"hooks": []} in entries:
             settings.append(("hooks", event, entries.index({"hooks": []}), "hooks"), {"type": "command", **fields})
@@ -174,7 +176,7 @@ class AgentSettings:
     def _load(self, path: Path) -> Document:
         try:
             text = files.read_text(path)
-            settings = YamlText(text) if self.path.suffix == ".yaml" else JsonText(text)
+            settings = _yaml(text) if self.path.suffix == ".yaml" else JsonText(text)
             hooks = settings.value.get("hooks") or {}
             if not all(isinstance(hooks.get(event) or [], list) for event in self.client.events):
                 raise TypeError
@@ -190,6 +192,11 @@ class AgentSettings:
         return "\n".join(map(redact, lines))
 
 
+def present_agents() -> list[AgentSettings]:
+    """Of the agents that are on this machine."""
+    return [agent for agent in map(AgentSettings, CLIENTS) if agent.path.parent.is_dir()]
+
+
 def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:
     """None if the agent's settings have it ask Guardian before each call."""
     if not (client := CLIENTS.get(agent)) or not client.before_call:
@@ -203,6 +210,12 @@ def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:
         return f"its hook is {'outdated' if settings.has_hook() else 'not installed'}; {fix}"
     except (UserError, OSError) as error:
         return f"its hook cannot be checked: {reason(error)}"
+
+
+def _yaml(text: str) -> Document:
+    from guardian.install.yaml_text import YamlText  # slow to import, and only Hermes needs it
+
+    return YamlText(text)
 
 
 def _hooks(settings: Document) -> Iterator[_Hook]:

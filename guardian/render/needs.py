@@ -2,64 +2,83 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report
-from guardian.model.scores import STATES
+from guardian.model.scores import OUTAGES
 from guardian.model.settings import Settings
 from guardian.render import work_name
+from guardian.render.faults import Fault
 from guardian.store.overview import Overview
+from guardian.store.snoozes import ALL
 from guardian.text.times import parse_time, span
 
 # tmux reads `#` in a command's output, and prompts and other bars read the rest.
 _MEANS_SOMETHING = re.compile(r"""[^\w ,./@+…↳-]""")
 _NAME_CHARS = 24
+_OUTLASTS_A_TURN = (Kind.PROMPT_LOOP, Kind.RESTART_LOOP, Kind.SUBAGENT_STORM)
+_NEEDS_NOBODY = (Kind.LIMIT_PAUSE, Kind.CONTRADICTED)
 
 
 class Need(NamedTuple):
     since: float
     report: Report
-    headline: str
+    kind: Kind
     signal: str
     alert: Alert | None
     """None while it is too early for one."""
 
 
 def needs_in(view: Overview, settings: Settings) -> list[Need]:
-    """One for each session that has stopped or is in urgent trouble. The longest standing comes first."""
-    heard = (report for report in view.reports if not settings.mutes(report.project))
-    return sorted(filter(None, (_need(report, view) for report in heard)), key=lambda need: need.since)
+    """One for each session that cannot go on, or goes on in urgent trouble, unless the user has set that aside."""
+    heard = (report for report in view.reports if not settings.mutes(report.project) and not is_snoozed(report, view))
+    unmuted = ((need for need in _needs(report, view) if not (need.alert and need.alert.muted)) for report in heard)
+    return sorted(filter(None, (next(needs, None) for needs in unmuted)), key=_most_pressing_first)
 
 
-def status_line(view: Overview, needs: list[Need]) -> str:
+def is_snoozed(about: Report | Alert, view: Overview) -> bool:
+    return any(name in view.snoozes for name in (ALL, about.session, about.parent))
+
+
+def alerts_of(report: Report, view: Overview) -> list[Alert]:
+    return [alert for alert in view.alerts if (alert.path, alert.session) == (report.path, report.session)]
+
+
+def status_line(view: Overview, needs: list[Need], faults: Iterable[Fault]) -> str:
     if needs:
         first = needs[0]
         name = _MEANS_SOMETHING.sub("_", work_name(first.report, _NAME_CHARS))
-        parts = [f"{name}: {first.headline} {span(view.now - first.since).split()[0]}"]
+        parts = [f"{name}: {first.kind.headline} {span(view.now - first.since).split()[0]}"]
         if len(needs) > 1:
             parts.append(f"+{len(needs) - 1} more")
     else:
         agents = (report for report in view.reports if not report.parent and report.outcome != "closed")
         counts = Counter(report.activity for report in agents)
+        counts["idle"] += counts["stalled"] + counts["blocked"]
         parts = [f"{counts[activity]} {activity}" for activity in ("working", "idle") if counts[activity]]
-    if view.hung or view.fault or not (view.running and view.health.enabled):
-        parts.append("not watching")
-    return ", ".join(parts) or "no agents"
+    return ", ".join([*parts, *dict.fromkeys(fault.brief for fault in faults if fault.brief)]) or "no agents"
 
 
-def _need(report: Report, view: Overview) -> Need | None:
-    urgent = [alert for alert in alerts_of(report, view) if alert.urgent]
+def _needs(report: Report, view: Overview) -> Iterator[Need]:
+    alerts, since = alerts_of(report, view), parse_time(report.activity_since) or view.now
     if report.activity in ("stalled", "blocked"):
-        alert = next((alert for alert in urgent if alert.state == report.activity), None)
-        headline = report.headline or Kind.usual(report.activity, report.cause).headline
-        return Need(parse_time(report.activity_since) or view.now, report, headline, report.signal or "", alert)
-    alert = next((alert for alert in urgent if alert.state in (*STATES, "budget")), None)
-    if alert is None or report.outcome == "closed":
-        return None
-    headline = alert.kind.headline
-    return Need(parse_time(alert.ts) or view.now, report, headline, alert.signal, alert)
+        alert = next((alert for alert in alerts if alert.state == report.activity), None)
+        named = (kind for kind in Kind if (kind.state, kind.headline) == (report.activity, report.headline))
+        kind = next(named, None) or Kind.usual(report.activity, report.cause)
+        if kind not in _NEEDS_NOBODY:
+            yield Need(since, report, kind, report.signal or "", alert)
+        return
+    for alert in alerts:
+        goes_on = report.activity == "working" or (alert.kind in _OUTLASTS_A_TURN and report.outcome != "closed")
+        if alert.urgent and goes_on and alert.state not in (*OUTAGES, "finished"):
+            yield Need(parse_time(alert.ts) or view.now, report, alert.kind, alert.signal, alert)
+    if report.outcome == "asks" and not report.parent:
+        alert = next((alert for alert in alerts if alert.state == "finished"), None)
+        yield Need(since, report, Kind.FINISHED_ASKING, alert.signal if alert else "", alert)
 
 
-def alerts_of(report: Report, view: Overview) -> list[Alert]:
-    return [alert for alert in view.alerts if (alert.path, alert.session) == (report.path, report.session)]
+def _most_pressing_first(need: Need) -> tuple[bool, float]:
+    """A turn that merely ended comes after an agent that is stuck. Otherwise, the longest standing."""
+    return need.kind is Kind.FINISHED_ASKING or not need.kind.pages, need.since

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from guardian import __version__
 from guardian.errors import UserError, reason
 from guardian.hook import lock
 from guardian.model.paths import state_folder
@@ -11,7 +12,7 @@ from guardian.model.reports import Alert, Report
 from guardian.model.settings import Settings
 from guardian.store import outbox, snoozes
 from guardian.store.cases import Cases
-from guardian.store.database import NAME, Store
+from guardian.store.database import NAME, OutdatedDaemonError, Store
 from guardian.store.health import ChannelHealth, Health, Rebuilding
 from guardian.text.times import DAY, MINUTE
 
@@ -23,6 +24,8 @@ class Overview:
     now: float
     running: bool = False
     hung: bool = False
+    outdated: bool = False
+    """The daemon is of another release than this command."""
     fault: str | None = None
     """Why the state cannot be kept or read. The rest may then be out of date."""
     rebuilding: Rebuilding | None = None
@@ -39,6 +42,7 @@ class Overview:
     def read(cls, settings: Settings, now: float) -> "Overview":
         folder = state_folder(settings)
         view = cls(now, running=lock.is_held(str(folder)))
+        view.channels = {channel.name: ChannelHealth() for channel in settings.alerts.channels if channel.enabled}
         try:
             if view.running:
                 view._ask_daemon(folder)
@@ -46,10 +50,15 @@ class Overview:
                 with Store(folder) as store:
                     view._ask_store(store, settings)
         except UserError as error:
+            view.outdated = isinstance(error, OutdatedDaemonError)
             view.fault = view.fault or str(error)
         except OSError as error:
             view.fault = view.fault or f"{folder}: {reason(error)}"
         return view
+
+    @property
+    def is_watching(self) -> bool:
+        return self.running and self.health.enabled and not (self.fault or self.hung)
 
     def _ask_daemon(self, folder: Path) -> None:
         self.hung = self.now - (folder / lock.NAME).stat().st_mtime > _HUNG_SECONDS
@@ -62,10 +71,11 @@ class Overview:
         cases, now = Cases(store, settings.privacy.excerpts), self.now
         if self.running and not self.fault:
             self.health = Health.load(store)
+            self.outdated = self.health.version not in ("", __version__)
         if (rebuilding := Rebuilding.load(store)) and now - rebuilding.at < DAY:
             self.rebuilding = rebuilding
         self.snoozes = snoozes.in_force(store, now)
         self.reports = cases.live_reports(now - settings.alerts.live_for)
         self.alerts = [incident.alert for incident in cases.open_incidents()]
-        self.channels = {c.name: ChannelHealth.load(store, c.name) for c in settings.alerts.channels if c.enabled}
+        self.channels = {name: ChannelHealth.load(store, name) for name in self.channels}
         self.waiting = outbox.counts(store)
