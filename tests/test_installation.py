@@ -16,7 +16,9 @@ from tests.talk import Talk
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 BORROWED = (
-    *("apscheduler", "backports", "jinja2", "markdown_it", "markupsafe", "mdurl", "msgspec", "pygments"),
+    *("_cffi", "backports", "cffi", "cronsim", "nacl", "pycparser", "segno", "tree_sitter", "websockets"),
+    *("certifi", "charset_normalizer", "idna", "requests", "urllib3"),
+    *("jinja2", "markdown_it", "markupsafe", "mdurl", "msgspec", "pygments"),
     *("psutil", "regex", "rich", "ruamel", "structlog", "typing_extensions", "tzlocal", "watchdog", "yaml"),
 )
 JOURNEY = """

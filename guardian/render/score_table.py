@@ -22,8 +22,7 @@ def score_table(reports: list[Report], ids: dict[str | None, str], width: int) -
     name_chars = max(_LEAST_NAME_CHARS, width - taken)
     table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False, header_style="bold")
     for heading in ("Project", *rows[0]):
-        overflow = "fold" if heading == "Session" else "ellipsis"
-        table.add_column(heading, overflow=overflow, justify="left" if heading in _LEFT else "right")
+        table.add_column(heading, no_wrap=heading != "Project", justify="left" if heading in _LEFT else "right")
     for report, row in zip(reports, rows, strict=True):
         table.add_row(plain(work_name(report, name_chars)), *row.values())
     return table

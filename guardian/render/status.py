@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
@@ -33,7 +32,7 @@ Line = tuple[str, Text]
 class StatusView:
     def __init__(self, view: Overview, needs: list[Need], faults: list[Fault], width: int) -> None:
         self._view, self._needs, self._faults, self._width = view, needs, faults, width
-        self._ids = _telling_ids({about.session for about in (*view.reports, *view.alerts)})
+        self._ids = _telling_ids({report.session for report in view.reports} | {alert.session for alert in view.alerts})
         self._subagents = Counter(report.parent for report in view.reports if report.activity == "working")
 
     def __rich__(self) -> RenderableType:
@@ -107,8 +106,10 @@ def _telling_ids(sessions: set[str | None]) -> dict[str | None, str]:
     """The short form of each, and more of it where that is also the start of another."""
     ids: dict[str | None, str] = {None: ""}
     for session in filter(None, sessions):
-        shared = max((len(commonprefix([session, other or ""])) for other in sessions - {session}), default=0)
-        ids[session] = session[: max(len(short_id(session)), shared + 1)]
+        others, size = {other or "" for other in sessions - {session}}, len(short_id(session))
+        while size < len(session) and any(other.startswith(session[:size]) for other in others):
+            size += 1
+        ids[session] = session[:size]
     return ids
 
 
