@@ -125,7 +125,7 @@ def test_the_files_style_stays_and_so_does_a_later_comment(guardian, home, text)
 
 
 def test_hermes_keeps_every_line_outside_its_hooks(guardian, home):
-    text = "model:\n    about: a long text\n        that is folded\ntools:\n- a\nhooks:\n  post_tool_call:\n  - command: x\n"
+    text = "model:\n    about: it is\n        folded\ntools:\n- a\nhooks:\n  post_tool_call:\n  - command: x\n"
     path = put(home / ".hermes/config.yaml", text + "\n# the rest\nlast:   null\n")
     guardian("hook", "install", "hermes")
     assert path.read_text().startswith(text + "  pre_llm_call:\n  - command: ")

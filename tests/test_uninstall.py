@@ -1,6 +1,7 @@
 import io
 import json
 import os
+from datetime import UTC, datetime
 
 import pytest
 
@@ -8,7 +9,6 @@ from guardian.install import skill
 from guardian.model.paths import default_config
 from tests.homes import contents, put
 from tests.support import SCRIPTS, configure
-from tests.talk import Talk
 
 
 def test_after_setup_and_uninstall_the_home_is_as_it_was(guardian, home, receiver):
@@ -71,7 +71,7 @@ def test_one_broken_file_does_not_keep_the_other_hooks_in(guardian, home):
 
 def test_it_names_the_running_agents_that_had_the_hook(guardian, home):
     row = {"type": "user", "uuid": "u1", "sessionId": "s1", "cwd": "/srv/shop", "parentUuid": None}
-    row |= {"timestamp": Talk().records[0]["ts"], "message": {"role": "user", "content": "Add the invoices table."}}
+    row |= {"timestamp": datetime.now(UTC).isoformat(), "message": {"role": "user", "content": "Add the invoices table."}}
     put(home / ".claude/projects/-srv-shop/s1.jsonl", json.dumps(row) + "\n")
     assert "shop" not in guardian("uninstall", "--yes").out
     guardian("hook", "install", "claude-code")

@@ -17,7 +17,7 @@ from guardian.model.settings import Settings
 from guardian.store import database, logs
 
 _CLAIM = Path(own.FOLDER, "claimed")
-_HEAD_BYTES, _LOCK_BYTES = 1 << 16, 512
+_HEAD_BYTES, _LOCK_BYTES = 4096, 512
 _BESIDE_STORE = ("-wal", "-shm", ".damaged")
 _SESSION_ID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 
@@ -27,8 +27,7 @@ def claim(settings: Settings) -> Path:
     folder = state_folder(settings)
     try:
         if not (folder / _CLAIM).exists():
-            if foreign := _foreign_files(settings):
-                raise UserError(f"{foreign[0]} is not Guardian's, which needs that name. Choose another `state_dir`.")
+            require_free_names(settings)
             folder.mkdir(0o700, parents=True, exist_ok=True)
             if not settings.state_dir or not any(folder.iterdir()):  # one that is shared is not Guardian's to close
                 folder.chmod(0o700)
@@ -43,12 +42,15 @@ def claim(settings: Settings) -> Path:
     return folder
 
 
+def require_free_names(settings: Settings) -> None:
+    if foreign := _foreign_files(settings):
+        raise UserError(f"{foreign[0]} is not Guardian's, which needs that name. Choose another `state_dir`.")
+
+
 def delete_own_files(settings: Settings) -> int:
     """How many there were. The folder goes too, if that empties it."""
     folder = state_folder(settings)
     files = set(_named_files(folder)) - set(_foreign_files(settings))
-    if not folder.is_dir():
-        return 0
     _gather_loose_files(folder)
     for file in files:
         file.unlink()
@@ -77,9 +79,8 @@ def _foreign_files(settings: Settings) -> list[Path]:
 
 def _is_ours(file: Path) -> bool:
     if file.name.startswith(database.NAME):
-        store = file.with_name(database.NAME)
-        heads = _head(store) + _head(file.with_name(f"{database.NAME}-wal"))
-        return b"CREATE TABLE snoozes" in heads or (store.exists() and not heads)
+        store, was_locked = file.with_name(database.NAME), len(_head(file.with_name(lock.NAME))) == _LOCK_BYTES
+        return was_locked or (store.exists() and (not _head(store) or b"CREATE TABLE snoozes" in store.read_bytes()))
     head = _head(file)
     if file.name == lock.NAME:
         return len(head) in (0, _LOCK_BYTES)

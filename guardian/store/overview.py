@@ -13,6 +13,7 @@ from guardian.model.settings import Settings
 from guardian.store import outbox, snoozes
 from guardian.store.cases import Cases
 from guardian.store.database import NAME, OutdatedDaemonError, Store
+from guardian.store.folder import require_free_names
 from guardian.store.health import ChannelHealth, Health, Rebuilding
 from guardian.text.times import DAY, MINUTE
 
@@ -44,6 +45,7 @@ class Overview:
         view = cls(now, running=lock.is_held(str(folder)))
         view.channels = {channel.name: ChannelHealth() for channel in settings.alerts.channels if channel.enabled}
         try:
+            require_free_names(settings)
             if view.running:
                 view._ask_daemon(folder)
             if (folder / NAME).exists():
