@@ -71,7 +71,7 @@ def test_one_broken_file_does_not_keep_the_other_hooks_in(guardian, home):
 
 def test_it_names_the_running_agents_that_had_the_hook(guardian, home):
     row = {"type": "user", "uuid": "u1", "sessionId": "s1", "cwd": "/srv/shop", "parentUuid": None}
-    row |= {"timestamp": datetime.now(UTC).isoformat(), "message": {"role": "user", "content": "Add the invoices table."}}
+    row |= {"timestamp": datetime.now(UTC).isoformat(), "message": {"role": "user", "content": "Add invoices."}}
     put(home / ".claude/projects/-srv-shop/s1.jsonl", json.dumps(row) + "\n")
     assert "shop" not in guardian("uninstall", "--yes").out
     guardian("hook", "install", "claude-code")
