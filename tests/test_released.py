@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 
 from guardian import config
+from guardian.errors import UserError
 from guardian.hook import lock
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.store.database import OutdatedDaemonError, Store
@@ -71,3 +72,12 @@ def test_a_store_is_left_alone_while_an_earlier_daemon_works_on_it(home):
         Store(folder)
     os.close(held)
     assert shape_of(folder) == before
+
+
+def test_another_programs_database_is_not_taken_for_an_old_store(home):
+    with closing(sqlite3.connect(home / "store.sqlite")) as theirs:
+        theirs.executescript("CREATE TABLE sessions (cart); PRAGMA user_version = 1;")
+    before = (home / "store.sqlite").read_bytes()
+    with pytest.raises(UserError, match="not Guardian's"):
+        Store(home)
+    assert (home / "store.sqlite").read_bytes() == before

@@ -172,6 +172,9 @@ class Store:
 
     def _prepare(self, for_daemon: bool) -> None:
         version = self.sql("PRAGMA user_version")[0][0]
+        tables = {name for (name,) in self.sql("SELECT name FROM sqlite_master")}
+        if tables and tables.isdisjoint(("streams", "snoozes")):  # two, since damage may have changed a name
+            raise UserError(f"{self.path} is not Guardian's. Choose another `state_dir`.")
         if not 0 <= version < _FIRST_ABSURD_VERSION:
             raise self._damage()
         if version > VERSION:
