@@ -7,7 +7,8 @@ import msgspec
 
 from guardian.channels import http
 from guardian.channels.base import reveal
-from guardian.channels.message import Message, title_of
+from guardian.channels.message import Message
+from guardian.channels.wording import title_of
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel
 from guardian.render import project_name
@@ -45,6 +46,7 @@ def _posted(alert: Alert, severity: str, ended: bool) -> dict[str, object]:
         "annotations": {
             "summary": title_of(alert),
             "description": Message.of([alert]).body(2000),
+            "kind": alert.kind,
             "project": project_name(alert),
             "session": alert.session,
         },

@@ -8,18 +8,20 @@ from typing import Any
 import apprise
 
 from guardian.channels.base import DeliveryError, reveal
-from guardian.channels.message import Message
+from guardian.channels.message import Message, bytes_in
+from guardian.channels.topics import Topic
 from guardian.model.settings import Channel
 from guardian.text.times import MINUTE
 
 _MAX_CHARS = 4000
 _ESCAPE_ROOM = 0.85  # of a service's limit, since Apprise lengthens the text as it escapes it
-_NO_MENTIONS = str.maketrans({"@": "@\u200b"})
-_NO_MARKUP = _NO_MENTIONS | str.maketrans("*_`~|<]", "∗ˍˋ∼∣‹］")
+_LOOK_ALIKES = str.maketrans("*_`~|<]", "∗ˍˋ∼∣‹］")
 _RENDER_MARKUP = ("discord", "slack", "mattermost", "rocket", "zulip", "guilded", "revolt", "google chat", "teams")
 """These chats do so even when they are sent plain text."""
-_PRIORITIES = {"ntfy": ("high", "low"), "Gotify": (8, 3), "Pushover": (1, -1)}
-"""For what is urgent, and for the news that it is over. Anything else has the service's default."""
+_PRIORITIES = {"ntfy": ("high", "low"), "gotify": (8, 3), "pushover": (1, -1)}
+"""For what is urgent, and for good news. Anything else has the service's default."""
+_NO_CHAT = "the address lacks the chat's id, which Telegram forgets after a day; write tgram://TOKEN/CHAT_ID"
+_NEVER_CONNECTED = re.compile(r"Max retries exceeded|Connection refused|Name or service not known|name resolution")
 _STATUS = re.compile(r"error=([3-5]\d\d)")
 _RATE_LIMIT_SECONDS = 2 * MINUTE  # Apprise does not pass on `Retry-After`
 
@@ -28,31 +30,73 @@ logging.getLogger("apprise").propagate = False  # its warnings quote URLs and se
 
 def send(channel: Channel, message: Message) -> None:
     url = reveal(channel.url)
-    # With a deadline of its own, Apprise would send from a pool whose threads hold up the exit.
-    notifier = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, service_timeout=0))
-    if not notifier.add(url):
-        raise DeliveryError("Apprise does not understand the URL", refused=True)
+    notifier = _notifier(url)
     services = list(notifier)
     for service in services:
         _adjust(service, url, channel.timeout, message)
-    if any(name in str(service.service_name).lower() for service in services for name in _RENDER_MARKUP):
-        message = message.defused(lambda text: text.translate(_NO_MARKUP).replace("://", ":\u200b//"))
-    else:
-        message = message.defused(lambda text: text.translate(_NO_MENTIONS))
+    renders_markup = any(name in _name(service) for service in services for name in _RENDER_MARKUP)
+    defuse = _without_markup if renders_markup else _without_mentions
     limit = int(_ESCAPE_ROOM * min(_MAX_CHARS, *(service.body_maxlen for service in services)))
+    size = bytes_in if any(_name(service) == "ntfy" for service in services) else len
     with notifier.notify(
-        title=message.title,
-        body=message.body(max(40, limit - len(message.title))),
+        title=defuse(message.title),
+        body=message.body(max(40, limit - size(message.title)), size, defuse),
         body_format="text",
         notify_type=_notify_type(message),
-        log_level=logging.WARNING,
+        log_level=logging.DEBUG,
     ) as result:
         if not result:
-            raise _failure(" ".join(entry.message for entry in result.logs()))
+            raise _failure(list(result.logs()))
 
 
 def understands(url: str) -> bool:
     return bool(apprise.Apprise().add(url))
+
+
+def topics(url: str) -> list[Topic]:
+    return [
+        Topic(_server_of(service), name, bool(service.user or service.token))
+        for service in _notifier(url)
+        if _name(service) == "ntfy"
+        for name in service.topics
+    ]
+
+
+def hosts_without_tls(url: str) -> list[str]:
+    """A service with one scheme has an address of its own, and its URL's host is a token or the like."""
+    return [
+        service.host
+        for service in _notifier(url)
+        if service.host and service.protocol and service.secure_protocol and not service.secure
+    ]
+
+
+def _notifier(url: str) -> Any:
+    # With a deadline of its own, Apprise would send from a pool whose threads hold up the exit.
+    notifier: Any = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, service_timeout=0))
+    if not notifier.add(url):
+        raise DeliveryError("Apprise does not understand the URL", refused=True, reached=False)
+    if any(_name(service) == "telegram" and not service.targets for service in notifier):
+        raise DeliveryError(_NO_CHAT, refused=True, reached=False)
+    return notifier
+
+
+def _name(service: Any) -> str:
+    return str(service.service_name).lower()
+
+
+def _server_of(ntfy: Any) -> str:
+    if ntfy.mode == "cloud":
+        return str(ntfy.cloud_notify_url)
+    return f"{'https' if ntfy.secure else 'http'}://{ntfy.host}{f':{ntfy.port}' if ntfy.port else ''}"
+
+
+def _without_mentions(text: str) -> str:
+    return text.replace("@", "@\u200b")
+
+
+def _without_markup(text: str) -> str:
+    return _without_mentions(text).translate(_LOOK_ALIKES).replace("://", ":\u200b//")
 
 
 def _adjust(service: Any, url: str, timeout: float, message: Message) -> None:
@@ -61,20 +105,22 @@ def _adjust(service: Any, url: str, timeout: float, message: Message) -> None:
         service.socket_connect_timeout = timeout
     if "rto=" not in url:
         service.socket_read_timeout = timeout
-    if "priority=" not in url and (priorities := _PRIORITIES.get(str(service.service_name))):
-        if message.urgent or message.all_clear:
+    if "priority=" not in url and (priorities := _PRIORITIES.get(_name(service))):
+        if message.urgent or message.good_news:
             service.priority = priorities[0] if message.urgent else priorities[1]
 
 
 def _notify_type(message: Message) -> apprise.NotifyType:
     if message.urgent:
         return apprise.NotifyType.FAILURE
-    return apprise.NotifyType.SUCCESS if message.all_clear else apprise.NotifyType.INFO
+    return apprise.NotifyType.SUCCESS if message.good_news else apprise.NotifyType.INFO
 
 
-def _failure(warnings: str) -> DeliveryError:
-    """Apprise gives the service's answer only in the words of a warning."""
-    if not (found := _STATUS.search(warnings)):
-        return DeliveryError("the service did not take the message")
-    status = int(found[1])
-    return DeliveryError.of_status(status, _RATE_LIMIT_SECONDS if status == HTTPStatus.TOO_MANY_REQUESTS else 0)
+def _failure(log: list[Any]) -> DeliveryError:
+    """Apprise tells what happened only in the words of its log."""
+    if found := _STATUS.search(" ".join(entry.message for entry in log if entry.level == "WARNING")):
+        status = int(found[1])
+        return DeliveryError.of_status(status, _RATE_LIMIT_SECONDS if status == HTTPStatus.TOO_MANY_REQUESTS else 0)
+    if any(_NEVER_CONNECTED.search(entry.message) for entry in log if "Exception: " in entry.message):
+        return DeliveryError("no connection could be made", reached=False)
+    return DeliveryError("the service did not take the message")

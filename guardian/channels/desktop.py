@@ -13,7 +13,7 @@ from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
 from guardian.model.settings import Channel
 
-_BODY_CHARS = 600
+_BODY_CHARS = 1000
 _SERVICE = "org.freedesktop.Notifications"
 # The texts are arguments, so that they are never read as script.
 _APPLESCRIPT = b"on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -24,15 +24,15 @@ def send(channel: Channel, message: Message) -> None:
     if sys.platform == "darwin":
         command.run(["osascript", "-", f"Guardian: {message.title}", body], _APPLESCRIPT, channel.timeout)
     else:
-        _notify(message.title, body, message.urgent, channel.timeout)
+        _notify(message.title, body, 2 if message.urgent else 0 if message.good_news else 1, channel.timeout)
 
 
-def _notify(title: str, body: str, urgent: bool, timeout: float) -> None:
+def _notify(title: str, body: str, urgency: int, timeout: float) -> None:
     usual = Path(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "bus")
     if not (where := os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (usual.exists() and f"unix:path={usual}")):
         raise DeliveryError("there is no desktop session (DBUS_SESSION_BUS_ADDRESS is not set)")
     address = DBusAddress("/org/freedesktop/Notifications", bus_name=_SERVICE, interface=_SERVICE)
-    hints = {"urgency": ("y", 2 if urgent else 1)}
+    hints = {"urgency": ("y", urgency)}
     fields: tuple[object, ...] = ("Guardian", 0, "dialog-warning", title, html.escape(body, quote=False), [], hints, -1)
     with open_dbus_connection(where, auth_timeout=timeout) as bus:
         reply = bus.send_and_get_reply(new_method_call(address, "Notify", "susssasa{sv}i", fields), timeout=timeout)

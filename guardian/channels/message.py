@@ -1,22 +1,34 @@
-"""Alerts as a message that can be acted on from a phone: who, what, the evidence, what to do."""
+"""A message, and how it is fitted to a service's limit."""
 
 import socket
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
-from guardian.model.reports import SCHEMA, Alert, Evidence
+from guardian.channels import wording
+from guardian.channels.wording import Trouble
+from guardian.channels.wording import title_of as title_of
+from guardian.model.answers import Button
+from guardian.model.kinds import Kind
+from guardian.model.reports import SCHEMA, Alert
 from guardian.render import project_name
-from guardian.render.reports import headline_of
 from guardian.text import clip, plural
-from guardian.text.times import MINUTE, local, parse_time
 
 _TITLE_CHARS = 120
-_NAME_CHARS = 35
-_LATE_SECONDS = 10 * MINUTE
+_LISTED_CHARS = 160
+_CUT = " [… cut …] "
+
+Size = Callable[[str], int]
+
+
+class _Form(NamedTuple):
+    told: list[str]
+    """Lines that may hold transcript text."""
+    closing: list[str]
+    """Guardian's notes and commands, which are neither cut nor changed."""
 
 
 @dataclass(frozen=True)
@@ -25,104 +37,115 @@ class Message:
     alerts: Sequence[Alert] = ()
     text: str = ""
     """For a digest or a notice, which has no alerts."""
+    bare: tuple[str, str] | None = None
+    """The title and text without transcript text, if they hold any."""
+    buttons: tuple[Button, ...] = ()
+    notes: tuple[str, ...] = ()
+    replaces: str | None = None
+    """The service's id of an earlier message, which this one rewrites without a sound."""
 
     @classmethod
     def of(cls, alerts: Sequence[Alert]) -> "Message":
-        latest = _latest(alerts)
-        if len(latest) == 1:
-            return cls(clip(title_of(latest[0]), _TITLE_CHARS), alerts)
-        kinds = "; ".join(dict.fromkeys(map(_what, latest)))
-        sessions = plural(len({(alert.path, alert.session) for alert in latest}), "session")
-        projects = ", ".join(dict.fromkeys(map(project_name, latest)))
+        firsts = [trouble[0] for trouble in wording.troubles_of(alerts)]
+        if len(firsts) == 1:
+            return cls(clip(title_of(firsts[0]), _TITLE_CHARS), alerts)
+        kinds = "; ".join(dict.fromkeys(map(wording.headline_of, firsts)))
+        sessions = plural(len({(alert.path, alert.session) for alert in firsts}), "session")
+        projects = ", ".join(dict.fromkeys(map(project_name, firsts)))
         return cls(clip(f"{clip(projects, 50)} ({sessions}): {kinds}", _TITLE_CHARS), alerts)
+
+    @cached_property
+    def troubles(self) -> list[Trouble]:
+        return wording.troubles_of(self.alerts)
 
     @property
     def urgent(self) -> bool:
-        return any(alert.urgent and alert.event != "resolved" for alert in _latest(self.alerts))
+        return any(alert.urgent and not _is_good_news(alert) for trouble in self.troubles for alert in trouble)
 
     @property
-    def all_clear(self) -> bool:
-        return bool(self.alerts) and all(alert.event == "resolved" for alert in _latest(self.alerts))
+    def good_news(self) -> bool:
+        return bool(self.alerts) and all(_is_good_news(alert) for trouble in self.troubles for alert in trouble)
 
     def without_text(self) -> "Message":
-        return Message(self.title, [alert.without_text() for alert in self.alerts], self.text)
+        title, text = self.bare or (self.title, self.text)
+        return replace(self, title=title, text=text, alerts=[alert.without_text() for alert in self.alerts])
 
-    def defused(self, defuse: Callable[[str], str]) -> "Message":
-        """With `defuse` applied to all that came from a transcript."""
-        alerts = [
-            replace(
-                alert,
-                agent=defuse(alert.agent),
-                project=defuse(project_name(alert)),
-                task=alert.task and defuse(alert.task),
-                branch=alert.branch and defuse(alert.branch),
-                terminal=alert.terminal and defuse(alert.terminal),
-                subject=alert.subject and defuse(alert.subject),
-                signal=defuse(alert.signal),
-                evidence=tuple(Evidence(item.line, defuse(item.text)) for item in alert.evidence),
-            )
-            for alert in self.alerts
-        ]
-        return Message(defuse(self.title), alerts, defuse(self.text))
-
-    def body(self, limit: int) -> str:
-        """The fullest form that fits. Evidence goes first, so that the action and the command stay."""
-        latest = _latest(self.alerts)
-        if len(latest) == 1:
-            forms = [_details(latest[0], evidence) for evidence in (4, 1, 0)]
-        elif latest:
-            whole = "\n\n".join(f"{title_of(alert)}\n{_details(alert, 1)}" for alert in latest)
-            counts = (len(latest), 10, 5, 3, 1)
-            forms = [whole, *(_listed(latest, count) for count in counts)]
-        else:
-            forms = [self.text]
-        return next((form for form in forms if len(form) <= limit), clip(forms[-1], limit))
+    def body(self, limit: int, size: Size = len, defuse: Callable[[str], str] = str) -> str:
+        """The fullest form that fits. `defuse` is applied to all that may have come from a transcript."""
+        for form in self._forms():
+            told = defuse("\n".join(form.told))
+            if size(whole := "\n".join([told, *form.closing])) <= limit:
+                return whole
+        closing = "".join(f"\n{line}" for line in form.closing)
+        if 2 * size(closing) > limit:
+            closing = ""
+        return fitted(told, limit - size(closing), size, keep_end=bool(self.alerts)) + closing
 
     def as_json(self) -> bytes:
         digest = {} if self.alerts else {"digest": {"title": self.title, "text": self.text}}
         return msgspec.json.encode({"schema": SCHEMA, "host": socket.gethostname(), "alerts": self.alerts, **digest})
 
+    def _forms(self) -> Iterator[_Form]:
+        """From the fullest to the shortest."""
+        if not self.troubles:
+            yield _Form([self.text], [*self.notes])
+        elif len(self.troubles) == 1:
+            yield from self._forms_of_one(self.troubles[0])
+        else:
+            yield from self._forms_of_several()
 
-def title_of(alert: Alert) -> str:
-    """Such as "shop, fix/login: waiting for approval"."""
-    where = ", ".join(clip(name, _NAME_CHARS) for name in (project_name(alert), alert.branch) if name)
-    return f"{where}: {_what(alert)}"
+    def _forms_of_one(self, trouble: Trouble) -> Iterator[_Form]:
+        """Evidence goes first, and what there is to decide on goes last."""
+        alert, facts, evidence = trouble[0], wording.facts(trouble), wording.evidence(trouble)
+        action = [f"Do: {alert.action}"] if alert.event != "resolved" and not self._answers_the_wait(alert) else []
+        task, where = [f"Task: {alert.task}"] if alert.task else [], wording.whereabouts(alert)
+        closing = [*self.notes, *self._commands(trouble)]
+        yield _Form(facts + evidence[-4:] + action + task + where, closing)
+        yield _Form(facts + evidence[-1:] + action + task + where, closing)
+        yield _Form(facts + action + where, closing)
+        yield _Form(facts + ([] if alert.ask else action), [*self.notes, *self._commands(trouble)[-1:]])
+
+    def _forms_of_several(self) -> Iterator[_Form]:
+        firsts, host = [trouble[0] for trouble in self.troubles], f"Host: {socket.gethostname()}"
+        closing = [*self.notes, *([] if self.good_news else ["See: guardian status"])]
+        paragraphs = []
+        for trouble in self.troubles:
+            _, form, *_ = Message("")._forms_of_one(trouble)
+            paragraphs.append("\n".join([title_of(trouble[0]), *form.told, *wording.mute_commands(trouble), ""]))
+        yield _Form(paragraphs, closing)
+        action = [f"Do: {firsts[0].action}"] if firsts[0].event != "resolved" else []
+        for count in (len(firsts), 10, 5, 3, 1):
+            more = [f"and {len(firsts) - count} more"] if len(firsts) > count else []
+            yield _Form([*map(_listed, self.troubles[:count]), *more, *action, host], closing)
+
+    def _answers_the_wait(self, alert: Alert) -> bool:
+        """Then the advice to go to the terminal would mislead."""
+        return bool(self.buttons) and alert.cause in ("approval", "question")
+
+    def _commands(self, trouble: Trouble) -> list[str]:
+        if not self.buttons:
+            return wording.commands(trouble)
+        has_button = len(trouble) == 1 and any(button.label.endswith("Mute") for button in self.buttons)
+        return [] if has_button else wording.mute_commands(trouble)
 
 
-def _what(alert: Alert) -> str:
-    what = headline_of(alert)
-    if alert.event == "resolved":
-        return f"{'session over' if alert.expired else 'all clear'} (was: {what})"
-    return f"{what} (reminder)" if alert.event == "reminder" else what
+def bytes_in(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
-def _latest(alerts: Sequence[Alert]) -> list[Alert]:
-    """The last word on each incident, what is urgent first."""
-    latest = {alert.incident: alert for alert in alerts}.values()
-    return sorted(latest, key=lambda alert: (alert.event == "resolved", not alert.urgent))
+def fitted(text: str, limit: int, size: Size, keep_end: bool = False) -> str:
+    """With the cut marked. What is dangerous in a command often stands at its end."""
+    shown, kept = text, min(len(text), limit)
+    while size(shown) > limit and kept > 0:
+        shown = f"{text[: kept // 2]}{_CUT}{text[len(text) - kept // 2 :]}" if keep_end else f"{text[:kept]}…"
+        kept -= max(1, (size(shown) - limit) // 4)
+    return shown
 
 
-def _details(alert: Alert, evidence: int) -> str:
-    lines = [alert.signal if evidence else clip(alert.signal, 200)]
-    if alert.event != "resolved":
-        shown = [item for item in alert.evidence if item.text and item.text != alert.subject]
-        lines += [f"  line {item.line}: {item.text}" for item in shown[max(0, len(shown) - evidence) :]]
-        lines.append(f"Do: {alert.action}")
-        if alert.resume and alert.cause == "died":  # beside a live agent, it would start a second one
-            lines.append(f"Resume: {alert.resume}")
-    if alert.task and evidence:
-        lines.append(f"Task: {alert.task}")
-    terminal = f" in {alert.terminal}" if alert.terminal else ""
-    lines.append(f"Where: {alert.agent}{terminal} on {socket.gethostname()}")
-    if (raised_at := parse_time(alert.ts)) and time.time() - raised_at > _LATE_SECONDS:
-        lines.append(f"When: {local(raised_at)}")
-    return "\n".join(lines)
+def _is_good_news(alert: Alert) -> bool:
+    return alert.event == "resolved" or (alert.kind is Kind.FINISHED and alert.proof == "passed" and not alert.flags)
 
 
-def _listed(alerts: list[Alert], count: int) -> str:
-    lines = [f"{title_of(alert)}: {clip(alert.signal, 100)}" for alert in alerts[:count]]
-    if len(alerts) > count:
-        lines.append(f"and {len(alerts) - count} more; see `guardian status`")
-    if alerts[0].event != "resolved":
-        lines.append(f"Do: {alerts[0].action}")
-    return "\n".join([*lines, f"Host: {socket.gethostname()}"])
+def _listed(trouble: Trouble) -> str:
+    signal = fitted(trouble[0].signal, _LISTED_CHARS, len, keep_end=True)
+    return "\n  ".join([f"{title_of(trouble[0])}: {signal}", *wording.mute_commands(trouble)])

@@ -3,9 +3,8 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.inputs import SESSION_HELP, Inputs
 from guardian.cli.options import settings_of, typed
-from guardian.model.paths import state_folder
-from guardian.store import snoozes
-from guardian.store.database import Store, make_private
+from guardian.store import folder, snoozes
+from guardian.store.database import Store
 from guardian.text.quantities import parse_duration
 from guardian.text.times import local
 
@@ -20,8 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     settings = settings_of(options)
     session = Inputs(settings, options).session(options.session)[1].session.id if options.session else None
-    make_private(state_folder(settings))
-    with Store(state_folder(settings)) as store:
+    with Store(folder.claim(settings)) as store:
         if options.clear:
             snoozes.clear(store, session)
             print(f"Session {session} is no longer snoozed." if session else "Nothing is snoozed now.")

@@ -3,29 +3,45 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Thread
+from typing import NamedTuple
 
+import msgspec
 import structlog
-from msgspec.structs import replace
 
-from guardian import channels
+from guardian.channels import FOR_PROGRAMS
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
-from guardian.daemon.holds import Holds, free_rows, holds_in_force, release
+from guardian.daemon import pacing
+from guardian.daemon.holds import Holds, free_rows, holds_in_force, needless, release
+from guardian.daemon.parcels import Outcome, Parcel, PostingFor, next_parcel
+from guardian.model.answers import Sent
 from guardian.model.settings import Alerts, Channel
-from guardian.store import outbox
+from guardian.store import outbox, posts
 from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.store.health import ChannelHealth
+from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
-from guardian.text.times import HOUR, MINUTE
+from guardian.text.times import HOUR, MINUTE, local
 
-_MAX_BATCH = 100
-_MAX_BACKOFF_SECONDS = 5 * MINUTE
 _MIN_REFUSAL_SECONDS = 15 * MINUTE
 _REPOST_SECONDS = MINUTE
+_RECHECK_SECONDS = 2
+_GAP_SECONDS = {"telegram": 1}
+"""Between two new messages, as the service asks."""
 log = structlog.get_logger()
+
+
+class Send(NamedTuple):
+    parcel: Parcel
+    outcome: Future[Outcome]
+    deadline: float
+
+
+Sends = dict[str, Send]
+"""Those under way, by channel. They outlive a reload, which would else make them again."""
 
 
 @dataclass
@@ -35,17 +51,26 @@ class _Line:
     channel: Channel
     failures: int = 0
     not_before: float = 0
-    sending: tuple[list[Queued], Future[DeliveryError | None], float] | None = None
     holds: Holds | None = None
     """Under which the held rows were last looked at."""
     refused_until: dict[int, float] = field(default_factory=dict)
     """By row. What the service refused waits apart, so that it is in no other message's way."""
+    offered: set[str] = field(default_factory=set)
+    """The open incidents whose message could be answered."""
     repost_at: float = 0
 
 
 class Dispatcher:
-    def __init__(self, rules: Alerts, store: Store, ring: Callable[[], None]) -> None:
-        self._rules, self._store, self._ring = rules, store, ring
+    def __init__(
+        self,
+        rules: Alerts,
+        store: Store,
+        ring: Callable[[], None],
+        posting_for: PostingFor = lambda *_: None,
+        sends: Sends | None = None,
+    ) -> None:
+        self._rules, self._store, self._ring, self._posting_for = rules, store, ring, posting_for
+        self._sends = {} if sends is None else sends
         self._lines = [_Line(channel) for channel in rules.channels if channel.enabled]
         self._started_at = time.time()
         queued = outbox.counts(store).keys()
@@ -62,18 +87,19 @@ class Dispatcher:
             for name in self._missing:
                 outbox.remove_channel(self._store, name)
         for line in self._lines:
+            name = line.channel.name
             self._collect(line, now)
-            if line.sending or now < line.not_before:
+            if name in self._sends or now < line.not_before:
                 continue
-            if line.channel.name in waiting and (rows := self._due_rows(line, now)):
-                self._dispatch(line, rows, now, at_once)
-            if line.channel.type == "alertmanager" and not line.sending and now >= line.repost_at:
+            if name in waiting:
+                self._dispatch(line, now, at_once)
+            if line.channel.type == "alertmanager" and name not in self._sends and now >= line.repost_at:
                 self._repost(line, now)
         return min((line.not_before for line in self._lines if line.not_before > now), default=None)
 
     def settle(self, timeout: float, now: float | None = None) -> None:
         """Wait for the sends under way, so that they are not made again after a restart."""
-        wait([line.sending[1] for line in self._lines if line.sending], timeout)
+        wait([send.outcome for send in self._sends.values()], timeout)
         for line in self._lines:
             self._collect(line, now or time.time())
 
@@ -81,96 +107,126 @@ class Dispatcher:
         """Send all that can be sent, for a run that then ends."""
         while True:
             self.step(time.time(), at_once=True)
-            if not (timeouts := [line.channel.timeout for line in self._lines if line.sending]):
+            if not self._sends:
                 return
-            self.settle(_patience(max(timeouts)) + 1)
+            self.settle(max(send.deadline for send in self._sends.values()) - time.time() + 1)
             self._lines = [line for line in self._lines if not line.failures]
 
     def _due_rows(self, line: _Line, now: float) -> list[Queued]:
+        channel = line.channel
         with self._store.transaction():
             holds = holds_in_force(self._store, self._rules, now)
             if holds != line.holds:
-                release(self._store, line.channel, holds, now)
+                release(self._store, channel, holds, now)
                 line.refused_until.clear()
-            rows = free_rows(self._store, line.channel, holds, now)
+            rows = free_rows(self._store, channel, holds, now)
+            if dropped := needless(self._store, channel, rows, posts.load(self._store, channel.name), line.offered):
+                self._remove(line, dropped)
+                self._note_post(line, dropped, None)
+                rows = outbox.waiting(self._store, channel.name, with_held=False)
         line.holds = holds
         fresh = [row for row in rows if row.seq not in line.refused_until]
         return fresh or [row for row in rows if now >= line.refused_until[row.seq]]
 
-    def _dispatch(self, line: _Line, rows: list[Queued], now: float, at_once: bool) -> None:
-        channel, first = line.channel, rows[0].item
-        recent = [at for at in ChannelHealth.load(self._store, channel.name).sent_at if 0 <= now - at < HOUR]
-        ready_at = 0 if at_once else min(now, rows[0].queued_at) + self._rules.group_wait
-        if len(recent) >= channel.max_per_hour:
-            ready_at = recent[-channel.max_per_hour] + HOUR
-        if now < ready_at:
+    def _dispatch(self, line: _Line, now: float, at_once: bool) -> None:
+        channel, cap = line.channel, line.channel.max_per_hour
+        if not (rows := self._due_rows(line, now)):
+            self._note_held(channel, None)
+            return
+        parcel = next_parcel(channel, rows, posts.load(self._store, channel.name), self._posting_for)
+        if parcel.message.replaces:
+            self._send(line, parcel, now)
+            return
+        tries = pacing.tries_of_the_hour(ChannelHealth.load(self._store, channel.name), now)
+        allowed_at = pacing.allowed_at(tries, cap, parcel.message.urgent)
+        self._note_held(channel, allowed_at if parcel.message.urgent and now < allowed_at else None)
+        after_gap = max(tries, default=0) + _GAP_SECONDS.get(channel.type, 0)
+        ready_at = 0 if at_once else max(min(now, rows[0].queued_at) + self._rules.group_wait, after_gap)
+        if now < allowed_at:  # and what comes meanwhile may be urgent, or an edit
+            line.not_before = min(allowed_at, now + _RECHECK_SECONDS)
+        elif now < ready_at:
             line.not_before = ready_at
-        elif first.digest and first.excerpts and channel.excerpts is False:  # queued under earlier settings
-            self._remove(line, rows[:1])
-        elif first.digest:
-            self._send(line, rows[:1], Message(first.digest[0], text=first.digest[1]), now)
+        elif len(tries) + 1 == cap and channel.type not in FOR_PROGRAMS:
+            note = f"This channel has reached `max_per_hour`, and is silent until {local(min([*tries, now]) + HOUR)}."
+            self._send(line, replace(parcel, message=replace(parcel.message, notes=(note,))), now)
         else:
-            batch = [row for row in rows if row.item.alert][:_MAX_BATCH]
-            self._send(line, batch, Message.of([row.item.alert for row in batch if row.item.alert]), now)
+            self._send(line, parcel, now)
+
+    def _note_held(self, channel: Channel, until: float | None) -> None:
+        health = ChannelHealth.load(self._store, channel.name)
+        if health.held_until != until:
+            health.held_until = until
+            health.save(self._store, channel.name)
+            if until:
+                log.warning("urgent_alert_held", channel=channel.name, by="max_per_hour", until=local(until))
 
     def _repost(self, line: _Line, now: float) -> None:
         """Alertmanager forgets its alerts when it restarts, and expects its clients to repeat them."""
         line.repost_at = now + _REPOST_SECONDS
         queued = (row.item.alert for row in outbox.waiting(self._store, line.channel.name))
         untold = {alert.incident for alert in queued if alert and alert.event != "reminder"}
+        mutes = Mutes(self._store.path.parent)
         standing = [
-            replace(alert, event="reminder")
+            msgspec.structs.replace(alert, event="reminder")
             for alert in (incident.alert for incident in Cases(self._store, excerpts=True).open_incidents())
             if outbox.wants(line.channel, alert) and alert.incident not in untold and alert.state != "finished"
+            if not mutes.covers(alert)
         ]
         if standing:
-            self._send(line, [], Message.of(standing), now)
+            self._send(line, Parcel([], Message.of(standing)), now)
 
-    def _send(self, line: _Line, rows: list[Queued], message: Message, now: float) -> None:
-        outcome: Future[DeliveryError | None] = Future()
+    def _send(self, line: _Line, parcel: Parcel, now: float) -> None:
+        outcome: Future[Outcome] = Future()
         outcome.add_done_callback(lambda _: self._ring())
-        line.sending = rows, outcome, now
+        self._sends[line.channel.name] = Send(parcel, outcome, now + _patience(line.channel.timeout))
         # A daemon thread and not a pool, whose threads would hold up the exit while a server hangs.
-        Thread(target=lambda: outcome.set_result(channels.send(line.channel, message)), daemon=True).start()
+        Thread(target=lambda: outcome.set_result(parcel.deliver(line.channel)), daemon=True).start()
 
     def _collect(self, line: _Line, now: float) -> None:
-        if not line.sending:
+        send = self._sends.get(line.channel.name)
+        if not send or not (send.outcome.done() or now >= send.deadline):
             return
-        rows, outcome, started_at = line.sending
-        if not outcome.done() and now - started_at < _patience(line.channel.timeout):
-            return
-        error = outcome.result() if outcome.done() else DeliveryError("the answer never ended")
+        outcome = send.outcome.result() if send.outcome.done() else DeliveryError("the answer never ended")
         with self._store.transaction():
-            if error:
-                self._failed(line, rows, error, now)
+            health = ChannelHealth.load(self._store, line.channel.name)
+            # Neither a repost nor an edit is a new message, so they count against no cap.
+            counts = bool(send.parcel.rows) and not send.parcel.message.replaces
+            if isinstance(outcome, DeliveryError):
+                health.note_failure(str(outcome), counts and outcome.reached, now)
+                self._failed(line, send.parcel.rows, outcome, pacing.tries_of_the_hour(health, now), now)
             else:
-                self._taken(line, rows, now)
-        line.sending = None
+                health.note_delivery(counts, now)
+                self._taken(line, send.parcel, outcome)
+            health.save(self._store, line.channel.name)
+        del self._sends[line.channel.name]
 
-    def _taken(self, line: _Line, rows: list[Queued], now: float) -> None:
-        name = line.channel.name
-        sent_at = ChannelHealth.load(self._store, name).sent_at
-        if rows:  # a repost counts against no cap
-            sent_at = [*(at for at in sent_at if now - at < HOUR), now]
-        ChannelHealth(sent_at).save(self._store, name)
+    def _taken(self, line: _Line, parcel: Parcel, sent: Sent | None) -> None:
+        rows, message = parcel.rows, parcel.message
         self._remove(line, rows)
-        if line.refused_until:  # an earlier word on these incidents must not arrive after the later one
+        if sent:
+            stands = len(message.troubles) == 1 and message.troubles[0][0].event != "resolved"
+            self._note_post(line, rows, sent.id if stands else None)
+        if parcel.posting:
+            line.offered.update(alert.incident for alert in message.alerts if alert.state != "finished")
+        if line.refused_until and rows:  # an earlier word on these incidents must not arrive after the later one
             told = {row.incident for row in rows if row.incident}
-            waiting = outbox.waiting(self._store, name)
+            waiting = outbox.waiting(self._store, line.channel.name)
             self._remove(line, [row for row in waiting if row.incident in told and row.seq < rows[-1].seq])
         line.failures = 0
 
-    def _failed(self, line: _Line, rows: list[Queued], error: DeliveryError, now: float) -> None:
+    def _note_post(self, line: _Line, rows: list[Queued], message: str | None) -> None:
+        incidents = {row.incident for row in rows if row.incident}
+        posts.note(self._store, line.channel.name, incidents, message)
+        line.offered -= incidents
+
+    def _failed(self, line: _Line, rows: list[Queued], error: DeliveryError, tries: list[float], now: float) -> None:
         name = line.channel.name
-        health = ChannelHealth.load(self._store, name)
-        health.error, health.failing_since = str(error), health.failing_since or now
-        health.save(self._store, name)
         if error.refused and rows:
             # A renewed token may still heal it, so it gets a few more tries, each twice as late.
             pause = max(_MIN_REFUSAL_SECONDS, now - rows[0].queued_at)
             line.refused_until |= {row.seq: now + pause for row in rows}
         else:
-            pause = max(min(2.0 ** min(line.failures, 10), _MAX_BACKOFF_SECONDS), min(error.retry_after, HOUR))
+            pause = pacing.pause_after(error, line.failures, tries, line.channel.max_per_hour, now)
             line.not_before = now + pause
         line.failures += 1
         log.warning("delivery_failed", channel=name, reason=str(error), retry_in=round(pause))

@@ -1,9 +1,13 @@
-"""What snoozes and quiet hours keep in the outbox, and what is still worth sending afterwards."""
+"""What snoozes and quiet hours keep in the outbox, and what is no longer worth sending."""
 
+from guardian.channels import FOR_PROGRAMS
+from guardian.model.reports import Alert
 from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, snoozes
 from guardian.store.database import Store
+from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
+from guardian.store.posts import Posts
 from guardian.text.times import is_within
 
 Holds = frozenset[str]
@@ -17,8 +21,8 @@ def holds_in_force(store: Store, rules: Alerts, now: float) -> Holds:
 def release(store: Store, channel: Channel, holds: Holds, now: float) -> None:
     """Let go of the rows that are held no longer, and keep of them only what still matters."""
     free = [row for row in outbox.waiting(store, channel.name) if not _is_held(row, holds)]
-    outbox.set_held(store, [row for row in free if row.held], False, now)
     outbox.remove(store, _overtaken(channel, free))
+    outbox.set_held(store, [row for row in free if row.held], False, now)
 
 
 def free_rows(store: Store, channel: Channel, holds: Holds, now: float) -> list[Queued]:
@@ -26,6 +30,26 @@ def free_rows(store: Store, channel: Channel, holds: Holds, now: float) -> list[
     rows = outbox.waiting(store, channel.name, with_held=False)
     outbox.set_held(store, [row for row in rows if _is_held(row, holds)], True, now)
     return [row for row in rows if not _is_held(row, holds)]
+
+
+def needless(store: Store, channel: Channel, rows: list[Queued], posts: Posts, offered: set[str]) -> list[Queued]:
+    """What was muted while it waited, and the stories whose end is no news to a person."""
+    mutes, last = Mutes(store.path.parent), {row.incident: row.item.alert for row in rows}
+    read_by_people = channel.type not in FOR_PROGRAMS
+    over = {
+        incident
+        for incident, alert in last.items()
+        if alert and (mutes.covers(alert) or (read_by_people and _is_no_news(alert, posts, offered)))
+    }
+    return [row for row in rows if row.incident in over]
+
+
+def _is_no_news(alert: Alert, posts: Posts, offered: set[str]) -> bool:
+    if alert.event != "resolved":
+        return False
+    if alert.incident in offered and (alert.cause in ("approval", "question") or alert.ending == "user"):
+        return True  # its message is rewritten with what became of the answer
+    return alert.ending in ("user", "closed", "replaced") and alert.incident not in posts
 
 
 def _is_held(row: Queued, holds: Holds) -> bool:

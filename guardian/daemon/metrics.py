@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Metric, ProcessCollector, start_http_server
@@ -10,6 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from guardian.daemon.inbox import Pulse
+from guardian.model.kinds import Kind
 from guardian.model.reports import Change
 from guardian.model.scores import CONDITIONS, STATES
 from guardian.model.settings import Settings
@@ -45,21 +47,33 @@ class MetricsServer(Collector):
         open_now = Counter({(state, urgent): 0 for state in CONDITIONS for urgent in ("true", "false")})
         open_now.update((alert.state, str(alert.urgent).lower()) for alert in view.alerts)
         yield _gauge("guardian_open_incidents", "Incidents not yet resolved.", ["state", "urgent"], open_now)
+        kinds = {(kind.value,): sum(alert.kind is kind for alert in view.alerts) for kind in Kind}
+        yield _gauge("guardian_kind_open_incidents", "Incidents not yet resolved.", ["kind"], kinds)
 
         healthy = {(name,): not health.error for name, health in view.channels.items()}
         yield _gauge("guardian_channel_up", "0 if the last send failed.", ["channel"], healthy)
         waiting = {(name,): view.waiting.get(name, 0) for name in view.channels}
         yield _gauge("guardian_outbox_waiting", "Alerts not yet sent.", ["channel"], waiting)
+        held = {(name,): view.now < (health.held_until or 0) for name, health in view.channels.items()}
+        yield _gauge("guardian_channel_capped", "1 while the hourly cap holds an urgent alert.", ["channel"], held)
 
-        raised = CounterMetricFamily("guardian_alerts", "Alerts since the start.", labels=["state", "event"])
-        for state in CONDITIONS:
-            for event in get_args(Change):
-                raised.add_metric([state, event], self._pulse.alerts[state, event])
-        yield raised
+        by_kind = {(kind.value, event): self._pulse.alerts[kind, event] for kind in Kind for event in get_args(Change)}
+        by_state: Counter[tuple[str, str]] = Counter()
+        for kind, event in product(Kind, get_args(Change)):
+            by_state[kind.state, event] += by_kind[kind, event]
+        yield _counter("guardian_alerts", "Alerts since the start.", ["state", "event"], by_state)
+        yield _counter("guardian_kind_alerts", "Alerts since the start.", ["kind", "event"], by_kind)
+
+
+def _counter(name: str, meaning: str, labels: list[str], values: Mapping[Any, float]) -> Metric:
+    return _filled(CounterMetricFamily(name, meaning, labels=labels), values)
 
 
 def _gauge(name: str, meaning: str, labels: list[str], values: Mapping[Any, float]) -> Metric:
-    gauge = GaugeMetricFamily(name, meaning, labels=labels)
+    return _filled(GaugeMetricFamily(name, meaning, labels=labels), values)
+
+
+def _filled(family: CounterMetricFamily | GaugeMetricFamily, values: Mapping[Any, float]) -> Metric:
     for label_values, value in values.items():
-        gauge.add_metric(label_values, value)
-    return gauge
+        family.add_metric(label_values, value)
+    return family

@@ -20,7 +20,7 @@ from guardian.hook import lock
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Settings
-from guardian.store import database
+from guardian.store import database, folder
 
 _DEBOUNCE_SECONDS = 0.03
 _RETRY_SECONDS = 2
@@ -162,7 +162,7 @@ class Daemon:
             os.close(held)
 
     def _announce(self, alert: Alert) -> None:
-        self._pulse.alerts[alert.state, alert.event] += 1
+        self._pulse.alerts[alert.kind, alert.event] += 1
         self._on_alert(alert)
 
     def _reload(self) -> None:
@@ -190,12 +190,11 @@ def _described(error: Exception, settings: Settings) -> str:
 
 
 def _take_lock(settings: Settings) -> int:
-    folder = state_folder(settings)
-    database.make_private(folder)
+    state = folder.claim(settings)
     try:
-        descriptor = lock.acquire(str(folder))
+        descriptor = lock.acquire(str(state))
     except OSError as error:
-        raise UserError(f"{folder}: {reason(error)}. Set `state_dir` to a folder that you can write.") from None
+        raise UserError(f"{state}: {reason(error)}. Set `state_dir` to a folder that you can write.") from None
     if descriptor is None:
-        raise AlreadyRunningError(f"Another Guardian is already running on {folder}. See `guardian status`.")
+        raise AlreadyRunningError(f"Another Guardian is already running on {state}. See `guardian status`.")
     return descriptor

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from guardian.store.database import Store
-from guardian.text.times import local
+from guardian.text.times import HOUR, local
 
 
 class Health(Struct):
@@ -57,6 +57,16 @@ class ChannelHealth(Struct):
     """While `max_per_hour` keeps an urgent alert waiting."""
     deaf: str | None = None
     """Why a channel that takes answers is not listening."""
+
+    def note_delivery(self, counts: bool, now: float) -> None:
+        self.error = self.failing_since = None
+        if counts:
+            self.sent_at = [*(at for at in self.sent_at if now - at < HOUR), now]
+
+    def note_failure(self, error: str, counts: bool, now: float) -> None:
+        self.error, self.failing_since = error, self.failing_since or now
+        if counts:
+            self.failed_at = [*(at for at in self.failed_at if now - at < HOUR), now]
 
     def trouble(self, now: float) -> str | None:
         if self.error:

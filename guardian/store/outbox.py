@@ -5,18 +5,30 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel
 from guardian.store.database import Store
+from guardian.store.mutes import Mutes
+
+Text = tuple[str, str]
+"""A title, and what stands under it."""
+_WITHHELD = ("Guardian's digest", "It quotes transcripts, so it is not sent here. Run `guardian report`.")
 
 
 class Item(Struct):
     alert: Alert | None = None
-    digest: tuple[str, str] | None = None
-    """Title and text."""
+    digest: Text | None = None
     excerpts: bool = True
-    """Whether the digest may hold transcript text, which cannot be taken out again."""
+    """Whether the digest may hold transcript text."""
+    bare_digest: Text | None = None
+    """The same without it. What 0.2.0 queued lacks this."""
+
+    def without_text(self) -> "Item":
+        if self.alert:
+            return Item(self.alert.without_text())
+        return Item(digest=self.bare_digest or _WITHHELD, excerpts=False) if self.excerpts else self
 
 
 class Queued(NamedTuple):
@@ -35,8 +47,22 @@ def wants(channel: Channel, alert: Alert) -> bool:
         channel.enabled
         and (alert.urgent or channel.send == "all")
         and alert.state in (channel.states or [alert.state])
+        and alert.kind in (channel.kinds or [alert.kind])
         and alert.source in (channel.sources or [alert.source])
     )
+
+
+def post(store: Store, channels: Iterable[Channel], alert: Alert, now: float) -> Alert:
+    """Queue it for the channels that want it, unless it is muted. Returns it as it is to be logged."""
+    alert = replace(alert, muted=Mutes(store.path.parent).covers(alert))
+    for channel in channels:
+        if wants(channel, alert) and not alert.muted:
+            add(store, channel.name, Item(alert), now)
+    return alert
+
+
+def add_digest(store: Store, channel: str, digest: Text, bare_digest: Text, now: float) -> None:
+    add(store, channel, Item(digest=digest, bare_digest=bare_digest), now)
 
 
 def add(store: Store, channel: str, item: Item, now: float) -> None:
@@ -62,8 +88,9 @@ def set_held(store: Store, rows: Iterable[Queued], held: bool, queued_at: float)
 
 
 def remove(store: Store, rows: Iterable[Queued]) -> None:
+    """A number is used again once its row is gone, which may have happened while that was being sent."""
     for row in rows:
-        store.sql("DELETE FROM outbox WHERE seq = ?", row.seq)
+        store.sql("DELETE FROM outbox WHERE seq = ? AND queued_at = ?", row.seq, row.queued_at)
 
 
 def remove_channel(store: Store, channel: str) -> None:
@@ -71,11 +98,8 @@ def remove_channel(store: Store, channel: str) -> None:
 
 
 def scrub(store: Store) -> None:
-    """Take the transcript text out of what was queued before excerpts were switched off."""
+    """Take the transcript text out of what was queued or muted before excerpts were switched off."""
     for seq, body in store.sql("SELECT seq, body FROM outbox"):
-        item = store.decode(body, Item)
-        if item.alert:
-            bare = Item(item.alert.without_text())
-            store.sql("UPDATE outbox SET body = ? WHERE seq = ?", msgspec.json.encode(bare), seq)
-        elif item.excerpts:
-            store.sql("DELETE FROM outbox WHERE seq = ?", seq)
+        bare = store.decode(body, Item).without_text()
+        store.sql("UPDATE outbox SET body = ? WHERE seq = ?", msgspec.json.encode(bare), seq)
+    Mutes(store.path.parent).scrub()

@@ -1,0 +1,123 @@
+"""ntfy, with buttons. A button makes the phone publish its token to a second topic, to which Guardian listens."""
+
+import secrets
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from http import HTTPStatus
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from guardian.channels import http
+from guardian.channels.base import DeliveryError, reveal
+from guardian.channels.message import Message, bytes_in, fitted
+from guardian.channels.topics import Topic
+from guardian.model.answers import Button, Sent, Tap, Words
+from guardian.model.settings import Channel, Secret
+from guardian.text import clip
+
+MAX_BUTTONS = 3
+TAKES_WORDS = False
+BODY_LIMIT = 3600
+"""It leaves room for the note of an edit."""
+size = bytes_in
+
+_TEXT_LIMIT = 4095
+"""A longer message becomes a file, which the server deletes after some hours."""
+_LABEL_CHARS = 40
+_LOW, _USUAL, _HIGH = 2, 3, 4
+_SILENCE_SECONDS = 120
+"""The server sends a keepalive every 45 seconds, unless it is set otherwise."""
+_REPLAY_SECONDS = 120
+"""Of taps from before the connection, so that none is lost while it is made again."""
+_RATE_LIMIT_SECONDS = 10  # ntfy sends no `Retry-After`, and allows one more request every five seconds
+_EXPLANATIONS = {401: "the server does not know the login", 403: "the topic needs a login with the right to it"}
+
+
+class _Event(Struct):
+    event: str
+    message: str = ""
+
+
+def is_private(channel: Channel) -> bool:
+    try:
+        return not Topic.of(channel).is_open(channel.timeout)
+    except DeliveryError:
+        return False
+
+
+def send(channel: Channel, message: Message) -> Sent:
+    """A second try has the same id, so if the first did arrive, it is replaced and not repeated."""
+    name = message.replaces or (message.alerts[-1].id if message.alerts else secrets.token_hex(8))
+    priority = _HIGH if message.urgent else _LOW if message.good_news else _USUAL
+    sent = Sent(name, f"{message.title}\n{message.body(BODY_LIMIT, size)}")
+    return _publish(channel, sent, priority, message.buttons)
+
+
+def edit(channel: Channel, message: Sent, note: str, buttons: tuple[Button, ...] = ()) -> Sent:
+    return _publish(channel, Sent(message.id, f"{message.text}\n\n{note}"), _LOW, buttons)
+
+
+def say(channel: Channel, text: str, replying_to: str | None = None) -> None:
+    _publish(channel, Sent(secrets.token_hex(8), f"Guardian\n{text}"), _USUAL, ())
+
+
+def acknowledge(channel: Channel, tap: Tap, text: str) -> None:
+    """The app shows by itself that a tap was published."""
+
+
+def listen(channel: Channel) -> Iterator[Tap | Words | None]:
+    """Endless, with None for each sign of life."""
+    url = f"{_answers_url(Topic.of(channel))}/json?since={_REPLAY_SECONDS}s"
+    with http.exchange(url, None, _login(channel), channel.timeout, _SILENCE_SECONDS) as response:
+        _require_success(response.status_code)
+        for line in response.iter_lines():
+            with suppress(msgspec.DecodeError, UnicodeError):
+                event = msgspec.json.decode(line, type=_Event)
+                yield Tap(event.message.strip()) if event.event == "message" else None
+    raise DeliveryError("the server closed the connection")
+
+
+def answer_fault(channel: Channel) -> str | None:
+    """Why a button would not work. The app adds no login to its request, and none may go into a button."""
+    try:
+        http.request(f"{_answers_url(Topic.of(channel))}?cache=no&firebase=no", b"test", {}, channel.timeout)
+    except DeliveryError as error:
+        fix = "; let everyone write to the topic whose name ends in `-answers`" if error.refused else ""
+        return f"a button's request would fail ({error}){fix}"
+    return None
+
+
+def _answers_url(topic: Topic) -> str:
+    return f"{topic.server}/{topic.name[:56]}-answers"
+
+
+def _login(channel: Channel) -> dict[str, Secret]:
+    if channel.token:
+        return {**channel.headers, "Authorization": Secret(f"Bearer {reveal(channel.token)}")}
+    parts = urlsplit(reveal(channel.url))
+    if parts.password is None:
+        return channel.headers
+    pair = b64encode(unquote(f"{parts.username}:{parts.password}").encode()).decode()
+    return {**channel.headers, "Authorization": Secret(f"Basic {pair}")}
+
+
+def _publish(channel: Channel, message: Sent, priority: int, buttons: tuple[Button, ...]) -> Sent:
+    topic, (title, _, text) = Topic.of(channel), message.text.partition("\n")
+    actions = [
+        {"action": "http", "label": clip(button.label, _LABEL_CHARS), "url": _answers_url(topic), "body": button.token}
+        for button in buttons[:MAX_BUTTONS]
+    ]
+    fields = {"topic": topic.name, "sequence_id": message.id, "title": title, "priority": priority, "actions": actions}
+    body = msgspec.json.encode(fields | {"message": fitted(text, _TEXT_LIMIT, size, keep_end=True)})
+    with http.exchange(f"{topic.server}/", body, _login(channel), channel.timeout) as response:
+        _require_success(response.status_code)
+    return message
+
+
+def _require_success(status: int) -> None:
+    if status >= HTTPStatus.MULTIPLE_CHOICES:
+        pause = _RATE_LIMIT_SECONDS if status == HTTPStatus.TOO_MANY_REQUESTS else 0
+        raise DeliveryError.of_status(status, pause, _EXPLANATIONS.get(status, ""))

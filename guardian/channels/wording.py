@@ -1,0 +1,142 @@
+"""What a person is told of one trouble: who, what, enough to decide on, and what to do."""
+
+import shlex
+import socket
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from guardian.model.asks import Ask
+from guardian.model.kinds import Kind
+from guardian.model.reports import Alert
+from guardian.model.scores import STATES, Flag, Proof
+from guardian.render import project_name, short_id
+from guardian.store.mutes import can_mute, is_wait, short_form
+from guardian.text import clip
+from guardian.text.times import MINUTE, local, parse_time
+
+_NAME_CHARS = 35
+_LATE_SECONDS = 10 * MINUTE
+_ENDINGS = {"closed": "closed", "replaced": "over", "user": "dealt with"}
+_PROOFS: dict[Proof, tuple[str, str]] = {
+    "passed": ("checks passed", "a check passed after the last change"),
+    "failing": ("checks failing", "a check failed, and has not passed since"),
+    "stale": ("checks stale", "checks ran, but only before the last change"),
+    "unchecked": ("unchecked", "no check ran"),
+}
+"""For the title, and for the body."""
+
+Trouble = Sequence[Alert]
+"""One incident's last alert, or those of all the rules that one call broke."""
+
+
+def troubles_of(alerts: Iterable[Alert]) -> list[Trouble]:
+    """What is urgent comes first, and what is over comes last."""
+    troubles: dict[object, list[Alert]] = {}
+    for alert in {alert.incident: alert for alert in alerts}.values():
+        by_one_call = alert.kind is Kind.RULE_BROKEN and (alert.path, alert.session, *_moment_of(alert))
+        troubles.setdefault(by_one_call or alert.incident, []).append(alert)
+    return sorted(troubles.values(), key=lambda trouble: (trouble[0].event == "resolved", not trouble[0].urgent))
+
+
+def title_of(alert: Alert) -> str:
+    """Such as "shop, fix/login: waiting for approval"."""
+    where = ", ".join(clip(name, _NAME_CHARS) for name in (project_name(alert), alert.branch) if name)
+    return f"{where}: {headline_of(alert)}"
+
+
+def headline_of(alert: Alert) -> str:
+    what = alert.kind.headline if alert.path else alert.headline or alert.kind.headline
+    if alert.event == "resolved":
+        return f"{_ending_of(alert)} (was: {what})"
+    if alert.kind is Kind.FINISHED and alert.proof:
+        return f"{what}, {_PROOFS[alert.proof][0]}{', flagged' if alert.flags else ''}"
+    return f"{what} (reminder)" if alert.event == "reminder" else what
+
+
+def facts(trouble: Trouble) -> list[str]:
+    """What must be read before deciding."""
+    alert = trouble[0]
+    if alert.ask and alert.event != "resolved":
+        return [alert.signal.removesuffix(f": {alert.subject}"), *_asked(alert.ask)]
+    lines = list(dict.fromkeys(alert.signal for alert in trouble))
+    if alert.proof:
+        lines.append(f"Proof: {alert.proof}; {_PROOFS[alert.proof][1]}")
+    return lines + [f"Flag: {flag}; {_flag_words(flag)}" for flag in alert.flags]
+
+
+def evidence(trouble: Trouble) -> list[str]:
+    """Its line numbers are of no use on a phone, and stay in the log."""
+    said = {alert.subject for alert in trouble}
+    texts = (item.text for alert in trouble if not alert.ask for item in alert.evidence)
+    return [f"  {text}" for text in dict.fromkeys(texts) if text and text not in said]
+
+
+def whereabouts(alert: Alert) -> list[str]:
+    terminal = f" in {alert.terminal}" if alert.terminal else ""
+    lines = [f"Where: {alert.agent}{terminal} on {socket.gethostname()}"]
+    if (raised_at := parse_time(alert.ts)) and time.time() - raised_at > _LATE_SECONDS:
+        lines.append(f"When: {local(raised_at)}")
+    return lines
+
+
+def mute_commands(trouble: Trouble) -> list[str]:
+    standing = (alert for alert in trouble if alert.event != "resolved" and alert.state != "finished")
+    return [f"Mute: guardian mute {short_form(alert.id)}" for alert in standing if can_mute(alert)]
+
+
+def commands(trouble: Trouble) -> list[str]:
+    """To be pasted. The one that is most likely wanted comes last."""
+    alert = trouble[0]
+    session = shlex.quote(short_id(alert.parent or alert.session))
+    if alert.event == "resolved":
+        return []
+    if not alert.path:
+        return ["Check: guardian doctor"]
+    if is_wait(alert):
+        return [f"Snooze: guardian snooze {session} --for 1h", f"Go there: guardian jump {session}"]
+    if alert.state == "finished":
+        return ["Review: guardian report"]
+    if alert.cause == "died":  # beside a live agent, resuming would start a second one
+        return [*([f"Resume: {alert.resume}"] if alert.resume else []), *mute_commands(trouble)]
+    if alert.state == "fatigue":
+        return [*mute_commands(trouble), f"Hand off: guardian handoff {session}"]
+    if alert.urgent and alert.state in (*STATES, "budget"):
+        return [*mute_commands(trouble), f"Stop: guardian stop {session}"]
+    return [*mute_commands(trouble), f"Go there: guardian jump {session}"]
+
+
+def _moment_of(breach: Alert) -> tuple[object, ...]:
+    """A breach's last evidence is its call. An ending has none."""
+    return breach.event == "resolved", breach.evidence[-1].line if breach.evidence else breach.ts
+
+
+def _ending_of(alert: Alert) -> str:
+    if alert.expired:
+        return "session over"
+    if alert.ending == "user" and is_wait(alert):
+        return "answered"
+    return _ENDINGS.get(alert.ending or "", "all clear")
+
+
+def _flag_words(flag: Flag) -> str:
+    return "left a placeholder" if flag == "stub_left" else Kind[flag.upper()].headline
+
+
+def _asked(ask: Ask) -> Iterator[str]:
+    """The call comes last, so that a cut in the middle leaves its end."""
+    if ask.breaks:
+        yield f"Warning: this would break your rule: {ask.breaks}"
+    if ask.reason:
+        yield f"Its reason: {ask.reason}"
+    if ask.file or not (ask.command or ask.plan or ask.questions):
+        yield f"{ask.tool} {ask.file}".strip()
+    for question in ask.questions:
+        yield _quoted(question.text) + (" (several may be chosen)" if question.multiple else "")
+        for number, option in enumerate(question.options, 1):
+            yield _quoted(f"{number}. {option.label}{f': {option.description}' if option.description else ''}")
+    yield from (_quoted(text) for text in (ask.arguments, ask.plan, ask.diff, ask.command) if text)
+
+
+def _quoted(text: str) -> str:
+    """Indented, so that none of its lines can pass for one of Guardian's."""
+    return "\n".join(f"  {line}" for line in text.split("\n"))
