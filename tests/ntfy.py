@@ -28,7 +28,9 @@ class Ntfy:
             "visitor-request-limit-exempt-hosts": "127.0.0.1",
         }
         (folder / "ntfy.yml").write_text(yaml.safe_dump(settings))
-        self._process = subprocess.Popen([program("ntfy"), "serve", "-c", folder / "ntfy.yml"], stderr=subprocess.DEVNULL)
+        self._process = subprocess.Popen(
+            [program("ntfy"), "serve", "-c", folder / "ntfy.yml"], stderr=subprocess.DEVNULL
+        )
 
     def __enter__(self):
         until(self._is_up)

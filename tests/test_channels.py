@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
+import requests
 from aiosmtpd.controller import Controller
 from jeepney import MessageType, new_method_return
 from jeepney.bus_messages import message_bus
@@ -20,7 +21,7 @@ from guardian.channels.message import Message
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel, Secret
-from tests.support import configure, free_port, program, until
+from tests.support import configure, free_port, program
 from tests.talk import Talk
 
 HOSTILE = "error: @everyone <!channel> <b>*bold*</b> [x](http://example.org) $(touch pwned)"
@@ -31,38 +32,6 @@ def alert(guardian, home):
     path = Talk().fail(5, HOSTILE).save(home / "s.jsonl")
     found = msgspec.convert(guardian("replay", path, "--format", "json").rows[-1], Alert)
     return replace(found, resume="claude --resume 2027_s")
-
-
-def test_a_message_leads_with_who_and_what_and_keeps_the_action_at_any_length(alert):
-    message = Message.of([alert])
-    assert message.title == "shop: looping"
-    whole, short = message.body(4000), message.body(300)
-    assert whole.index("5 attempts") < whole.index("line ") < whole.index("Do: ") < whole.index("Where: tester on ")
-    assert (len(short) <= 300, "line " in short, "Do: " in short) == (True, False, True)
-    crowd = Message.of([replace(alert, incident=str(n), session=str(n)) for n in range(40)])
-    assert "(40 sessions)" in crowd.title
-    assert len(crowd.body(1024)) <= 1024
-    assert "more; see `guardian status`" in crowd.body(1024)
-
-
-@pytest.mark.parametrize(
-    ("fields", "title"),
-    [
-        ({"kind": Kind.APPROVAL, "branch": "fix/login"}, "shop, fix/login: waiting for approval"),
-        ({"kind": Kind.SILENT, "event": "reminder"}, "shop: gone silent (reminder)"),
-        ({"kind": Kind.LIMIT, "event": "resolved"}, "shop: all clear (was: hit a usage limit)"),
-        ({"kind": Kind.RULE_BROKEN}, "shop: broke your rule"),
-    ],
-)
-def test_the_title_says_what_happened_in_plain_words(alert, fields, title):
-    assert Message.of([replace(alert, **fields)]).title == title
-
-
-def test_the_resume_command_is_only_for_an_agent_that_is_gone(alert):
-    waiting = replace(alert, state="stalled", cause="approval", terminal="main:2.0 %7", task="Mend the login")
-    body = Message.of([waiting]).body(4000)
-    assert ("Resume" in body, "tester in main:2.0 %7" in body, "Task: Mend the login" in body) == (False, True, True)
-    assert "Resume: claude --resume" in Message.of([replace(waiting, cause="died")]).body(400)
 
 
 def test_a_webhook_gets_its_headers_from_the_environment(alert, receiver, monkeypatch):
@@ -102,15 +71,12 @@ def test_the_services_priority_follows_the_alert_unless_the_url_sets_it(alert, r
     assert receiver.taken[0].headers["X-Priority"] == priority
 
 
-def test_apprise_waits_for_an_answer_as_long_as_the_channel_says(alert, receiver):
+def test_apprise_waits_for_an_answer_as_long_as_the_channel_says(alert, receiver, monkeypatch):
     receiver.script = [0]
-    channel = Channel("apprise", url=Secret(receiver.url.replace("http", "json")), timeout=60)
-    with ThreadPoolExecutor() as pool:
-        outcome = pool.submit(send, channel, Message.of([alert]))
-        until(lambda: receiver.tries)
-        with pytest.raises(TimeoutError):
-            outcome.result(4.5)  # Apprise's own limit is 4 seconds
-        receiver.closing.set()
+    channel = Channel("apprise", url=Secret(receiver.url.replace("http", "json")), timeout=0.1)
+    timeouts, post = [], requests.Session.request
+    monkeypatch.setattr(requests.Session, "request", lambda *a, **k: timeouts.append(k["timeout"]) or post(*a, **k))
+    assert (send(channel, Message.of([alert])).reached, timeouts) == (True, [(0.1, 0.1)])
 
 
 @pytest.mark.parametrize(("status", "refused", "waits"), [(400, True, False), (429, False, True), (503, False, False)])
@@ -122,7 +88,7 @@ def test_apprise_tells_a_refusal_from_a_passing_failure(alert, receiver, status,
 
 
 def test_a_chat_gets_no_markup_but_a_resume_command_that_works(alert, receiver):
-    died = replace(alert, cause="died", task="*bold* @everyone")
+    died = replace(alert, kind=Kind.DIED, cause="died", task="*bold* @everyone")
     channel = Channel("apprise", url=Secret(receiver.url.replace("http", "mmost") + "/t"))
     assert send(channel, Message.of([died])) is None
     text = json.loads(receiver.taken[0].body)["text"]

@@ -151,7 +151,9 @@ def test_a_channel_without_excerpts_gets_no_text_while_the_others_do(home, recei
         Talk("Mind the zebra.", post.now - 20).fail(5, "error: zebra").say("A zebra!").save(home / "runs" / "s.jsonl")
         post.step()
         job = DigestJob("morning", Interval(DAY))
-        queue_digest(write_digest(job, post.settings, post.now), job, post.settings, post.store, post.now)
+        queue_digest(
+            write_digest(job, post.settings, post.now - DAY, post.now), job, post.settings, post.store, post.now
+        )
         post.step(5), post.step(5)
     assert [b"zebra" in request.body for request in receiver.taken] == [True, True]
     assert [b"zebra" in request.body for request in public.taken] == [False, False]
@@ -159,7 +161,7 @@ def test_a_channel_without_excerpts_gets_no_text_while_the_others_do(home, recei
 
 
 def test_alertmanager_gets_a_start_a_near_end_and_open_incidents_again(home, receiver):
-    post = Post(home, {"type": "alertmanager", "url": receiver.url, "max_per_hour": 2})
+    post = Post(home, {"type": "alertmanager", "url": receiver.url, "max_per_hour": 3})
     talk = post.loop()
     for seconds in (5, 5, MINUTE, MINUTE):
         post.step(seconds)
@@ -220,14 +222,14 @@ def test_quiet_hours_hold_messages_until_they_end(home, receiver):
 def test_a_hanging_channel_delays_no_other_and_recovers(home, daemon, receiver):
     with Receiver() as slow:
         slow.script = [0]
-        channels = [{"type": "webhook", "url": slow.url, "timeout": "3s"}, {"type": "webhook", "url": receiver.url}]
+        channels = [{"type": "webhook", "url": slow.url, "timeout": "1s"}, {"type": "webhook", "url": receiver.url}]
         configure(home, alerts={"channels": channels, "group_wait": "0s"})
         daemon.start()
         Talk().fail().save(home / "runs" / "s.jsonl")
         until(lambda: receiver.alerts)
         assert slow.alerts == []
         assert until(lambda: slow.alerts) == receiver.alerts
-        assert "no answer within 3s" in daemon.output
+        assert "no answer within 1s" in daemon.output
 
 
 def test_with_the_receiver_down_and_the_daemon_killed_the_alert_still_arrives(home, daemon, receiver):

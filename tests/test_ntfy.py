@@ -85,7 +85,8 @@ def test_a_topic_that_strangers_can_guess_and_read_gets_no_text(server, channel_
 @pytest.mark.parametrize("channel_for", [native, through_apprise])
 @pytest.mark.parametrize("text", ["ошибка 错误 🙂 " * 400, '"\n\\' * 2000])
 def test_a_long_message_stays_a_message(server, channel_for, text):
-    assert channels.send(channel_for(server, topic := made_up_topic()), Message("digest", text=text)) is None
+    topic = made_up_topic()
+    assert channels.send(channel_for(server, topic), Message("digest", text=text)) is None
     (message,) = server.messages(topic)
     assert (message["message"][:3], message["message"][-1], "attachment" in message) == (text[:3], "…", False)
 

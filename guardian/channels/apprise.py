@@ -1,5 +1,6 @@
 """Any service that Apprise knows, by its URL."""
 
+import json
 import logging
 import re
 from http import HTTPStatus
@@ -26,6 +27,7 @@ _STATUS = re.compile(r"error=([3-5]\d\d)")
 _RATE_LIMIT_SECONDS = 2 * MINUTE  # Apprise does not pass on `Retry-After`
 
 logging.getLogger("apprise").propagate = False  # its warnings quote URLs and server answers
+logging.getLogger("apprise").setLevel(logging.DEBUG)  # only there does it say why a connection failed
 
 
 def send(channel: Channel, message: Message) -> None:
@@ -37,7 +39,7 @@ def send(channel: Channel, message: Message) -> None:
     renders_markup = any(name in _name(service) for service in services for name in _RENDER_MARKUP)
     defuse = _without_markup if renders_markup else _without_mentions
     limit = int(_ESCAPE_ROOM * min(_MAX_CHARS, *(service.body_maxlen for service in services)))
-    size = bytes_in if any(_name(service) == "ntfy" for service in services) else len
+    size = _ntfy_size if any(_name(service) == "ntfy" for service in services) else len
     with notifier.notify(
         title=defuse(message.title),
         body=message.body(max(40, limit - size(message.title)), size, defuse),
@@ -89,6 +91,11 @@ def _server_of(ntfy: Any) -> str:
     if ntfy.mode == "cloud":
         return str(ntfy.cloud_notify_url)
     return f"{'https' if ntfy.secure else 'http'}://{ntfy.host}{f':{ntfy.port}' if ntfy.port else ''}"
+
+
+def _ntfy_size(text: str) -> int:
+    """ntfy makes a file of over 4,096 bytes, and Apprise of twice as many in JSON."""
+    return max(bytes_in(text), len(json.dumps(text)) // 2)
 
 
 def _without_mentions(text: str) -> str:

@@ -31,6 +31,14 @@ class Mute(Struct):
     subject: str
     """The rule or the error, as that alert quoted it."""
 
+    def is_about(self, alert: Alert) -> bool:
+        if is_wait(alert):
+            return False
+        if self.trouble:  # one error is first `failures` and then a `loop`
+            return (self.kind.state, self.trouble) == (alert.state, alert.trouble)
+        # An alert of 0.2.0 does not say which rule or error it is about, so its mute holds for its own incident.
+        return self.kind is alert.kind and (not alert.trouble or self.id.startswith(f"{alert.incident}-"))
+
 
 def is_wait(alert: Alert) -> bool:
     """An agent that waits for the user. A mute would hide every later wait, so it can only be snoozed."""
@@ -54,14 +62,7 @@ class Mutes:
         return sorted(self._read(), key=lambda mute: mute.ts)
 
     def covering(self, alert: Alert) -> list[Mute]:
-        """An alert from before `trouble` existed gives a mute without it, which holds for its own incident."""
-        return [
-            mute
-            for mute in self._read()
-            if mute.kind is alert.kind
-            and (mute.trouble == alert.trouble or (not mute.trouble and mute.id.startswith(f"{alert.incident}-")))
-            and mute.project == _project_of(alert)
-        ]
+        return [mute for mute in self._read() if mute.is_about(alert) and mute.project == _project_of(alert)]
 
     def covers(self, alert: Alert) -> bool:
         return bool(self.covering(alert))
