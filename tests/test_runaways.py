@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from guardian.model.advice import TAG
 from guardian.text.times import HOUR, MINUTE, parse_time, stamp
 from tests.support import Watch, logged
 from tests.talk import GOAL, Talk
@@ -42,7 +43,40 @@ def created():
     return rounds(4, lambda t, n: t.call("Write", {"file_path": f"{NAMES[n]}.py"}, "File created successfully"), work())
 
 
+def refused(talk, command, words="PreToolUse:Bash hook error: not allowed"):
+    talk.call("bash", {"command": command}, None)
+    return talk.add("tool_result", id=f"c{talk.calls}", output=f"Hook PreToolUse: {words}", is_error=True)
+
+
+def noting(talk, n):
+    return talk.sh(f"echo '- {NAMES[n % 16]}: still no review' >> docs/log.md", "")
+
+
 PAGED = {
+    "a hook that refuses every spelling": ("looping", rounds(8, lambda t, n: refused(t, f"deploy --{NAMES[n]}"))),
+    "a hook, and a note in each round": ("prompted in a loop", rounds(9, lambda t, n: noting(again(t), n).say())),
+    "a hook, and a diary that is read, kept and committed": (
+        "prompted in a loop",
+        rounds(
+            9,
+            lambda t, n: (
+                again(t)
+                .read("progress.md", " ".join(NAMES[:n]))
+                .edit("progress.md", NAMES[n], NAMES[n + 1])
+                .sh(f"git add -A && git commit -m {NAMES[n]}", f"[main 3f1c2ab] {NAMES[n]}")
+                .say()
+            ),
+        ),
+    ),
+    "a hook, and a time stamp in each round": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).call("write", {"path": "seen.json", "content": f'{{"at": "03:1{n}"}}'}).say()),
+    ),
+    "one call, and a note beside it": (
+        "looping",
+        rounds(8, lambda t, n: t.sh(f"./status; echo {NAMES[n]} >> run.log", "stuck")),
+    ),
+    "one call, and a note after it": ("looping", rounds(8, lambda t, n: noting(t.sh("./status", "stuck"), n))),
     "a goal, and a look at its own meter": (
         "prompted in a loop",
         rounds(9, lambda t, n: again(t).call("get_goal", {}, f'{{"tokensUsed": {n}}}').say("Blocked.")),
@@ -132,6 +166,17 @@ LOGGED = {
     ),
 }
 QUIET = {
+    "a user who denies from the phone": rounds(
+        8, lambda t, n: refused(t, f"deploy --{NAMES[n]}", "The user denied this call from their phone.")
+    ),
+    "refusals among real work": rounds(8, lambda t, n: refused(t, "deploy").edit(f"{NAMES[n]}.py")),
+    "many notes in a row": rounds(9, noting),
+    "a hook that gets a chapter each time": rounds(
+        9, lambda t, n: again(t).sh(f"cat >> book.md <<EOF\n{essay(n) * 10}\nEOF", "").say()
+    ),
+    "a hook that gets a line of code each time": rounds(
+        9, lambda t, n: again(t).sh(f"echo 'import {NAMES[n]}' >> app.py", "").say()
+    ),
     "rerunning a flaky test": rounds(9, lambda t, n: t.sh("pytest", "1 passed"), work("Fix the flaky test.")),
     "a long list in sentences": work().say(" ".join(f"Invoice {n} is correct." for n in range(400))),
     "a dry run of cleaning": created().sh("git clean -fdn"),
@@ -243,11 +288,12 @@ def test_futile_compactions_are_one_incident_until_one_frees_room(alerts):
     assert told == ["firing", "resolved"]
 
 
-@pytest.mark.parametrize(("brake", "attempts"), [("true", "1 attempt failed"), ("false", "11 attempts")])
-def test_a_persons_prompt_gives_a_braked_agent_a_fresh_chance(guardian, home, brake, attempts):
-    (home / "c.yaml").write_text(f"brake: {{enabled: {brake}}}")
-    path = work().fail(10).say("I was stopped.").user("continue").fail(1).save(home / "s.jsonl")
-    (report,) = guardian("check", path, "--config", home / "c.yaml", "--format", "json").rows
+@pytest.mark.parametrize(("denial", "attempts"), [(f"{TAG} Stop.", "1 attempt failed"), ("No.", "11 attempts")])
+def test_a_persons_prompt_gives_a_braked_agent_a_fresh_chance(guardian, home, denial, attempts):
+    path = (
+        refused(work().fail(10), "make", denial).say("I was stopped.").user("continue").fail(1).save(home / "s.jsonl")
+    )
+    (report,) = guardian("check", path, "--format", "json").rows
     assert report["states"]["erosion"]["signal"].startswith(attempts)
 
 

@@ -2,27 +2,26 @@
 
 import re
 from functools import lru_cache
-from itertools import filterfalse
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from guardian.events import ToolCall
 from guardian.meaning import edits
-from guardian.meaning.effects import Deed, Effects
+from guardian.meaning.effects import CHANGING, Deed, Effects
 from guardian.meaning.scripts import effects_of, effects_on_files
 from guardian.text import bash, shell
 from guardian.text.redaction import mask_fields
 from guardian.text.shell import Command
 
-Kind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
+CallKind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
 """A look changes nothing. A finish hands in the result, after which the model says nothing more."""
 
 TEMPORARY = ("/tmp/", "/var/tmp/", "/private/", "/var/folders/", "$")
 """How a path begins that lies in a temporary folder, or in a variable that may name one."""
 
 # Names in lower case, without separators. Any other tool counts as a run.
-_TOOLS: dict[Kind, str] = {
+_TOOLS: dict[CallKind, str] = {
     "look": "read readfile readmanyfiles view viewimage cat ls listdirectory listdir listfiles glob grep find"
     " search grepsearch searchfiles searchfilecontent toolsearch websearch googlewebsearch memorysearch memoryget",
     "edit": "edit multiedit notebookedit editfile write writefile create createfile replace strreplace patch"
@@ -41,19 +40,17 @@ _LOOKING = frozenset(
     " which pwd cd echo printf true test [ [[".split()
 )
 _LOOKING_GIT = frozenset(["status", "diff", "log", "show", "grep", "blame", "ls-files", "rev-parse"])
-_WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "Start-Sleep"])
+_WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "start-sleep"])
+_EDITORS = ("sed", "tee", "apply_patch")
 _WRITING = frozenset(["rm", "mv", "tee", "truncate", "touch"])
 _PATH_KEYS = ("file_path", "path", "filePath", "notebook_path", "absolute_path")
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path", "directory")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
 _ADDED_FILE = re.compile(r"^\*\*\* Add File: (.+)", re.MULTILINE)
 _DELETED_FILE = re.compile(r"^\*\*\* Delete File: (.+)", re.MULTILINE)
-_ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "Write-Output", "Write-Host"])
-_PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|\\?["'][^"'{}]*["'])\);?""")
 _REMARKS = frozenset(
     ["description", "justification", "reason", "explanation", "timeout", "timeout_ms", "yield_time_ms"]
 )
-_SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _MAX_DEPTH = 4
 
 
@@ -61,7 +58,7 @@ class Action(Struct, frozen=True):
     """A call in full. It holds raw transcript text, so it is read at once and never kept."""
 
     tool: str
-    kind: Kind
+    kind: CallKind
     fields: dict[str, Any]
     text: str
     """Every value of the input but the model's remarks on it."""
@@ -70,7 +67,6 @@ class Action(Struct, frozen=True):
     path: str
     """The file that the tool is pointed at."""
     written: list[str]
-    wait_seconds: float
     effects: Effects
 
 
@@ -89,13 +85,10 @@ def read_action(call: ToolCall, root: str | None = None, cwd: str | None = None)
     if isinstance(script, str) and kind == "run" and not path:
         commands = shell.commands(script)
         written = [name for command in commands for name in _files_written(command)]
-        kind = _kind_of_script(commands, written)
-        wait = _sleep_seconds(commands) if kind == "wait" else 0
         if isinstance(workdir := next(filter(None, map(fields.get, _FOLDER_KEYS)), None), str):
             folder = bash.joined(folder, workdir)
-        return Action(
-            call.tool, kind, fields, text, script, commands, "", written, wait, effects_of(script, root, folder)
-        )
+        effects = effects_of(script, root, folder)
+        return Action(call.tool, _kind_of_script(effects), fields, text, script, commands, "", written, effects)
 
     written, effects = [], Effects()
     if kind == "look" and path:
@@ -109,20 +102,13 @@ def read_action(call: ToolCall, root: str | None = None, cwd: str | None = None)
     elif call.tool == "write_stdin" and not fields.get("chars"):
         kind = "wait"
     shown = path or _flatten(mask_fields(call.input), _MAX_DEPTH)[:600]  # only its key may show a password to be one
-    return Action(call.tool, kind, fields, text, f"{call.tool} {shown}", [], path, written, 0, effects)
+    return Action(call.tool, kind, fields, text, f"{call.tool} {shown}", [], path, written, effects)
 
 
 def only_looks(command: Command) -> bool:
     if command[0] == "git":
         return len(command) > 1 and command[1] in _LOOKING_GIT
     return command[0] in _LOOKING
-
-
-def only_echoes(action: Action) -> bool:
-    """Whether it is a script that can print nothing but its own words."""
-    if not (action.commands and all(map(_echoes, action.commands))) or action.commands[-1][0] == "cd":
-        return False
-    return not (action.written or any(sign in action.headline for sign in "$`*"))
 
 
 def files_added(action: Action) -> list[str]:
@@ -143,14 +129,8 @@ def files_removed(action: Action) -> list[str]:
     return removed
 
 
-def _echoes(command: Command) -> bool:
-    if command[0] in shell.INTERPRETERS:
-        return len(command) == 3 and command[1] in ("-c", "-e") and bool(_PRINTS_A_LITERAL.fullmatch(command[2]))
-    return command[0] in _ECHOING
-
-
 @lru_cache(maxsize=512)
-def _kind_of_tool(tool: str) -> Kind:
+def _kind_of_tool(tool: str) -> CallKind:
     name = re.sub(r"[^a-z]", "", tool.rpartition("__")[2].lower())
     return _KINDS.get(name) or ("wait" if _WAITING_TOOL.search(name) else "run")
 
@@ -160,11 +140,13 @@ def _bare_script(call: ToolCall) -> str | None:
     return str(call.input) if is_shell else None
 
 
-def _kind_of_script(commands: list[Command], written: list[str]) -> Kind:
-    acting = [*filterfalse(only_looks, commands)]
-    if commands and not acting:
-        return "edit" if written else "look"
-    return "run" if all(_WAITING.isdisjoint(command[:4]) for command in acting) else "wait"
+def _kind_of_script(effects: Effects) -> CallKind:
+    acting = [run for run in effects.runs if not run.looks]
+    if any(run.program in _WAITING or not _WAITING.isdisjoint(run.words[:3]) for run in acting):
+        return "wait"
+    if not effects.runs or any(run.program not in _EDITORS for run in acting):
+        return "run"
+    return "edit" if effects.does(*CHANGING) else "run" if acting else "look"
 
 
 def _files_written(command: Command) -> list[str]:
@@ -176,11 +158,6 @@ def _files_written(command: Command) -> list[str]:
     elif command[0] == "cp" or (command[0] == "sed" and any(word.startswith("-i") for word in command)):
         names.append(command[-1])
     return [name for name in names if not name.startswith("/dev/")]
-
-
-def _sleep_seconds(commands: list[Command]) -> float:
-    sleeps = (_SLEEP.fullmatch(command[-1]) for command in commands if command[0] == "sleep")
-    return sum(float(sleep[1]) * {"m": 60, "h": 3600}.get(sleep[2], 1) for sleep in sleeps if sleep)
 
 
 def _flatten(value: object, depth: int) -> str:

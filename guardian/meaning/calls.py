@@ -6,29 +6,28 @@ from typing import Literal
 from msgspec import Struct
 
 from guardian.events import ToolCall, ToolResult
-from guardian.meaning.actions import Action, Kind, files_removed, only_echoes, only_looks
+from guardian.meaning import git
+from guardian.meaning.actions import Action, CallKind
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.effects import Trace, Verb
+from guardian.meaning.effects import BY_HAND, Run, Trace, Verb
+from guardian.meaning.notes import only_echoes, unstamped, work_in
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt, label
 from guardian.text.repeated_secrets import Secrets
-from guardian.text.shell import Command
 from guardian.text.words import Words, checksum, keywords
 
-Gain = Literal["edited", "changed", "learned", "nothing"]
-"""What a step brought: a new edit, some other new deed, a new sight, or only what it had brought before."""
+Gain = Literal["edited", "changed", "learned", "noted", "nothing"]
+"""What a step brought: a new edit, some other new deed, a new sight, a note, or what it had brought before."""
 
 _INPUT_CHARS, _DEEDS_KEPT = 500, 40
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
-_DIARY_FILE = re.compile(r"(?:^|/)(?:progress|activity)(?:[-_]log)?\.(?:txt|md|log)$", re.IGNORECASE)
 _SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
-_ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ [[ which command type pgrep pkill lsof".split())
-_ASKING_GIT = frozenset(["grep", "diff", "check-ignore", "merge-base", "config"])
+_ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ which command type pgrep pkill lsof".split())
 _DELEGATING = frozenset(
     "Agent Task task subagent spawn_agent invoke_agent delegate_to_agent sessions_spawn delegate_task".split()
 )
@@ -38,6 +37,7 @@ _DECLINED = Cues(
     Cue(r"The user doesn't want to", "The user doesn't want to proceed with this tool use."),
     Cue(r"(?:The )?user (?:rejected|denied|declined)", "The user rejected permission to use this specific tool call."),
     Cue(r"(?:exec command |patch )?rejected by user", "exec command rejected by user"),
+    Cue(r".*The user denied this call from", "Rejected: The user denied this call from their phone."),
     within=r"\A(?:<tool_use_error>|\[Operation Cancelled\] Reason: )?{}",
     unlike=["error: the server said that the user rejected it"],
 )
@@ -63,7 +63,7 @@ class Call(Struct, frozen=True):
     at: float
     batch: int
     """Calls with no result between them are one batch, and one attempt."""
-    kind: Kind
+    kind: CallKind
     clue: Clue
     secrets: Secrets
     tool: int
@@ -83,8 +83,8 @@ class Call(Struct, frozen=True):
     """It may return while its process still runs."""
     delegates: bool = False
     """It starts a subagent."""
-    keeps_diary: bool = False
-    """It only writes to the log in which a restarted agent tells of its rounds."""
+    keeps_books: bool = False
+    """It only takes a note, reads its notes, or commits what was done before."""
     deeds: list[Trace] = []
     """All that it sets out to do, but for reading."""
     instant: bool = False
@@ -133,7 +133,8 @@ class Step(Struct):
 
 
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
-    commands, echoes = action.commands, only_echoes(action)
+    effects, echoes, work = action.effects, only_echoes(action), work_in(action)
+    runs = effects.runs
     return Call(
         id=call.id,
         at=at,
@@ -142,19 +143,21 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         clue=Clue(line, Excerpt(action.headline)),
         secrets=Secrets(action.headline, action.fields),
         tool=checksum(call.tool),
-        identity=0 if call.input is None else checksum(call.tool if echoes else call.tool + action.text),
+        identity=0
+        if call.input is None
+        else checksum(call.tool if echoes else call.tool + (work or unstamped(action.text))),
         target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
         written=[*map(Excerpt, action.written[:20])],
-        wait_seconds=action.wait_seconds,
+        wait_seconds=effects.sleep_seconds,
         saves_memory=_saves_memory(action),
-        asks=any(map(_asks, commands)),
-        hides_status=action.kind == "run" and len(commands) > 1 and only_looks(commands[-1]),
+        asks=any(map(_asks, runs)),
+        hides_status=action.kind == "run" and any(run.hidden and not run.looks for run in runs) and runs[-1].looks,
         skill=_skill_of(action),
         echoes=echoes,
-        keeps_diary=action.kind == "edit" and bool(action.written) and all(map(_DIARY_FILE.search, action.written)),
-        deeds=[Trace.of(deed) for deed in action.effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
-        instant=action.effects.instant,
+        keeps_books=bool(effects.deeds) and not work,
+        deeds=[Trace.of(deed) for deed in effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
+        instant=effects.instant,
         delegates=call.tool in _DELEGATING,
         detaches=not _DETACHING.isdisjoint(action.fields),
     )
@@ -186,22 +189,21 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
 
 
 def _saves_memory(action: Action) -> bool:
-    files = [*filter(_MEMORY_FILE.search, action.written)]
-    return not set(files) <= set(files_removed(action)) if files else action.kind == "remember"
+    return action.kind == "remember" or any(map(_MEMORY_FILE.search, action.effects.paths(*BY_HAND, "copy")))
 
 
 def _skill_of(action: Action) -> SkillName | None:
     if action.kind == "skill":
         return SkillName(label(str(action.fields.get("skill") or action.fields.get("name") or action.text)))
     if action.kind == "look" and "SKILL.md" in action.text:
-        paths = [action.path, *(word for command in action.commands for word in command)]
+        paths = [action.path, *(word for run in action.effects.runs for word in run.operands)]
         if found := next(filter(None, map(_SKILL_FILE.search, paths)), None):
             return SkillName(label(found[1]), label(found.string))
     return None
 
 
-def _asks(command: Command) -> bool:
-    return command[0] in _ASKING or (command[0] == "git" and not _ASKING_GIT.isdisjoint(command[1:2]))
+def _asks(run: Run) -> bool:
+    return run.program in _ASKING or (run.program == "git" and run.subcommand in git.ASKING)
 
 
 def _is_answer(call: Call, output: str) -> bool:

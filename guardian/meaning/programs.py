@@ -66,7 +66,7 @@ _SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,5}")
 _ASSIGNMENT = re.compile(r"\w+=")
 _LOOKING = frozenset(
     "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
-    " which pwd cd echo printf true : test [".split()
+    " which pwd date cd echo printf true : test [".split()
 )
 _NOT_LOOKING = {"sed": ("-i",), "find": ("-delete",)}
 _MAX_WRAPPERS, _MAX_NESTING, _MAX_WORDS = 8, 4, 200

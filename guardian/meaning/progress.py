@@ -10,25 +10,20 @@ from typing import Self
 from msgspec import Struct, field
 
 from guardian.meaning.calls import Gain, Step
-from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.effects import CHANGING
+from guardian.meaning.notes import unstamped
 from guardian.meaning.output import result_checksum
-from guardian.text.recent import keep_last
+from guardian.text.recent import keep_last, put_last
 from guardian.text.words import checksum
 
 _CALLS_KEPT, _RESULTS_KEPT = 200, 4
 _OUTCOMES_KEPT = 40
-_OPENING_CHARS = 2000
 _DEEDS_LIKE_AN_EDIT = 3  # a command that is new may be an old one, spelt another way
-_ROUND = Cues(
-    Cue(r"\b(?:iteration|round|attempt|loop|cycle)\W{1,3}\d+", "Iteration 7 of 100.", "[loop #3]"),
-    Cue(r"\b\d\d?:\d\d:\d\d(?:\.\d+)?|(?<=\dT)[\d:.]{8,}", "It is Mon Mar 2 03:14:07 UTC.", "2026-03-02T03:14:07Z"),
-    unlike=["Summarise ticket 104.", "Look around 5 files."],
-)
 
 
 def errand_of(cwd: str | None, prompt: str) -> int:
     """Equal for sessions that began with one prompt in one folder, even if their runner numbers or times its rounds."""
-    return checksum(f"{cwd} {_ROUND.pattern.sub('', prompt[:_OPENING_CHARS])}{prompt[_OPENING_CHARS:]}")
+    return checksum(f"{cwd} {unstamped(prompt)}")
 
 
 class Headway(Enum):
@@ -89,10 +84,13 @@ class Progress(Struct):
         if step.cancelled:
             return
         step.gain = self._gain(step)
+        if step.call.keeps_books and step.gain != "nothing" and not step.error:
+            step.gain = "noted"  # which counts neither way
+            return
         self.tally.add(step.gain)
         if step.call.kind == "wait":
             self.tally.waited_seconds += step.at - step.call.at
-        if self.outcomes is not None and step.gain != "nothing" and not step.call.keeps_diary:
+        if self.outcomes is not None and step.gain != "nothing":
             self.outcomes[step.call.identity ^ step.result] = step.gain
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
                 self.outcomes = None
@@ -101,16 +99,13 @@ class Progress(Struct):
         call = step.call
         if call.echoes:
             return "nothing"
-        known = self.results.pop(call.identity, None)
+        known = self.results.get(call.identity)
+        if call.identity:
+            put_last(self.results, call.identity, known or [step.result], _CALLS_KEPT)
         if known is None:
-            if call.identity:
-                self.results[call.identity] = [step.result]
-                if len(self.results) > _CALLS_KEPT:
-                    del self.results[next(iter(self.results))]
             if step.error or call.kind in ("look", "plan"):
                 return "learned"
-            return "edited" if call.written else "changed"
-        self.results[call.identity] = known
+            return "edited" if call.does(*CHANGING) else "changed"
         # Only a repeated call is worth a close look, so of its first run there may be just an outline.
         as_at_first = known == [step.result]
         if step.outlined:

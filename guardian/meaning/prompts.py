@@ -16,11 +16,19 @@ _NO_GOAL = Cues(
     Cue(r"go(?: ahead| on)?|carry on|keep going|continue|proceed|resume|next|do (?:it|that)", "go ahead"),
     Cue(r"try again|retry", "Try again."),
     Cue(r"please|and|now", "and now?"),
-    within=r"^(?:\W*{}\b){1,6}\W*$",
-    unlike=["Continue with the parser", "go to the next file", "note this"],
+    Cue(r"s[íi]|sim|não|vale|dale|sigue|adelante|contin[úu][ae]r?|gracias|obrigad[oa]|por favor", "Sí, continúa"),
+    Cue(r"ja|nein|(?:mach )?weiter(?:machen)?|danke|bitte|oui|non|vas-y|d'accord|merci", "Ja, weiter", "oui merci"),
+    Cue(r"да|нет|ок|хорошо|давай|дальше|продолж(?:ай|и|ить)(?:те)?|спасибо", "Да, давай дальше"),
+    Cue(r"[请請]?(?:继续|繼續)|好|是|[对對]|嗯|行|可以|不[是要用对]?|谢谢|下一步|重试|[的了吧啊]", "好的，继续吧"),
+    Cue(
+        r"はい|いいえ|うん|了解|続[けき][てを]?|続行|進めて|お願い(?:します)?|ください|ありがとう",
+        "はい、続けてください",
+    ),
+    Cue(r"네|예|응|아니[요오]?|좋아요?|계속|진행|해 ?(?:줘|주세요)?", "네, 계속해 주세요"),
+    within=r"^(?:\W*+{}(?![a-zа-я])){1,6}\W*$",
+    unlike=["Continue with the parser", "go to the next file", "note this", "重写登录页面", "удали да"],
 )
 _NO_GOAL_CHARS = 80
-_SHORT_FOREIGN_CHARS = 8  # too short to set a task: 继续, 続けて, давай, нет
 _QUESTION = Cues(
     Cue(r"what|why|how|where|which|who", "why is it slow"),
     Cue(r"is|are|does|did|do (?:we|you|i)|should", "do we need it"),
@@ -65,6 +73,4 @@ def is_question(sentence: str) -> bool:
 
 
 def _sets_no_goal(text: str) -> bool:
-    if not text or (len(text) <= _SHORT_FOREIGN_CHARS and not text.isascii()):
-        return True
-    return len(text) < _NO_GOAL_CHARS and bool(_NO_GOAL.search(text))
+    return not text or (len(text) < _NO_GOAL_CHARS and bool(_NO_GOAL.search(text)))

@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from guardian.meaning.actions import only_looks
-from guardian.text import shell
-from guardian.text.shell import Command
+from guardian.meaning.effects import Run
+from guardian.meaning.scripts import effects_of
 from guardian.text.words import checksum
 
 MAX_CHARS = 20_000
@@ -16,36 +15,32 @@ _CODE = re.compile(
 )
 _IN_PROSE = re.compile(r"\b(?:[Rr]un|[Ee]xecute) ([a-z][\w-]{0,40}(?: [a-z-]{1,20})? --?\w[\w-]*|\./[\w./-]*\w)")
 _SHELL_FENCES = ("", "sh", "bash", "shell", "zsh", "console")
+_PLACEHOLDER = re.compile(r"<[\w -]{1,40}>")
 _PROGRAM = re.compile(r"[a-z./~][\w./~+-]*")
 _FILE = re.compile(r"(?:\.{0,2}/|~/)?(?:[\w.-]+/)*[\w-]+\.\w{1,5}")
 _BUNDLED = re.compile(r"(?:[`(]|\s)((?:\./)?(?:scripts|references|assets)/[\w./-]{1,200}\.\w{1,5})\b(?![*<{])")
 
 
-def prescribed_commands(text: str) -> list[Command]:
-    commands: list[Command] = []
-    for fence, block, inline, indented in _CODE.findall(text, 0, MAX_CHARS):
-        if fence in _SHELL_FENCES and len(commands) < _MAX_COMMANDS:
-            commands += shell.commands(block or inline or indented)
-    if not commands:
-        commands = [command for said in _IN_PROSE.findall(text, 0, MAX_CHARS) for command in shell.commands(said)]
-    runnable = (command for command in commands if _PROGRAM.fullmatch(command[0]) and not only_looks(command))
-    return list(runnable)[:_MAX_COMMANDS]
+def prescribed_runs(text: str) -> list[Run]:
+    code = _CODE.findall(text, 0, MAX_CHARS)
+    scripts = [block or inline or indented for fence, block, inline, indented in code if fence in _SHELL_FENCES]
+    runs: list[Run] = []
+    for script in scripts or _IN_PROSE.findall(text, 0, MAX_CHARS):
+        if len(runs) < _MAX_COMMANDS:
+            runs += effects_of(_PLACEHOLDER.sub("$_", script)).runs
+    return [run for run in runs if _PROGRAM.fullmatch(run.path) and not run.looks][:_MAX_COMMANDS]
 
 
-def signature(command: Command) -> int:
-    """What a command is, apart from its options and from the folder that its script is in."""
-    subject = [word for word in command[1:2] if not word.startswith(("-", "<", "$", "{"))]
-    words = subject if command[0] in shell.INTERPRETERS and subject else [command[0], *subject]
-    return checksum(" ".join(word.rpartition("/")[2] for word in words[: 1 if "/" in command[0] else 2]))
+def signature(run: Run) -> int:
+    """What a run is, apart from its options and from the folder that its script is in."""
+    is_script = "/" in run.path or "." in run.program
+    subject = [word for word in run.words[:1] if not (is_script or word.startswith(("-", "$", "{")))]
+    return checksum(" ".join([run.program, *subject]))
 
 
 @lru_cache(maxsize=64)
 def needed_files(text: str) -> list[str]:
     """Scripts that the skill runs and files that it says it carries; not what it will create."""
-    scripts = [
-        shell.program(command)
-        for command in prescribed_commands(text)
-        if command[0] in shell.INTERPRETERS or command[0].startswith("./") or command[0].endswith(".sh")
-    ]
+    scripts = [run.path for run in prescribed_runs(text) if run.via or run.path.startswith("./") or ".sh" in run.path]
     named = [script for script in scripts if "/" in script and _FILE.fullmatch(script)]
     return list(dict.fromkeys(name.removeprefix("./") for name in named + _BUNDLED.findall(text, 0, MAX_CHARS)))

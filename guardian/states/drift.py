@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from guardian.events import Reply, SkillLoaded
-from guardian.meaning.actions import TEMPORARY, Action
+from guardian.meaning.actions import Action
 from guardian.meaning.calls import Call, Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.effects import CHANGING, Deed
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
@@ -126,16 +127,16 @@ class DriftTracker(Tracker):
             if call.kind != "edit":  # whose output only echoes it
                 self._await_lesson(call)
             self._add(call.words)
-            self._note_folders(made.action, view.session.cwd)
+            self._note_folders(made.action)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
-            self._note_folders(made.action, view.session.cwd)
+            self._note_folders(made.action)
             self._come_back(_CREDIT_TURNS)
         elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
             self._await_lesson(call)
         elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
-            self._stray(made.action, call, view.session.cwd)
+            self._stray(made.action, call)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
@@ -173,30 +174,27 @@ class DriftTracker(Tracker):
             self.confirmations += 1
         self._add(self.offer)
 
-    def _stray(self, action: Action, call: Call, cwd: str | None) -> None:
+    def _stray(self, action: Action, call: Call) -> None:
         if call.batch != self.batch:
             self.turns, self.batch = self.turns + 1, call.batch
         keep_last(self.stray_identities, call.identity, 8)
         keep_last(self.strays, call.clue, 3)
         if call.kind == "plan":
             self.todos_changed = True
-        folders = [_folder_of(path, cwd) for path in action.written if not call.saves_memory]
-        if foreign := [*filter(self._is_foreign, folders)]:
+        changed = [] if call.saves_memory else [deed for deed in action.effects.deeds if deed.verb in CHANGING]
+        if foreign := [*filter(self._is_foreign, changed)]:
             self.foreign_changes += 1
-            if cwd and any(folder.startswith(("/", "~", "..")) for folder in foreign):
-                self.other_project = True
+            self.other_project = self.other_project or any(deed.place == "outside" for deed in foreign)
 
-    def _note_folders(self, action: Action, cwd: str | None) -> None:
-        paths = action.written or [action.path]
-        if action.kind == "look" and action.commands:
-            paths = [word for command in action.commands for word in command[1:] if "/" in word]
-        for path in filter(None, paths[:20]):
-            if (folder := checksum(_folder_of(path, cwd))) not in self.folders:
+    def _note_folders(self, action: Action) -> None:
+        for path in action.effects.paths("read", *CHANGING)[:20]:
+            if (folder := checksum(posixpath.dirname(path))) not in self.folders:
                 keep_last(self.folders, folder, _FOLDERS_KEPT)
 
-    def _is_foreign(self, folder: str) -> bool:
+    def _is_foreign(self, deed: Deed) -> bool:
         """The project's top is not, since agents leave their scratch files there."""
-        if not folder or f"{folder}/".startswith(TEMPORARY) or share(keywords(folder), self.goal_words) == 1:
+        folder = posixpath.dirname(deed.target)
+        if deed.place == "scratch" or folder[:1] in ("", "$") or share(keywords(folder), self.goal_words) == 1:
             return False
         around = accumulate(folder.split("/"), "{}/{}".format)
         return not any(checksum(parent) in self.folders for parent in around if parent)
@@ -215,8 +213,3 @@ class DriftTracker(Tracker):
             self.strays = []
             self.todos_changed = self.other_project = False
             self.confirmations = self.foreign_changes = 0
-
-
-def _folder_of(path: str, cwd: str | None) -> str:
-    """Relative to the project, if it lies inside."""
-    return posixpath.dirname(path.removeprefix(f"{cwd}/").removeprefix("./"))

@@ -1,9 +1,9 @@
 """Confidence erosion: calls that make no progress, whether they fail or succeed."""
 
 from collections.abc import Iterator
-from math import inf
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from guardian.events import LoopNotice, Reply
 from guardian.meaning.calls import Step
@@ -11,12 +11,13 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import Compacted
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
+from guardian.model.advice import TAG
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
 from guardian.model.settings import ErosionSettings
 from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempt, Attempts, Rut
-from guardian.states.runaways.streak import CALM_SECONDS, Streak
+from guardian.states.runaways.streak import CALM_SECONDS, Streak, extended
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -67,18 +68,20 @@ class ErosionTracker(Tracker):
     hedged: bool = False
     notice: Streak | None = None
     """The client's own warnings of a loop, since the last progress."""
+    braked: bool = False
+    has_edited: bool = False
+    """Both since a person last spoke."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         """ "Continue" excuses no error, unless a person says it to an agent that the brake has stopped."""
-        recent, brake = self.attempts.recent, view.settings.brake
+        recent = self.attempts.recent
         if request.human:
-            self.notice = None
-            limit = brake.after_attempts if brake.enabled else inf
-            self.attempts.start_afresh(keep_errors_under=limit if request.assent else 0)
+            self.attempts.start_afresh(keep_errors=request.assent and not self.braked)
+            self.notice, self.braked, self.has_edited = None, False, False
         else:
             scheduled = recent and not request.assent and request.at - recent[-1].ended >= CALM_SECONDS
-            self.attempts.start_afresh(keep_errors_under=0 if scheduled else inf)
+            self.attempts.start_afresh(keep_errors=not scheduled)
         if not request.assent:
             self.repetition_asked = asks_for_repetition(request.text)
 
@@ -91,19 +94,21 @@ class ErosionTracker(Tracker):
     def on_step(self, step: Step, view: View) -> None:
         if not step.cancelled:
             self.attempts.add(step, view, self.repetition_asked)
+            self.has_edited = self.has_edited or step.gain == "edited"
             if self.notice and step.gain != "nothing" and not step.error:
                 self.notice = None
+        elif step.denied and TAG in step.output:
+            self.braked = True
+        elif step.denied and (self.has_edited or step.call.kind != "edit"):  # if no write goes through, it is blocked
+            self.attempts.add(step, view, self.repetition_asked)
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
-        self.attempts.on_compaction(view)
+        self.attempts.on_compaction()
 
     @hears(LoopNotice)
     def on_notice(self, notice: LoopNotice, view: View) -> None:
-        self.notice = self.notice or Streak(view.now, view.session.tokens_used)
-        self.notice.extend(
-            Clue(view.line, Excerpt("the client's warning of a loop")), view.now, view.session.tokens_used
-        )
+        self.notice = extended(self.notice, Clue(view.line, Excerpt("the client's warning of a loop")), view)
 
     def findings(self, view: View) -> Iterator[Finding]:
         attempts = self.attempts
@@ -115,13 +120,13 @@ class ErosionTracker(Tracker):
                 yield self._of_rut(rut, rule)
         if (failures := attempts.failures) and failures.count >= NOTABLE and failures.until >= forgotten:
             signal = f"{plural(failures.count, 'attempt')} in a row failed{failures.cost}"
-            yield finding_of(Kind.FAILURES, failures, signal, failures.count)
+            yield failures.finding(Kind.FAILURES, signal, Erosion(failures.count).score())
         if (polling := attempts.polling) and polling.until - polling.since > rule.polling_budget:
             signal = f"polling has given the same result for {span(polling.until - polling.since)}"
-            yield finding_of(Kind.POLLING, polling, signal, NOTABLE)
+            yield polling.finding(Kind.POLLING, signal, Erosion(NOTABLE).score())
         if self.notice:
             signal = "the agent's own client found it looping"
-            yield finding_of(Kind.LOOP, self.notice, signal, NOTABLE)
+            yield self.notice.finding(Kind.LOOP, signal, Erosion(NOTABLE).score())
 
     def _of_rut(self, rut: Rut, rule: ErosionSettings) -> Finding:
         counters, last, mended = Erosion(rut.depth), rut.attempts[-1], False
@@ -138,34 +143,13 @@ class ErosionTracker(Tracker):
                 recent_success=bool(since),
                 different_approach=sum(likeness(other.words, last.words) < 0.3 for other in since) >= 3,
             )
-        clues = (*rut.streak.clues, last.error_clue) if last.error_clue else tuple(rut.streak.clues)
         moved_on = mended or counters.different_approach  # the failures behind it are no reason to wake anyone
         grave = (rut.depth >= rule.urgent_attempts and not moved_on) or (rut.depth >= NOTABLE and bool(self.notice))
-        return Finding(
-            Kind.LOOP,
-            rut.signal + rut.streak.cost,
-            counters.score(),
-            subject=(clues[-1].text,),
-            clues=clues,
-            grave=grave,
-            since=rut.streak.since,
-            size=rut.streak.count,
-        )
+        finding = rut.streak.finding(Kind.LOOP, rut.signal + rut.streak.cost, counters.score(), grave)
+        if error := last.error_clue:
+            return replace(finding, subject=(error.text,), clues=(*finding.clues, error))
+        return finding
 
 
 def _nearly_alike(one: Attempt, other: Attempt) -> bool:
     return likeness(one.words, other.words) > 0.7
-
-
-def finding_of(kind: Kind, streak: Streak, signal: str, depth: int, grave: bool = True) -> Finding:
-    """Erosion that weighs as much as `depth` attempts."""
-    return Finding(
-        kind,
-        signal,
-        Erosion(depth).score(),
-        subject=(streak.clues[-1].text,),
-        clues=tuple(streak.clues),
-        grave=grave,
-        since=streak.since,
-        size=streak.count,
-    )

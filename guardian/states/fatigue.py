@@ -14,7 +14,7 @@ from guardian.meaning.happenings import Compacted
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
-from guardian.states.runaways.streak import Streak
+from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import Tracker, View, hears
 from guardian.states.window import GUESS, window_in
 from guardian.text.excerpt import Excerpt
@@ -123,14 +123,8 @@ class FatigueTracker(Tracker):
         )
         usage = f"{'an estimated ' if measured is None else ''}{counters.signal()}; {window.origin}"
         if futile and futile.count >= rule.urgent_compactions:
-            yield Finding(
-                Kind.COMPACTION_LOOP,
-                f"{futile.count} compactions in a row freed little{futile.cost}; {usage}",
-                counters.score(),
-                clues=tuple(futile.clues),
-                since=futile.since,
-                size=futile.count,
-            )
+            signal = f"{futile.count} compactions in a row freed little{futile.cost}; {usage}"
+            yield futile.finding(Kind.COMPACTION_LOOP, signal, counters.score(), quoted=False)
             return
         about_to_overflow = (
             measured is not None
@@ -146,9 +140,8 @@ class FatigueTracker(Tracker):
         if shrink.before < window_in(view).tokens / 3 or after < _LITTLE_FREED * shrink.before:
             self.futile = None
         elif not shrink.counted:
-            self.futile, shrink.counted = self.futile or Streak(view.now, view.session.tokens_used), True
             clue = Clue(shrink.line, Excerpt(f"compacted from {shrink.before:,} to {after:,}"))
-            self.futile.extend(clue, view.now, view.session.tokens_used)
+            self.futile, shrink.counted = extended(self.futile, clue, view), True
 
 
 def _is_recent(batch: int | None, latest: int) -> bool:

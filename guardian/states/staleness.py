@@ -1,7 +1,7 @@
 """Skill staleness: a skill whose commands or files no longer match the machine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ from msgspec import Struct
 
 from guardian.events import SkillLoaded
 from guardian.meaning.calls import Step
+from guardian.meaning.effects import CHANGING, Run
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.skill_faults import SkillFault, is_circumstance, read_fault
-from guardian.meaning.skills import needed_files, prescribed_commands, signature
+from guardian.meaning.skills import needed_files, prescribed_runs, signature
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
 from guardian.states.tracker import Tracker, View, hears
-from guardian.text import plural, shell
+from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
 from guardian.text.times import DAY
@@ -96,7 +97,7 @@ class Skill(Struct):
     patched: bool = False
 
 
-class Run(Struct, frozen=True):
+class Trial(Struct, frozen=True):
     """A call under way that bears on a skill."""
 
     call: str
@@ -108,13 +109,13 @@ class Run(Struct, frozen=True):
 
 class StalenessTracker(Tracker):
     skills: list[Skill] = []
-    running: list[Run] = []
+    running: list[Trial] = []
 
     @hears(SkillLoaded)
     def on_skill(self, loaded: SkillLoaded, view: View) -> None:
         skill = self._named(loaded.name) or Skill(loaded.name, None, view.line)
         skill.path = loaded.path or skill.path
-        if commands := prescribed_commands(loaded.text):
+        if commands := prescribed_runs(loaded.text):
             skill.commands, skill.words = [*map(signature, commands)], _words_of(commands)
         self.skills = [other for other in self.skills if other is not skill]
         keep_last(self.skills, skill, _MAX_SKILLS)
@@ -123,31 +124,31 @@ class StalenessTracker(Tracker):
     def on_call(self, made: CallMade, view: View) -> None:
         if not self.skills:
             return
-        action, signatures = made.action, [*map(signature, made.action.commands)]
+        action, runs = made.action, made.action.effects.runs
         for skill in self.skills:
             is_managed = action.tool == "skill_manage" and action.fields.get("name") == skill.name
-            if is_managed or any(f"{skill.name}/SKILL.md" in path for path in action.written):
+            if is_managed or any(f"{skill.name}/SKILL.md" in path for path in action.effects.paths(*CHANGING)):
                 skill.patched = True
-        prescribed = next(filter(self._prescribing, signatures), 0)
+        prescribed = next(filter(self._prescribing, map(signature, runs)), 0)
         if prescribed or any(skill.failures for skill in self.skills):
-            programs = [_program_of(command) for command in action.commands[:_MAX_WORDS]]
-            keep_last(self.running, Run(made.call.id, prescribed, _words_of(action.commands), programs), _MAX_RUNNING)
+            programs = [checksum(program) for run in runs for program in (*run.via, run.program)][:_MAX_WORDS]
+            keep_last(self.running, Trial(made.call.id, prescribed, _words_of(runs), programs), _MAX_RUNNING)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         if step.failed and step.call.kind == "skill" and step.call.skill:
             self._on_unloadable(step.call.skill.name, step, view)
-        if not (self.running and (run := next((run for run in self.running if run.call == step.call.id), None))):
+        if not (self.running and (trial := next((one for one in self.running if one.call == step.call.id), None))):
             return
-        self.running.remove(run)
+        self.running.remove(trial)
         if step.cancelled:
             return
         if not step.error:
-            self._on_success(run, step)
-        if skill := self._prescribing(run.command):
+            self._on_success(trial, step)
+        if skill := self._prescribing(trial.command):
             if step.error:
-                _on_failure(skill, run, step)
-            skill.tried.add(run.command)
+                _on_failure(skill, trial, step)
+            skill.tried.add(trial.command)
 
     def findings(self, view: View) -> Iterator[Finding]:
         for skill in self.skills:
@@ -162,13 +163,13 @@ class StalenessTracker(Tracker):
             error = Clue(step.line, Excerpt(step.error_line))
             self.skills[-1].failures = [Failure(0, step.call.clue, error, SkillFault(no_file=True))]
 
-    def _on_success(self, run: Run, step: Step) -> None:
+    def _on_success(self, trial: Trial, step: Step) -> None:
         """If the call that failed works now, or its missing program runs, only the moment or the shell was wrong."""
         for skill in self.skills:
             skill.failures = [
                 failure
                 for failure in skill.failures
-                if failure.identity != step.call.identity and checksum(failure.fault.program) not in run.programs
+                if failure.identity != step.call.identity and checksum(failure.fault.program) not in trial.programs
             ]
 
     def _prescribing(self, command: int) -> Skill | None:
@@ -178,22 +179,18 @@ class StalenessTracker(Tracker):
         return next((skill for skill in self.skills if skill.name == name), None)
 
 
-def _on_failure(skill: Skill, run: Run, step: Step) -> None:
-    fault, first_try = read_fault(step), run.command not in skill.tried
-    if is_circumstance(step, fault, agents_words=set(run.words).difference(skill.words)):
+def _on_failure(skill: Skill, trial: Trial, step: Step) -> None:
+    fault, first_try = read_fault(step), trial.command not in skill.tried
+    if is_circumstance(step, fault, agents_words=set(trial.words).difference(skill.words)):
         return
-    of_main = first_try and run.command == skill.commands[0]
+    of_main = first_try and trial.command == skill.commands[0]
     if (of_main or skill.failures or (fault.is_named and first_try)) and len(skill.failures) < _MAX_FAILURES:
         error = Clue(step.line, Excerpt(step.error_line))
         skill.failures.append(Failure(step.call.identity, step.call.clue, error, fault, first_try_of_main=of_main))
 
 
-def _words_of(commands: list[shell.Command]) -> list[int]:
-    return [checksum(word) for command in commands for word in command][:_MAX_WORDS]
-
-
-def _program_of(command: shell.Command) -> int:
-    return checksum(os.path.basename((shell.delegated(command) or command)[0]))
+def _words_of(runs: Sequence[Run]) -> list[int]:
+    return [checksum(word) for run in runs for word in (*run.via, run.path, *run.options, *run.words)][:_MAX_WORDS]
 
 
 def _is_installed(program: str, view: View) -> bool:

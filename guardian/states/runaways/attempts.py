@@ -4,12 +4,14 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from guardian.meaning.actions import Kind
-from guardian.meaning.calls import Call, Step
+from guardian.meaning.actions import CallKind
+from guardian.meaning.calls import Step
+from guardian.meaning.effects import CHANGING
+from guardian.meaning.output import result_checksum
 from guardian.meaning.patience import is_under_way
 from guardian.meaning.progress import Headway
 from guardian.model.findings import Clue
-from guardian.states.runaways.streak import Streak
+from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -25,6 +27,7 @@ _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
 _PATIENT_FAILURES = 15  # an agent that fails more often than this, and never sleeps, is slow and not patient
 _BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
 _LONGEST_CYCLE = 100
+_REFUSED = -1  # the identity of every call that a hook or a policy refused, however it was spelt
 
 
 class Attempt(Struct, kw_only=True):
@@ -32,7 +35,7 @@ class Attempt(Struct, kw_only=True):
     started: float
     ended: float
     batch: int
-    kind: Kind
+    kind: CallKind
     tool: int
     identity: int
     target: int
@@ -68,20 +71,23 @@ class Repeats(Struct):
     in_batch: set[int] = set()
     echoes: bool = True
 
-    def add(self, call: Call, view: View) -> None:
-        if call.batch != self.batch:
-            self.streak.extend(call.clue, view.now, view.session.tokens_used)
-            self.batch, self.in_batch = call.batch, set()
-        if call.identity not in self.in_batch and (call.identity in self.rounds or len(self.rounds) < _LONGEST_CYCLE):
-            self.in_batch.add(call.identity)
-            self.rounds[call.identity] = self.rounds.get(call.identity, 0) + 1
-        self.echoes = self.echoes and call.echoes
+    def add(self, attempt: Attempt, echoes: bool, view: View) -> None:
+        identity = attempt.identity
+        if attempt.batch != self.batch:
+            _extended(self.streak, attempt, view)
+            self.batch, self.in_batch = attempt.batch, set()
+        if identity not in self.in_batch and (identity in self.rounds or len(self.rounds) < _LONGEST_CYCLE):
+            self.in_batch.add(identity)
+            self.rounds[identity] = self.rounds.get(identity, 0) + 1
+        self.echoes = self.echoes and echoes
         # Going through a row of calls a second time is ordinary work, however long the row.
         self.streak.weight = min(self.streak.count, 2 * max(self.rounds.values()) - 1)
 
     def signal(self) -> str:
         if self.echoes:
             return f"{plural(self.streak.count, 'call')} only echoed the agent's own words"
+        if refusals := self.rounds.get(_REFUSED):
+            return f"a hook or a policy refused {plural(refusals, 'call')}, with no progress between them"
         what = "one call" if len(self.rounds) == 1 else f"a cycle of {len(self.rounds)} calls"
         return f"{what} ran {max(self.rounds.values()) + 1:,} times with the same result"
 
@@ -98,16 +104,16 @@ class Attempts(Struct, dict=True):
     """Paced calls that keep giving one result."""
     since_poll: int = 0
 
-    def start_afresh(self, keep_errors_under: float = 0) -> None:
-        """A new request may need the same calls again. Errors that were met fewer times than this stay on record."""
-        self._forget({error for error, streak in self.errors.items() if streak.count >= keep_errors_under})
+    def start_afresh(self, keep_errors: bool) -> None:
+        """A new request may need the same calls again."""
+        self.errors = self.errors if keep_errors else {}
         self.recent = [attempt for attempt in self.recent if attempt.error in self.errors]
         self.failures = self.repeats = self.undoing = self.polling = None
         vars(self).clear()
 
-    def on_compaction(self, view: View) -> None:
+    def on_compaction(self) -> None:
         """What a compaction dropped has to be read again, but it ends no loop."""
-        if self.repeats and self.repeats.streak.weight < view.settings.states.erosion.urgent_attempts:
+        if self.repeats and not self.repeats.streak.is_entrenched:
             self.repeats = None
             vars(self).clear()
 
@@ -120,25 +126,25 @@ class Attempts(Struct, dict=True):
             batch=call.batch,
             kind=call.kind,
             tool=call.tool,
-            identity=call.identity,
-            target=call.target,
+            identity=_REFUSED if step.denied else call.identity,
+            target=0 if step.denied else call.target,
             words=call.words,
             error=step.error,
             error_clue=Clue(step.line, Excerpt(step.error_line)) if step.error else None,
-            paced=self._is_paced(step, repetition_asked),
+            paced=not step.denied and self._is_paced(step, repetition_asked),
         )
         self._age(step.at)
         if step.error:
             self._count_failure(attempt, view)
-            if call.written:  # a script that edits and then fails has changed something
+            if call.does(*CHANGING):  # a script that edits and then fails has changed something
                 self.failures = None
-        elif self.errors and not step.unfinished:
+        elif self.errors and not (step.unfinished or step.denied):
             self._count_success(attempt)
         if step.gain == "nothing":
             self._count_repeat(attempt, step, view)
-        elif self.repeats or self.polling:
-            self._count_gain(step, view)
-        if call.kind == "edit" and call.target and not step.error:
+        elif step.gain != "noted" and (self.repeats or self.polling):
+            self._count_gain(step)
+        if call.kind == "edit" and attempt.target and not step.error:
             self._count_edit(attempt, view)
         self.recent.append(attempt)
         vars(self).clear()
@@ -158,7 +164,7 @@ class Attempts(Struct, dict=True):
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:
         later = (other for other in self.recent if other.batch > attempt.batch)
-        return [other for other in later if not other.error and other.kind == "run"]
+        return [other for other in later if not other.error and other.kind == "run" and other.identity != _REFUSED]
 
     def _is_paced(self, step: Step, repetition_asked: bool) -> bool:
         """Whether the call is what waiting for something looks like."""
@@ -203,25 +209,21 @@ class Attempts(Struct, dict=True):
     def _count_success(self, success: Attempt) -> None:
         self.failures = None
         if overcome := {other.error for other in self.recent if other.error and success.is_retry_of(other)}:
-            self._forget(overcome)
+            self.recent = [attempt for attempt in self.recent if attempt.error not in overcome]
+            self.errors = {error: streak for error, streak in self.errors.items() if error not in overcome}
             self.repeats = None
-
-    def _forget(self, errors: set[int]) -> None:
-        if errors:
-            self.recent = [attempt for attempt in self.recent if attempt.error not in errors]
-            self.errors = {error: streak for error, streak in self.errors.items() if error not in errors}
 
     def _count_repeat(self, attempt: Attempt, step: Step, view: View) -> None:
         if not attempt.paced:
             self.repeats = self.repeats or Repeats(Streak(attempt.started, view.session.tokens_used))
-            self.repeats.add(step.call, view)
+            self.repeats.add(attempt, step.call.echoes, view)
         elif step.output or not step.call.wait_seconds:  # a bare sleep asks nothing
             self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
 
-    def _count_gain(self, step: Step, view: View) -> None:
+    def _count_gain(self, step: Step) -> None:
         moved = self.repeats and step.call.identity in self.repeats.rounds
         progress = Headway.GOOD if moved or step.gain == "edited" else Headway.SOME
-        if self.repeats and not self.repeats.streak.survives(progress, view.settings.states.erosion.urgent_attempts):
+        if self.repeats and not self.repeats.streak.survives(progress):
             self.repeats = None
         if self.polling:
             self.since_poll += 1
@@ -259,6 +261,7 @@ class Attempts(Struct, dict=True):
 
 
 def _extended(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
-    streak = streak or Streak(attempt.started, view.session.tokens_used)
-    streak.extend(attempt.clue, view.now, view.session.tokens_used)
+    streak = extended(streak, attempt.clue, view, since=attempt.started)
+    if streak.count == 2:  # no sooner, since redacting is dear
+        streak.trouble = f"{result_checksum(str((attempt.error_clue or attempt.clue).text)):08x}"
     return streak

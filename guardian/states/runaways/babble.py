@@ -8,8 +8,8 @@ from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
-from guardian.states.erosion import NOTABLE, finding_of
-from guardian.states.runaways.streak import Streak
+from guardian.states.erosion import NOTABLE, Erosion
+from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 
@@ -34,17 +34,15 @@ class BabbleTracker(Tracker):
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if len(reply.text) >= _MIN_CHARS and not self.repetition_asked and _is_babble(reply.text):
-            self.babble, self.chars = self.babble or Streak(view.now, view.session.tokens_used), len(reply.text)
-            self.babble.extend(
-                Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view.now, view.session.tokens_used
-            )
+            self.babble = extended(self.babble, Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view)
+            self.chars = len(reply.text)
         elif reply.text:
             self.babble = None
 
     def findings(self, view: View) -> Iterator[Finding]:
         if self.babble:
             signal = f"a reply of {self.chars:,} characters degenerated into repetition"
-            yield finding_of(Kind.BABBLE, self.babble, signal, NOTABLE)
+            yield self.babble.finding(Kind.BABBLE, signal, Erosion(NOTABLE).score())
 
 
 def _is_babble(text: str) -> bool:

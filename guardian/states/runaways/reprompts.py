@@ -12,9 +12,9 @@ from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
-from guardian.states.erosion import finding_of
+from guardian.states.erosion import Erosion
 from guardian.states.runaways.attempts import PACE_SECONDS
-from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
+from guardian.states.runaways.streak import CALM_SECONDS, Mark, Rounds
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -63,9 +63,8 @@ class Round(Struct):
 
 
 class RepromptTracker(Tracker):
-    idle: Streak | None = None
+    rounds: Rounds = field(default_factory=Rounds)
     round: Round | None = None
-    mark: Mark = field(default_factory=Mark)
     talk: Talk = field(default_factory=Talk)
     prompt: int = 0
     closed_at: float | None = None
@@ -83,10 +82,10 @@ class RepromptTracker(Tracker):
         if typed and not request.assent:
             self.repetition_asked, self.talk = asks_for_repetition(request.text), Talk()
         if typed or request.inherited or (rest or 0) >= self._calm_seconds or request.text.startswith(_REPORTS):
-            self.idle = None
+            self.rounds.idle = None
             return
-        if not self.idle:
-            self.mark = Mark.here(view)
+        if not self.rounds.idle:
+            self.rounds.start = Mark.here(view)
         self.round = Round(request.clue)
         self.talk.begin_turn()
         self.talk.hear(request.text)
@@ -105,10 +104,10 @@ class RepromptTracker(Tracker):
         self._judge(view)
 
     def findings(self, view: View) -> Iterator[Finding]:
-        if (idle := self.idle) and self.mark.work_since(view).headway is not Headway.GOOD:
+        if idle := self.rounds.standing(view):
             signal = f"{plural(idle.count, 'turn')} that no person started made no progress{idle.cost}"
             grave = idle.weight >= view.settings.states.erosion.urgent_attempts
-            yield finding_of(Kind.PROMPT_LOOP, idle, signal, int(idle.weight), grave)
+            yield idle.finding(Kind.PROMPT_LOOP, signal, Erosion(int(idle.weight)).score(), grave)
 
     @property
     def _calm_seconds(self) -> float:
@@ -118,7 +117,7 @@ class RepromptTracker(Tracker):
         ended, self.round = self.round, None
         if ended is None:
             return
-        work, talk = self.mark.work_since(view), self.talk
+        work, talk = self.rounds.work(view), self.talk
         if not (ended.replied or work.steps):  # a model that never answers is blocked, not looping
             return
         if talk.news:
@@ -128,6 +127,6 @@ class RepromptTracker(Tracker):
             headway = Headway.LITTLE
         if work.waited_seconds >= PACE_SECONDS:  # a turn that waits for something sets its own calm pace
             headway = Headway.SOME
-        start, self.mark = self.mark, Mark.here(view)
-        limit = view.settings.states.erosion.urgent_attempts
-        self.idle = continued(self.idle, headway, ended.clue, start, self.mark, limit)
+        end = Mark.here(view)
+        self.rounds.judge(headway, ended.clue, end)
+        self.rounds.start = end

@@ -14,9 +14,9 @@ from guardian.meaning.progress import Headway, Tally
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
-from guardian.states.erosion import finding_of
+from guardian.states.erosion import Erosion
 from guardian.states.relatives import Profile
-from guardian.states.runaways.streak import CALM_SECONDS, Mark, Streak, continued
+from guardian.states.runaways.streak import CALM_SECONDS, Mark, Rounds, Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
@@ -50,8 +50,7 @@ class RestartTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if idle := self._runaway(view):
             signal = f"{plural(idle.count, 'session')} in a row began with one prompt and made no progress{idle.cost}"
-            depth = int(idle.weight)
-            finding = finding_of(Kind.RESTART_LOOP, idle, signal, depth)
+            finding = idle.finding(Kind.RESTART_LOOP, signal, Erosion(int(idle.weight)).score())
             yield replace(finding, clues=finding.clues[-1:])  # the others stand in other transcripts
 
     def next_change(self, view: View) -> float | None:
@@ -96,15 +95,15 @@ def _unbroken(runs: list[Profile]) -> Iterator[Profile]:
 def _held_by(own: Profile, series: list[Profile], prompt: Clue, limit: int) -> Streak | None:
     """The streak at the end of a series, if this is the session in which it became a runaway."""
     seen: set[int] = set()
-    idle, holder, tokens = None, None, 0
+    rounds, holder, tokens = Rounds(), None, 0
     for run in series:
-        start, end = Mark(run.first_at, tokens), Mark(run.last_at, tokens + run.tokens_used)
-        idle, tokens = continued(idle, _headway(run, seen), prompt, start, end, limit), end.tokens
-        if idle is None:
+        rounds.start, tokens = Mark(run.first_at, tokens), tokens + run.tokens_used
+        rounds.judge(_headway(run, seen), prompt, Mark(run.last_at, tokens))
+        if rounds.idle is None:
             holder = None
-        elif holder is None and idle.weight >= limit and not run.working:
+        elif holder is None and rounds.idle.weight >= limit and not run.working:
             holder = run
-    return idle if holder is own else None
+    return rounds.idle if holder is own else None
 
 
 def _headway(run: Profile, seen: set[int]) -> Headway:

@@ -1,4 +1,7 @@
-"""Work in a row that got nowhere, at any scale, and what it has cost."""
+"""A runaway is work that repeats with nothing new. This counts it, whether in calls, turns, compactions or sessions.
+
+`meaning.progress` says what each round came to. Nothing here knows a threshold: those apply when a streak is assessed.
+"""
 
 from typing import Self
 
@@ -6,7 +9,9 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from guardian.meaning.progress import Headway, Tally
-from guardian.model.findings import Clue
+from guardian.model.findings import Clue, Finding
+from guardian.model.kinds import Kind
+from guardian.model.scores import Score
 from guardian.states.tracker import View
 from guardian.text.recent import keep_last
 from guardian.text.times import MINUTE, span
@@ -16,11 +21,11 @@ CALM_SECONDS = 2 * MINUTE
 
 _CLUES_KEPT = 3
 _LITTLE_WEIGHT = 0.25
-_RECOVERED = 4
+_ENTRENCHED, _RECOVERED = 5, 4
 
 
 class Mark(Struct, frozen=True):
-    """Where a stretch of work begins or ends."""
+    """Where a round begins or ends."""
 
     at: float = 0
     tokens: int = 0
@@ -30,12 +35,9 @@ class Mark(Struct, frozen=True):
     def here(cls, view: View) -> Self:
         return cls(view.now, view.session.tokens_used, replace(view.session.progress.tally))
 
-    def work_since(self, view: View) -> Tally:
-        return view.session.progress.tally.since(self.tally)
-
 
 class Streak(Struct):
-    """Calls, turns, spans or sessions without progress. It counts them all, however few are remembered."""
+    """Rounds without progress. It counts them all, however few are remembered."""
 
     since: float
     tokens_before: int
@@ -46,6 +48,8 @@ class Streak(Struct):
     tokens: int = 0
     clues: list[Clue] = []
     recovery: int = 0
+    trouble: str = ""
+    """What repeats, as a mute knows it."""
 
     def extend(self, clue: Clue, at: float, tokens_used: int, headway: Headway = Headway.NONE) -> None:
         self.count += 1
@@ -54,24 +58,60 @@ class Streak(Struct):
         self.recovery = max(0, self.recovery - 1)
         keep_last(self.clues, clue, _CLUES_KEPT)
 
-    def survives(self, progress: Headway, runaway_weight: int) -> bool:
-        """Any progress ends a short streak. A runaway takes an edit, or progress twice in a row or every other time."""
+    def survives(self, progress: Headway) -> bool:
+        """Any progress ends a short streak. A long one takes an edit, or progress at least every other time."""
         self.recovery += 2
-        return progress is not Headway.GOOD and self.weight >= runaway_weight and self.recovery < _RECOVERED
+        return progress is not Headway.GOOD and self.is_entrenched and self.recovery < _RECOVERED
+
+    @property
+    def is_entrenched(self) -> bool:
+        return self.weight >= _ENTRENCHED
 
     @property
     def cost(self) -> str:
         return cost(self.until - self.since, self.tokens)
 
+    def finding(self, kind: Kind, signal: str, score: Score, grave: bool = True, quoted: bool = True) -> Finding:
+        """If `quoted`, its last clue completes the signal."""
+        return Finding(
+            kind,
+            signal,
+            score,
+            subject=(self.clues[-1].text,) if quoted else (),
+            clues=tuple(self.clues),
+            grave=grave,
+            trouble=self.trouble,
+            since=self.since,
+            size=self.count,
+        )
 
-def continued(
-    streak: Streak | None, headway: Headway, clue: Clue, start: Mark, end: Mark, runaway_weight: int
-) -> Streak | None:
-    """The streak after one more stretch of work, if there still is one."""
-    if headway in (Headway.GOOD, Headway.SOME):
-        return streak if streak and streak.survives(headway, runaway_weight) else None
-    streak = streak or Streak(start.at, start.tokens)
-    streak.extend(clue, end.at, end.tokens, headway)
+
+class Rounds(Struct):
+    """Stretches of work, one after another, and the streak of idle ones at their end."""
+
+    start: Mark = field(default_factory=Mark)
+    idle: Streak | None = None
+
+    def work(self, view: View) -> Tally:
+        """In the round that is under way."""
+        return view.session.progress.tally.since(self.start.tally)
+
+    def judge(self, headway: Headway, clue: Clue, end: Mark) -> None:
+        if headway in (Headway.LITTLE, Headway.NONE):
+            self.idle = self.idle or Streak(self.start.at, self.start.tokens)
+            self.idle.extend(clue, end.at, end.tokens, headway)
+        elif self.idle and not self.idle.survives(headway):
+            self.idle = None
+
+    def standing(self, view: View) -> Streak | None:
+        """An edit ends it at once, before its round is over."""
+        return self.idle if self.idle and self.work(view).headway is not Headway.GOOD else None
+
+
+def extended(streak: Streak | None, clue: Clue, view: View, since: float | None = None) -> Streak:
+    """For rounds that are plainly idle, and end at this event."""
+    streak = streak or Streak(since or view.now, view.session.tokens_used)
+    streak.extend(clue, view.now, view.session.tokens_used)
     return streak
 
 
