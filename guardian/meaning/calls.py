@@ -8,6 +8,7 @@ from msgspec import Struct
 from guardian.events import ToolCall, ToolResult
 from guardian.meaning import git
 from guardian.meaning.actions import Action, CallKind
+from guardian.meaning.checking.probes import Probe, probes_in
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import BY_HAND, Run, Trace, Verb
 from guardian.meaning.notes import only_echoes, unstamped, work_in
@@ -20,7 +21,7 @@ from guardian.text.words import Words, checksum, keywords
 Gain = Literal["edited", "changed", "learned", "noted", "nothing"]
 """What a step brought: a new edit, some other new deed, a new sight, a note, or what it had brought before."""
 
-_INPUT_CHARS, _DEEDS_KEPT = 500, 40
+_INPUT_CHARS, _DEEDS_KEPT, _READS_KEPT = 500, 40, 10
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
@@ -87,6 +88,11 @@ class Call(Struct, frozen=True):
     """It only takes a note, reads its notes, or commits what was done before."""
     deeds: list[Trace] = []
     """All that it sets out to do, but for reading."""
+    reads: list[int] = []
+    """The keys of the files that it reads."""
+    probes: list[Probe] = []
+    number: int = 0
+    """Among the session's calls."""
     instant: bool = False
     """It is a script that should be over in a moment."""
 
@@ -132,7 +138,7 @@ class Step(Struct):
         return self.output.startswith(("File created", "Successfully created"))
 
 
-def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int) -> Call:
+def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int, number: int) -> Call:
     effects, echoes, work = action.effects, only_echoes(action), work_in(action)
     runs = effects.runs
     return Call(
@@ -157,6 +163,9 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int)
         echoes=echoes,
         keeps_books=bool(effects.deeds) and not work,
         deeds=[Trace.of(deed) for deed in effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
+        reads=[*map(checksum, effects.paths("read")[:_READS_KEPT])],
+        probes=probes_in(effects),
+        number=number,
         instant=effects.instant,
         delegates=call.tool in _DELEGATING,
         detaches=not _DETACHING.isdisjoint(action.fields),

@@ -225,8 +225,8 @@ class Conversation(Struct):
     def _call(self, event: events.ToolCall, line: int, at: float) -> CallMade:
         self._hear_model()
         action = read_action(event, self.root, self.cwd)
-        call = begin_call(event, action, line, at, self.batch)
         self.tool_calls += 1
+        call = begin_call(event, action, line, at, self.batch, self.tool_calls)
         self.chars += len(action.text)
         self.turn.begin(at)
         self.turn.expect(call)

@@ -36,7 +36,7 @@ _TEMPORARY = re.compile(r"(?:/private)?/(?:var/)?(?:tmp|folders)/[^*]|\$\{?\w*te
 _CACHE = re.compile(r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.pyc$|\.DS_Store$")
 _HERE, _HOME = re.compile(r"\A\$(?:PWD\b|\{PWD\}|\(pwd\))"), re.compile(r"\A\$(?:HOME\b|\{HOME\})")
 _NO_CODE = re.compile(
-    r"\.(?:md|mdx|markdown|rst|adoc|org|txt|log|out|png|jpe?g|gif|pdf)$"
+    r"\.(?:md|mdx|markdown|rst|adoc|org|txt|log|out|png|jpe?g|gif|pdf|pid|bak|orig|tmp)$|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
     r"|(?:^|/)(?:LICEN[CS]E|NOTICE|README|CHANGELOG|AUTHORS|TODO|\.gitignore)$|^\.git/",
     re.IGNORECASE,
 )

@@ -56,6 +56,11 @@ class Request(Struct, frozen=True):
         return self.speaker == "person"
 
     @property
+    def resumes(self) -> bool:
+        """A Stop hook or a notice from background work, with which the turn goes on."""
+        return self.speaker == "harness" and self.assent
+
+    @property
     def clue(self) -> Clue:
         return Clue(self.line, Excerpt(self.text))
 

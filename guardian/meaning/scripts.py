@@ -18,6 +18,10 @@ _CACHED_CHARS, _MAX_DEEDS = 1000, 100
 _FILE_VERBS = frozenset(get_args(FileVerb))
 _PATH = re.compile(r"[\w~$@./-]*[./][\w@./*-]*\w[\w/*]*")
 _SUBSTITUTION = re.compile(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
+_GENERATED = re.compile(
+    r"(?:^|/)(?:node_modules|dist|build|out|target|\.?coverage|htmlcov|\.?venv|\.(?:next|nuxt|turbo|cache|tox|gradle)"
+    r"|DerivedData|\.?te?mp|[^/]*\.egg-info|test-results|playwright-report)(?:/|$)"
+)
 _SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _INSTANT = frozenset([*git.PROGRAMS, "mkdir", "rmdir", "touch", "rm", "mv", "ln", "chmod"])
 _DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 mongosh mongo redis-cli clickhouse-client duckdb".split())
@@ -77,7 +81,10 @@ def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, orde
         elif found.verb not in _FILE_VERBS:
             yield Deed(found.verb, found.target, locate("", folder, cwd)[1], order)
         elif not found.target.startswith("/dev/"):
-            yield Deed(found.verb, *locate(found.target, folder, cwd), order, found.appends)
+            path, place = locate(found.target, folder, cwd)
+            if found.verb in ("delete", "clean") and place == "project" and _GENERATED.search(path):
+                place = "scratch"
+            yield Deed(found.verb, path, place, order, found.appends)
 
 
 def _of_program(run: Run, feeder: Run | None) -> Finds:
