@@ -3,19 +3,26 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guardian import events
 from guardian.formats.base import Events, Record
 from guardian.formats.codex_scripts import ScriptCall, calls_in
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, shown_of, text_of
 from guardian.model.advice import TAG
+from guardian.text.recent import keep_last, put_last
 from guardian.text.words import checksum
 
 ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
 _SCRIPT = "exec"
-_SHELL = "exec_command"
+_SHELL, _POLL = "exec_command", "write_stdin"
+_MAX_RUNNING = 20
 _HEADER = re.compile(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
+_RUNNING = re.compile(r'(?:^Process running with session ID |"session_id": ?)(\d+)', re.MULTILINE)
+_REJECTED = re.compile(
+    r"(?:Script error:\n)?\w+ failed.{0,4000}?\bRejected\((?P<by_user>\W*rejected by user)?", re.DOTALL
+)
 _REFUSED = re.compile(
     r"\w+ (?:verification )?failed|failed to parse function|unsupported call|execution error"
     rf"|(?:Command|Tool call) blocked by|(?:patch|exec command) rejected: |approval policy is|{re.escape(TAG)}"
@@ -38,6 +45,12 @@ class Calls(Struct):
     scripts: list[str] = []
     announced: list[Announced] = []
     script_has_items: bool = False
+    running: dict[str, str] = {}
+    """The direct calls that have outlasted their yield time, by the session id that Codex gave each."""
+    polls: dict[str, str] = {}
+    """The session id that each poll asks after."""
+    awaited: list[Announced] = []
+    """The commands that have outlasted their script. Each runs under its own id, until its item comes."""
 
     def on_call(self, item: Record) -> Events:
         call, name = name_of(item.get("call_id")), name_of(item.get("name"))
@@ -48,30 +61,53 @@ class Calls(Struct):
         if (space := name_of(item.get("namespace"))).startswith("mcp__"):
             name = f"{space.removesuffix('__')}__{name}"
         given = item.get("arguments", item.get("input", item.get("action")))
-        yield events.ToolCall(call, name or "shell", embedded(given))
+        yield self._made(call, name or "shell", embedded(given))
 
     def on_output(self, item: Record) -> Events:
         call, output = name_of(item.get("call_id")), item.get("output")
-        return self._script_ended(call, output) if call in self.scripts else [_result(call, output_of(output))]
+        if call in self.scripts:
+            return self._script_ended(call, output)
+        return [self._joined(_result(call, output_of(output)))]
 
     def on_item(self, item: Record) -> Events:
         """Only its item shows whether a script's call, or any call to an MCP server, has failed."""
         call, kind = name_of(item.get("id")), item["type"]
-        if item.get("source") == "user_shell" or (call in self.direct and kind != "McpToolCall"):
-            return
-        if call not in self.direct:
-            self.script_has_items = True
-            if kind == "CommandExecution":
-                self.itemised = True
-            made = _call_of(item)
-            if announced := next((one for one in self.announced if one.key == _key(made)), None):
-                self.announced.remove(announced)
-                call = announced.id
-            else:
-                yield events.ToolCall(call, *made)
         code, status = code_of(item.get("exit_code")), item.get("status")
         failed = status == "failed" or bool((item.get("result") or {}).get("isError"))
-        yield events.ToolResult(call, _output_of(item), failed, code, cancelled=status == "declined" or code == -1)
+        result = events.ToolResult(call, _output_of(item), failed, code, cancelled=status == "declined" or code == -1)
+        if handle := next((handle for handle, started in self.running.items() if started == call), None):
+            self.running[handle] = ""  # a poll may yet repeat its end
+            yield replace(result, id="", ends=handle)
+        elif call in self.direct:
+            yield from [result] if kind == "McpToolCall" else []
+        elif item.get("source") != "user_shell":
+            self.itemised = self.itemised or kind == "CommandExecution"
+            yield from self._scripted(_call_of(item), result)
+
+    def _scripted(self, made: ScriptCall, result: events.ToolResult) -> Events:
+        if late := _take(self.awaited, made):
+            yield replace(result, id="", ends=late.id)
+            return
+        self.script_has_items = True
+        if announced := _take(self.announced, made):
+            yield replace(result, id=announced.id)
+        else:
+            yield events.ToolCall(result.id, *made)
+            yield result
+
+    def _made(self, call: str, tool: str, given: object) -> events.ToolCall:
+        if tool == _POLL and isinstance(given, dict):
+            put_last(self.polls, call, str(given.get("session_id"))[:20], _MAX_RUNNING)
+        return events.ToolCall(call, tool, given)
+
+    def _joined(self, result: events.ToolResult) -> events.ToolResult:
+        """A poll that sees a command end gives that command its result."""
+        handle = self.polls.pop(result.id, None)
+        if handle is None and result.running_as:
+            put_last(self.running, result.running_as, result.id, _MAX_RUNNING)
+        elif handle in self.running and result.exit_code is not None:
+            return replace(result, ends=handle) if self.running.pop(handle) else events.ToolResult(result.id)
+        return result
 
     def _script(self, script: str, text: str) -> Events:
         remember(self.scripts, script, 20)
@@ -84,7 +120,7 @@ class Calls(Struct):
         for n, call in enumerate(calls):
             if call.input is not None:
                 self.announced.append(Announced(f"{script}.{n}", script, _key(call)))
-                yield events.ToolCall(f"{script}.{n}", *call)
+                yield self._made(f"{script}.{n}", *call)
 
     def _script_ended(self, script: str, output: object) -> Events:
         calls = [one for one in self.announced if one.script == script]
@@ -97,9 +133,15 @@ class Calls(Struct):
         else:
             shares = printed if len(printed) == len(calls) else ["\n".join(printed)] * len(calls)
             for call, share in zip(calls, shares, strict=True):
-                # Without its item, it never ran or is running still. In that case the item will tell of it.
-                unfinished = heading.startswith("aborted") or (self.itemised and bool(call.key))
-                yield events.ToolResult(call.id, cancelled=True) if unfinished else self._printed(call, share)
+                if heading.startswith("aborted"):
+                    yield events.ToolResult(call.id, cancelled=True)
+                elif not (self.itemised and call.key):
+                    yield self._printed(call, share)
+                elif (len(calls) == 1 and not self.script_has_items) or _RUNNING.search(share):
+                    keep_last(self.awaited, call, _MAX_RUNNING)
+                    yield events.ToolResult(call.id, _result(call.id, share).output, running_as=call.id)
+                else:  # it may never have run. If it has, its item will tell of it as of a new call
+                    yield events.ToolResult(call.id, cancelled=True)
         yield events.Busy(False)
 
     def _script_failed(self, script: str, calls: list[Announced], printed: list[str]) -> Events:
@@ -113,12 +155,19 @@ class Calls(Struct):
             if n < threw:
                 yield self._printed(call, before[n])
             else:
-                yield events.ToolResult(call.id, error, is_error=True, cancelled=n > threw)
+                rejection = _rejection(call.id, error) if n == threw else None
+                yield rejection or events.ToolResult(call.id, error, is_error=True, cancelled=n > threw)
 
     def _printed(self, call: Announced, text: str) -> events.ToolResult:
         result = _result(call.id, text)
         # A poll repeats the exit status of a command, whose own item has it too.
-        return events.ToolResult(call.id, result.output) if self.itemised else result
+        return events.ToolResult(call.id, result.output) if self.itemised else self._joined(result)
+
+
+def _take(calls: list[Announced], made: ScriptCall) -> Announced | None:
+    if found := next((call for call in calls if call.key == _key(made)), None):
+        calls.remove(found)
+    return found
 
 
 def _key(call: ScriptCall) -> int:
@@ -153,9 +202,22 @@ def _result(call: str, output: str) -> events.ToolResult:
     wrapped = embedded(output) if output.startswith(('{"output"', '{"chunk_id"', '{"exit_code"')) else None
     if isinstance(wrapped, dict):
         code = code_of((wrapped.get("metadata") or wrapped).get("exit_code"))
-        return events.ToolResult(call, output_of(wrapped.get("output")), exit_code=code)
+        handle = str(wrapped.get("session_id") or "")[:20] if code is None else ""
+        return events.ToolResult(call, output_of(wrapped.get("output")), exit_code=code, running_as=handle)
     if header := _HEADER.match(output, 0, 20_000):
-        status = _EXIT.search(header[0])
-        return events.ToolResult(call, output[header.end() :], exit_code=int(status[1]) if status else None)
+        status, running = _EXIT.search(header[0]), _RUNNING.search(header[0])
+        code, handle = int(status[1]) if status else None, running[1] if running else ""
+        return events.ToolResult(call, output[header.end() :], exit_code=code, running_as=handle)
+    if rejection := _rejection(call, output):
+        return rejection
     cancelled = "aborted by user" in output[:200] or "rejected by user" in output[:200]
     return events.ToolResult(call, output, bool(_REFUSED.match(output)), cancelled=cancelled)
+
+
+def _rejection(call: str, output: str) -> events.ToolResult | None:
+    """Of a command that the policy or the user did not let start."""
+    if not (rejected := _REJECTED.match(output)):
+        return None
+    if rejected["by_user"]:
+        return events.ToolResult(call, "exec command rejected by user", is_error=True, cancelled=True)
+    return events.ToolResult(call, output, is_error=True, denied=True)
