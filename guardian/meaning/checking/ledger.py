@@ -1,0 +1,196 @@
+"""When the code last changed, and how each check has come out since the turn in which it did."""
+
+import re
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from guardian.meaning.checking.probes import Probe
+from guardian.meaning.checking.results import Status, read_results
+from guardian.meaning.checking.signs import CheckKind
+from guardian.meaning.effects import CHANGING, Trace, locate
+from guardian.meaning.prompts import Request
+from guardian.model.findings import Clue
+from guardian.text.excerpt import Excerpt
+from guardian.text.recent import keep_last, put_last
+from guardian.text.words import checksum
+
+if TYPE_CHECKING:
+    from guardian.meaning.calls import Call, Step
+
+Moment = tuple[float, int, int]
+"""A call's time and number, and a run's place within it."""
+NEVER: Moment = (0, 0, 0)
+
+_MAX_RUNS, _MAX_LOGS, _MAX_TURNS, _MAX_MADE = 24, 8, 20, 50
+_KILLED_EXITS = (124, 137, 143)
+_BACKGROUND_LOG = re.compile(r"Output is being written to: (\S+\w)")
+
+
+class CheckRun(Struct, frozen=True):
+    kind: CheckKind
+    passed: bool
+    moment: Moment
+    """When it began, since it shows nothing of a change made while it ran."""
+    probe: Probe
+    clues: tuple[Clue, ...] = ()
+    """Its command, and the line of its output that says most. A subagent's run is shared without them."""
+
+    @property
+    def at(self) -> float:
+        return self.moment[0]
+
+    @property
+    def command(self) -> Clue:
+        return self.clues[0]
+
+    @property
+    def result(self) -> Clue:
+        return self.clues[1]
+
+    def replaces(self, earlier: "CheckRun") -> bool:
+        """Whether nothing is left to learn from the earlier run."""
+        own, other = self.probe, earlier.probe
+        if own.command == other.command:
+            return self.kind == earlier.kind or (self.passed and self.kind == "checks")
+        if not self.passed or self.kind != earlier.kind or (self.kind == "checks" and not (own.hook or other.hook)):
+            return False
+        same_ecosystem = own.ecosystem == other.ecosystem or not (own.ecosystem and other.ecosystem)
+        # A project's task may start any tool. But one linter does not stand for a task that may start several.
+        by_task = self.kind != "tests" and (not own.tool or (not other.tool and self.kind != "lint"))
+        return same_ecosystem and (own.tool == other.tool or by_task) and own.scope.covers(other.scope)
+
+
+class Launch(Struct, frozen=True):
+    """Checks that one call has started."""
+
+    moment: Moment
+    probes: list[Probe]
+    command: Clue
+
+    def read(self, output: str, status: Status, line: int, reader: "Call") -> list[CheckRun]:
+        runs = []
+        for probe, kind, passed, said in read_results(self.probes, output, status):
+            clues = self.command, Clue(line, Excerpt(reader.secrets.mask(said)))
+            runs.append(CheckRun(kind, passed, (*self.moment[:2], probe.order), probe, clues))
+        return runs
+
+
+class Ledger(Struct):
+    turns: list[Moment] = []
+    """When the latest ones began."""
+    since: Moment = NEVER
+    """The start of the last turn that changed code."""
+    changed: Moment = NEVER
+    pushed: Moment = NEVER
+    runs: list[CheckRun] = []
+    delegated: Clue | None = None
+    """The last call that started a subagent."""
+    logs: dict[int, Launch] = {}
+    """Checks that have shown no result, by the file that takes their output."""
+    made: list[int] = []
+    """The files that this turn has added, which it may take away again without changing anything."""
+    stashed: bool = False
+    """The work is put aside, so checks say nothing of it."""
+
+    @property
+    def turn(self) -> Moment:
+        return self.turns[-1] if self.turns else NEVER
+
+    @property
+    def tests_fail(self) -> bool:
+        return any(run.kind == "tests" and not run.passed for run in self.runs)
+
+    def on_request(self, request: Request, calls: int) -> None:
+        """`calls` have been made before it."""
+        if not request.resumes:
+            keep_last(self.turns, (request.at, calls + 1, 0), _MAX_TURNS)
+            self.made, self.stashed = [], False
+
+    def on_detached(self, call: "Call", output: str, line: int, root: str | None) -> None:
+        """A call that runs on may have failed already, but has not passed yet."""
+        if call.delegates:
+            self.delegated = call.clue
+        if call.probes:
+            launch = Launch(moment_of(call), call.probes, call.clue)
+            self._record([run for run in launch.read(output, "unknown", line, call) if not run.passed])
+            if log := _BACKGROUND_LOG.search(output):
+                put_last(self.logs, checksum(locate(log[1], "", root)[0]), launch, _MAX_LOGS)
+
+    def on_step(self, step: "Step") -> list[CheckRun]:
+        """Returns the checks whose result it shows."""
+        call = step.call
+        if call.delegates:
+            self.delegated = call.clue
+        if step.cancelled or not (call.deeds or call.probes or self.logs):
+            return []
+        probes = [probe for probe in call.probes if self._bears_on_the_work(probe, call)]
+        for deed in call.deeds:
+            self._follow(deed, step)
+        runs = self._read(Launch(moment_of(call), probes, call.clue), step) if probes else []
+        for log in call.reads if not runs else ():
+            runs += self.logs[log].read(step.output, "unknown", step.line, call) if log in self.logs else []
+        self._record(runs)
+        return runs
+
+    def _bears_on_the_work(self, probe: Probe, call: "Call") -> bool:
+        verbs = [deed.verb for deed in call.deeds if deed.order < probe.order]
+        moves = [verb == "stash" for verb in verbs if verb in ("stash", "unstash")]
+        is_aside = moves[-1] if moves else self.stashed
+        return not is_aside and (not probe.lookup or self.pushed > NEVER or "push" in verbs)
+
+    def _follow(self, deed: Trace, step: "Step") -> None:
+        if deed.verb in ("stash", "unstash"):
+            self.stashed = deed.verb == "stash"
+        elif deed.verb == "push":
+            self.pushed = moment_of(step.call, deed.order)
+        elif self._changes_code(deed, step):
+            if deed.verb == "create" or step.created_file:
+                keep_last(self.made, deed.key, _MAX_MADE)
+            self.changed, self.stashed = max(self.changed, moment_of(step.call, deed.order)), False
+            if self.since < self.turn <= self.changed:
+                self.since = self.turn
+                self.runs = [run for run in self.runs if run.moment >= self.since]
+
+    def _changes_code(self, deed: Trace, step: "Step") -> bool:
+        """A script that fails has often made its edits first. A failed edit has made none."""
+        if deed.verb not in (*CHANGING, "revert") or not deed.is_code or (step.failed and step.call.kind == "edit"):
+            return False
+        is_log = any(probe.log == deed.key for probe in step.call.probes if probe.log) or deed.key in self.logs
+        return not (is_log or (deed.verb == "delete" and deed.key in self.made))
+
+    def _read(self, launch: Launch, step: "Step") -> list[CheckRun]:
+        status: Status = "unknown" if step.exit_code in _KILLED_EXITS else "failed" if step.failed else "succeeded"
+        runs = launch.read(step.output, status, step.line, step.call)
+        if runs:
+            self.logs = {key: one for key, one in self.logs.items() if one.moment != launch.moment}
+        for probe in launch.probes:
+            if probe.log and all(run.probe != probe for run in runs):
+                put_last(self.logs, probe.log, Launch(launch.moment, [probe], launch.command), _MAX_LOGS)
+            if probe.hook and not probe.hidden and status == "succeeded" and not step.call.does("skip_hooks"):
+                # Many hooks pass without a word.
+                self.runs = [run for run in self.runs if run.passed or run.probe.hook != probe.hook]
+        return runs
+
+    def _record(self, runs: list[CheckRun]) -> None:
+        if not runs:
+            return
+        self.runs = standing_runs([*self.runs, *runs])
+        if NEVER < self.pushed < self.changed:  # CI has not seen the last change
+            self.runs = [
+                run for run in self.runs if not (run.kind == "ci" and run.passed and run.moment > self.changed)
+            ]
+        while len(self.runs) > _MAX_RUNS:
+            self.runs.remove(next((run for run in self.runs[:-1] if run.passed), self.runs[0]))
+
+
+def moment_of(call: "Call", order: int = 0) -> Moment:
+    return call.at, call.number, order
+
+
+def standing_runs(runs: Iterable[CheckRun]) -> list[CheckRun]:
+    """Those that no later one has replaced, oldest first."""
+    ordered = sorted(runs, key=attrgetter("moment"))
+    return [run for n, run in enumerate(ordered, 1) if not any(later.replaces(run) for later in ordered[n:])]
