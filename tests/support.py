@@ -23,7 +23,8 @@ from guardian.engine.monitor import Monitor
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.states.context import Context
-from guardian.store.database import Store, make_private
+from guardian.store.database import Store
+from guardian.store.folder import claim
 from guardian.store.logs import Log
 from guardian.store.seal import Seal
 
@@ -102,7 +103,7 @@ class Watch:
 
     def __init__(self, home, now=None, **settings):
         self.home, self.settings, self.now = home, configure(home, **settings), now or time.time()
-        make_private(state_folder(self.settings))
+        claim(self.settings)
         self.store, self.woken = None, []
         self.restart()
 

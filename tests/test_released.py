@@ -13,9 +13,10 @@ import pytest
 from guardian import config
 from guardian.errors import UserError
 from guardian.hook import lock
+from guardian.model.answers import Answered
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.store.database import OutdatedDaemonError, Store
-from guardian.store.logs import NAMES, Log
+from guardian.store.logs import Log
 from guardian.store.overview import Overview
 from tests.support import ROOT, SCRIPTS, logged
 
@@ -31,8 +32,9 @@ def release(request, home, monkeypatch):
 
 def test_its_configuration_and_every_line_of_its_logs_can_be_read(release):
     assert config.load(release / "defaults.yaml").enabled
-    for name, kind in zip(NAMES, (Alert, Report, Nudge), strict=True):
-        log = Log(release / "state", name)
+    kinds = {"alerts": Alert, "checks": Report, "nudges": Nudge, "answers": Answered}
+    for path in release.glob("state/*.jsonl"):
+        log, kind = Log(path.parent, path.stem), kinds[path.stem]
         assert len(list(log.records(kind))) == len(log.path.read_text().splitlines()) > 0
 
 

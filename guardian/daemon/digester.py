@@ -124,9 +124,9 @@ def _failure(job: DigestJob, why: str) -> Written:
 def queue_digest(written: Written, job: DigestJob, settings: Settings, store: Store, now: float) -> None:
     for channel in settings.alerts.channels:
         if channel.enabled and (channel.name in job.channels if job.channels else channel.type != "alertmanager"):
-            excerpts = settings.privacy.excerpts and channel.excerpts is not False
-            text = written.text if excerpts else written.text_without_excerpts
-            outbox.add(store, channel.name, outbox.Item(digest=(written.title, text), excerpts=excerpts), now)
+            bare = written.title, written.text_without_excerpts
+            full = (written.title, written.text) if settings.privacy.excerpts else bare
+            outbox.add_digest(store, channel.name, full, bare, now)
 
 
 def write_digest(job: DigestJob, settings: Settings, since: float, now: float) -> Written:

@@ -211,15 +211,6 @@ def _stat(path: str) -> os.stat_result | None:
         return None
 
 
-def make_private(folder: Path) -> None:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not any(folder.iterdir()):  # one that holds other things is not Guardian's to close
-            folder.chmod(0o700)
-    except OSError as error:
-        raise UserError(f"{folder}: {reason(error)}. Set `state_dir` to a folder that you can write.") from None
-
-
 def set_aside(folder: Path) -> Path:
     """Keep the last damaged store for inspection, and make room for a new one."""
     for suffix in ("-wal", "-shm"):
