@@ -156,7 +156,7 @@ def test_stop_pulls_and_releases_the_brake_by_hand_in_each_agents_shape(home, da
     configure(home)
     daemon.start()
     session = until(lambda: logged(home, "checks"))[0]["session"]
-    assert "may not stop" in guardian("stop", session).out
+    assert "will not stop: its hook is not installed" in guardian("stop", session).out
     assert "Released" in guardian("stop", session, "--clear").out
     assert hook(event, session, **LIST) is None
     assert "stops at its next call" in guardian("stop", session).out

@@ -6,7 +6,7 @@ from guardian.cli.options import settings_of
 from guardian.errors import UserError
 from guardian.hook import line
 from guardian.hook.mailbox import BRAKES, Mailbox
-from guardian.install.hooks import AgentSettings
+from guardian.install.hooks import why_it_cannot_stop
 from guardian.model.paths import state_folder
 
 _AGENTS = ("claude-code", "codex", "gemini-cli")
@@ -35,11 +35,9 @@ def run(options: Namespace) -> int:
         print(f"Released session {name}." if json.loads(answer)["was_on"] else f"Session {name} was not stopped.")
         return 0
     if Mailbox(folder, name).holds(BRAKES):
-        print(
-            f"Session {name} stops at its next call; a command that is running goes on. Your next prompt releases it."
-        )
-        return 0
-    print(f"The brake is on, but session {name} may not stop: its hook has never been run before a call.")
-    if not AgentSettings(session.format).is_current(state_folder(settings)):
-        print(f"Interrupt it in its terminal. `guardian hook install {session.format}` lets later sessions be stopped.")
+        print(f"Session {name} stops at its next call; a running command goes on. Your next prompt releases it.")
+    elif why := why_it_cannot_stop(session.format, state_folder(settings)):
+        print(f"Session {name} will not stop: {why}. Interrupt it in its terminal.")
+    else:
+        print(f"The brake is on, but session {name} may not stop: its hook has yet to be run before a call.")
     return 0

@@ -11,7 +11,6 @@ SOCKET = f"{own.FOLDER}/hook.sock"
 BRAKING, ANSWERING = f"{own.FOLDER}/braking", f"{own.FOLDER}/answering"
 """Files that exist while the brake is enabled for any folder, and while any channel takes answers.
 Without them the hook has nothing to ask."""
-ARMED = BRAKING
 MAX_BYTES = 4 << 20
 PATIENCE_SECONDS = 3
 HOLD_ON = b"\n"
