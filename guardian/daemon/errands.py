@@ -16,14 +16,14 @@ log = structlog.get_logger()
 
 class Errands:
     def __init__(self, ring: Callable[[], None]) -> None:
-        self._ring = ring
+        self.ring = ring
         self._waiting: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
 
     def ask(self, work: Callable[[], T], patience_seconds: float) -> T:
         """Raises what the work raises, or TimeoutError. Work that has not begun by then is never done."""
         result: Future[T] = Future()
         self._waiting.put((work, result))
-        self._ring()
+        self.ring()
         try:
             return result.result(patience_seconds)
         finally:

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from socket import socket
+from typing import TYPE_CHECKING
 
 import msgspec
 import structlog
 
 from guardian.daemon.digester import Digester
-from guardian.daemon.dispatcher import Dispatcher
+from guardian.daemon.dispatcher import Dispatcher, Sends
 from guardian.daemon.errands import Errands
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.line import HookLine
@@ -23,14 +24,18 @@ from guardian.engine.monitor import Monitor
 from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
 from guardian.hook import line
+from guardian.model.answers import Posting
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
-from guardian.model.settings import Check, Settings
+from guardian.model.settings import Channel, Check, Settings
 from guardian.store import outbox
 from guardian.store.database import Store
 from guardian.store.health import Health, Rebuilding
 from guardian.text.excerpt import label
 from guardian.text.times import HOUR
+
+if TYPE_CHECKING:
+    from guardian.daemon.phone import Phone
 
 _POLL_SECONDS = 2
 _MAX_PROBLEMS = 20
@@ -40,23 +45,30 @@ log = structlog.get_logger()
 
 class Runtime(ExitStack):
     def __init__(
-        self, settings: Settings, inbox: Inbox, pulse: Pulse, on_alert: Callable[[Alert], None], awake_at: float = 0
+        self,
+        settings: Settings,
+        inbox: Inbox,
+        pulse: Pulse,
+        on_alert: Callable[[Alert], None],
+        awake_at: float = 0,
+        sends: Sends | None = None,
     ) -> None:
         super().__init__()
-        self.settings, self._inbox, self._pulse = settings, inbox, pulse
+        self.settings, self._inbox, self._pulse, self._on_alert = settings, inbox, pulse, on_alert
         self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled), ""
         self._problems: dict[str, str] = {}
         self._upkeep, self._beats = Timer(), Timer()
         self._watcher: Watcher | None = None
         self._schedules: Schedules | None = None
+        self._phone: Phone | None = None
         self._errands = Errands(inbox.hurry)
         self._reading = False
         with ExitStack() as undo:
             self._store = undo.enter_context(Store(state_folder(settings), for_daemon=True))
             self._store.verify()
             self._pings = Pings(settings)
-            self._monitor = Monitor(settings, self._store, on_alert, self._pings.wake, awake_at)
-            self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring)
+            self._monitor = Monitor(settings, self._store, self._announce, self._pings.wake, awake_at)
+            self._dispatcher = Dispatcher(settings.alerts, self._store, inbox.ring, self._posting_for, sends)
             self._digester = Digester(settings, self._store, time.time())
             undo.callback(self._digester.stop)
             self.push(undo.pop_all())
@@ -87,6 +99,7 @@ class Runtime(ExitStack):
             return
         self.callback(self._dispatcher.settle, 2)
         self._schedules = Schedules(self.settings.checks, time.time())
+        self._open_phone()
         self._open_line()
         if self.settings.watch.enabled:
             self._watcher = Watcher(self._monitor.listing, self._inbox)
@@ -104,6 +117,8 @@ class Runtime(ExitStack):
             if self._watcher:
                 moments.append(self._watcher.look(paths, now))
             self._errands.run()
+            if self._phone:
+                self._phone.step(now)
             for check in self._schedules.take_due(now) if self._schedules else ():
                 self._run(check, now)
             self._digester.step(now)
@@ -140,8 +155,24 @@ class Runtime(ExitStack):
             self._start_reading(now)
         self._monitor.request(check, now)
 
+    def _open_phone(self) -> None:
+        if answering := [channel for channel in self.settings.alerts.channels if channel.enabled and channel.answers]:
+            from guardian.daemon.phone import Phone  # heavy, and off by default
+
+            self._phone = Phone(self.settings, answering, self._store, self._monitor, self._errands)
+            self.callback(self._phone.close)
+
+    def _announce(self, alert: Alert) -> None:
+        self._on_alert(alert)
+        if self._phone:
+            self._phone.switchboard.notice(alert)
+
+    def _posting_for(self, channel: Channel, alert: Alert) -> Posting | None:
+        return self._phone.switchboard.posting_for(channel, alert) if self._phone else None
+
     def _open_line(self) -> None:
-        armed = [line.BRAKING] if self.settings.brakes_anywhere else []
+        needs = {line.BRAKING: self.settings.brakes_anywhere, line.ANSWERING: bool(self._phone)}
+        armed = [name for name, is_needed in needs.items() if is_needed]
         try:
             self.callback(HookLine(state_folder(self.settings), armed, self._attend).close)
         except OSError as error:
@@ -149,7 +180,9 @@ class Runtime(ExitStack):
                 self._problems["hook"] = f"its socket cannot be made in the state folder ({reason(error)})"
 
     def _attend(self, question: Question, hook: socket) -> None:
-        if answer := self._errands.ask(lambda: self._monitor.consult(question, time.time()), line.PATIENCE_SECONDS):
+        if self._phone and question.hook_event_name == "PermissionRequest":
+            self._phone.claude.hold(question, hook)
+        elif answer := self._errands.ask(lambda: self._monitor.consult(question, time.time()), line.PATIENCE_SECONDS):
             hook.sendall(msgspec.json.encode(answer))
 
     def _serve_metrics(self, address: tuple[str, int]) -> None:

@@ -1,0 +1,78 @@
+"""What can be done with an agent, whichever client runs it, and the words for how it went."""
+
+import time
+from collections.abc import Callable
+from typing import Literal, NamedTuple, Protocol, TypeVar
+
+from guardian.model.answers import Result
+from guardian.model.asks import Ask
+from guardian.model.reports import Alert
+
+T = TypeVar("T")
+Decision = Literal["allow", "deny", "stop"] | tuple[str, ...]
+"""A tuple holds an answer to each of a dialog's questions."""
+CONFIRM_SECONDS = 5.0
+"""How long an agent has to show what became of an answer."""
+
+
+class Outcome(NamedTuple):
+    result: Result
+    told: str
+
+
+GONE = Outcome("too_late", "Too late: it was answered at the desk, or the agent has gone. Nothing was done.")
+DESK_ALLOWED = Outcome("too_late", "Too late: it was allowed at the desk, so the call ran.")
+DESK_DENIED = Outcome("too_late", "Too late: it was denied at the desk, so the call did not run.")
+UNCONFIRMED = Outcome("unconfirmed", "Passed on, but the agent has not confirmed it. Look at the desk.")
+DELIVERED = Outcome("done", "Delivered: the agent has your reply.")
+STOPPED = Outcome("done", "Stopped: its turn has ended.")
+
+
+def taken(decision: Decision) -> Outcome:
+    """The agent has shown that it acted on this decision."""
+    if isinstance(decision, tuple):
+        return Outcome("done", "Answered: the agent goes on.")
+    return STOPPED if decision == "stop" else Outcome("done", "Allowed." if decision == "allow" else "Denied.")
+
+
+class Dialog(Protocol):
+    """One open prompt, for one exact call."""
+
+    ask: Ask
+
+    def answer(self, decision: Decision) -> Outcome:
+        """It looks first whether the prompt still stands, and afterwards at what the agent did."""
+
+
+class Client:
+    """The way to one kind of agent. This one has none. Any call may take seconds, and raise if the agent has gone."""
+
+    why_no_dialog = "This agent can be answered only at the desk."
+    caveat = ""
+    """What the user must know before replying in words."""
+
+    def dialogs(self, alert: Alert) -> list[Dialog]:
+        """Those that are open in the alert's session, newest first."""
+        return []
+
+    def why_no_words(self, alert: Alert) -> str:
+        """Empty if a reply in words can reach it."""
+        return self.why_no_dialog
+
+    def tell(self, alert: Alert, text: str) -> Outcome:
+        return GONE
+
+    def can_interrupt(self, alert: Alert) -> bool:
+        return False
+
+    def interrupt(self, alert: Alert) -> bool:
+        """Whether a turn was running, and has ended."""
+        return False
+
+
+def wait_for(sign: Callable[[], T], seconds: float) -> T:
+    """The first true value that it gives, or the last."""
+    deadline, pause = time.monotonic() + seconds, 0.005
+    while not (value := sign()) and time.monotonic() < deadline:
+        time.sleep(pause := min(2 * pause, 0.2))
+    return value

@@ -1,0 +1,217 @@
+"""Codex: its daemon's socket, which repeats a thread's open requests to whoever joins it, and `codex queue`.
+
+No hook waits here, since Codex shows no dialog until its hooks have ended.
+"""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import PurePath
+from typing import Any
+
+import psutil
+
+from guardian.answering import agents, transcripts
+from guardian.answering.agents import Client, Decision, Dialog, Outcome, wait_for
+from guardian.answering.rpc import Link, Message, linked
+from guardian.live.processes import Process, lock_holder
+from guardian.model.asks import Ask, ask_of
+from guardian.model.reports import Alert
+
+_SOCKET = "app-server-control/app-server-control.sock"
+_COMMAND, _EDIT = "item/commandExecution/requestApproval", "item/fileChange/requestApproval"
+_QUESTIONS = "item/tool/requestUserInput"
+_DECISIONS = {"allow": "accept", "deny": "decline", "stop": "cancel"}
+_IMMATERIAL = frozenset(
+    "threadId turnId itemId approvalId startedAtMs commandActions availableDecisions"
+    " proposedExecpolicyAmendment proposedNetworkPolicyAmendments".split()
+)
+"""Ids, and the lasting permissions that are never given from the phone. All else in a request is shown."""
+_ECHO_SECONDS = 1.0
+_QUEUE_SECONDS = 20
+
+
+class Codex(Client):
+    why_no_dialog = "Answer it at the desk: Codex's daemon does not offer this prompt, or it asks for a secret."
+
+    def dialogs(self, alert: Alert) -> list[Dialog]:
+        with _joined(alert) as thread:
+            requests = [request for request in thread.requests() if not _asks_secret(request)]
+            return [_Request(alert, request, ask) for request in requests[::-1] if (ask := thread.ask_of(request))]
+
+    def why_no_words(self, alert: Alert) -> str:
+        with _joined(alert) as thread:
+            if thread.waits:
+                return self.why_no_dialog
+        return "" if thread.status or _owner(alert) else "A reply cannot reach it: it is no longer running."
+
+    def tell(self, alert: Alert, text: str) -> Outcome:
+        with _joined(alert) as thread:
+            if thread.status:
+                thread.call("turn/start", input=[{"type": "text", "text": text}])
+                return agents.DELIVERED
+        return _queue(alert, text)
+
+    def can_interrupt(self, alert: Alert) -> bool:
+        with _joined(alert) as thread:
+            return thread.status == "active"
+
+    def interrupt(self, alert: Alert) -> bool:
+        with _joined(alert) as thread:
+            return thread.status == "active" and thread.interrupt()
+
+
+class _Thread:
+    """One that the daemon runs. Any other has no status, and must not be resumed: that would load a second copy."""
+
+    def __init__(self, link: Link | None, thread_id: str) -> None:
+        self._link, self._id = link, thread_id
+        found = self.call("thread/read")["thread"] if link else {}
+        status = found.get("status", {})
+        self.status = status.get("type") if status.get("type") != "notLoaded" else None
+        self.waits, self._cwd = bool(status.get("activeFlags")), found.get("cwd")
+
+    @property
+    def link(self) -> Link:
+        assert self._link  # a thread with a status has one
+        return self._link
+
+    def call(self, method: str, **params: Any) -> Message:
+        return self.link.call(method, {"threadId": self._id, **params})
+
+    def requests(self) -> list[Message]:
+        if not self.waits:
+            return []
+        self.call("thread/resume", excludeTurns=True)
+        self.link.expect(self._is_request, _ECHO_SECONDS)
+        self.call("thread/read")  # which is answered after the last of them
+        return [*filter(self._is_request, self.link.heard)]
+
+    def ask_of(self, request: Message) -> Ask | None:
+        """None for the kinds of request that Guardian does not know how to answer."""
+        usual = {"kind": "command", "environmentId": "local", "cwd": self._cwd}
+        params = request["params"]
+        given = {key: value for key, value in params.items() if key not in _IMMATERIAL and usual.get(key) != value}
+        if request["method"] == _QUESTIONS:
+            return ask_of("request_user_input", {"questions": params["questions"]})
+        if request["method"] == _COMMAND and "command" in given:
+            return ask_of("shell", given | {"command": _unwrapped(given["command"])})
+        if request["method"] == _EDIT and (changes := self._changes(params["itemId"])):
+            paths = ", ".join(change["path"] for change in changes)
+            return ask_of("apply_patch", given | {"path": paths, "diff": "\n".join(map(_diff_of, changes))})
+        return None
+
+    def interrupt(self) -> bool:
+        turn = self.call("thread/turns/list", limit=1)["data"][0]
+        self.call("turn/interrupt", turnId=turn["id"])
+        return wait_for(self._has_stopped, agents.CONFIRM_SECONDS)
+
+    def _has_stopped(self) -> bool:
+        return bool(self.call("thread/read")["thread"]["status"]["type"] != "active")
+
+    def _changes(self, item_id: str) -> list[Message]:
+        turns = self.call("thread/resume")["thread"]["turns"]
+        return next((item["changes"] for turn in turns for item in turn["items"] if item["id"] == item_id), [])
+
+    def _is_request(self, message: Message) -> bool:
+        return "id" in message and message.get("params", {}).get("threadId") == self._id
+
+
+class _Request:
+    """Its number is used again after a restart, so it is known by its item and all else that it says."""
+
+    def __init__(self, alert: Alert, request: Message, ask: Ask) -> None:
+        self.ask, self._alert, self._params = ask, alert, request["params"]
+
+    def answer(self, decision: Decision) -> Outcome:
+        with _joined(self._alert) as thread:
+            number = next((one["id"] for one in thread.requests() if one["params"] == self._params), None)
+            if number is None:
+                return agents.GONE
+            if self.ask.questions and not isinstance(decision, tuple):
+                return agents.STOPPED if thread.interrupt() else agents.UNCONFIRMED
+            thread.link.respond(number, self._shaped(decision))
+            resolved = thread.link.expect(lambda one: _tells(one).get("requestId") == number, agents.CONFIRM_SECONDS)
+            return self._outcome(decision, thread.link) if resolved else agents.UNCONFIRMED
+
+    def _shaped(self, decision: Decision) -> Message:
+        if isinstance(decision, str):
+            return {"decision": _DECISIONS[decision]}
+        pairs = zip(self._params["questions"], decision, strict=True)
+        return {"answers": {question["id"]: {"answers": [answer]} for question, answer in pairs}}
+
+    def _outcome(self, decision: Decision, link: Link) -> Outcome:
+        """The desk may have been a moment quicker. A refusal ends the item or the turn at once."""
+
+        def is_the_end(message: Message) -> bool:
+            ended = message["method"], _subject(message).get("id")
+            return ended in (("item/completed", self._params["itemId"]), ("turn/completed", self._params["turnId"]))
+
+        if isinstance(decision, tuple):
+            return agents.taken(decision)
+        end = link.expect(is_the_end, _ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS)
+        was_refused = _subject(end or {}).get("status") in ("declined", "interrupted")
+        if was_refused == (decision != "allow"):
+            return agents.taken(decision)
+        return agents.DESK_DENIED if was_refused else agents.DESK_ALLOWED
+
+
+@contextmanager
+def _joined(alert: Alert) -> Iterator[_Thread]:
+    with linked(os.path.join(_home(alert), _SOCKET)) as link:
+        yield _Thread(link, alert.session)
+
+
+def _home(alert: Alert) -> str:
+    return alert.path.rpartition("/sessions/")[0]
+
+
+def _owner(alert: Alert) -> Process | None:
+    return lock_holder(f"{_home(alert)}/thread-writer-locks/{PurePath(alert.session).name}.lock")
+
+
+def _queue(alert: Alert, text: str) -> Outcome:
+    """For a Codex that runs without its daemon. Its own program is used, since a service's PATH may lack it."""
+    if not (owner := _owner(alert)):
+        return agents.GONE
+    size = os.path.getsize(alert.path)
+    command = [psutil.Process(owner.pid).exe(), "queue", f"--thread={alert.session}", f"--message={text}"]
+    environment = os.environ | {"CODEX_HOME": _home(alert)}
+    subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_QUEUE_SECONDS, check=True
+    )
+    began = wait_for(lambda: transcripts.latest(alert.path, '"task_started"', size), _QUEUE_SECONDS)
+    return agents.DELIVERED if began else agents.UNCONFIRMED
+
+
+def _tells(message: Message) -> Message:
+    params: Message = message.get("params") or {}
+    return params
+
+
+def _subject(message: Message) -> Message:
+    return _tells(message).get("item") or _tells(message).get("turn") or {}
+
+
+def _asks_secret(request: Message) -> bool:
+    return any(question.get("isSecret") for question in request["params"].get("questions", ()))
+
+
+def _unwrapped(command: str) -> str:
+    """Codex hands each script to a shell, in quotes that only get in the reader's way."""
+    with suppress(ValueError):
+        match shlex.split(command):
+            case ["/bin/bash" | "/usr/bin/bash" | "/bin/zsh" | "/usr/bin/zsh" | "/bin/sh", "-lc" | "-c", script]:
+                return script
+    return command
+
+
+def _diff_of(change: Message) -> str:
+    """Of a file that comes or goes, Codex gives the bare content."""
+    kind, diff = change["kind"], change["diff"]
+    if sign := {"add": "+", "delete": "-"}.get(kind["type"]):
+        diff = "\n".join(sign + line for line in diff.removesuffix("\n").split("\n"))
+    moved = f" to {kind['move_path']}" if kind.get("move_path") else ""
+    return f"{kind['type']} {change['path']}{moved}\n{diff}"

@@ -1,0 +1,80 @@
+"""One outbound connection for each channel that takes answers. Nothing listens on a port."""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from threading import Event, Thread
+from typing import Protocol
+
+import structlog
+
+from guardian.channels.base import DeliveryError
+from guardian.errors import reason
+from guardian.model.answers import Button, Sent, Tap, Words
+from guardian.model.settings import Channel
+from guardian.text.times import HOUR, MINUTE
+
+_MAX_PAUSE_SECONDS = MINUTE
+"""Telegram keeps a tap for only 150 seconds."""
+log = structlog.get_logger()
+
+
+class Service(Protocol):
+    """The module of a channel that can take answers. Each call may raise DeliveryError."""
+
+    MAX_BUTTONS: int
+    TAKES_WORDS: bool
+
+    def listen(self, channel: Channel) -> Iterator[Tap | Words | None]: ...
+
+    def is_private(self, channel: Channel) -> bool: ...
+
+    def edit(self, channel: Channel, message: Sent, note: str, buttons: tuple[Button, ...] = ()) -> Sent: ...
+
+    def acknowledge(self, channel: Channel, tap: Tap, text: str) -> None: ...
+
+    def say(self, channel: Channel, text: str, replying_to: str | None = None) -> None: ...
+
+
+def service_of(channel: Channel) -> Service:
+    service: Service = import_module(f"guardian.channels.{channel.type}")
+    return service
+
+
+class Listener:
+    def __init__(self, channel: Channel, on_heard: Callable[[Channel, Tap | Words], None]) -> None:
+        self.channel, self._on_heard = channel, on_heard
+        self._stopped, self._failures = Event(), 0
+        self.deaf: str | None = None
+        """Why it is not listening."""
+        Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        """The thread ends with its next sign of life."""
+        self._stopped.set()
+
+    def _run(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                self._listen()
+            except Exception as error:  # noqa: BLE001 (it must go on listening, and a library's words may hold the token)
+                self._stopped.wait(self._note_failure(error))
+
+    def _listen(self) -> None:
+        for heard in service_of(self.channel).listen(self.channel):
+            if self._stopped.is_set():
+                return
+            if self.deaf:
+                log.info("listening_again", channel=self.channel.name)
+            self.deaf, self._failures = None, 0
+            if heard:
+                self._on_heard(self.channel, heard)
+        raise DeliveryError("the service closed the connection")
+
+    def _note_failure(self, error: Exception) -> float:
+        """Returns how long to pause. One dropped connection is ordinary, and is not yet deafness."""
+        self._failures += 1
+        if self._failures > 1 and self.deaf != reason(error):
+            self.deaf = reason(error)
+            log.warning("not_listening", channel=self.channel.name, reason=self.deaf)
+        asked_for = error.retry_after if isinstance(error, DeliveryError) else 0
+        return max(min(2.0 ** min(self._failures - 1, 10), _MAX_PAUSE_SECONDS), min(asked_for, HOUR))
