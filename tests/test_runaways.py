@@ -167,12 +167,12 @@ LOGGED = {
 }
 QUIET = {
     "a user who denies from the phone": rounds(
-        8, lambda t, n: refused(t, f"deploy --{NAMES[n]}", "The user denied this call from their phone.")
+        8, lambda t, n: refused(t, f"deploy {n}", "The user denied this call from their phone.")
     ),
     "refusals among real work": rounds(8, lambda t, n: refused(t, "deploy").edit(f"{NAMES[n]}.py")),
     "many notes in a row": rounds(9, noting),
     "a hook that gets a chapter each time": rounds(
-        9, lambda t, n: again(t).sh(f"cat >> book.md <<EOF\n{essay(n) * 10}\nEOF", "").say()
+        9, lambda t, n: again(t).sh(f"cat >> book.md <<EOF\n{n}. {GOAL * 10}\nEOF", "").say()
     ),
     "a hook that gets a line of code each time": rounds(
         9, lambda t, n: again(t).sh(f"echo 'import {NAMES[n]}' >> app.py", "").say()

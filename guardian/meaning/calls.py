@@ -1,6 +1,7 @@
 """A call while it waits for its result, and the two together."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from guardian.events import ToolCall, ToolResult
 from guardian.meaning import git
 from guardian.meaning.actions import Action, CallKind
+from guardian.meaning.checking.ledger import CheckRun
 from guardian.meaning.checking.probes import Probe, probes_in
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import BY_HAND, Run, Trace, Verb
@@ -128,6 +130,7 @@ class Step(Struct):
     outlined: bool = False
     """`result` is only a rough checksum, as it is for the first long output of a command."""
     gain: Gain = "nothing"
+    checks: Sequence[CheckRun] = ()
 
     @property
     def unfinished(self) -> bool:

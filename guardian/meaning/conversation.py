@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from guardian import events
 from guardian.meaning.actions import read_action
 from guardian.meaning.calls import Call, begin_call, end_call
+from guardian.meaning.checking.ledger import Ledger
 from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Detached, Happening, TurnClosed
 from guardian.meaning.progress import Progress, errand_of
@@ -65,6 +66,7 @@ class Conversation(Struct):
     noted: bool = False
     """A note came between turns. If the model speaks next, that note was the harness's prompt."""
     todos: Todos = field(default_factory=Todos)
+    ledger: Ledger = field(default_factory=Ledger)
     progress: Progress = field(default_factory=Progress)
 
     measured_tokens: int | None = None
@@ -204,6 +206,7 @@ class Conversation(Struct):
         self.model_speaking = self.noted = False
         if not request.inherited:
             self.turn.begin(at)
+            self.ledger.on_request(request, self.tool_calls)
             if request.human:
                 self.human_messages += 1
         if request.text:
@@ -246,14 +249,19 @@ class Conversation(Struct):
         if not call:
             return []
         if started := self.turn.background.get(result.running_as):
-            return [Detached(started, result.output), *self._step(call, result, line, at)]
+            return [self._detached(started, result.output, line), *self._step(call, result, line, at)]
         if result.running_as:
             self.turn.detach(call, result.running_as)
-            return [Detached(call, result.output)]
+            return [self._detached(call, result.output, line)]
         return self._step(call, result, line, at)
+
+    def _detached(self, call: Call, output: str, line: int) -> Detached:
+        self.ledger.on_detached(call, output, line, self.root)
+        return Detached(call, output)
 
     def _step(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         step = end_call(call, with_denial(result), line, at)
+        step.checks = self.ledger.on_step(step)
         self.progress.judge(step)
         happenings: list[Happening] = [step]
         self.shown.add("erosion")
