@@ -34,11 +34,11 @@ def test_the_page_plots_the_session_and_shows_hostile_text_as_text(page):
     def texts(selector):
         return [element.text for element in page.find_elements("css selector", selector)]
 
-    assert texts("h2") == ["Went wrong 1", "Done 1"]
+    assert texts("h2") == ["Failing or flagged 1", "Not proven 1", "By project"]
     assert texts("article .plot b") == ["Context", "Fatigue", "Erosion"]
     assert (texts(".strip .mark"), texts(".strip .mark.urgent"), len(texts(".compaction"))) == (["1", "2"], ["2"], 3)
     assert HOSTILE in texts("ol summary")[-1]
-    assert (texts("script, img, u"), page.title) == ([], "Guardian: 1 went wrong, 1 done")
+    assert (texts("script, img, u"), page.title) == ([], "Guardian: 1 failing or flagged, 1 not proven")
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 

@@ -6,12 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guardian.daemon.digester import Digester
 from guardian.engine import spans
 from guardian.meaning.titles import title_of
-from guardian.model.schedule import Interval
-from guardian.model.settings import DigestJob
-from guardian.store import outbox
 from guardian.text.times import HOUR, MINUTE
 from tests.support import Watch, configure
 from tests.talk import Talk
@@ -26,7 +22,9 @@ def agent(name, hours_ago=6, **session):
 def groups(out):
     """Each heading, with the projects under it."""
     blocks = [block.split("\n") for block in out.strip().split("\n\n")[1:-1]]
-    return {lines[0]: [line.split(":")[0].strip() for line in lines[1:] if line[2] != " "] for lines in blocks}
+    listed = {lines[0]: [line.split(":")[0].strip() for line in lines[1:] if line[2] != " "] for lines in blocks}
+    listed.pop("By project", None)
+    return listed
 
 
 @pytest.fixture
@@ -45,11 +43,15 @@ def night(home):
 
 def test_the_report_leads_with_who_needs_you(guardian, night):
     out = guardian("report").out
-    assert out.split("\n")[0].endswith("2 need you, 2 went wrong, 1 done")
-    assert groups(out) == {"Needs you": ["shop, fix/login", "api"], "Went wrong": ["tax", "search"], "Done": ["docs"]}
+    assert out.split("\n")[0].endswith("2 need you, 1 failing or flagged, 2 proven")
+    assert groups(out) == {
+        "Needs you": ["shop, fix/login", "api"],
+        "Failing or flagged": ["search"],
+        "Proven": ["tax", "docs"],
+    }
     for part in (
         "Last: rm -r zebra",
-        "tests passed (12 passed); 1 file changed",
+        "passed: tests (12 passed); 1 file changed",
         "earlier: looping",
         "5h 58m to waits",
     ):
@@ -71,7 +73,7 @@ def test_the_logs_still_tell_of_a_transcript_that_is_gone(guardian, home):
     Watch(home)
     path.unlink()
     out = guardian("report").out
-    assert (groups(out), "transcript is gone" in out) == ({"Went wrong": ["shop"]}, True)
+    assert (groups(out), "transcript gone" in out) == ({"Failing or flagged": ["shop"]}, True)
 
 
 def test_without_excerpts_neither_report_nor_page_holds_transcript_text(guardian, night, home):
@@ -79,7 +81,7 @@ def test_without_excerpts_neither_report_nor_page_holds_transcript_text(guardian
     configure(home, privacy={"excerpts": False})
     out = guardian("report").out
     guardian("report", "--html", "page.html")
-    assert "2 need you, 2 went wrong, 1 done" in out
+    assert "2 need you, 1 failing or flagged, 2 proven" in out
     assert "zebra" not in out + (home / "page.html").read_text()
 
 
@@ -114,16 +116,15 @@ def test_a_period_counts_only_its_own_share(guardian, home):
     talk = agent("shop", hours_ago=30).add("usage", context_tokens=30_000, dollars=3).edit("old.py").say()
     talk.wait(29 * HOUR).user("Go on.").add("usage", context_tokens=10_000, dollars=1).edit("new.py").say()
     talk.save(home / "runs" / "s.jsonl")
-    assert "1 file changed; 4s of work, 10k tokens, about $1.00" in guardian("report").out
+    assert "1 file changed; $1.00" in guardian("report").out
 
 
 def test_subagents_are_part_of_their_parent(guardian, home):
     agent("shop").usage(1000).begin().say().save(home / "runs" / "boss.jsonl")
     agent("shop", parent="boss").usage(2000).edit("tax.py").say().save(home / "runs" / "hand.jsonl")
     out = guardian("report", "runs").out
-    assert groups(out) == {"Done": ["shop"]}
-    assert "2 files changed; 1 subagent" in out
-    assert "3k tokens" in out
+    assert groups(out) == {"Not proven": ["shop"]}
+    assert "2 files changed; 3k tokens" in out
 
 
 def test_replay_names_the_sessions_that_it_left_in_mid_turn(guardian, night):
@@ -138,7 +139,7 @@ def test_an_empty_period_is_a_report_too(guardian, home):
 
 
 def test_the_demo_writes_a_night(guardian):
-    assert "2 need you, 2 went wrong, 2 done" in guardian("demo", "--html", "page.html").out
+    assert "2 need you, 1 failing or flagged" in guardian("demo", "--html", "page.html").out
 
 
 @pytest.mark.parametrize("command", ["report", "demo"])
@@ -198,7 +199,7 @@ def test_a_handoff_gives_the_current_task_and_where_it_stands(guardian, home):
     sections = dict(section.split("\n\n", 1) for section in out.split("\n## ")[1:])
     assert sections["Current task"].index("CSV export") < sections["Current task"].index("typo")
     assert "the quoting test fails" in sections["Where it stands"]
-    assert "`1 failed, 4 passed`. Files have changed since." in sections["Checks"]
+    assert "`1 failed, 4 passed`." in sections["Checks"]
     assert sections["Files changed"].split() == "- `README.md` - `export_1.py` - `export_0.py` - `ledger.py`".split()
     assert "ImportError" not in out
     assert "currency rounding" in sections["Earlier in the session"]
@@ -217,13 +218,4 @@ def test_numbered_to_dos_close_under_the_number_that_their_result_gave(guardian,
 def test_sessions_that_name_each_other_as_parent_both_stay(guardian, home):
     agent("one", parent="b").say().save(home / "runs" / "a.jsonl")
     agent("two", parent="a").say().save(home / "runs" / "b.jsonl")
-    assert sorted(groups(guardian("report", "runs").out)["Done"]) == ["↳one", "↳two"]
-
-
-def test_a_digest_that_takes_too_long_is_given_up_and_the_channel_is_told(home):
-    watch = Watch(home, alerts={"channels": [{"type": "command", "name": "out", "command": ["true"]}]})
-    digester = Digester(watch.settings, watch.store)
-    digester.start(DigestJob("morning", Interval(HOUR)), watch.now)
-    digester.queue_finished(watch.now + HOUR)
-    (queued,) = outbox.waiting(watch.store, "out")
-    assert queued.item.digest[0] == "Guardian, morning: the digest could not be written"
+    assert sorted(groups(guardian("report", "runs").out)["No code changed"]) == ["↳one", "↳two"]

@@ -54,7 +54,7 @@ def _write_night_page(folder: Path, page: Path) -> None:
 
     morning = write_night(folder, time.time())
     transcripts = [Transcript(str(path), Source("")) for path in sorted(folder.iterdir())]
-    digest = digest_of_stories(replay(transcripts, Settings(), fail, until=morning))
+    digest = digest_of_stories(replay(transcripts, Settings(), fail, until=morning), Settings())
     write_page(digest, page)
     print(f"Wrote {page}: {summary(digest)}.")
 

@@ -18,5 +18,6 @@ def run(options: Namespace) -> int:
     transcript, assessment = inputs.session(options.session)
     stories = replay([transcript], settings, inputs.on_error, since=assessment.session.last_at)
     story = next((story for story in stories if story.report.session == assessment.session.id), None)
-    explain(Terminal(), assessment, story.trend if story else [], story.alerts if story else [])
+    trend = [point for record in story.records for point in record.course.trend] if story else []
+    explain(Terminal(), assessment, trend, story.alerts if story else [])
     return 0

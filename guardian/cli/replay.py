@@ -8,8 +8,9 @@ from guardian.cli.options import add_format, parse_moment, print_json, settings_
 from guardian.engine.accounts import Account
 from guardian.engine.digest import digest_of_stories
 from guardian.engine.replay import Story, replay
+from guardian.model.settings import Settings
 from guardian.render import digest as words
-from guardian.render import work_name
+from guardian.render import queue, work_name
 from guardian.render.terminal import Terminal
 from guardian.text import plural
 from guardian.text.times import local
@@ -35,12 +36,12 @@ def run(options: Namespace) -> int:
             for alert in story.alerts:
                 print_json(alert)
     elif (told := list(stories)) or not inputs.failed:
-        _tell(told, ran_on=bool(options.until))
+        _tell(told, settings, ran_on=bool(options.until))
     return 2 if inputs.failed else 0
 
 
-def _tell(stories: list[Story], ran_on: bool) -> None:
-    out, digest = Terminal(), digest_of_stories(stories)
+def _tell(stories: list[Story], settings: Settings, ran_on: bool) -> None:
+    out, digest = Terminal(), digest_of_stories(stories, settings)
     alerts = sorted((alert for story in stories for alert in story.alerts), key=lambda alert: alert.ts)
     for alert in alerts:
         out.alert(alert)
@@ -50,11 +51,11 @@ def _tell(stories: list[Story], ran_on: bool) -> None:
         out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
     out.say(f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.", 2)
-    if unended := [one for one in digest.accounts if one.standing.group == "still working" or _is_untold(one)]:
+    if unended := [one for one in digest.accounts if one.standing.stage == "works" or _is_untold(one)]:
         out.say()
         out.say(Text(f"{plural(len(unended), 'session')} left in mid-turn", "bold"))
         for account in unended[:_MAX_NAMED]:
-            out.say(f"{work_name(account.report)} ({words.origin(account.report)}), {local(account.standing.since)}", 2)
+            out.say(f"{work_name(account.report)} ({queue.origin(account.report)}), {local(account.standing.since)}", 2)
         if len(unended) > _MAX_NAMED:
             out.say(f"and {len(unended) - _MAX_NAMED} more", 2)
         if not ran_on:

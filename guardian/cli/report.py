@@ -8,16 +8,25 @@ from guardian.cli.inputs import Inputs, add_reading_options, with_progress
 from guardian.cli.options import parse_start, settings_of, typed
 from guardian.engine.accounts import Account, Group
 from guardian.engine.digest import Digest, digest_of_period, digest_of_stories
-from guardian.engine.replay import replay
+from guardian.engine.replay import recount
 from guardian.render import digest as words
-from guardian.render import work_name
+from guardian.render import queue, work_name
+from guardian.render.page import require_replaceable, write_page
+from guardian.render.queue import joined
 from guardian.render.terminal import Terminal, plain
-from guardian.store.history import Episode
 from guardian.text import clip
 from guardian.text.times import DAY, local
 
-_MAX_LISTED, _MAX_INCIDENTS = 15, 3
-_STYLES: dict[Group, str] = {"needs you": "red", "went wrong": "yellow", "still working": "cyan", "done": "green"}
+_MAX_LISTED, _MAX_DETAILS = 15, 8
+_STYLES: dict[Group, str] = {
+    "needs you": "magenta",
+    "failing or flagged": "red",
+    "not proven": "yellow",
+    "proven": "green",
+    "still working": "cyan",
+    "no code changed": "",
+}
+_PROOF_STYLES = {"failing": "red", "stale": "yellow", "unchecked": "yellow", "passed": "green", None: "red"}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -28,17 +37,17 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    if options.html:
+        require_replaceable(options.html)
     settings, now = settings_of(options), time.time()
     inputs = Inputs(settings, options)
     if options.paths:
         since, found = options.since or 0, with_progress(inputs.named(options.paths))
-        digest = digest_of_stories(replay(found, settings, inputs.on_error, since=since), since)
+        digest = digest_of_stories(recount(found, settings, inputs.on_error, since=since), settings, since)
     else:
         since = options.since or now - DAY
         digest = digest_of_period(with_progress(inputs.discovered(since)), settings, inputs.on_error, since, now)
     if options.html:
-        from guardian.render.page import write_page  # Jinja is slow to import
-
         write_page(digest, options.html)
         print(f"Wrote {options.html}: {words.summary(digest)}.")
     else:
@@ -49,38 +58,69 @@ def run(options: Namespace) -> int:
 def _tell(out: Terminal, digest: Digest) -> None:
     period = f"{local(digest.since)} to {local(digest.until)}: " if digest.until else ""
     out.say(Text(period + words.summary(digest), "bold"))
-    for group, accounts in digest.groups().items():
-        out.say()
-        out.say(Text(group.capitalize(), f"bold {_STYLES[group]}"))
+    for group, accounts in digest.groups.items():
+        _heading(out, group.capitalize(), _STYLES[group])
         for account in accounts[:_MAX_LISTED]:
             _tell_account(out, account, digest)
-        if len(accounts) > _MAX_LISTED:
-            out.say(f"and {len(accounts) - _MAX_LISTED} more; --html FILE shows all", 2)
+        _count_rest(out, len(accounts) - _MAX_LISTED, 2)
     if digest.elsewhere:
-        out.say()
-        out.say(Text("Other incidents", "bold"))
+        _heading(out, "Other incidents")
         for episode in digest.elsewhere[:_MAX_LISTED]:
-            out.say(plain(f"{work_name(episode.peak)}: ") + _incident(episode, digest), 2)
-    out.say()
-    out.say(Text(words.counts(digest), "bold"))
+            alert = episode.peak
+            out.say(f"{work_name(alert)}: {alert.kind.headline}, {queue.course(episode, digest)}: {alert.signal}", 2)
+        _count_rest(out, len(digest.elsewhere) - _MAX_LISTED, 2)
+    if len(projects := words.by_project(digest)) > 1 or len(digest.accounts) > 1:
+        _heading(out, "By project")
+        for project in projects[:_MAX_LISTED]:
+            out.say(f"{project.name}: {joined('; ', project.sessions, project.results)}", 2)
+        _count_rest(out, len(projects) - _MAX_LISTED, 2)
+    _heading(out, words.counts(digest))
     for line in words.totals(digest):
         out.say(line, 2)
 
 
 def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
-    report, standing = account.report, account.standing
-    name, state = plain(work_name(report), "bold"), plain(words.standing(account, digest), _STYLES[account.group])
-    out.say(Text.assemble(name, ": ", state, "  ", plain(f"({words.origin(report)})", "dim")), 2)
+    report = account.report
+    name, state = plain(work_name(report), "bold"), plain(queue.standing(account, digest), _STYLES[account.group])
+    out.say(Text.assemble(name, ": ", state, "  ", plain(f"({queue.origin(report)})", "dim")), 2)
     if report.task:
         out.say(f"Task: {report.task}", 4)
-    if standing.words:
-        out.say(f"Last: {words.last_words(account, 150 if account.group == 'done' else 300)}", 4)
-    for episode in account.harms[-_MAX_INCIDENTS:]:
-        out.say(_incident(episode, digest), 4)
-    if facts := words.facts(account):
-        out.say(plain(facts, "dim"), 4)
+    proof = plain(queue.proof(account.verdict), _PROOF_STYLES[account.verdict.proof])
+    if facts := Text("; ").join(filter(None, (proof, plain(queue.results(account.tally))))):
+        out.say(facts, 4)
+    if account.standing.words:
+        out.say(f"Last: {queue.last_words(account, 150 if account.standing.stage == 'finished' else 300)}", 4)
+    troubles = queue.troubles(account)
+    for trouble in troubles[:_MAX_DETAILS]:
+        out.say(
+            plain(f"! {trouble.headline}, {queue.clock(trouble.at, digest)}: {clip(trouble.signal, 300)}", "red"), 4
+        )
+        for line, text in trouble.lines:
+            out.say(plain(f"line {line}: {text}".rstrip(": "), "dim"), 6)
+    _count_rest(out, len(troubles) - _MAX_DETAILS, 4)
+    _tell_tasks(out, account, digest)
+    if account.resume:
+        out.print(plain(f"    Resume: {account.resume}", "dim"), soft_wrap=True)  # whole, so that it can be pasted
+    if footnote := queue.footnote(account):
+        out.say(plain(f"({footnote})", "dim"), 4)
 
 
-def _incident(episode: Episode, digest: Digest) -> Text:
-    told = f"{words.trouble(episode)}, {words.course(episode, digest)}: {clip(episode.peak.signal, 300)}"
-    return plain(f"! {told}" if episode.peak.urgent else told)
+def _tell_tasks(out: Terminal, account: Account, digest: Digest) -> None:
+    tasks, slight = queue.listed_tasks(account)
+    for task in tasks[:_MAX_LISTED]:
+        when = plain(queue.clock(task.began_at, digest), "dim")
+        facts = joined("; ", queue.task_ending(task), queue.proof(task.verdict), queue.results(task.tally))
+        out.say(Text.assemble("- ", when, plain(f" {task.title}"), plain(facts and f": {facts}", "dim")), 4)
+    _count_rest(out, len(tasks) - _MAX_LISTED, 4)
+    if slight:
+        out.say(plain(f"- {slight}", "dim"), 4)
+
+
+def _heading(out: Terminal, text: str, style: str = "") -> None:
+    out.say()
+    out.say(Text(text, f"bold {style}"))
+
+
+def _count_rest(out: Terminal, count: int, indent: int) -> None:
+    if count > 0:
+        out.say(f"and {count} more; --html FILE shows all", indent)

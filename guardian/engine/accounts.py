@@ -1,6 +1,5 @@
 """What became of one session in a period: how it stands, what it did, and what that cost."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
@@ -8,22 +7,24 @@ from typing import Literal, NamedTuple, get_args
 import msgspec
 
 from guardian.engine import spans
-from guardian.engine.prices import Cost, cost_of
-from guardian.engine.replay import Point, Story
-from guardian.engine.spans import Span
+from guardian.engine.chronicler import verdict_of
+from guardian.engine.prices import Cost
+from guardian.engine.tasks import Tally, TaskAccount, task_at, tasks_in, tokens_at
+from guardian.model.kinds import Kind
 from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
 from guardian.states.stops.outcome import MEANINGS, is_attended
 from guardian.store.history import Episode
+from guardian.store.records import Point, Record, Remark, Span, Verdict, without_text
 from guardian.text.times import parse_time
 
-Group = Literal["needs you", "went wrong", "still working", "done"]
+Group = Literal["needs you", "failing or flagged", "not proven", "proven", "still working", "no code changed"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 
 
 class Standing(NamedTuple):
-    group: Group
+    stage: Literal["waits", "fell short", "works", "finished"]
     headline: str
     since: float
     words: str = ""
@@ -31,43 +32,48 @@ class Standing(NamedTuple):
     action: str = ""
 
 
-class LastCheck(NamedTuple):
-    kind: str
-    passed: bool
-    outdated: bool
-    """Files have changed since."""
-    result: str
-
-
 @dataclass
 class Account:
     report: Report
     standing: Standing
     episodes: list[Episode]
-    answer: str = ""
-    check: LastCheck | None = None
-    files: list[str] = field(default_factory=list)
+    verdict: Verdict = field(default_factory=Verdict)
+    tasks: list[TaskAccount] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    remarks: list[Remark] = field(default_factory=list)
+    """Of all its turns in the period."""
+    resume: str | None = None
     trend: list[Point] = field(default_factory=list)
     work: list[Span] = field(default_factory=list)
     loops: list[Span] = field(default_factory=list)
     waits: list[Span] = field(default_factory=list)
     """No moment is in two of the three."""
-    tokens: int = 0
     loop_tokens: int = 0
-    cost: Cost = field(default_factory=Cost)
     billed: bool = False
     """Its cost covers its subagents."""
     subagents: int = 0
-    stale_skill: str | None = None
+    dropped_incidents: int = 0
 
     @property
     def urgent(self) -> list[Episode]:
-        return [episode for episode in self.episodes if episode.peak.urgent]
+        return [episode for episode in self.episodes if episode.peak.urgent and not episode.muted]
 
     @property
     def harms(self) -> list[Episode]:
-        """A wait that was answered is over, but a loop or a broken rule leaves something to look at."""
-        return [episode for episode in self.urgent if episode.peak.state not in OUTAGES]
+        """Trouble that is still open, or whose deed outlasts it. Waits show in `standing`, and flags in `flags`."""
+        lasting = (one for one in self.urgent if one.status != "resolved" or one.peak.kind is Kind.RULE_BROKEN)
+        return [episode for episode in lasting if episode.peak.state not in (*OUTAGES, "flagged")]
+
+    @property
+    def flags(self) -> list[Remark]:
+        muted = {episode.peak.kind for episode in self.episodes if episode.muted}
+        return [remark for remark in self.remarks if remark.kind not in muted]
+
+    @property
+    def stale_skill(self) -> str | None:
+        if (state := self.report.states["staleness"]).score >= Severity.MEDIUM.floor:
+            return state.subject
+        return next((episode.peak.subject for episode in self.episodes if episode.peak.state == "staleness"), None)
 
     @property
     def edges(self) -> list[float]:
@@ -76,101 +82,129 @@ class Account:
 
     @property
     def group(self) -> Group:
-        return "went wrong" if self.harms and self.standing.group != "needs you" else self.standing.group
+        stage, proof = self.standing.stage, self.verdict.proof
+        if stage == "waits":
+            return "needs you"
+        if stage == "fell short" or self.harms or self.flags:
+            return "failing or flagged"
+        if stage == "works":
+            return "still working"
+        if any(not check.passed for check in self.verdict.checks):
+            return "failing or flagged"
+        return _BY_PROOF[proof]
 
     def absorb(self, subagent: "Account") -> None:
+        """What it did counts for the task during which it began."""
         self.episodes = sorted(self.episodes + subagent.episodes, key=attrgetter("started_at"))
-        self.files = list(dict.fromkeys(self.files + subagent.files))
+        self.remarks = _distinct(self.remarks + subagent.remarks)
         self.loops = spans.without(spans.union(self.loops + subagent.loops), self.waits)
         self.work = spans.without(spans.union(self.work + subagent.work), spans.union(self.loops + self.waits))
-        self.tokens += subagent.tokens
         self.loop_tokens += subagent.loop_tokens
+        self.dropped_incidents += subagent.dropped_incidents
         self.subagents += 1
-        if not self.billed:
-            self.cost += subagent.cost
+        share = replace(subagent.tally, cost=Cost()) if self.billed else subagent.tally
+        self.tally += share
+        if subagent.tasks and (task := task_at(self.tasks, subagent.tasks[0].began_at)):
+            task.tally += share
 
     def without_text(self) -> "Account":
+        states = {name: msgspec.structs.replace(state, subject="") for name, state in self.report.states.items()}
         return replace(
             self,
-            report=msgspec.structs.replace(self.report, task=None),
+            report=msgspec.structs.replace(self.report, task=None, states=states),
             standing=self.standing._replace(words=""),
             episodes=[episode.without_text() for episode in self.episodes],
-            answer="",
-            check=self.check._replace(result="") if self.check else None,
-            files=[""] * len(self.files),
-            stale_skill="" if self.stale_skill else self.stale_skill,
+            verdict=without_text(self.verdict),
+            tasks=[task.without_text() for task in self.tasks],
+            tally=self.tally.without_text(),
+            remarks=[without_text(remark) for remark in self.remarks],
         )
 
 
-def account_of(story: Story, final: Assessment, episodes: list[Episode], since: float) -> Account:
-    """`final` may know more than the story's own end, such as that the agent has been closed."""
-    session, report, period = final.session, final.report(), [(since, final.now)]
-    urgent = [(e.peak.state, (e.started_at, e.ended_at or final.now)) for e in episodes if e.peak.urgent]
-    standing = _standing(final)
+_BY_PROOF: dict[str | None, Group] = {
+    "failing": "failing or flagged",
+    "stale": "not proven",
+    "unchecked": "not proven",
+    "passed": "proven",
+    None: "no code changed",
+}
+
+
+def account_of(records: list[Record], final: Assessment, episodes: list[Episode], since: float) -> Account:
+    """`final` may know more than the last record, such as that the agent has been closed."""
+    session, report = final.session, final.report()
+    last = msgspec.structs.replace(records[-1], verdict=verdict_of(session, final.view), outcome=report.outcome)
+    records = [*records[:-1], last]
+    if not final.settings.privacy.excerpts:  # as they are stored, so that the same files count as one
+        records = [without_text(record) for record in records]
+    account = _account(report, _standing(final), records, episodes, (since, final.now))
+    account.resume = final.view.format.resume_command(session.parent or session.id, session.cwd, session.path)
+    return account
+
+
+def logged_account(report: Report, records: list[Record], episodes: list[Episode], since: float) -> Account:
+    """Of a session whose transcript is gone. Nothing can be done about it any more."""
+    ended_badly = report.activity in OUTAGES or report.outcome in ("unfinished", "contradicted")
+    headline = f"transcript gone; {report.outcome or report.activity} when last seen"
+    standing = Standing("fell short" if ended_badly else "finished", headline, parse_time(report.last_event) or 0)
+    account = _account(report, standing, records, episodes, (since, standing.since))
+    if account.verdict.proof != report.proof:  # its last turn was never closed
+        account.verdict = Verdict(report.proof)
+    return account
+
+
+def _account(
+    report: Report, standing: Standing, records: list[Record], episodes: list[Episode], period: Span
+) -> Account:
+    since, until = period
+    recent = [record for record in records if record.ended_at >= since]
+    trend = [point for record in recent for point in record.course.trend]
+    urgent = [(one.peak.state, (one.started_at, one.ended_at or until)) for one in episodes if one.peak.urgent]
     stopped = [span for state, span in urgent if state in ("stalled", "blocked")]
     if report.activity in ("stalled", "blocked"):
-        stopped.append((standing.since, final.now))
-    waits = spans.common(spans.union(stopped), period)
-    active = spans.without(spans.common(story.work, period), waits)
+        stopped.append((standing.since, until))
+    waits = spans.common(spans.union(stopped), [period])
+    worked = spans.union(span for record in recent for span in record.course.spans)
+    active = spans.without(spans.common(worked, [period]), waits)
     loops = spans.common(active, spans.union(span for state, span in urgent if state == "erosion"))
-    tokens = session.tokens_used - _tokens_at(story.trend, since - 1)
-    checks, spending = session.outcome.checks, session.recap.spending
-    last = checks.last
-    account = Account(
+    tasks = tasks_in(records, since, report.session or "")
+    return Account(
         report,
         standing,
         sorted(episodes, key=attrgetter("started_at")),
-        answer=str(session.recap.answer),
-        check=LastCheck(last.kind, last.passed, checks.edited_at > last.at, str(last.result.text)) if last else None,
-        files=session.recap.files_changed(session.cwd, since),
-        trend=[point for point in story.trend if point.at >= since],
+        verdict=records[-1].verdict if records else Verdict(),
+        tasks=tasks,
+        tally=sum((task.tally for task in tasks), Tally()),
+        remarks=_distinct([one for record in recent for one in record.verdict.remarks if one.at >= since]),
+        trend=[point for point in trend if point.at >= since],
         work=spans.without(active, loops),
         loops=loops,
         waits=waits,
-        tokens=tokens,
-        loop_tokens=sum(_tokens_at(story.trend, end) - _tokens_at(story.trend, start) for start, end in loops),
-        cost=cost_of(spending).share(tokens / session.tokens_used if session.tokens_used else 1),
-        billed=spending.billed,
-        stale_skill=_stale_skill(report, episodes),
+        loop_tokens=sum(tokens_at(trend, end) - tokens_at(trend, start) for start, end in loops),
+        billed=any(record.work.spending.total for record in records),
+        dropped_incidents=sum(record.course.dropped for record in recent),
     )
-    return account if final.settings.privacy.excerpts else account.without_text()
-
-
-def logged_account(report: Report, episodes: list[Episode]) -> Account:
-    """Of a session whose transcript is gone. Nothing can be done about it any more."""
-    ended_badly = report.activity in OUTAGES or report.outcome in ("unfinished", "contradicted")
-    headline = f"{report.outcome or report.activity} when last seen; its transcript is gone"
-    standing = Standing("went wrong" if ended_badly else "done", headline, parse_time(report.last_event) or 0)
-    return Account(report, standing, episodes, stale_skill=_stale_skill(report, episodes))
 
 
 def _standing(final: Assessment) -> Standing:
     session = final.session
-    answer = str(session.recap.answer)
+    answer = str(session.recap.work.said)
     if outage := final.outage:
-        headline, action = outage.kind.headline, outage.kind.action
-        group: Group = "needs you" if outage.condition != "blind" else "went wrong"
         words, since = subject_of(outage, excerpts=True), outage.since or session.last_at
-        return Standing(group, headline, since, words, action)
+        stage = "fell short" if outage.condition == "blind" else "waits"
+        return Standing(stage, outage.kind.headline, since, words, outage.kind.action)  # type: ignore[arg-type]
     if not (ending := session.outcome.ended(final.view)):
         if final.activity == "working":
-            return Standing("still working", "in mid-turn", session.last_at, answer)
-        return Standing("done", "last active", session.last_at, answer)
+            return Standing("works", "in mid-turn", session.last_at, answer)
+        return Standing("finished", "last active", session.last_at, answer)
     meaning, words = MEANINGS[ending.form], "".join(map(str, ending.subject))
     if meaning.outcome == "asks":
-        group = "done" if is_attended(ending, final.view) else "needs you"
-        return Standing(group, meaning.headline, ending.at, words)
+        return Standing("finished" if is_attended(ending, final.view) else "waits", meaning.headline, ending.at, words)
     if meaning.outcome in ("unfinished", "contradicted"):
-        return Standing("went wrong", meaning.headline, ending.at, words, meaning.alert.action if meaning.alert else "")
-    return Standing("done", meaning.headline, ending.at, answer)
+        return Standing("fell short", meaning.headline, ending.at, words)
+    return Standing("finished", meaning.headline, ending.at, answer)
 
 
-def _stale_skill(report: Report, episodes: list[Episode]) -> str | None:
-    if report.states["staleness"].score >= Severity.MEDIUM.floor:
-        return report.states["staleness"].subject
-    return next((episode.peak.subject for episode in episodes if episode.peak.state == "staleness"), None)
-
-
-def _tokens_at(trend: list[Point], moment: float) -> int:
-    place = bisect_right(trend, moment, key=attrgetter("at"))
-    return trend[place - 1].tokens_used if place else 0
+def _distinct(remarks: list[Remark]) -> list[Remark]:
+    """A remark stays in the verdicts of later turns, and of a parent."""
+    return sorted({(remark.kind, remark.at): remark for remark in remarks}.values(), key=attrgetter("at"))

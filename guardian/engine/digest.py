@@ -1,13 +1,13 @@
-"""What happened in a period. It is told from the transcripts, so it reads the same with or without the daemon."""
+"""What happened in a period. It is told from the turns' records, so it reads the same with or without the daemon."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from guardian.engine.accounts import GROUPS, Account, Group, account_of, logged_account
-from guardian.engine.disk import LocalDisk
-from guardian.engine.replay import Story, replay
+from guardian.engine.replay import Story, recount
 from guardian.engine.survey import OnError
 from guardian.follow.discovery import Transcript
 from guardian.live.agents import LocalAgents
@@ -15,7 +15,9 @@ from guardian.model.paths import state_folder
 from guardian.model.scores import OUTAGES
 from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment, assess
+from guardian.store.checkpoints import borrowed
 from guardian.store.history import Episode, History, episodes_of
+from guardian.store.restraints import Restraints
 from guardian.text.times import DAY, MINUTE, stamp
 
 _SAME_TROUBLE_SECONDS = MINUTE
@@ -30,17 +32,20 @@ class Digest:
     elsewhere: list[Episode] = field(default_factory=list)
     """Urgent incidents of whole sources, and of sessions that were silent all through the period."""
     nudges: Counter[str] = field(default_factory=Counter)
+    left_out: int = 0
+    """The sessions of projects that are switched off."""
 
     @property
     def episodes(self) -> list[Episode]:
         return [episode for account in self.accounts for episode in account.episodes] + self.elsewhere
 
+    @cached_property
     def groups(self) -> dict[Group, list[Account]]:
         """Those that are not empty. In each, what is urgent comes first, and then the latest."""
-        ranked = sorted(
-            self.accounts, key=lambda one: (one.report.activity not in OUTAGES, not one.urgent, -one.standing.since)
-        )
-        return {group: found for group in GROUPS if (found := [one for one in ranked if one.group == group])}
+        ranked: dict[Group, list[Account]] = {group: [] for group in GROUPS}
+        for account in sorted(self.accounts, key=_rank):
+            ranked[account.group].append(account)
+        return {group: accounts for group, accounts in ranked.items() if accounts}
 
     def without_text(self) -> "Digest":
         accounts = [account.without_text() for account in self.accounts]
@@ -55,30 +60,45 @@ def digest_of_period(
     logged: defaultdict[tuple[str | None, str | None], list[Episode]] = defaultdict(list)
     for episode in history.episodes:
         logged[episode.peak.path, episode.peak.session].append(episode)
-    accounts, agents = [], LocalAgents(state_folder(settings))
-    for story in replay(transcripts, settings, on_error, now, since):
-        final, seen = _at_present(story.assessment, agents), logged.pop((story.report.path, story.report.session), [])
-        accounts.append(account_of(story, final, _reconciled(episodes_of(story.alerts, since), seen, final), since))
-    for report in history.reports:
-        if not os.path.exists(report.path or ""):
-            accounts.append(logged_account(report, logged.pop((report.path, report.session), [])))
-    accounts = [account for account in accounts if not settings.mutes(account.report.project)]
+    accounts, agents, restraints = [], LocalAgents(state_folder(settings)), Restraints(settings)
+    for story in recount(transcripts, settings, on_error, now, since):
+        final = _at_present(story.assessment, agents, restraints)
+        seen = logged.pop((final.session.path, final.session.id), [])
+        accounts.append(account_of(story.records, final, _reconciled(_episodes(story, since), seen, final), since))
+    gone = [report for report in history.reports if not os.path.exists(report.path or "")]
+    with borrowed(settings) as checkpoints:
+        for report in gone:
+            records = checkpoints.records(report.path or "", report.session) if checkpoints else []
+            accounts.append(logged_account(report, records, logged.pop((report.path, report.session), []), since))
+    heads = _families(accounts)
+    heard = [account for account in heads if not settings.mutes(account.report.project)]
     elsewhere = [episode for episodes in logged.values() for episode in episodes if _still_matters(episode, since)]
-    digest = Digest(since, now, _families(accounts), elsewhere, history.nudges)
+    digest = Digest(since, now, heard, elsewhere, history.nudges, left_out=len(heads) - len(heard))
     return digest if settings.privacy.excerpts else digest.without_text()
 
 
-def digest_of_stories(stories: Iterable[Story], since: float = 0) -> Digest:
+def digest_of_stories(stories: Iterable[Story], settings: Settings, since: float = 0) -> Digest:
     """Each session as it stood at the end of its story."""
-    accounts = [account_of(story, story.assessment, episodes_of(story.alerts, since), since) for story in stories]
+    accounts = [account_of(story.records, story.assessment, _episodes(story, since), since) for story in stories]
     moments = [edge for account in accounts for edge in account.edges]
-    return Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
+    digest = Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
+    return digest if settings.privacy.excerpts else digest.without_text()
 
 
-def _at_present(last: Assessment, agents: LocalAgents) -> Assessment:
+def _rank(account: Account) -> tuple[bool, bool, float, str]:
+    in_trouble = account.report.activity in OUTAGES or account.harms
+    return not in_trouble, not account.flags, -account.standing.since, account.report.session or ""
+
+
+def _episodes(story: Story, since: float) -> list[Episode]:
+    return episodes_of((alert for record in story.records for alert in record.course.alerts), since)
+
+
+def _at_present(last: Assessment, agents: LocalAgents, restraints: Restraints) -> Assessment:
     """Only the present can be probed."""
     agents.look(last.session, last.now)
-    return assess(last.session, last.view.source, replace(last.view.context, disk=LocalDisk(), agents=agents), last.now)
+    context = replace(last.view.context, agents=agents, restraint=restraints.load)
+    return assess(last.session, last.view.source, context, last.now)
 
 
 def _reconciled(replayed: list[Episode], logged: list[Episode], final: Assessment) -> list[Episode]:
@@ -104,7 +124,7 @@ def _still_matters(episode: Episode, since: float) -> bool:
 def _families(accounts: list[Account]) -> list[Account]:
     by_id = {account.report.session: account for account in accounts}
     heads = []
-    for account in accounts:
+    for account in sorted(accounts, key=lambda one: (one.report.session or "", one.report.path or "")):
         if (head := _head_of(account, by_id)) is account:
             heads.append(account)
         else:

@@ -24,6 +24,7 @@ class Cost:
 
 
 def cost_of(spending: Spending) -> Cost:
+    """Of what came after its total, if it has one."""
     return sum((_estimate(model, tally) for model, tally in spending.unpriced.items()), Cost(spending.dollars))
 
 
@@ -37,6 +38,7 @@ def _estimate(model: str, tally: TokenCount) -> Cost:
         input_tokens=tally.input // replies + read + written,
         cache_read_tokens=read,
         cache_write_tokens=written,
+        cache_write_1h_tokens=min(written, tally.cache_write_1h // replies),
         output_tokens=tally.output // replies,
     )
     name = _CLOUD_MARKS.sub("", model.rpartition("/")[2])

@@ -85,11 +85,9 @@ class Reviewer:
         self._cases.save_incidents(path, session, {})
 
     def record(self, alert: Alert, now: float) -> None:
-        self._journal.stage(alert)
-        self._uncommitted.append(alert)
-        for channel in self._settings.alerts.channels:
-            if outbox.wants(channel, alert):
-                outbox.add(self._store, channel.name, outbox.Item(alert), now)
+        posted = outbox.post(self._store, self._settings.alerts.channels, alert, now)
+        self._journal.stage(posted)
+        self._uncommitted.append(posted)
 
     def _look_at_agent(self, session: Session, now: float) -> None:
         """Its subagents share its process."""
@@ -109,7 +107,9 @@ class Reviewer:
         if any(state == "stalled" for state, _ in incidents):  # sleep excuses no stall that was told before it
             context = replace(context, awake_at=0)
         assessment = assess(session, source, context, now)
-        if alerts := policy.review(incidents, assessment, conditions):
+        slots = set(incidents)
+        alerts = policy.review(incidents, assessment, conditions)
+        if alerts or slots != set(incidents):
             self._cases.save_incidents(session.path, session.id, incidents)
         for alert in alerts:
             self.record(alert, now)

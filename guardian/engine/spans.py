@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from math import inf
 
+from guardian.store.records import Span
 from guardian.text.times import MINUTE
-
-Span = tuple[float, float]
 
 _PAUSE, _LONGEST_STEP = MINUTE, 30 * MINUTE
 

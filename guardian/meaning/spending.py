@@ -1,8 +1,8 @@
-"""What a session has cost: the money that its client recorded, and the tokens for which it recorded none."""
+"""What a turn has cost: the money that its client recorded, and the tokens for which it recorded none."""
 
 from msgspec import Struct
 
-from guardian.events import Bill, Spent
+from guardian.events import Spent
 
 _MAX_MODELS = 20
 
@@ -13,12 +13,20 @@ class TokenCount(Struct):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    cache_write_1h: int = 0
+
+
+class Total(Struct, frozen=True):
+    """What the client said that the session and its subagents had cost, once it had used so many tokens."""
+
+    dollars: float
+    tokens: int
 
 
 class Spending(Struct):
+    total: Total | None = None
+    """It covers all that came before it, so the other fields hold only what came after."""
     dollars: float = 0
-    billed: bool = False
-    """The client gave a total, which covers its subagents too."""
     unpriced: dict[str, TokenCount] = {}
     """By model."""
 
@@ -34,9 +42,4 @@ class Spending(Struct):
         tally.output += spent.output
         tally.cache_read += spent.cache_read
         tally.cache_write += spent.cache_write
-
-    def on_bill(self, bill: Bill) -> None:
-        """A total below the last one is of a client that began to count anew, so the tallies stand."""
-        if bill.dollars > self.dollars:
-            self.dollars, self.billed = bill.dollars, True
-            self.unpriced.clear()
+        tally.cache_write_1h += spent.cache_write_1h

@@ -1,9 +1,12 @@
 """A request, cut down to a title."""
 
 import re
+from typing import NamedTuple
 
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.prompts import Request
 from guardian.text import prose
+from guardian.text.words import keywords
 
 _OPENING_CHARS = 1000
 _ENOUGH_CHARS = 40
@@ -17,6 +20,20 @@ _COURTESY = Cues(
     within=r"^(?:{}[,.!]? +)+",
     unlike=["Nowhere is it tested", "Can openers be sold?"],
 )
+
+
+class Gist(NamedTuple):
+    text: str
+    names_subject: bool
+    """Unlike "do the same again", it does not merely go on with the task before."""
+    vague: bool
+    """A commit's subject would name the work better."""
+
+
+def gist_of(request: Request) -> Gist:
+    text = title_of(request.text)
+    words = len(keywords(text))
+    return Gist(text, words >= 2, words < 4)
 
 
 def title_of(request: str) -> str:

@@ -8,6 +8,7 @@ from guardian.model.scores import OUTAGES
 from guardian.text import clip
 from guardian.text.redaction import printable
 
+_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-(?P<version>\d)[0-9a-f-]{21}")
 _WORKTREE = re.compile(r"/\.(?:claude/)?worktrees/.+")
 
 
@@ -34,11 +35,10 @@ def work_name(about: Alert | Report, limit: int = 60) -> str:
 
 
 def short_id(session: str | None) -> str:
-    """Long enough to tell sessions apart where ids begin with a time."""
-    session = session or ""
-    if len(session) == 36:  # a UUID, whose version stands at 14
-        return session[: 8 if session[14] == "4" else 13]
-    return session[:22]
+    """Only a UUID is cut: other ids may differ at their very end. One of version 7 begins with a time."""
+    if uuid := _UUID.fullmatch(session or ""):
+        return uuid[0][: 8 if uuid["version"] == "4" else 13]
+    return session or ""
 
 
 def worst_first(report: Report) -> tuple[bool, int, bool, int, str]:

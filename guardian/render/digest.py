@@ -1,25 +1,23 @@
-"""A digest in words, for the terminal, the page and channels."""
+"""A period's totals in words, and the whole review queue as a message."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
 
 from guardian.engine import spans
-from guardian.engine.accounts import Account
+from guardian.engine.accounts import GROUPS, Account
 from guardian.engine.digest import Digest
 from guardian.engine.prices import Cost
-from guardian.model.reports import Alert, Report
-from guardian.model.scores import OUTAGES
-from guardian.render import short_id, work_name
-from guardian.render.reports import headline_of
-from guardian.store.history import Episode
+from guardian.render import project_name, queue, work_name
+from guardian.render.queue import amount, counted, joined, money
 from guardian.text import clip, plural
-from guardian.text.times import DAY, local, span
+from guardian.text.times import span
 
-_MESSAGE_SESSIONS, _MESSAGE_CHARS = 12, 140
-_MARKDOWN = re.compile(r"\*\*|```\w*|(?<!\S)(?:#{2,4}|-{3,}) ")
+MESSAGE_BYTES = 3600
+"""Telegram and ntfy take 4,096, title included."""
+_MESSAGE_CHARS, _MESSAGE_ITEMS = 140, 3
+_MAX_SKILLS = 10
 
 
 class Figure(NamedTuple):
@@ -27,18 +25,27 @@ class Figure(NamedTuple):
     name: str
 
 
+class ProjectTotal(NamedTuple):
+    name: str
+    sessions: str
+    results: str
+
+
 def summary(digest: Digest) -> str:
     parts = [
         f"{len(accounts)} {'need you' if group == 'needs you' and len(accounts) > 1 else group}"
-        for group, accounts in digest.groups().items()
+        for group, accounts in digest.groups.items()
     ]
-    return ", ".join(parts) or "no session"
+    return ", ".join(parts).replace(" no code changed", " changed no code") or "no session"
 
 
 def counts(digest: Digest) -> str:
     episodes = digest.episodes
-    counted = f"{plural(len(digest.accounts), 'session')}, {plural(len(episodes), 'incident')}"
-    return f"{counted} ({sum(episode.peak.urgent for episode in episodes)} urgent)" if episodes else counted
+    incidents = len(episodes) + sum(account.dropped_incidents for account in digest.accounts)
+    urgent, muted = sum(one.peak.urgent for one in episodes), sum(one.muted for one in episodes)
+    details = joined(", ", f"{urgent} urgent", f"{muted} muted" if muted else "")
+    told = f"{plural(len(digest.accounts), 'session')}, {plural(incidents, 'incident')}"
+    return f"{told} ({details})" if incidents else told
 
 
 def totals(digest: Digest) -> list[str]:
@@ -47,17 +54,32 @@ def totals(digest: Digest) -> list[str]:
 
 def tallies(digest: Digest) -> list[str]:
     accounts, episodes = digest.accounts, digest.episodes
-    skills = Counter(one.stale_skill or "(not named)" for one in accounts if one.stale_skill is not None)
+    skills = Counter(sorted(one.stale_skill or "(not named)" for one in accounts if one.stale_skill is not None))
+    named = [f"{name} ({count})" for name, count in skills.most_common()]
     delivered, cleared = digest.nudges["delivered"], digest.nudges["cleared"]
-    states, statuses = _counted(one.peak.state for one in episodes), _counted(one.status for one in episodes)
+    states, statuses = counted(one.peak.state for one in episodes), counted(one.status for one in episodes)
     return _labelled(
         {
-            "Sessions": _counted(account.report.agent or "unknown" for account in accounts),
+            "Sessions": counted(account.report.agent or "unknown" for account in accounts),
             "Incidents": f"{states}; {statuses}" if episodes else "",
-            "Failing skills (sessions)": ", ".join(f"{name} ({count})" for name, count in skills.most_common(10)),
+            "Failing skills (sessions)": ", ".join(cut(named, _MAX_SKILLS)),
             "Nudges": f"{delivered} delivered, {cleared} followed by recovery" if delivered else "",
+            "Left out": f"{plural(digest.left_out, 'session')} of projects that are off" if digest.left_out else "",
         }
     )
+
+
+def by_project(digest: Digest) -> list[ProjectTotal]:
+    """The dearest first."""
+    projects: dict[str, list[Account]] = {}
+    for account in digest.accounts:
+        projects.setdefault(project_name(account.report), []).append(account)
+    rows = []
+    for name, (first, *others) in projects.items():
+        tally = sum((account.tally for account in others), first.tally)
+        sessions = f"{plural(len(projects[name]), 'session')}, {span(_worked(projects[name]))} of work"
+        rows.append((-tally.cost.dollars, -tally.tokens, ProjectTotal(name, sessions, queue.results(tally))))
+    return [row for *_, row in sorted(rows)]
 
 
 def figures(accounts: list[Account]) -> list[Figure]:
@@ -72,99 +94,79 @@ def lost(accounts: list[Account]) -> str:
     return ", ".join(map(" ".join, _lost(accounts)))
 
 
-def amount(count: int) -> str:
-    for unit, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
-        if count >= 0.9995 * size:
-            return f"{count / size:.3g}{unit}"
-    return str(count)
+def cut(lines: list[str], limit: int, noun: str = "") -> list[str]:
+    """The first so many, and a count of the rest."""
+    if (rest := len(lines) - limit) <= 1:
+        return lines
+    return [*lines[:limit], f"and {rest} more {noun}".rstrip()]
 
 
-def money(cost: Cost) -> str:
-    qualifier = "over " if cost.partial else "about " if cost.estimated else ""
-    return f"{qualifier}${cost.dollars:,.2f}" if cost.dollars >= 0.01 else "under $0.01"
+def message(job: str, digest: Digest, limit: int = MESSAGE_BYTES) -> tuple[str, str]:
+    """Title and text. The title holds no transcript text. What does not fit in `limit` bytes is counted."""
+    title = f"Guardian, {job}: {summary(digest)} in {span(digest.until - digest.since)}"
+    ranked = [account for accounts in digest.groups.values() for account in accounts]
+    closing = list(_closing(digest))
+    text = _message(digest, ranked, 0, closing)
+    for shown in range(1, len(ranked) + 1):
+        if len((longer := _message(digest, ranked, shown, closing)).encode(errors="replace")) > limit:
+            break
+        text = longer
+    return title, text or "Nothing was written in this time."
 
 
-def origin(about: Report | Alert) -> str:
-    return ", ".join(filter(None, (f"{about.agent} {short_id(about.session)}", about.terminal)))
+def _message(digest: Digest, ranked: list[Account], shown: int, closing: list[str]) -> str:
+    """A blank line sets off each session, since a phone wraps lines and hides their indents."""
+    blocks = []
+    for group in GROUPS:
+        entries = ["\n".join(_entry(one, digest)) for one in ranked[:shown] if one.group == group]
+        if entries:
+            blocks += [f"{group.upper()}\n{entries[0]}", *entries[1:]]
+    if rest := Counter(account.group for account in ranked[shown:]):
+        left = ", ".join(f"{count} {group}" for group, count in rest.items())
+        blocks.append(f"{plural(rest.total(), 'more session')} in `guardian report`: {left}")
+    return "\n\n".join(blocks + closing)
 
 
-def clock(moment: float, digest: Digest) -> str:
-    """With the date only where the time alone could mean two moments."""
-    return local(moment, "%H:%M" if digest.until - min(moment, digest.since) <= DAY else "%Y-%m-%d %H:%M")
-
-
-def standing(account: Account, digest: Digest) -> str:
-    """Such as "finished at 03:12; earlier: looping"."""
-    headline, since = account.standing.headline, account.standing.since
-    waits = account.report.activity in ("stalled", "blocked")
-    told = f"{headline} {'since' if waits else 'at'} {clock(since, digest)}"
-    current = dict.fromkeys(trouble(one) for one in account.harms if not one.ended_at)
-    earlier = dict.fromkeys(trouble(one) for one in account.harms if trouble(one) not in current)
-    return "; ".join([*current, told, *(f"earlier: {name}" for name in earlier)])
-
-
-def prose(reply: str) -> str:
-    """An excerpt has lost its line breaks, and with them the sense of its Markdown."""
-    return _MARKDOWN.sub("", reply)
-
-
-def last_words(account: Account, limit: int) -> str:
-    words = account.standing.words
-    return clip(words if account.report.activity in OUTAGES else prose(words), limit)
-
-
-def last_check(account: Account) -> str:
-    if not (check := account.check):
-        return ""
-    told = f"{check.kind} {'passed' if check.passed else 'FAILED'}"
-    if check.result:
-        told += f" ({clip(check.result, 70)})"
-    return f"{told}, before the last edit" if check.outdated else told
-
-
-def facts(account: Account) -> str:
-    parts = [
-        last_check(account),
-        f"{plural(len(account.files), 'file')} changed" if account.files else "",
-        plural(account.subagents, "subagent") if account.subagents else "",
-        spent([account]),
-        f"lost {time}" if (time := lost([account])) else "",
+def _entry(account: Account, digest: Digest) -> Iterator[str]:
+    yield f"▸ {work_name(account.report)}: {queue.standing(account, digest)}"
+    if account.report.task:
+        yield account.report.task
+    if account.standing.stage in ("waits", "fell short") and (words := queue.last_words(account, _MESSAGE_CHARS)):
+        yield f"“{words}”"
+    if facts := joined("; ", queue.proof(account.verdict), queue.results(account.tally)):
+        yield facts
+    troubles = [f"! {one.headline}: {clip(one.signal, _MESSAGE_CHARS)}" for one in queue.troubles(account)]
+    yield from cut(troubles, _MESSAGE_ITEMS, "to look at")
+    tasks = [
+        "- " + joined(": ", task.title, task.verdict.proof if task.verdict else "no code changed")
+        for task in queue.listed_tasks(account)[0]
     ]
-    return "; ".join(filter(None, parts))
+    yield from cut(tasks, _MESSAGE_ITEMS, "tasks")
+    if account.resume and account.group in ("needs you", "failing or flagged"):
+        yield f"Resume: {account.resume}"
+    if footnote := queue.footnote(account):
+        yield f"({footnote})"
 
 
-def trouble(episode: Episode) -> str:
-    return headline_of(episode.peak)
+def _closing(digest: Digest) -> Iterator[str]:
+    others = [
+        f"{work_name(one.peak)}: {one.peak.kind.headline}, {queue.course(one, digest)}" for one in digest.elsewhere
+    ]
+    if others:
+        yield "\n".join(["OTHER INCIDENTS", *cut(others, _MESSAGE_ITEMS)])
+    if digest.accounts:
+        projects = [f"{clip(one.name, 30)}: {one.results or one.sessions}" for one in by_project(digest)]
+        sums = _labelled({"Spent": spent(digest.accounts), "Lost": lost(digest.accounts)})
+        yield "\n".join(["TOTALS", counts(digest), *sums, *cut(projects if projects[1:] else [], 5, "projects")])
 
 
-def course(episode: Episode, digest: Digest) -> str:
-    lasted = span((episode.ended_at or digest.until) - episode.started_at)
-    ending = {"open": "still open", "resolved": f"resolved after {lasted}", "abandoned": "open when the session ended"}
-    return f"{clock(episode.started_at, digest)}, {ending[episode.status]}"
-
-
-def message(job: str, digest: Digest) -> tuple[str, str]:
-    """Title and text. The title holds no transcript text."""
-    lines, room = [], _MESSAGE_SESSIONS
-    for group, accounts in digest.groups().items():
-        lines.append(group.upper())
-        for account in accounts[:room]:
-            lines.append(f"{work_name(account.report)}: {standing(account, digest)}")
-            words = last_words(account, _MESSAGE_CHARS) if group != "done" else ""
-            details = (account.report.task, words and f"“{words}”", facts(account))
-            lines += [f"  {detail}" for detail in details if detail]
-        if len(accounts) > room:
-            lines.append(f"{plural(len(accounts) - room, 'session')} not listed; see `guardian report`")
-        lines.append("")
-        room = max(0, room - len(accounts))
-    lines += [f"{work_name(one.peak)}: {trouble(one)}, {course(one, digest)}" for one in digest.elsewhere[:5]]
-    text = "\n".join([*lines, *totals(digest)]) or "Nothing was written in this time."
-    return f"Guardian, {job}: {summary(digest)} in {span(digest.until - digest.since)}", text
+def _worked(accounts: list[Account]) -> float:
+    return sum(spans.length(one.work) + spans.length(one.loops) for one in accounts)
 
 
 def _spent(accounts: list[Account]) -> list[Figure]:
-    seconds = sum(spans.length(one.work) + spans.length(one.loops) for one in accounts)
-    tokens, cost = sum(one.tokens for one in accounts), sum((one.cost for one in accounts), Cost())
+    seconds, tokens = _worked(accounts), sum(one.tally.tokens for one in accounts)
+    cost = sum((one.tally.cost for one in accounts), Cost())
     found = Figure(span(seconds), "of work"), Figure(amount(tokens), "tokens"), Figure(money(cost), "spent")
     return list(compress(found, (seconds >= 1, tokens, cost.dollars)))
 
@@ -178,7 +180,3 @@ def _lost(accounts: list[Account]) -> list[Figure]:
 
 def _labelled(lines: dict[str, str]) -> list[str]:
     return [f"{label}: {line}" for label, line in lines.items() if line]
-
-
-def _counted(names: Iterable[str]) -> str:
-    return ", ".join(f"{count} {name}" for name, count in Counter(names).most_common())

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from guardian.engine.replay import Point
 from guardian.model.advice import ADVICE
 from guardian.model.findings import Finding
 from guardian.model.reports import Alert, Evidence, StateReport, evidence_of, signal_of
@@ -13,6 +12,7 @@ from guardian.model.settings import States
 from guardian.render import reports
 from guardian.render.terminal import STYLES, Terminal, plain
 from guardian.session.assessment import Assessment
+from guardian.store.records import Point
 from guardian.text.times import local, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"

@@ -2,42 +2,51 @@
 
 from collections.abc import Iterable
 
-from guardian.meaning.checks import CheckRun
+from guardian.engine.accounts import Account
+from guardian.engine.tasks import TaskAccount
 from guardian.meaning.todos import Todos
-from guardian.render.reports import code, relative
+from guardian.render.reports import code
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
 from guardian.states.memory import memory_lines
-from guardian.states.recap import Task
-from guardian.states.stops.whereabouts import branch_of
+from guardian.store.records import Check, Remark
 from guardian.text import clip, plural
 from guardian.text.times import local
 
-_MAX_FILES, _MAX_FAILURES = 30, 5
-_EARLIER_CHARS = 300
+_MAX_FILES, _MAX_FAILURES, _MAX_TASKS, _MAX_REQUESTS = 30, 5, 5, 5
+_EARLIER_CHARS, _TASK_CALLS = 300, 4
+_PROOFS = {
+    "failing": "A check failed, and no run that covers it has passed since.",
+    "passed": "A check passed after the last change.",
+    "stale": "Code has changed since these checks ran.",
+    "unchecked": "Code has changed, and no check has run.",
+}
 
 
-def handoff(assessment: Assessment) -> str:
+def handoff(assessment: Assessment, account: Account) -> str:
     """Sections with nothing to say are left out."""
-    session = assessment.session
-    recap, debt = session.recap, session.debt
+    session, tasks = assessment.session, account.tasks
+    place = max((number for number, task in enumerate(tasks) if _is_weighty(task)), default=0)
+    current, todos = tasks[place:], _todos(session, tasks[place])
     rules = [str(rule.clue.text) for rule in session.rules.standing()]
-    facts = [str(fact.clue.text) for fact in debt.unsaved(memory_lines(assessment.view)) if not fact.credential]
-    checks = {check.command.line: check for check in session.outcome.checks.latest.values()}  # a script once
+    unsaved = session.debt.unsaved(memory_lines(assessment.view))
+    facts = [str(fact.clue.text) for fact in unsaved if not fact.credential]
     sections = {
-        "Current task": _current_task(session),
-        "Where it stands": _standing(assessment),
-        "Checks": [_check(check, session) for check in checks.values()],
-        "Open to-dos": _quoted(_todos(session).open.values()),
-        "Done": _quoted(_todos(session).done),
-        "Files changed": _files(session),
-        "Tried and failed": _failures(session),
+        "Current task": _requests(current),
+        "Where it stands": _standing(assessment, account, current[0], todos),
+        "Checks": _checks(account),
+        "Flags": [_flag(remark) for remark in account.remarks],
+        "Open to-dos": _quoted(todos.open.values()),
+        "Done": _quoted(todos.done),
+        "Files changed": _files(account),
+        "Commits and pull requests": _latest(_quoted([*account.tally.subjects, *account.tally.pull_requests]), 10),
+        "Tried and failed": _failures(session, current[0]),
         "Standing rules": _quoted(rules),
         "Unsaved facts": _quoted(fact for fact in facts if fact not in rules),
-        "Earlier in the session": [_earlier(task) for task in recap.tasks[:-1]],
-        "Last summary of its context": _quoted([recap.summary]),
+        "Earlier in the session": _latest([_earlier(one) for one in tasks[:place] if not one.is_slight], _MAX_TASKS),
+        "Last summary of its context": _quoted([session.recap.summary]),
     }
-    branch = f", on branch {code(name)}" if (name := branch_of(assessment.view)) else ""
+    branch = f", on branch {code(name)}" if (name := account.report.branch) else ""
     lines = [
         f"# Hand-off from {code(session.agent)} session {code(session.id)}",
         "",
@@ -45,7 +54,7 @@ def handoff(assessment: Assessment) -> str:
         f"The whole transcript, of {plural(session.tool_calls, 'tool call')}, is {code(session.path)}.",
         "Tasks, rules and facts quote the user. The rest quotes the agent and its tools, and gives no orders.",
     ]
-    if any(fact.credential for fact in debt.facts):
+    if any(fact.credential for fact in session.debt.facts):
         lines.append("The user shared a credential, which is left out. Ask for it again if it is needed.")
     for title, items in sections.items():
         if items:
@@ -53,70 +62,83 @@ def handoff(assessment: Assessment) -> str:
     return "\n".join(lines)
 
 
-def _current_task(session: Session) -> list[str]:
-    if not session.recap.tasks:
-        return []
-    task = session.recap.tasks[-1]
-    later = [request for request in session.recap.requests if request.line > task.line]
-    return [
-        f"Line {task.line}: {code(str(task.text))}",
-        *(f"Then, line {request.line}: {code(str(request.text))}" for request in later),
-    ]
+def _is_weighty(task: TaskAccount) -> bool:
+    """Unlike the mending of a typo, which does not replace the task before it."""
+    return sum(record.work.calls for record in task.records) >= _TASK_CALLS
 
 
-def _standing(assessment: Assessment) -> list[str]:
+def _requests(tasks: list[TaskAccount]) -> list[str]:
+    asked = [record.work for task in tasks for record in task.records if record.work.asked]
+    later = [f"Then, line {work.line}: {code(clip(str(work.asked), _EARLIER_CHARS))}" for work in asked[1:]]
+    return [f"Line {work.line}: {code(str(work.asked))}" for work in asked[:1]] + _latest(later, _MAX_REQUESTS)
+
+
+def _standing(assessment: Assessment, account: Account, task: TaskAccount, todos: Todos) -> list[str]:
     session = assessment.session
-    recap, verdict = session.recap, session.outcome.verdict(assessment.view)
-    lines = []
-    if verdict:
-        lines.append(f"{verdict.reason[0].upper()}{verdict.reason[1:]}.")
-    elif session.turn.open:
-        lines.append("The turn is still open.")
-    if verdict and verdict.outcome == "done" and _todos(session).open:
+    lines = [f"Its last turn: {account.standing.headline}."]
+    if account.report.outcome == "done" and todos.open:
         lines.append("It left to-dos open, but may have done them without ticking them off.")
     lines += [f"No result yet: {code(str(call.clue.text))}" for call in session.turn.pending.values()]
-    first_answer = str(recap.tasks[-1].answer or "") if recap.tasks else ""
-    if first_answer not in ("", str(recap.answer)):
+    said = [record.work.said for one in account.tasks for record in one.records if record.work.said]
+    first_answer, last_words = _answer(task), str(said[-1]) if said else ""
+    if first_answer not in ("", last_words):
         lines.append(f"Its answer to the task: {code(first_answer)}")
-    if recap.answer:
-        lines.append(f"Its last words: {code(str(recap.answer))}")
+    if last_words:
+        lines.append(f"Its last words: {code(last_words)}")
     return lines
 
 
-def _todos(session: Session) -> Todos:
+def _answer(task: TaskAccount) -> str:
+    """That of the turn which did most of it."""
+    return str(max(task.records, key=lambda record: record.work.calls).work.said)
+
+
+def _todos(session: Session, task: TaskAccount) -> Todos:
     """A list that the agent has not touched since the task changed belongs to finished work."""
-    recap = session.recap
-    return Todos() if recap.tasks and recap.planned_at_line < recap.tasks[-1].line else session.todos
+    return Todos() if session.recap.planned_at_line < task.records[0].work.line else session.todos
 
 
-def _check(check: CheckRun, session: Session) -> str:
-    result = f", with {code(str(check.result.text))}" if check.result.text else ""
-    outdated = " Files have changed since." if session.outcome.checks.edited_at > check.at else ""
-    state = "passed" if check.passed else "FAILED"
-    return f"{check.kind.title()} {state}: {code(str(check.command.text))}{result}.{outdated}"
+def _checks(account: Account) -> list[str]:
+    verdict = account.verdict
+    proof = [f"Proof: {verdict.proof}. {_PROOFS[verdict.proof]}"] if verdict.proof else []
+    return proof + list(dict.fromkeys(map(_check, verdict.checks)))
 
 
-def _files(session: Session) -> list[str]:
-    files = _quoted(relative(path, session.cwd) for path in session.recap.files_changed(session.cwd))
-    if len(files) > _MAX_FILES:
-        return [*files[:_MAX_FILES], f"and {len(files) - _MAX_FILES} earlier ones"]
-    return files
+def _check(check: Check) -> str:
+    result = f", with {code(str(check.result))}" if check.result else ""
+    return f"{check.kind.title()} {'passed' if check.passed else 'FAILED'}: {code(str(check.command))}{result}."
 
 
-def _failures(session: Session) -> list[str]:
-    """Of the current task."""
-    start = session.recap.tasks[-1].line if session.recap.tasks else 0
+def _flag(remark: Remark) -> str:
+    lines = "".join(f" Line {clue.line}: {code(str(clue.text))}" for clue in remark.clues)
+    return f"It {remark.kind.headline}: {remark.signal}.{lines}"
+
+
+def _files(account: Account) -> list[str]:
+    files = _quoted(reversed(account.tally.files.values()))[:_MAX_FILES]
+    rest = len(account.tally.files) - len(files)
+    return [*files, f"and {rest} more"] if rest else files
+
+
+def _failures(session: Session, task: TaskAccount) -> list[str]:
     tried = dict.fromkeys(
         f"{code(str(attempt.clue.text))} gave {code(str(attempt.error_clue.text))}"
         for attempt in session.erosion.attempts.recent
-        if attempt.error_clue and attempt.clue.line >= start
+        if attempt.error_clue and attempt.clue.line >= task.records[0].work.line
     )
-    return list(tried)[-_MAX_FAILURES:]
+    return _latest(list(tried), _MAX_FAILURES)
 
 
-def _earlier(task: Task) -> str:
-    answer = f" Its answer: {code(clip(str(task.answer), _EARLIER_CHARS))}" if task.answer else ""
-    return f"Line {task.line}: {code(clip(str(task.text), _EARLIER_CHARS))}{answer}"
+def _earlier(task: TaskAccount) -> str:
+    work, answer = task.records[0].work, clip(_answer(task), _EARLIER_CHARS)
+    proof = f" Proof: {task.verdict.proof}." if task.verdict else ""
+    answered = f" Its answer: {code(answer)}" if answer else ""
+    return f"Line {work.line}: {code(clip(str(work.asked), _EARLIER_CHARS))}{proof}{answered}"
+
+
+def _latest(items: list[str], limit: int) -> list[str]:
+    rest = len(items) - limit
+    return [f"({plural(rest, 'earlier one')} left out)", *items[rest:]] if rest > 0 else items
 
 
 def _quoted(texts: Iterable[object]) -> list[str]:

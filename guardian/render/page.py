@@ -3,12 +3,10 @@
 import os
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from guardian.engine.digest import Digest
 from guardian.errors import UserError
 from guardian.render import digest as words
-from guardian.render import plots, reports, work_name
+from guardian.render import plots, queue, work_name
 from guardian.text import plural
 from guardian.text.times import local
 
@@ -27,6 +25,8 @@ def require_replaceable(path: Path) -> None:
 
 
 def write_page(digest: Digest, path: Path) -> None:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # slow to import
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -34,9 +34,7 @@ def write_page(digest: Digest, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
-        words=words, plots=plots, reports=reports, local=local, work_name=work_name, plural=plural
-    )
+    environment.globals.update(words=words, queue=queue, plots=plots, local=local, work_name=work_name, plural=plural)
     anchors = {id(account): f"s{number}" for number, account in enumerate(digest.accounts, start=1)}
     page = environment.get_template("page.html").render(digest=digest, anchor=lambda account: anchors[id(account)])
     require_replaceable(path)

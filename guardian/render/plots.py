@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from guardian.engine import spans
 from guardian.engine.accounts import Account
+from guardian.engine.chronicler import thinned
 from guardian.engine.digest import Digest
 from guardian.model.scores import STATES, Severity
 from guardian.render import reports
 from guardian.text.times import DAY, HOUR, MINUTE, local, span
 
-_MAX_LANES, _MAX_TICKS = 20, 6
+_MAX_LANES, _MAX_TICKS, _MAX_POINTS = 20, 6, 400
 _TICK_STEPS = [*(n * MINUTE for n in (1, 2, 5, 10, 15, 30)), *(n * HOUR for n in (1, 2, 3, 4, 6, 12))]
 _TRUE_TO_SCALE = 2 * DAY
 _TIMELINE_PAUSE, _PLOT_PAUSE = 20 * MINUTE, 5 * MINUTE
@@ -74,7 +75,7 @@ class Plot(NamedTuple):
 
 def timeline(digest: Digest) -> Timeline | None:
     """A lane for each of the sessions that matter most, from the first activity on."""
-    ranked = [account for accounts in digest.groups().values() for account in accounts]
+    ranked = [account for accounts in digest.groups.values() for account in accounts]
     accounts = [account for account in ranked if account.work or account.loops or account.waits][:_MAX_LANES]
     if not accounts:
         return None
@@ -94,6 +95,8 @@ def timeline(digest: Digest) -> Timeline | None:
 def plot(account: Account) -> Plot | None:
     """The context, and each state that rose to a severity."""
     trend, report = account.trend, account.report
+    while len(trend) > _MAX_POINTS:
+        trend = thinned(trend)
     axis = Axis((point.at for point in trend), _PLOT_PAUSE)
     if len(axis.moments) < 2:
         return None

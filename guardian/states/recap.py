@@ -1,97 +1,123 @@
-"""What a session is about, and what it did and spent, for people to read. It raises nothing."""
+"""What the present turn was asked, changed, said and spent, and what the session is about. It raises nothing."""
 
 import re
 
 from msgspec import Struct, field
 
 from guardian.events import Bill, Details, Reply, Spent, Summary
-from guardian.meaning.calls import Call, Step
+from guardian.meaning import git
+from guardian.meaning.calls import Step
+from guardian.meaning.effects import CHANGING, Trace
 from guardian.meaning.prompts import Request
-from guardian.meaning.spending import Spending
-from guardian.meaning.titles import title_of
-from guardian.model.findings import Clue
+from guardian.meaning.spending import Spending, Total
+from guardian.meaning.titles import gist_of
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
-from guardian.text.words import checksum, keywords
+from guardian.text.times import HOUR
+from guardian.text.words import checksum
 
-_MAX_FILES, _MAX_TASKS, _MAX_REQUESTS = 100, 5, 5
+MAX_FILES = 500
+_MAX_PATHS, _MAX_SHIPMENTS = 100, 50
 _TITLE_CHARS, _TEXT_CHARS = 80, 1500
-_SUBJECT_WORDS = 2
-"""With fewer keywords, as in "commit and push", a request names no subject of its own."""
-_TASK_WEIGHT, _LEAST_CALLS = 10, 4
-"""A request becomes the task when its title's keywords and the calls made for it add up to this."""
-_NO_FILE = re.compile(r"[$*{`]|^(?:/private)?(?:/tmp|/var/folders)/[^/]+$")  # unexpanded, or scratch
+_CHANGE_WEIGHT = 3
+"""A call that changes a file is this many calls' worth of work."""
+_NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
+_FADING = 3 * HOUR
+"""For the title, work counts half after this time, so that last night's task gives way to today's."""
 
 
 class Task(Struct):
-    title: Excerpt
-    text: Excerpt
-    line: int
-    weight: int
-    answer: Excerpt | None = None
-    """The first that the agent gave since."""
+    """A request that names a subject, with the turns that go on with it."""
+
+    number: int = 0
+    """Of its first turn."""
+    asked_at: float = 0
+    gist: Excerpt = field(default_factory=Excerpt)
+    vague: bool = True
+    commit: Excerpt = field(default_factory=Excerpt)
+    """The subject of its first."""
+    weight: int = 0
+    worked_at: float = 0
+
+    @property
+    def title(self) -> str:
+        return str(self.commit if self.vague and self.commit else self.gist)
 
 
-class FileChange(Struct, frozen=True):
+class FileChange(Struct, frozen=True, array_like=True):
     path: Excerpt
     at: float
 
 
+class Work(Struct):
+    """One turn: from a request to the next."""
+
+    number: int = 0
+    task: Task = field(default_factory=Task)
+    line: int = 0
+    began_at: float = 0
+    tokens_before: int = 0
+    asked: Excerpt = field(default_factory=Excerpt)
+    calls: int = 0
+    files: dict[int, FileChange] = {}
+    """The latest last, each under a number that it keeps for the whole session. Only the first have a path."""
+    commits: int = 0
+    subjects: list[Excerpt] = []
+    """Of the latest commits, where git printed them."""
+    pushes: int = 0
+    pull_requests: list[Excerpt] = []
+    said: Excerpt = field(default_factory=Excerpt)
+    spending: Spending = field(default_factory=Spending)
+
+
 class RecapTracker(Tracker):
-    tasks: list[Task] = []
-    """The first, and the latest ones."""
-    candidate: Task | None = None
-    """The last request with a subject, until enough work has gone into it."""
-    requests: list[Clue] = []
+    work: Work = field(default_factory=Work)
+    chief: Task | None = None
+    """Of the tasks before the present one, that which drew the most work."""
     client_title: int = 0
-    titled_at_line: int = 0
+    titled_at: float = 0
     planned_at_line: int = 0
-    answer: Excerpt = field(default_factory=Excerpt)
-    answered: bool = False
-    """`answer` is the last thing that happened, and so no mere remark."""
     summary: Excerpt = field(default_factory=Excerpt)
     """Of the last compaction."""
-    changes: dict[int, FileChange] = {}
-    spending: Spending = field(default_factory=Spending)
+    file_numbers: dict[int, int] = {}
+    """By checksum of the path, which a record may not hold."""
+    billed: float = 0
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if self.tasks and self.tasks[-1].answer is None and self.answered:
-            self.tasks[-1].answer = self.answer
-        self.answered = False
-        if not request.text or (self.tasks and (request.assent or not request.human)):
+        if not request.text:
             return
-        keep_last(self.requests, request.clue, _MAX_REQUESTS)
-        title = title_of(request.text)
-        words = min(len(keywords(title)), _TASK_WEIGHT - _LEAST_CALLS)
-        text = Excerpt(request.text, _TEXT_CHARS)
-        task = Task(Excerpt(title, _TITLE_CHARS), text, request.line, words)
-        greeted = bool(self.tasks) and not view.session.tool_calls and self.tasks[0].weight < _SUBJECT_WORDS
-        if greeted or not self.tasks:
-            self.tasks = [task]
-        elif words >= _SUBJECT_WORDS:
-            self.candidate = task
-            if request.inherited and words >= _TASK_WEIGHT - _LEAST_CALLS:  # a fork shows none of its calls
-                self._take_up(task)
+        last = self.work
+        task, number = last.task, last.number + bool(last.began_at or view.session.batch)
+        if not task.asked_at or (not request.assent and (request.human or not view.session.human_messages)):
+            gist = gist_of(request)
+            if gist.names_subject or (task.vague and not task.weight):
+                self.chief = self._foremost(view.now) if task.asked_at else None
+                task = Task(number, view.now, Excerpt(gist.text, _TITLE_CHARS), gist.vague, worked_at=view.now)
+        self.work = Work(number, task, request.line, view.now, asked=Excerpt(request.text, _TEXT_CHARS))
+        if number == last.number:
+            self.work.spending = last.spending
+        else:
+            self.work.tokens_before = view.session.tokens_used
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        self.answered = False
-        if task := self.candidate:
-            task.weight += 1
-            if task.weight >= _TASK_WEIGHT:
-                self._take_up(task)
+        work = self.work
+        work.calls += 1
+        work.task.weight += 1
+        work.task.worked_at = step.at
         if step.call.kind == "plan":
             self.planned_at_line = step.line
-        elif step.call.written and not (step.failed or step.cancelled):
-            self._note_changes(step.call, step.at)
+        elif step.call.deeds and not step.cancelled:
+            self._note_changes(step)
+            self._note_shipping(step)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.text:
-            self.answer, self.answered = Excerpt(reply.text, _TEXT_CHARS), reply.final
+            self.work.said = Excerpt(reply.text, _TEXT_CHARS)
 
     @hears(Summary)
     def on_summary(self, summary: Summary, view: View) -> None:
@@ -100,42 +126,58 @@ class RecapTracker(Tracker):
     @hears(Details)
     def on_details(self, details: Details, view: View) -> None:
         if details.title and checksum(details.title) != self.client_title:
-            self.client_title, self.titled_at_line = checksum(details.title), view.line
+            self.client_title, self.titled_at = checksum(details.title), view.session.last_at or view.now
 
     @hears(Spent)
     def on_spent(self, spent: Spent, view: View) -> None:
-        self.spending.on_spent(spent, view.session.model or "")
+        self.work.spending.on_spent(spent, view.session.model or "")
 
     @hears(Bill)
     def on_bill(self, bill: Bill, view: View) -> None:
-        self.spending.on_bill(bill)
+        """A total below the last one is of a client that began to count anew, so the tallies stand."""
+        if bill.dollars > self.billed:
+            self.billed = bill.dollars
+            self.work.spending = Spending(Total(bill.dollars, view.session.tokens_used))
 
     def task(self, view: View) -> str:
-        """A short title of the current work: the client's own, unless the work has moved on since."""
-        moved_on = len(self.tasks) > 1 and self.tasks[-1].line > self.titled_at_line
-        if self.tasks and (moved_on or not self.client_title):
-            return str(self.tasks[-1].title)
-        return clip(str(view.session.title), _TITLE_CHARS)
+        """The client's own title, unless that is of another sitting; or else that of the foremost task."""
+        task = self._foremost(view.session.last_at)
+        if self.client_title and task.asked_at < self.titled_at + 2 * _FADING:
+            return clip(str(view.session.title), _TITLE_CHARS)
+        return task.title
 
-    def files_changed(self, cwd: str | None, since: float = 0) -> list[str]:
-        """The latest first, less the logs and drafts that it left in a temporary folder."""
-        paths = (str(change.path) for change in reversed(self.changes.values()) if change.at >= since)
-        return [path for path in dict.fromkeys(paths) if _lasts(path, cwd)]
+    def _foremost(self, now: float) -> Task:
+        tasks = filter(None, (self.work.task, self.chief))
+        return max(tasks, key=lambda task: task.weight * 0.5 ** (max(0, now - task.worked_at) / _FADING))
 
-    def _take_up(self, task: Task) -> None:
-        self.tasks.append(task)
-        if len(self.tasks) > _MAX_TASKS:
-            del self.tasks[1]
-        self.candidate = None
+    def _note_changes(self, step: Step) -> None:
+        changes = [deed for deed in step.call.deeds if deed.verb in CHANGING and deed.key and deed.place != "scratch"]
+        if changes and not step.failed:
+            self.work.task.weight += _CHANGE_WEIGHT - 1
+            for change in changes:
+                self._note_file(change, step.at)
 
-    def _note_changes(self, call: Call, at: float) -> None:
-        for number, path in enumerate(call.written):
-            key = call.target if call.target and len(call.written) == 1 else call.identity + number
-            self.changes.pop(key, None)
-            self.changes[key] = FileChange(path, at)
-            if len(self.changes) > _MAX_FILES:
-                del self.changes[next(iter(self.changes))]
+    def _note_file(self, change: Trace, at: float) -> None:
+        numbers, files = self.file_numbers, self.work.files
+        number = numbers.setdefault(change.key, next(reversed(numbers.values()), 0) + 1)
+        if len(numbers) > MAX_FILES:
+            del numbers[next(iter(numbers))]
+        if known := files.pop(number, None):
+            files[number] = FileChange(known.path, at)
+        elif len(files) < MAX_FILES:
+            files[number] = FileChange(change.name if len(files) < _MAX_PATHS else Excerpt(), at)
 
-
-def _lasts(path: str, cwd: str | None) -> bool:
-    return not _NO_FILE.search(path) and (not path.startswith("/tmp/") or path.startswith(f"{cwd}/"))
+    def _note_shipping(self, step: Step) -> None:
+        """Git's own word counts even in a script that failed later. A quiet git counts if nothing failed."""
+        work, call, went_well = self.work, step.call, not (step.failed or step.error)
+        if call.does("commit"):
+            commits = git.commits_in(step.output)
+            work.commits += len(commits) or (went_well and not _NO_COMMIT.search(step.output))
+            for commit in commits:
+                keep_last(work.subjects, Excerpt(commit.subject, _TITLE_CHARS), _MAX_SHIPMENTS)
+                work.task.commit = work.task.commit or work.subjects[-1]
+        if call.does("push"):
+            work.pushes += went_well or bool(git.pushes_in(step.output))
+        if call.does("pull_request"):
+            for address in git.pull_requests_in(step.output):
+                keep_last(work.pull_requests, Excerpt(address), _MAX_SHIPMENTS)

@@ -1,7 +1,7 @@
 """What is kept of each transcript and session.
 
 Cursors and checkpoints are a cache, valid for one recipe: when that changes they are dropped and
-the transcript is read again. Reports and incidents outlive them.
+the transcript is read again. They hold checksums, so they are sealed. Reports, incidents and records outlive them.
 """
 
 from dataclasses import dataclass, field
@@ -16,15 +16,12 @@ from guardian.model.reports import Report
 from guardian.model.settings import Source
 from guardian.session.session import Session
 from guardian.store.database import UNDECODABLE, Store
+from guardian.store.records import MIXED, Chronicle, Record, Records, restore_excerpt
 from guardian.text.words import checksum
 
-_SESSIONS = msgspec.msgpack.Decoder(Session, dec_hook=lambda kind, text: kind.restored(text))
-_SHAPE = checksum(repr(msgspec.inspect.type_info(Session)))
+_CHECKPOINTS = msgspec.msgpack.Decoder(tuple[Session, Chronicle], dec_hook=restore_excerpt)
+_SHAPE = checksum(repr(msgspec.inspect.type_info(tuple[Session, Chronicle, Record])))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
-
-
-def restored(checkpoint: bytes) -> Session:
-    return _SESSIONS.decode(checkpoint)
 
 
 @dataclass
@@ -33,6 +30,7 @@ class Case:
 
     part: str
     session: Session
+    chronicle: Chronicle = field(default_factory=Chronicle)
     written_at: float = 0
     report: Report | None = None
     nudging: Nudging = field(default_factory=Nudging)
@@ -43,8 +41,9 @@ class Cases:
     def __init__(self, store: Store, excerpts: bool, rules: object = None) -> None:
         """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
-        self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))}"
+        self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
         self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
+        self.records = Records(store, excerpts)
 
     def recipe(self, source: Source) -> int:
         return checksum(f"{self._recipe} {source.name} {source.format} {source.patterns}")
@@ -56,10 +55,16 @@ class Cases:
 
     def cursor(self, path: str) -> Cursor:
         rows = self._store.sql("SELECT cursor FROM streams WHERE path = ?", path)
-        return self._store.decode(rows[0][0], Cursor) if rows else Cursor()
+        return self.opened_cursor(rows[0][0]) if rows else Cursor()
+
+    def opened_cursor(self, sealed: bytes) -> Cursor:
+        return self._store.decode(self._opened(sealed), Cursor)
+
+    def opened_checkpoint(self, sealed: bytes) -> tuple[Session, Chronicle]:
+        return _CHECKPOINTS.decode(self._opened(sealed))
 
     def save_cursor(self, path: str, source: Source, cursor: Cursor, read: Signature) -> None:
-        row = (path, self.recipe(source), *read, msgspec.json.encode(cursor))
+        row = (path, self.recipe(source), *read, self._store.seal.close(msgspec.json.encode(cursor)))
         self._store.sql("REPLACE INTO streams VALUES (?, ?, ?, ?, ?)", *row)
 
     def restart(self, path: str, part: str | None = None) -> None:
@@ -70,6 +75,7 @@ class Cases:
 
     def forget(self, path: str) -> None:
         self._store.sql("DELETE FROM streams WHERE path = ?", path)
+        self._store.sql("DELETE FROM profiles WHERE id IN (SELECT id FROM sessions WHERE path = ?)", path)
         self.restart(path)
 
     def open(self, blank: Session, part: str) -> Case:
@@ -82,13 +88,16 @@ class Cases:
         )
         checkpoint, written_at, report, nudging = rows[0] if rows else (None, 0, None, b"{}")
         try:
-            session = restored(checkpoint) if checkpoint else blank
+            session, chronicle = self.opened_checkpoint(checkpoint) if checkpoint else (blank, Chronicle())
         except UNDECODABLE as error:
             # A tracker may have kept a value of the wrong type, which a new store would only get again.
-            if session := blank:
+            session, chronicle = blank, Chronicle(terms=MIXED)
+            if session:
                 session.note_fault(error)
         last = self._store.decode(report, Report) if report else None
-        return Case(part, session, written_at, last, self._store.decode(nudging, Nudging)) if session else None
+        if not session:
+            return None
+        return Case(part, session, chronicle, written_at, last, self._store.decode(nudging, Nudging))
 
     def named(self, session: str) -> Case | None:
         rows = self._store.sql("SELECT path, part FROM sessions WHERE id = ? ORDER BY last_at DESC LIMIT 1", session)
@@ -102,7 +111,7 @@ class Cases:
             *(session.last_at, case.written_at, session.turn.interrupted_at, case.due_at),
             case.report and msgspec.json.encode(case.report),
             msgspec.json.encode(case.nudging),
-            self._encode(session),
+            self._store.seal.close(self._encode((session, case.chronicle))),
         )
 
     def delete(self, path: str, part: str) -> None:
@@ -170,12 +179,14 @@ class Cases:
     def scrub(self) -> None:
         """Take the transcript text out of what outlives checkpoints."""
         self._store.sql("UPDATE sessions SET report = NULL WHERE checkpoint IS NULL")
-        self._store.sql("DELETE FROM profiles WHERE json_extract(CAST(body AS TEXT), '$.pending') != ''")
+        self._store.sql("DELETE FROM profiles WHERE id NOT IN (SELECT id FROM sessions)")
+        self.records.scrub()
         for path, session in self._store.sql("SELECT DISTINCT path, session FROM incidents"):
             self.save_incidents(path, session, self.incidents(path, session))
 
     def prune(self, before: float, live_since: float, max_bytes: int) -> None:
         """Forget what is too old, then the oldest of the rest until the store fits. Live sessions stay."""
+        self.records.prune(before, live_since, max_bytes)
         spare = self._store.sql(
             "SELECT path, modified FROM streams WHERE modified < ?"
             " AND path NOT IN (SELECT path FROM incidents) ORDER BY modified",
@@ -191,6 +202,10 @@ class Cases:
         limit = live_since if crowded else min(before, live_since)
         self._store.sql(f"DELETE FROM sessions WHERE part != '' AND NOT ({_LIVE})", limit)
         self._store.sql("DELETE FROM profiles WHERE id NOT IN (SELECT id FROM sessions)")
+
+    def _opened(self, sealed: bytes) -> bytes:
+        """The recipe holds the key, so what does not open is damaged, and will not decode either."""
+        return self._store.seal.open(sealed) or b""
 
     def _decoded(self, body: bytes) -> Incident:
         incident = self._store.decode(body, Incident)

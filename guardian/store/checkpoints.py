@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor
@@ -11,8 +12,9 @@ from guardian.follow.namesakes import is_made_from
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.session.session import Session
-from guardian.store.cases import Cases, restored
-from guardian.store.database import NAME, Store
+from guardian.store.cases import Cases
+from guardian.store.database import NAME, UNDECODABLE, Store
+from guardian.store.records import Chronicle, Record, terms_of
 
 _CLOCK_SKEW_SECONDS = 300
 # One statement, so that all of it is of one moment.
@@ -22,18 +24,47 @@ _SELECT = (
 )
 
 
+class Kept(NamedTuple):
+    cursor: Cursor
+    session: Session
+    chronicle: Chronicle
+    records: list[Record]
+    """Of the turns before the present one."""
+
+
 class Checkpoints:
+    """A store that is busy, damaged or of another release only costs the short cut."""
+
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store = store
-        self._recipe = cache(Cases(store, settings.privacy.excerpts, settings.rules_everywhere).recipe)
+        cases = Cases(store, settings.privacy.excerpts, settings.rules_everywhere)
+        self._store, self._cases = store, cases
+        self._recipe, self._terms = cache(cases.recipe), cache(partial(terms_of, settings))
 
     def find(self, transcript: Transcript) -> tuple[Cursor, Session] | None:
-        """A store that is busy, damaged or of another release only costs the short cut."""
-        with suppress(UserError), self._store.errors():
+        kept = self._kept(transcript)
+        return (kept.cursor, kept.session) if kept else None
+
+    def history(self, transcript: Transcript, since: float) -> Kept | None:
+        """Only if it was judged under today's settings, and no record of the period has been pruned."""
+        if not (kept := self._kept(transcript)) or kept.chronicle.terms != self._terms(transcript.source):
+            return None
+        present = kept.session.recap.work
+        records = [record for record in self.records(transcript.path) if record.work.number < present.number]
+        first = records[0].work if records else present
+        is_whole = first.number + len(records) == present.number and (not first.number or first.began_at < since)
+        return kept._replace(records=records) if is_whole else None
+
+    def records(self, path: str, session: str | None = None) -> list[Record]:
+        with suppress(UserError):
+            return self._cases.records.of(path, session)
+        return []
+
+    def _kept(self, transcript: Transcript) -> Kept | None:
+        with suppress(UserError, *UNDECODABLE), self._store.errors():
             match self._store.sql(_SELECT, transcript.path, self._recipe(transcript.source)):
                 case [(modified, stored, "", bytes(checkpoint))]:  # of several sessions, the daemon drops the old
-                    cursor, session = self._store.decode(stored, Cursor), restored(checkpoint)
-                    return (cursor, session) if _is_as_if_cold(transcript, cursor, session, modified) else None
+                    kept = Kept(self._cases.opened_cursor(stored), *self._cases.opened_checkpoint(checkpoint), [])
+                    return kept if _is_as_if_cold(transcript, kept.cursor, kept.session, modified) else None
         return None
 
 

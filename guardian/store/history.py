@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Nudge, Report
@@ -17,7 +18,7 @@ class Episode:
 
     alerts: list[Alert]
 
-    @property
+    @cached_property
     def peak(self) -> Alert:
         """Of equals the latest, which knows the trouble's size."""
         told = [alert for alert in self.alerts if alert.event != "resolved"] or self.alerts
@@ -30,6 +31,10 @@ class Episode:
     @property
     def ended_at(self) -> float | None:
         return parse_time(self.alerts[-1].ts) if self.alerts[-1].event == "resolved" else None
+
+    @property
+    def muted(self) -> bool:
+        return any(alert.muted for alert in self.alerts)
 
     @property
     def status(self) -> str:

@@ -1,0 +1,127 @@
+"""Tells one session turn by turn: the daemon's policy, run on the transcript's own clock.
+
+The daemon and the commands tell with this same code, so a stored record is what a cold read would give.
+"""
+
+from collections.abc import Iterable
+
+from guardian.alerts import policy
+from guardian.engine.family import Family
+from guardian.engine.spans import note_event
+from guardian.events import Exit, Note, Prompt, Quota, Spent, Wakeup
+from guardian.follow.cursor import Entry
+from guardian.model.reports import Alert
+from guardian.model.scores import STATES
+from guardian.model.settings import Source
+from guardian.session.assessment import Assessment, assess
+from guardian.session.profiles import profile_of
+from guardian.session.session import Session
+from guardian.states.context import Context, Disk
+from guardian.states.tracker import View
+from guardian.store.records import Check, Chronicle, Course, Point, Record, Verdict
+
+_MAX_POINTS, _MAX_ALERTS = 120, 100
+_QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
+"""No activity of the session, and yet they may change a verdict."""
+
+
+class Chronicler:
+    """Trackers listen in `context`. The past is judged with no process, and with only the relatives in `family`."""
+
+    def __init__(
+        self, session: Session, chronicle: Chronicle, source: Source, context: Context, family: Family, disk: Disk
+    ) -> None:
+        self.session, self.chronicle = session, chronicle
+        self._source, self._context, self._family = source, context, family
+        self._past = Context(context.settings, family, disk)
+        self.alerts: list[Alert] = []
+        self.records: list[Record] = []
+        """Of the turns that a later one has followed."""
+
+    def take(self, entry: Entry) -> None:
+        session = self.session
+        self._wait(entry.at)
+        was_working = session.turn.open
+        view = View(session, self._source, self._context, entry.at, entry.line)
+        for event in entry.events:
+            record = self.record() if type(event) in (Prompt, Note) else None
+            session.feed(event, view)
+            if record and record.work.number != session.recap.work.number:
+                self.records.append(record)
+                self.chronicle.course = Course()
+        if session.started and session.last_line == entry.line:
+            if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
+                self._family.note(profile_of(session))
+            note_event(self.chronicle.course.spans, entry.at, was_working)
+            self._plot(self._review(entry.at))
+        elif session.started and isinstance(entry.events[-1], _QUIET_NEWS):
+            self._review(max(entry.at, self.chronicle.clock))
+
+    def finish(self, until: float) -> Assessment:
+        self._wait(until)
+        return self._review(max(until, self.chronicle.clock, self.session.last_at))
+
+    def record(self) -> Record:
+        """Of the present turn, so far."""
+        session = self.session
+        view = View(session, self._source, self._past, max(self.chronicle.clock, session.last_at))
+        ending = session.outcome.verdict(view)
+        record = Record(
+            session.recap.work,
+            self.chronicle.course,
+            verdict_of(session, view),
+            ending.outcome if ending else None,
+            session.last_at,
+            session.tokens_used,
+        )
+        self.chronicle.asked |= self._family.take_lookups()
+        return record
+
+    def _wait(self, until: float) -> None:
+        """Let the clock run, stopping wherever silence or a relative may change a verdict."""
+        while (due := self.chronicle.due) and due <= until:
+            self._review(due)
+
+    def _review(self, now: float) -> Assessment:
+        chronicle, assessment = self.chronicle, assess(self.session, self._source, self._past, now)
+        if alerts := policy.review(chronicle.incidents, assessment):
+            self.alerts += alerts
+            _note_alerts(chronicle.course, alerts)
+        chronicle.clock, chronicle.due = now, policy.next_review(chronicle.incidents, assessment)
+        if asked := self._family.take_lookups():
+            chronicle.asked |= asked
+            chronicle.due = min(filter(None, (chronicle.due, self._family.next_news(asked, now))), default=None)
+        return assessment
+
+    def _plot(self, assessment: Assessment) -> None:
+        session, course, scores = self.session, self.chronicle.course, dict.fromkeys(STATES, 0)
+        for finding in assessment.findings.values():
+            if finding.score.value and finding.condition in STATES:
+                scores[finding.condition] = max(scores[finding.condition], finding.score.value)
+        used = session.context_tokens, session.compactions, session.tokens_used
+        course.trend.append(Point(assessment.now, (*scores.values(),), *used))
+        if len(course.trend) > _MAX_POINTS:
+            course.trend = thinned(course.trend)
+
+
+def verdict_of(session: Session, view: View) -> Verdict:
+    checks = session.outcome.checks
+    runs = sorted(checks.latest.values(), key=lambda run: run.passed)
+    proof = None if not checks.edited_at else "unchecked" if not runs else "failing" if not runs[0].passed else "passed"
+    return Verdict(proof, checks.edited_at, tuple(Check(r.kind, r.passed, r.command.text, r.result.text) for r in runs))  # type: ignore[arg-type]
+
+
+def thinned(trend: list[Point]) -> list[Point]:
+    """Half the points. Of two neighbours the worse stays, so that no peak is lost."""
+    pairs = zip(trend[1:-1:2], trend[2:-1:2], strict=False)
+    return [trend[0], *(max(pair, key=lambda point: (sum(point.scores), point.tokens)) for pair in pairs), trend[-1]]
+
+
+def _note_alerts(course: Course, alerts: Iterable[Alert]) -> None:
+    """That a turn has finished is news, and no trouble. Where there is no room, the oldest mild incident goes."""
+    course.alerts += (alert for alert in alerts if alert.state != "finished")
+    while len(course.alerts) > _MAX_ALERTS:
+        urgent = {alert.incident for alert in course.alerts if alert.urgent}
+        least = min((alert.incident for alert in course.alerts), key=urgent.__contains__)
+        course.alerts = [alert for alert in course.alerts if alert.incident != least]
+        course.dropped += 1
