@@ -170,6 +170,13 @@ class Approval(Struct, frozen=True):
     """Its id, if the format says."""
 
 
+class Plan(Struct, frozen=True):
+    """The text of a plan, where the call that later puts it to the user does not hold it."""
+
+    call: str
+    text: str
+
+
 class Wakeup(Struct, frozen=True):
     """A notice from background work waits for the model, or has been taken up."""
 
@@ -233,6 +240,7 @@ Event = (
     | Resumption
     | TurnEnd
     | Approval
+    | Plan
     | Wakeup
     | LoopNotice
     | Instructions

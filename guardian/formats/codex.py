@@ -163,6 +163,7 @@ class Codex(Branching):
             yield self._typed(text_of(item.get("content")))
         elif kind == "Plan":
             self.plan = name_of(item.get("id"))
+            yield events.Plan(self.plan, text_of(item.get("text")))
         elif kind in ITEMS:
             yield from self.calls.on_item(item)
             if self.turn_over and not self.plan:  # a slow command may end after its turn

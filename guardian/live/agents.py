@@ -5,20 +5,23 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guardian.hook import signals
 from guardian.live import processes, signs
+from guardian.live.commands import commands_of
 from guardian.live.processes import Handle, Process
 from guardian.live.signs import HookSignal, Sign, Statement
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import UNKNOWN, Agents, AgentTerminal, Presence
+from guardian.states.context import UNKNOWN, Agents, AgentTerminal, Dialog, Presence, Started
 from guardian.text.times import DAY, MINUTE
 
 OVERDUE_SECONDS = MINUTE
 """Finding an agent's commands takes a pass over all processes, so it waits until a call has stood this long."""
 _SLACK_SECONDS = 2
 """How much later than a signal a transcript's line may be stamped, and still belong before it."""
-_WAITS = ("approval", "question")
+_TICK_SECONDS = 0.005
+"""Two readings of one process's start differ by less."""
 
 
 class Sighting(Struct):
@@ -28,7 +31,7 @@ class Sighting(Struct):
     terminal: AgentTerminal | None = None
     shell: Process | None = None
     ended_at: float = 0
-    hung_up: bool = False
+    hung_up: bool | None = None
 
 
 class Roster(Struct):
@@ -49,8 +52,12 @@ class LocalAgents(Agents):
     def presence(self, session: str) -> Presence:
         return self._presences.get(session, UNKNOWN)
 
+    def keyed_at(self, terminal: AgentTerminal) -> float:
+        return processes.keyed_at(terminal)
+
     def look(self, session: Conversation, now: float) -> None:
-        if session.parent or (now - session.last_at > DAY and session.id not in self.sightings):
+        is_old = now - session.last_at > DAY and session.id not in self.sightings
+        if session.parent or (is_old and not signs.may_run(session.format, session.path, session.last_at)):
             return
         signal = signs.hook_signal(signals.path_of(self.state_folder, session.id))
         if sighting := self._find(session, signal):
@@ -80,14 +87,11 @@ class LocalAgents(Agents):
                 return known if known and known.sign == sign else _sighting(sign, process, session)
         if known and known.sign.process:
             return known
-        if found:
-            return Sighting(found[0], ended_at=session.last_at if found[0].process else 0)
-        if session.turn.open and len(guesses := signs.by_folder(session)) == 1:
+        if not (found and found[0].marker) and session.turn.open and len(guesses := signs.by_folder(session)) == 1:
             return _sighting(Sign(guesses[0]), guesses[0], session)
-        return known
+        return Sighting(found[0], ended_at=session.last_at if found[0].process else 0) if found else known
 
     def _hold(self, session: str, sighting: Sighting) -> None:
-        """A pane goes with its only program, so there only the exit status tells a close from a crash."""
         handle, process = self._handles.get(session), sighting.sign.process
         if handle and handle.process == process:
             sighting.hung_up = handle.hung_up()
@@ -95,26 +99,31 @@ class LocalAgents(Agents):
             self._handles[session] = Handle(process)
 
     def _judge(self, session: Conversation, sighting: Sighting, signal: HookSignal | None, now: float) -> Presence:
-        sign = sighting.sign
+        sign, before = sighting.sign, self.presence(session.id)
         process = sign.running()  # first, since a client removes its marker before it exits
-        own, hooked = signs.client_says(sign, session.id), _hook_says(signal, session)
-        if "closed" in (own.status, hooked.status):
-            sighting.ended_at = sighting.ended_at or hooked.since or now
-            return Presence("closed", sighting.ended_at)
+        own = signs.client_says(sign, session)
+        farewell_at = signal.at if signal and signal.closed and _is_latest(signal.at, session) else 0
+        if own.status == "closed" or farewell_at:
+            sighting.ended_at = sighting.ended_at or farewell_at or now
+            return Presence("closed", sighting.ended_at, alive=False)
         if sign.process and not process:
             sighting.ended_at = sighting.ended_at or now
-            return _fate(session, sighting, own, tells_end=bool(sign.marker or (signal and signal.tells_end)))
+            # Hermes runs its hook only before a turn, and so never bids farewell.
+            return _fate(session, sighting, own, tells_end=bool(sign.marker or (signal and session.format != "hermes")))
         sighting.ended_at = 0
-        said, before = own if own.status else hooked, self.presence(session.id)
+        if not _is_current(own, session, process):
+            own = Statement()
+        dialogs = _dialogs(signal, own, session, process) if signal else ()
+        said = Presence(own.status, own.since, dialogs=dialogs)
         if not process:
-            return Presence(said.status, said.since) if said.status in _WAITS and _is_latest(said, session) else UNKNOWN
-        if said.status in _WAITS and said.since > before.since:
+            return replace(said, out_of_sight=signal is not None and not signal.is_in_sight())
+        if (said.waits and said.since > before.since) or (dialogs and dialogs != before.dialogs):
             sighting.terminal = _terminal(process, session)  # windows get moved and renamed
-        if own.status and (own.status != "idle" or _is_latest(own, session)):
-            return Presence(own.status, own.since, sighting.terminal)
-        if hooked.status and before.runs_command and before.since > hooked.since + _SLACK_SECONDS:
-            return before  # the approved command has ended, and the hook is about to say so
-        return _by_commands(session, process, hooked, sighting.terminal, now)
+        seen = replace(said, terminal=sighting.terminal, alive=True)
+        if own.status and not any(dialog.held for dialog in dialogs):
+            return seen
+        # An approved command may end a moment before the hook or the transcript says so.
+        return _with_commands(seen, session, process, before.commands if dialogs == before.dialogs else (), now)
 
 
 def _load(path: str) -> dict[str, Sighting]:
@@ -129,41 +138,68 @@ def _sighting(sign: Sign, process: Process, session: Conversation) -> Sighting:
 
 def _terminal(process: Process, session: Conversation) -> AgentTerminal | None:
     """Codex may work in a server that its terminals share. Then only the folder tells which is the session's."""
-    if session.format != "codex" or not processes.has_argument(process, "app-server"):
+    if session.format != "codex" or not processes.is_codex_server(process):
         return processes.terminal_of(process)
     terminals = [terminal for client in signs.by_folder(session) if (terminal := processes.terminal_of(client))]
     return terminals[0] if len(terminals) == 1 else None
 
 
-def _is_latest(said: Statement, session: Conversation) -> bool:
-    return said.since >= session.last_at - _SLACK_SECONDS
+def _is_latest(moment: float, session: Conversation) -> bool:
+    return moment >= session.last_at - _SLACK_SECONDS
 
 
-def _hook_says(signal: HookSignal | None, session: Conversation) -> Statement:
-    """No event ends a wait that the user escapes from, but the transcript does."""
-    said = Statement(signal.status, signal.at) if signal and signal.status else Statement()
-    return said if _is_latest(said, session) and (session.turn.open or said.status == "closed") else Statement()
+def _is_current(own: Statement, session: Conversation, process: Process | None) -> bool:
+    """A file outlives a killed client, so where no process can be seen the transcript must bear it out."""
+    if _is_latest(own.since, session):
+        return process is not None or own.status != "idle"
+    if process:
+        return own.status != "idle"
+    return any(call.at <= own.since + _SLACK_SECONDS for call in session.turn.pending.values())
+
+
+def _dialogs(signal: HookSignal, own: Statement, session: Conversation, agent: Process | None) -> tuple[Dialog, ...]:
+    """Less those that the end of their turn or of an earlier process has closed, of which no hook hears."""
+    turn, dialogs = session.turn, []
+    for dialog in signal.dialogs:
+        in_turn = dialog.thread or (turn.open and dialog.at >= turn.changed_at - _SLACK_SECONDS)
+        if in_turn and dialog.at > max(turn.interrupted_at, agent.started_at - _SLACK_SECONDS if agent else 0):
+            # A Yes at the desk leaves the hook running, but the client then says that it is busy.
+            outranked = not dialog.thread and own.status and (own.status != "busy" or own.since > dialog.at)
+            dialogs.append(replace(dialog, held=not outranked and bool(signal.process(dialog.hook, dialog.at))))
+    return tuple(dialogs)
 
 
 def _fate(session: Conversation, sighting: Sighting, own: Statement, tells_end: bool) -> Presence:
     """Of a process that is gone without a word. That is a death only if it would have left one."""
     was_working = own.status != "idle" if own.status else session.turn.open
-    lost_terminal = sighting.hung_up or (sighting.shell and not sighting.shell.is_running())
-    if session.turn.exited_at or lost_terminal or not was_working:
-        return Presence("closed", sighting.ended_at)
-    return Presence("died", sighting.ended_at, sighting.terminal) if tells_end else UNKNOWN
+    if session.turn.exited_at or not was_working or _lost_terminal(sighting, session):
+        return Presence("closed", sighting.ended_at, alive=False)
+    return Presence("died", sighting.ended_at, sighting.terminal, alive=False) if tells_end else Presence(alive=False)
 
 
-def _by_commands(
-    session: Conversation, process: Process, wait: Statement, terminal: AgentTerminal | None, now: float
+def _lost_terminal(sighting: Sighting, session: Conversation) -> bool:
+    """A terminal goes with its only program, whether it was closed or that crashed. Only the exit status tells which.
+
+    Without it, a close is far the likelier. But Claude Code takes its marker away when its terminal closes.
+    """
+    if sighting.hung_up or sighting.shell:
+        return bool(sighting.hung_up or (sighting.shell and not sighting.shell.is_running()))
+    is_gone = sighting.terminal is not None and not os.path.exists(sighting.terminal.tty)
+    return is_gone and sighting.hung_up is None and session.format != "claude-code"
+
+
+def _with_commands(
+    seen: Presence, session: Conversation, process: Process, lately: tuple[Started, ...], now: float
 ) -> Presence:
     """The hook hears of an approval only when the command has ended, and a transcript not even of the request."""
-    turn, started = session.turn, None
-    if wait.status:
-        started = processes.commands_started(process, session.id, wait.since)
-    elif (turn.pending or turn.busy) and now - session.last_at >= OVERDUE_SECONDS:
-        called_at = min((call.at for call in turn.pending.values()), default=turn.changed_at)
-        started = processes.commands_started(process, session.id, called_at - _SLACK_SECONDS)
-    if started:
-        return Presence(None, min(started), terminal, runs_command=True)
-    return Presence(wait.status, wait.since, terminal, runs_command=None if started is None else False)
+    turn = session.turn
+    if not (seen.dialogs or ((turn.pending or turn.busy) and now - session.last_at >= OVERDUE_SECONDS)):
+        return seen
+    called_at = min((call.at for call in turn.pending.values()), default=turn.changed_at)
+    since = min([called_at - _SLACK_SECONDS, *(dialog.at for dialog in seen.dialogs)])
+    if (running := commands_of(process, session.id, since)) is None:
+        return seen
+    ended = [old for old in lately if seen.dialogs and all(abs(old.at - one.at) > _TICK_SECONDS for one in running)]
+    commands = tuple(sorted([*running, *ended], key=lambda command: command.at))
+    began = max([seen.since, *(command.at for command in commands)])
+    return replace(seen, since=seen.since if seen.waits else began, runs_command=bool(commands), commands=commands)

@@ -1,6 +1,7 @@
-"""An agent's process: whether it runs, in which terminal, and what it has started.
+"""An agent's process: whether it runs, in which terminal, and how it ended.
 
-psutil is imported on use, since a command that meets no running agent has no need of it.
+What is asked often is read from /proc where there is one. psutil, which reads the rest, is imported on use,
+since a command that meets no running agent has no need of it.
 """
 
 import fcntl
@@ -16,29 +17,39 @@ from typing import Self
 
 from msgspec import Struct
 
-from guardian.hook.signals import parent_and_start, pid_namespace
+from guardian.hook.signals import parent_and_start, pid_namespace, stat_of
 from guardian.states.context import AgentTerminal
 from guardian.text.excerpt import label
 
 _SHELLS = frozenset("sh bash zsh fish dash ksh tcsh csh nu xonsh elvish pwsh".split())
 _PANE_FORMAT = "#{pane_tty} #{session_name}:#{window_index}.#{pane_index}"
+_CLIENT_FORMAT = "#{pane_id} #{client_activity} #{client_created}"
 _TMUX_SECONDS = 1
 _CENSUS_SECONDS = 5
+_CLOCK_SLACK_SECONDS = 1
+_TICKS = os.sysconf("SC_CLK_TCK")
+_STAT_START, _STAT_EXIT = 19, 49
 # From linux/pidfd.h. Of `struct pidfd_info`, only the first field (what is asked) and the exit status matter here.
 _PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
 _PIDFD_INFO = struct.Struct("Q52xi")
 
 
 class Process(Struct, frozen=True):
-    """The start, in clock ticks since boot, tells it from a later process with its pid."""
+    """The start, in clock ticks since boot (without /proc, since 1970), tells it from a later process with its pid."""
 
     pid: int
     start: int
 
     @classmethod
     def of(cls, pid: int) -> Self | None:
-        facts = parent_and_start(pid)
+        facts = _parent_and_start(pid)
         return cls(pid, facts[1]) if facts else None
+
+    @classmethod
+    def as_of(cls, pid: int, moment: float) -> Self | None:
+        """The process that had the pid then, if it still runs."""
+        process = cls.of(pid)
+        return process if process and process.started_at <= moment + _CLOCK_SLACK_SECONDS else None
 
     def is_running(self) -> bool:
         return self.of(self.pid) == self
@@ -53,7 +64,7 @@ class Process(Struct, frozen=True):
 
     @property
     def started_at(self) -> float:
-        return booted_at() + self.start / os.sysconf("SC_CLK_TCK")
+        return (booted_at() if has_proc() else 0) + self.start / _TICKS
 
 
 class Handle:
@@ -65,16 +76,26 @@ class Handle:
             self._pidfd = os.pidfd_open(process.pid)
             weakref.finalize(self, os.close, self._pidfd)
 
-    def hung_up(self) -> bool:
-        """Whether it was ended by the signal that a closing terminal sends."""
-        if self._pidfd is None:
-            return False
-        try:
-            info = fcntl.ioctl(self._pidfd, _PIDFD_GET_INFO, _PIDFD_INFO.pack(_PIDFD_INFO_EXIT, 0))
-        except OSError:
-            return False
-        status = os.waitstatus_to_exitcode(_PIDFD_INFO.unpack(info)[1])
-        return status in (-signal.SIGHUP, 128 + signal.SIGHUP)
+    def hung_up(self) -> bool | None:
+        """Whether it was ended by the signal that a closing terminal sends. None if that cannot be learnt."""
+        status = self._status()
+        return None if status is None else os.waitstatus_to_exitcode(status) in (-signal.SIGHUP, 128 + signal.SIGHUP)
+
+    def _status(self) -> int | None:
+        stat = stat_of(self.process.pid)
+        if stat[:1] == [b"Z"] and int(stat[_STAT_START]) == self.process.start:  # not reaped yet
+            return int(stat[_STAT_EXIT])
+        if self._pidfd is not None:
+            with suppress(OSError):
+                info = fcntl.ioctl(self._pidfd, _PIDFD_GET_INFO, _PIDFD_INFO.pack(_PIDFD_INFO_EXIT, 0))
+                given, status = _PIDFD_INFO.unpack(info)
+                return status if given & _PIDFD_INFO_EXIT else None
+        return None
+
+
+@cache
+def has_proc() -> bool:
+    return bool(stat_of(os.getpid()))
 
 
 @cache
@@ -92,20 +113,27 @@ def booted_at() -> float:
 def terminal_of(process: Process) -> AgentTerminal | None:
     import psutil
 
-    try:  # psutil's own `terminal` knows only those that were there at its first call
-        streams = [os.readlink(f"/proc/{process.pid}/fd/{number}") for number in range(3)]
-        environment = psutil.Process(process.pid).environ()
+    try:
+        tty, environment = _tty_of(process), psutil.Process(process.pid).environ()
     except (psutil.Error, OSError):
         return None
-    if not (tty := next((path for path in streams if path.startswith(("/dev/pts/", "/dev/tty"))), None)):
+    if not tty:
         return None
     socket, pane = environment.get("TMUX", "").rsplit(",", 2)[0], environment.get("TMUX_PANE", "")
     if socket and pane:
         # An editor that was started in tmux hands these variables to terminals of its own.
         pane_tty, _, place = tmux(socket, "display-message", "-p", "-t", pane, _PANE_FORMAT).partition(" ")
         if pane_tty == tty:
-            return AgentTerminal(label(f"{place} {pane}"), pane, socket)
-    return AgentTerminal(tty.removeprefix("/dev/"))
+            return AgentTerminal(label(f"{place} {pane}"), pane, socket, tty)
+    return AgentTerminal(tty.removeprefix("/dev/"), tty=tty)
+
+
+def keyed_at(terminal: AgentTerminal) -> float:
+    """tmux knows when each of its clients last sent a key, and which pane that client is in."""
+    clients = tmux(terminal.socket, "list-clients", "-F", _CLIENT_FORMAT) if terminal.socket else ""
+    rows = (line.split() for line in clients.splitlines())
+    # Attaching counts as activity too.
+    return max((float(row[1]) for row in rows if len(row) == 3 and row[0] == terminal.pane and row[1] != row[2]), default=0)
 
 
 def tmux(socket: str, *words: str) -> str:
@@ -131,39 +159,10 @@ def shell_of(process: Process) -> Process | None:
     return None
 
 
-def commands_started(process: Process, session: str, since: float) -> list[float] | None:
-    """When each command began that it has started since then, and that still runs. None if that cannot be seen.
-
-    Clients give a command a process session of its own, while their helpers stay in the client's.
-    """
-    import psutil
-
-    try:
-        own, children = os.getsid(process.pid), psutil.Process(process.pid).children(recursive=True)
-    except (psutil.Error, OSError):
-        return None
-    started = []
-    for child in children:
-        with suppress(psutil.Error, OSError):
-            command = Process.of(child.pid)
-            if command and command.started_at >= since and os.getsid(child.pid) != own:
-                if child.environ().get("CODEX_SESSION_ID", session) == session:  # one Codex server runs many
-                    started.append(command.started_at)
-    return started
-
-
-def children_of(process: Process) -> set[bytes]:
-    """Their pids. It costs little, but knows no grandchildren, and is empty on some kernels."""
-    pids: set[bytes] = set()
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{process.pid}/task"):
-            with suppress(OSError), open(f"/proc/{process.pid}/task/{thread}/children", "rb", buffering=0) as file:
-                pids.update(file.read().split())
-    return pids
-
-
-def lock_holder(path: str) -> Process | None:
+def lock_holder(path: str, program: str) -> Process | None:
     """Who has the file locked. Trying the lock instead might keep its owner from taking it."""
+    if not has_proc() and os.path.exists(path):
+        return next((process for process in instances_of(program) if _has_open(process.pid, path)), None)
     with suppress(OSError, ValueError):
         inode = os.stat(path).st_ino
         for line in Path("/proc/locks").read_text().splitlines():
@@ -176,18 +175,50 @@ def lock_holder(path: str) -> Process | None:
 
 def working_in(folder: str, program: str, started_by: float) -> list[Process]:
     """The instances of a program that work in a folder. Of a launcher and its child, only the launcher."""
-    found = [process for process, cwd in _census(program, time.monotonic() // _CENSUS_SECONDS) if cwd == folder]
-    parents = {process: facts[0] for process in found if (facts := parent_and_start(process.pid))}
+    found = [process for process, cwd in instances_of(program).items() if cwd == folder]
+    parents = {process: facts[0] for process in found if (facts := _parent_and_start(process.pid))}
     pids = {process.pid for process in parents}
     return [process for process, parent in parents.items() if parent not in pids and process.started_at <= started_by]
 
 
-def has_argument(process: Process, word: str) -> bool:
+def instances_of(program: str) -> dict[Process, str]:
+    """Each with its folder, as of a few seconds ago."""
+    return _census(program, period())
+
+
+def period() -> float:
+    """For caches of what takes a pass over many processes or files."""
+    return time.monotonic() // _CENSUS_SECONDS
+
+
+def is_codex_server(process: Process) -> bool:
     import psutil
 
-    with suppress(psutil.Error):
-        return word in psutil.Process(process.pid).cmdline()
+    with suppress(psutil.Error, OSError):
+        return "app-server" in psutil.Process(process.pid).cmdline()
     return False
+
+
+def _parent_and_start(pid: int) -> tuple[int, int] | None:
+    if has_proc():
+        return parent_and_start(pid)
+    import psutil
+
+    with suppress(psutil.Error, OSError, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        if process.status() != psutil.STATUS_ZOMBIE:
+            return process.ppid(), round(process.create_time() * _TICKS)
+    return None
+
+
+def _tty_of(process: Process) -> str | None:
+    import psutil
+
+    if not has_proc():
+        return psutil.Process(process.pid).terminal()
+    # psutil's `terminal` knows only those that were there at its first call.
+    streams = (os.readlink(f"/proc/{process.pid}/fd/{number}") for number in range(3))
+    return next((path for path in streams if path.startswith(("/dev/pts/", "/dev/tty"))), None)
 
 
 def _has_open(pid: int, path: str) -> bool:
@@ -199,16 +230,17 @@ def _has_open(pid: int, path: str) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _census(program: str, period: float) -> list[tuple[Process, str]]:
-    """Each instance with its folder. An interpreter counts by the script that it runs."""
+def _census(program: str, period: float) -> dict[Process, str]:
+    """An interpreter counts by the script that it runs."""
     import psutil
 
-    found = []
-    for pid in psutil.pids():
-        with suppress(psutil.Error):
-            candidate = psutil.Process(pid)
-            words = [PurePath(word).stem.lstrip(".") for word in candidate.cmdline()[:4] if not word.startswith("-")]
-            named = words[1:2] if words[:1] in (["node"], ["bun"]) else words[:1]
-            if named == [program] and (process := Process.of(pid)):
-                found.append((process, candidate.cwd()))
+    found = {}
+    with suppress(OSError):
+        for pid in psutil.pids():
+            with suppress(psutil.Error):
+                candidate = psutil.Process(pid)
+                words = [PurePath(word).stem.lstrip(".") for word in candidate.cmdline()[:4] if word[:1] != "-"]
+                named = words[1:2] if words[:1] in (["node"], ["bun"]) else words[:1]
+                if named == [program] and (process := Process.of(pid)):
+                    found[process] = candidate.cwd()
     return found

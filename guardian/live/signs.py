@@ -3,19 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from glob import escape, glob
 from pathlib import Path, PurePath
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.hook import signals
-from guardian.live.processes import Process, booted_at, lock_holder, pid_domain, working_in
+from guardian.live import processes
+from guardian.live.processes import Process, booted_at, lock_holder
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import Status
+from guardian.states.context import Dialog, Status
 
 T = TypeVar("T")
 _MAX_BYTES = 1_000_000
@@ -28,7 +29,11 @@ _PROGRAMS = {
     "pi": "pi",
     "qwen-code": "qwen",
 }
-_CLAUDE_WAITS: dict[str | None, Status] = {"permission prompt": "approval", "input needed": "question"}
+_CLAUDE_WAITS: dict[str | None, Status | None] = {
+    "permission prompt": "approval",
+    "input needed": "question",
+    "dialog open": None,  # any menu
+}
 _CLAUDE_STATUSES: dict[str | None, Status] = {"busy": "busy", "idle": "idle", "shell": "idle"}
 
 
@@ -49,17 +54,23 @@ class Statement(Struct, frozen=True):
 
 
 class HookSignal(Struct):
-    status: Literal["approval", "closed"] | None = None
-    agent: tuple[int, int] | None = None
+    closed: bool = False
+    dialogs: tuple[Dialog, ...] = ()
+    agent: int | None = None
     namespace: str = ""
-    tells_end: bool = False
     transcript: str | None = None
     at: float = 0
 
     def sign(self) -> Sign:
         """Its process counts only if Guardian has seen it run."""
-        process = Process(*self.agent) if self.agent and self.namespace == signals.pid_namespace() else None
-        return Sign(process if process and process.is_running() else None)
+        return Sign(self.process(self.agent, self.at) if self.agent else None)
+
+    def is_in_sight(self) -> bool:
+        """Whether Guardian can see the processes of the place where the hook ran."""
+        return self.namespace == signals.pid_namespace() and Process.of(os.getpid()) is not None
+
+    def process(self, pid: int, moment: float) -> Process | None:
+        return Process.as_of(pid, moment) if self.is_in_sight() else None
 
 
 class ClaudeFile(Struct, rename="camel"):
@@ -67,16 +78,26 @@ class ClaudeFile(Struct, rename="camel"):
 
     pid: int
     session_id: str
-    proc_start: int | None = None
-    pid_domain: str = ""
+    proc_start: int | str | None = None
+    """Clock ticks on Linux, and a date on macOS."""
+    pid_domain: str | None = None
     entrypoint: str | None = None
     status: str | None = None
     waiting_for: str | None = None
     status_updated_at: float = 0
 
-    def said(self) -> Statement:
+    def process(self, written_at: float) -> Process | None:
+        if not processes.has_proc():
+            return Process.as_of(self.pid, written_at)
+        is_ours = (self.pid_domain or "").endswith(f"{_machine_id()}:{signals.pid_namespace()}")
+        start = str(self.proc_start)
+        return Process(self.pid, int(start)) if is_ours and start.isdecimal() else None
+
+    def said(self, in_turn: bool) -> Statement:
         """Only its terminal interface is known to say `waiting`, so only there does `busy` rule that out."""
-        status = _CLAUDE_WAITS.get(self.waiting_for) if self.status == "waiting" else None
+        status = None
+        if self.status == "waiting":
+            status = _CLAUDE_WAITS.get(self.waiting_for, "approval" if in_turn else None)
         if self.entrypoint == "cli":
             status = status or _CLAUDE_STATUSES.get(self.status)
         return Statement(status, self.status_updated_at / 1000) if status and self.status_updated_at else Statement()
@@ -88,11 +109,23 @@ def client_sign(session: Conversation) -> Sign | None:
         case "claude-code":
             return max(_claude_signs(session), key=_liveliest, default=None)
         case "codex":
-            home = session.path.rpartition("/sessions/")[0]
-            return _held([f"{home}/thread-writer-locks/{PurePath(session.id).name}.lock"])
+            return _held([f"{_codex_locks(session.path)}/{PurePath(session.id).name}.lock"], "codex")
         case "copilot-cli":
-            return _held(glob(f"{escape(os.path.dirname(session.path))}/inuse.*.hold"))
+            return _copilot_sign(session.path)
     return None
+
+
+def may_run(format: str, path: str, written_at: float) -> bool:
+    """Whether an agent may still be running in an old transcript's session. It is cheap enough to ask of them all."""
+    match format:
+        case "claude-code":
+            return any(session in path for session in _claude_sessions(_claude_files(path), processes.period()))
+        case "codex":
+            return any(thread in path for thread in _codex_threads(_codex_locks(path), processes.period()))
+        case "copilot-cli":
+            return _copilot_sign(path) is not None
+    instances = processes.instances_of(_PROGRAMS[format]) if format in _PROGRAMS else {}
+    return any(process.started_at <= written_at for process in instances)
 
 
 def hook_signal(path: str) -> HookSignal | None:
@@ -100,18 +133,28 @@ def hook_signal(path: str) -> HookSignal | None:
     return replace(signal, at=written_at) if signal and written_at >= booted_at() else None
 
 
+def heard_at(state_folder: str, home: Path | None) -> float:
+    """When an agent's hook last had news. A signal tells its agent only by where the transcript lies."""
+
+    def is_its(signal: HookSignal) -> bool:
+        return Path(signal.transcript or "").is_relative_to(home) if home else signal.transcript is None
+
+    found = (read(str(file), HookSignal) for file in Path(state_folder, signals.FOLDER).glob("*.json"))
+    return max((written_at for signal, written_at in found if signal and is_its(signal)), default=0)
+
+
 def by_folder(session: Conversation) -> list[Process]:
     """For clients that leave no mark: the processes that may be running the session."""
     program = _PROGRAMS.get(session.format)
-    return working_in(session.cwd, program, session.last_at) if program and session.cwd else []
+    return processes.working_in(session.cwd, program, session.last_at) if program and session.cwd else []
 
 
-def client_says(sign: Sign, session: str) -> Statement:
+def client_says(sign: Sign, session: Conversation) -> Statement:
     """`closed` means that the client has let go of the session, by exiting or by starting another."""
     if sign.marker and not os.path.exists(sign.marker):
         return Statement("closed")
     if sign.marker.endswith(".json") and (file := read(sign.marker, ClaudeFile)[0]):
-        return file.said() if file.session_id == session else Statement("closed")
+        return file.said(session.turn.open) if file.session_id == session.id else Statement("closed")
     return Statement()
 
 
@@ -129,16 +172,39 @@ def read(path: str, kind: type[T]) -> tuple[T | None, float]:
 
 def _claude_signs(session: Conversation) -> Iterator[Sign]:
     """A file that was left behind before the latest turn is of an earlier process."""
-    home = session.path.rpartition("/projects/")[0]
-    if not (home and os.path.isdir(f"{home}/sessions")):
-        return
-    for path in glob(f"{escape(home)}/sessions/*.json"):
+    for owner, sign, written_at in _claude_marks(_claude_files(session.path)):
+        if owner == session.id and (sign.running() or written_at >= session.turn.changed_at - _TURN_SLACK_SECONDS):
+            yield sign
+
+
+def _claude_files(transcript: str) -> str:
+    home = transcript.rpartition("/projects/")[0]
+    return f"{home}/sessions" if home else ""
+
+
+def _claude_marks(folder: str) -> Iterator[tuple[str, Sign, float]]:
+    for path in glob(f"{escape(folder)}/*.json") if folder else ():
         file, written_at = read(path, ClaudeFile)
-        if file and file.session_id == session.id and written_at >= booted_at():
-            is_ours = pid_domain() and file.pid_domain.endswith(f"{_machine_id()}:{signals.pid_namespace()}")
-            sign = Sign(Process(file.pid, file.proc_start) if is_ours and file.proc_start else None, path)
-            if sign.running() or written_at >= session.turn.changed_at - _TURN_SLACK_SECONDS:
-                yield sign
+        if file and written_at >= booted_at():
+            yield file.session_id, Sign(file.process(written_at), path), written_at
+
+
+@lru_cache(maxsize=8)
+def _claude_sessions(folder: str, period: float) -> list[str]:
+    return [session for session, sign, _ in _claude_marks(folder) if session and sign.running()]
+
+
+def _codex_locks(transcript: str) -> str:
+    return f"{transcript.rpartition('/sessions/')[0]}/thread-writer-locks"
+
+
+@lru_cache(maxsize=8)
+def _codex_threads(folder: str, period: float) -> list[str]:
+    return [PurePath(lock).stem for lock in glob(f"{escape(folder)}/*.lock") if lock_holder(lock, "codex")]
+
+
+def _copilot_sign(transcript: str) -> Sign | None:
+    return _held(glob(f"{escape(os.path.dirname(transcript))}/inuse.*.hold"), "copilot")
 
 
 @cache
@@ -154,6 +220,6 @@ def _liveliest(sign: Sign) -> tuple[bool, float]:
     return bool(sign.running()), read(sign.marker, ClaudeFile)[1]
 
 
-def _held(locks: list[str]) -> Sign | None:
+def _held(locks: list[str], program: str) -> Sign | None:
     """A lock that seems free may be held in another pid namespace, so it is no sign of anything."""
-    return next((Sign(process, path) for path in locks if (process := lock_holder(path))), None)
+    return next((Sign(process, path) for path in locks if (process := lock_holder(path, program))), None)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from guardian.hook import signals
+from guardian.hook import own, signals
 from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
-from guardian.live.processes import Process, children_of
-from guardian.live.signs import client_says
+from guardian.live.commands import children_of
+from guardian.live.processes import Process
 from guardian.meaning.conversation import Conversation
 from guardian.text.times import DAY
 
@@ -47,16 +47,14 @@ class Vigil:
         if sighting is None or sighting.ended_at:
             self._watches.pop(session.id, None)
             return
-        sign, watch = sighting.sign, self._watches.get(session.id)
-        says_all = client_says(sign, session.id).status is not None
-        files = [sign.marker] if sign.marker else []
-        if not says_all:
-            files.append(signals.path_of(self.agents.state_folder, session.id))
+        sign, watch, presence = sighting.sign, self._watches.get(session.id), self.agents.presence(session.id)
+        files = [*filter(None, [sign.marker]), signals.path_of(self.agents.state_folder, session.id)]
         if watch is None or (watch.process, watch.files) != (sign.process, files):
             watch = self._watches[session.id] = _Watch(sign.process, files)
-        watch.again_at = now + self._pause(session, now) if sign.process and not says_all else math.inf
-        waits_unseen = not says_all and self.agents.presence(session.id).status == "approval"
-        watch.children = (watch.children or set()) if waits_unseen else None
+        waits_unseen = any(dialog.held or not presence.status for dialog in presence.dialogs)
+        says_all = presence.status and not waits_unseen
+        watch.again_at = now + _pause(session, waits_unseen, now) if sign.process and not says_all else math.inf
+        watch.children = (watch.children or set()) if waits_unseen and sign.process else None
         self._echo_at = now + _ECHO_SECONDS
 
     def changed(self, now: float) -> list[str]:
@@ -81,7 +79,8 @@ class Vigil:
 
     def save(self) -> None:
         if self._unsaved and (roster := self.agents.roster()) != self._saved:
-            signals.write(self.agents.roster_path, roster)
+            own.make_folder(os.path.dirname(self.agents.roster_path))
+            own.write(self.agents.roster_path, roster)
             self._saved = roster
         self._unsaved = False
 
@@ -101,12 +100,12 @@ class Vigil:
                 if file.stat().st_mtime < before and file.stem not in self.agents.sightings:
                     file.unlink()
 
-    def _pause(self, session: Conversation, now: float) -> float:
-        """Until its commands are worth a look, since no file tells that one has started."""
-        if self.agents.presence(session.id).status == "approval":
-            return min(max(POLL_SECONDS, (now - session.last_at) / 10), _SLOWEST_SECONDS)
-        in_call = session.turn.pending or session.turn.busy
-        return OVERDUE_SECONDS if in_call and now - session.last_at < DAY else math.inf
+
+def _pause(session: Conversation, waits_unseen: bool, now: float) -> float:
+    """Until its commands are worth a look, since no file tells that one has started."""
+    if waits_unseen:
+        return min(max(POLL_SECONDS, (now - session.last_at) / 10), _SLOWEST_SECONDS)
+    return OVERDUE_SECONDS if session.turn.pending or session.turn.busy else math.inf
 
 
 def _stamp(path: str) -> int:

@@ -56,6 +56,8 @@ class Ask(Struct, frozen=True, omit_defaults=True):
     """Why the agent says that it makes the call."""
     breaks: str = ""
     """The user's rule that the call would break."""
+    call: str = ""
+    """The call's id in the transcript."""
 
     @property
     def gist(self) -> str:

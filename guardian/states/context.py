@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from guardian.model.reports import Alert
 from guardian.model.restraint import Restraint
 from guardian.model.settings import Settings
 from guardian.states.relatives import Relatives
@@ -19,6 +20,30 @@ class AgentTerminal(Struct, frozen=True):
     pane: str | None = None
     socket: str | None = None
     """The tmux server that has the pane."""
+    tty: str = ""
+
+
+class Dialog(Struct, frozen=True):
+    """A prompt for approval that the hook has heard of. It hears of no answer, but only of the call's end."""
+
+    thread: str
+    """The subagent that asks. Empty for the session itself."""
+    mark: int
+    at: float
+    hook: int = 0
+    """The pid of the hook that heard of it."""
+    held: bool = False
+    """That hook still waits for an answer, and meanwhile the client may show nothing."""
+
+
+class Started(Struct, frozen=True):
+    """A command that an agent's process runs."""
+
+    at: float
+    thread: str
+    """The subagent that it runs for, if it shows one."""
+    marks: frozenset[int]
+    """Of the texts that it may have been started with."""
 
 
 class Presence(Struct, frozen=True):
@@ -29,6 +54,16 @@ class Presence(Struct, frozen=True):
     terminal: AgentTerminal | None = None
     runs_command: bool | None = None
     """Whether a command that was started for the pending calls is running."""
+    alive: bool | None = None
+    dialogs: tuple[Dialog, ...] = ()
+    commands: tuple[Started, ...] = ()
+    """Those that may answer a dialog."""
+    out_of_sight: bool = False
+    """Its hook runs where Guardian can see no process, as in a container."""
+
+    @property
+    def waits(self) -> bool:
+        return self.status in ("approval", "question")
 
 
 UNKNOWN = Presence()
@@ -39,6 +74,10 @@ class Agents:
 
     def presence(self, session: str) -> Presence:
         return UNKNOWN
+
+    def keyed_at(self, terminal: AgentTerminal) -> float:
+        """When somebody last pressed a key there, or 0."""
+        return 0
 
 
 class Disk:
@@ -69,3 +108,6 @@ class Context:
     restraint: Callable[[str], Restraint | None] = lambda session: None
     """What the brake remembers of a session."""
     agents: Agents = field(default_factory=Agents)
+    finished_since: float = 0
+    """When word of finished turns was asked for. None is given of earlier ones."""
+    is_muted: Callable[[Alert], bool] = lambda alert: False

@@ -1,0 +1,235 @@
+"""The prompts that are open: one wait for each call and thread, which only evidence of an answer ends."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from guardian.events import Approval
+from guardian.hook.signals import mark_of
+from guardian.meaning.calls import Call
+from guardian.meaning.conversation import Conversation
+from guardian.meaning.happenings import CallMade
+from guardian.model.asks import Ask, Draft
+from guardian.model.findings import Clue
+from guardian.model.kinds import Kind
+from guardian.states.context import Dialog, Presence, Started
+from guardian.states.relatives import descendants
+from guardian.states.tracker import View
+from guardian.states.work import OpenCall, Work
+from guardian.text.excerpt import Excerpt
+from guardian.text.recent import put_last
+from guardian.text.words import checksum
+
+_ECHO_SECONDS = 2
+"""A call may be stamped a moment after the prompt for it."""
+_REACTION_SECONDS = 1
+"""What starts sooner than this after a prompt was started with it, and not by its answer."""
+_MAX_KEPT = 20
+
+_USERS_TOOLS: dict[str, Kind] = {
+    **dict.fromkeys(["AskUserQuestion", "request_user_input", "ask_user", "ask_user_question"], Kind.QUESTION),
+    **dict.fromkeys(["question", "clarify", "ask_followup_question"], Kind.QUESTION),
+    **dict.fromkeys(["ExitPlanMode", "exit_plan_mode"], Kind.APPROVAL),
+}
+
+
+class Wait(NamedTuple):
+    kind: Kind
+    since: float
+    call: OpenCall | None
+    """None if nothing shows which call it is."""
+    shown_by: Literal["client", "hook", "transcript"]
+    subagent: str = ""
+    line: int = 0
+
+    @property
+    def key(self) -> str:
+        """A client's own word is of one prompt at a time. The other signs tell of several."""
+        if self.shown_by == "client":
+            return ""
+        call = self.call.id if self.call and self.shown_by == "transcript" else ""
+        return f"{checksum(f'{self.since} {call}'):x}"
+
+
+class Made(Struct, frozen=True):
+    mark: int
+    draft: Draft
+
+
+class Asked(Struct, frozen=True):
+    """A prompt that the transcript shows."""
+
+    kind: Kind
+    at: float
+    line: int
+    draft: Draft | None = None
+    """Where it is for no call that the transcript has."""
+
+
+class Thread(NamedTuple):
+    id: str
+    """Empty for the session itself."""
+    working: bool
+    last_at: float
+    work: Work
+
+
+class Waits(Struct):
+    made: dict[str, Made] = {}
+    ended: dict[int, float] = {}
+    asked: dict[str, Asked] = {}
+    """By call. Under the empty id is one that any later event ends."""
+    script_at: float = 0
+    """When the latest script began whose calls are named only as they end."""
+
+    def on_call(self, made: CallMade, view: View) -> None:
+        action, call = made.action, made.call
+        given = action.fields or action.text or None
+        if given or call.id not in self.made:
+            put_last(self.made, call.id, Made(mark_of(action.tool, given), Draft(action.tool, given)), _MAX_KEPT)
+        if kind := _USERS_TOOLS.get(action.tool):
+            put_last(self.asked, call.id, Asked(kind, view.now, view.line), _MAX_KEPT)
+
+    def on_plan(self, call: str, text: str) -> None:
+        put_last(self.made, call, Made(0, Draft("ExitPlanMode", {"plan": text})), _MAX_KEPT)
+
+    def on_return(self, call: Call, now: float) -> None:
+        self.asked.pop(call.id, None)
+        if made := self.made.pop(call.id, None):
+            put_last(self.ended, made.mark, now, _MAX_KEPT)
+
+    def on_approval(self, approval: Approval, view: View) -> None:
+        if not approval.waiting:
+            call = approval.call if approval.call in self.asked else ""
+            self.asked.pop(call if approval.call else next(iter(self.asked), ""), None)
+            return
+        call = approval.call or self._call_meant(approval.text, view.session)
+        draft = Draft("", {"command": approval.text}) if approval.text and call not in self.made else None
+        if not call or call not in self.asked:
+            put_last(self.asked, call, Asked(Kind.APPROVAL, view.now, view.line, draft), _MAX_KEPT)
+
+    def work(self, session: Conversation, quoting: bool = True) -> Work:
+        calls = [self._open_call(call, quoting) for call in session.turn.pending.values()]
+        if session.turn.busy:
+            calls.append(OpenCall("", self.script_at))
+        return Work(tuple(calls), dict(self.ended) if calls else {})
+
+    def open(self, presence: Presence, view: View) -> list[Wait]:
+        """The oldest first. Of several signs of one wait, the client's own word counts, and then the transcript."""
+        if presence.alive is False:
+            return []
+        recorded = list(self._recorded(view.session))
+        if view.session.parent or not (presence.dialogs or presence.waits):  # its parent tells of the others
+            return [] if presence.waits else recorded
+        threads = self._threads(view)
+        hooked = _unanswered(presence, threads)
+        held = [wait for wait, dialog in hooked if dialog.held or not presence.status]
+        if presence.waits:
+            named = [wait for wait, dialog in hooked if not dialog.held][-1:] or recorded
+            return [_clients_wait(presence, named[0] if named else None, threads), *held]
+        known = {wait.call.id for wait in recorded if wait.call}
+        return sorted([*recorded, *(w for w in held if not (w.call and w.call.id in known))], key=lambda w: w.since)
+
+    def likeliest(self, session: Conversation) -> OpenCall | None:
+        return _likeliest(self.work(session).calls)
+
+    def _call_meant(self, text: str, session: Conversation) -> str:
+        """Of an approval that names no call: the one with its text, or the only one."""
+        pending = [call for call in session.turn.pending if call in self.made]
+        meant = [call for call in pending if self.made[call].mark == mark_of("", text)] or pending
+        return meant[0] if len(meant) == 1 else ""
+
+    def _open_call(self, call: Call, quoting: bool = True) -> OpenCall:
+        made = self.made.get(call.id)
+        ask = made.draft.ask() if made and quoting else None
+        seldom_asks = call.kind == "look" or call.delegates
+        return OpenCall(call.id, call.at, made.mark if made else 0, seldom_asks, ask and replace(ask, call=call.id))
+
+    def _recorded(self, session: Conversation) -> Iterator[Wait]:
+        turn = session.turn
+        for key, asked in self.asked.items() if turn.open else ():
+            if asked.at >= (turn.changed_at if key else session.last_at):
+                if asked.draft:
+                    call: OpenCall | None = OpenCall(key, asked.at, ask=asked.draft.ask())
+                else:
+                    call = self._open_call(turn.pending[key]) if key in turn.pending else self.likeliest(session)
+                yield Wait(asked.kind, asked.at, call, "transcript", line=asked.line)
+
+    def _threads(self, view: View) -> list[Thread]:
+        session = view.session
+        subagents = descendants(view.context.relatives, session.id, view.now)
+        own = Thread("", session.turn.open, session.last_at, self.work(session))
+        return [own, *(Thread(child.id, child.working, child.last_at, child.work) for child in subagents)]
+
+
+def clue_of(wait: Wait, session: Conversation) -> Clue:
+    """A subagent's call stands in another transcript, so the line is where its parent has got to."""
+    pending = session.turn.pending.get(wait.call.id) if wait.call and not wait.subagent else None
+    ask: Ask | None = wait.call.ask if wait.call else None
+    line = wait.line or (pending.clue.line if pending else session.last_line)
+    return Clue(line, Excerpt.restored(ask.gist) if ask else pending.clue.text if pending else Excerpt())
+
+
+def _unanswered(presence: Presence, threads: list[Thread]) -> list[tuple[Wait, Dialog]]:
+    """No event tells of an answer. The call's result does, and before that the start of its command."""
+    waits = [(wait, dialog) for dialog in presence.dialogs if (wait := _wait_at(dialog, threads))]
+    for command in presence.commands:
+        if answered := _answered_by(command, [dialog for _, dialog in waits], threads):
+            waits = [(wait, dialog) for wait, dialog in waits if dialog is not answered]
+    return waits
+
+
+def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
+    """Gemini CLI's hooks do not say that it is a subagent that asks, so any thread's call may be the one."""
+    own = next((thread for thread in threads if thread.id == dialog.thread), None)
+    if own is None:  # its transcript has not been read
+        return Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
+    if not own.working:
+        return None
+    for thread in [own] if dialog.thread else threads:
+        for call in _made_before(dialog.at, thread):
+            if call.mark == dialog.mark:
+                return Wait(Kind.APPROVAL, dialog.at, call, "hook", thread.id)
+    earlier = _made_before(dialog.at, own)
+    has_moved_on = not earlier and own.last_at > dialog.at + _ECHO_SECONDS
+    if has_moved_on or own.work.ended.get(dialog.mark, 0) >= dialog.at:
+        return None
+    return Wait(Kind.APPROVAL, dialog.at, _likeliest(earlier), "hook", own.id)
+
+
+def _answered_by(command: Started, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
+    """A command that cannot be told by its words answers the oldest prompt, unless other calls explain it."""
+    before = [dialog for dialog in dialogs if dialog.at <= command.at and command.thread in ("", dialog.thread)]
+    if named := [dialog for dialog in before if dialog.mark in command.marks]:
+        return named[0]
+    asked = {dialog.mark for dialog in dialogs}
+    calls = [call for thread in threads if command.thread in ("", thread.id) for call in thread.work.calls]
+    others = [call for call in calls if call.id and call.mark not in asked and not call.seldom_asks]
+    if len(calls) > 1 and others:
+        if any(call.mark in command.marks for call in others):
+            return None
+        before = [dialog for dialog in before if command.at > dialog.at + _REACTION_SECONDS]
+    return before[0] if before else None
+
+
+def _clients_wait(presence: Presence, named: Wait | None, threads: list[Thread]) -> Wait:
+    """The client does not say who asks. Failing other signs, it is the thread that made the last call before."""
+    kind = Kind.QUESTION if presence.status == "question" else Kind.APPROVAL
+    if named:
+        return named._replace(
+            kind=named.kind if named.shown_by == "transcript" else kind, since=presence.since, shown_by="client"
+        )
+    calls = [(call, thread.id) for thread in threads if (call := _likeliest(_made_before(presence.since, thread)))]
+    call, thread = max(calls, key=lambda pair: (not pair[0].seldom_asks, pair[0].at), default=(None, ""))
+    return Wait(kind, presence.since, call or _likeliest(threads[0].work.calls), "client", thread)
+
+
+def _made_before(asked_at: float, thread: Thread) -> list[OpenCall]:
+    return [call for call in thread.work.calls if call.at <= asked_at + _ECHO_SECONDS]
+
+
+def _likeliest(calls: Sequence[OpenCall]) -> OpenCall | None:
+    """Clients ask about a batch's calls in order."""
+    return min((call for call in calls if call.id), key=lambda call: call.seldom_asks, default=None)
