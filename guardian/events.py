@@ -19,6 +19,8 @@ class Details(Struct, frozen=True):
     """The client's own name for the work."""
     main_of: str | None = None
     """Where one gateway runs several agents: the one whose main session this is."""
+    headless: bool = False
+    """The client exits when the turn ends, and its background work with it."""
 
 
 class Prompt(Struct, frozen=True):

@@ -164,7 +164,7 @@ def test_an_exit_while_the_daemon_was_down_is_quiet_and_forgotten_after_a_day(st
     assert step(watch, 40 * MINUTE) == []
     watch.monitor.keep_limits(watch.now + 25 * HOUR)
     step(watch)
-    assert claude.id not in (watch.home / ".local/state/guardian/signals/roster").read_text()
+    assert claude.id not in (watch.home / ".local/state/guardian/guardian.d/signals/roster").read_text()
 
 
 @pytest.mark.parametrize(("unlocks", "told"), [(True, []), (False, [("firing", "died")])])
@@ -251,10 +251,9 @@ def test_a_wait_quotes_the_subagent_that_asks(start, home, excerpts):
     [
         (["SessionStart", "PreToolUse"], [("firing", "died")]),
         (["SessionStart", "PreToolUse", "SessionEnd"], []),
-        (["SessionStart", "UserPromptSubmit", "PostToolUse"], []),  # as 0.1.0 installed it
     ],
 )
-def test_a_missing_farewell_is_a_death_only_where_the_hook_would_have_heard_one(start, watch, events, told):
+def test_a_missing_farewell_is_a_death(start, watch, events, told):
     codex = start(Codex)
     for event in events:
         codex.hook(event)

@@ -6,13 +6,14 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
+from guardian.alerts.endings import ending_of
 from guardian.model.advice import ADVICE
 from guardian.model.findings import Finding
-from guardian.model.reports import Alert, Change, evidence_of, signal_of, subject_of
+from guardian.model.reports import Alert, Change, Ending, evidence_of, signal_of, subject_of
 from guardian.model.scores import CONDITIONS, STATES, Condition, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
-from guardian.states.stops.whereabouts import branch_of, terminal_of
+from guardian.states.stops.whereabouts import branch_of, closed_at, presence_of, terminal_of
 from guardian.text.times import DAY, stamp
 
 HYSTERESIS = 15
@@ -20,6 +21,15 @@ HYSTERESIS = 15
 EXPIRY = DAY
 _GROWTH = 10
 _CLOCK_SLACK = 300
+_TYPING_PAUSE_SECONDS = 5, 30
+"""The bounds of the pause after which somebody has stopped typing. Between them it is `waiting_after`."""
+_ENDINGS: dict[Ending, str] = {
+    "cleared": "cleared",
+    "user": "cleared",
+    "closed": "closed",
+    "replaced": "overtaken by other trouble",
+    "expired": "left unresolved",
+}
 
 
 class Incident(Struct):
@@ -42,8 +52,8 @@ Incidents = dict[Slot, Incident]
 def review(incidents: Incidents, assessment: Assessment, conditions: tuple[Condition, ...] = CONDITIONS) -> list[Alert]:
     """Bring a session's open incidents up to date, and return the alerts that say how they changed."""
     alerts = []
-    for slot, incident in list(incidents.items()):
-        if slot[0] in conditions and (alert := _follow(incidents, slot, incident, assessment)):
+    for slot in [slot for slot in incidents if slot[0] in conditions]:
+        if alert := _follow(incidents, _hand_on(incidents, slot, assessment), assessment):
             alerts.append(alert)
     threshold = max(1, assessment.settings.alerts.min_severity.floor)
     for slot, finding in assessment.findings.items():
@@ -56,15 +66,20 @@ def review(incidents: Incidents, assessment: Assessment, conditions: tuple[Condi
 
 def next_review(incidents: Incidents, assessment: Assessment) -> float | None:
     """When the clock alone may next change a verdict."""
-    rules, moments = assessment.settings.alerts, assessment.changes()
+    rules, now, moments = assessment.settings.alerts, assessment.now, assessment.changes()
     for incident in incidents.values():
         moments += [incident.reminder_at(rules), assessment.session.last_at + max(EXPIRY, rules.live_for)]
-    return min((moment for moment in moments if assessment.now < moment < math.inf), default=None)
+    for slot, finding in assessment.findings.items():
+        if now >= (incidents[slot].reminder_at(rules) if slot in incidents else finding.due or math.inf):
+            moments.append(_held_until(finding, assessment))
+    return min((moment for moment in moments if now < moment < math.inf), default=None)
 
 
-def resolution(incident: Incident, now: float, finding: Finding | None = None, expired: bool = False) -> Alert:
+def resolution(
+    incident: Incident, now: float, finding: Finding | None = None, ending: Ending = "cleared", expired: bool = False
+) -> Alert:
     """It keeps the incident's urgency, so that whoever heard of the trouble hears of its end."""
-    last = incident.alert
+    last, ending = incident.alert, "expired" if expired else ending
     score = finding.score.value if finding else 0
     return replace(
         last,
@@ -73,9 +88,11 @@ def resolution(incident: Incident, now: float, finding: Finding | None = None, e
         event="resolved",
         severity=Severity.of(score),
         score=score if last.state in STATES else None,
-        signal=f"{'left unresolved' if expired else 'cleared'}; earlier, {last.signal}",
+        signal=f"{_ENDINGS[ending]}; earlier, {last.signal}",
         evidence=(),
-        expired=expired,
+        ask=None,
+        ending=ending,
+        expired=ending == "expired",
     )
 
 
@@ -83,17 +100,37 @@ def incident_id(*origin: object) -> str:
     return blake2b(ascii(origin).encode(), digest_size=8).hexdigest()
 
 
-def _follow(incidents: Incidents, slot: Slot, incident: Incident, assessment: Assessment) -> Alert | None:
-    finding, rules = assessment.findings.get(slot), assessment.settings.alerts
-    stands = finding is not None and _stands(finding, rules) and not _is_another_stop(finding, incident)
-    over = not stands or _is_muted(assessment) or assessment.silence >= max(EXPIRY, rules.live_for)
-    if over:
+def _hand_on(incidents: Incidents, slot: Slot, assessment: Assessment) -> Slot:
+    """An incident goes on under another key where its trouble is now known by that, as after an upgrade."""
+    if slot in assessment.findings or slot[0] == "finished":
+        return slot
+    incident = incidents[slot]
+    for other, finding in assessment.findings.items():
+        if other[0] == slot[0] and other not in incidents and _continues(finding, incident):
+            incident.alert = replace(incident.alert, key=finding.key)
+            incidents[other] = incidents.pop(slot)
+            return other
+    return slot
+
+
+def _continues(finding: Finding, incident: Incident) -> bool:
+    last = incident.alert
+    if finding.condition == "stalled":  # two prompts that each have a key are two
+        return not (finding.key and last.key) and not _is_another_stop(finding, incident)
+    lines = {item.line for item in last.evidence}
+    return finding.kind is last.kind and any(clue.line in lines for clue in finding.clues)
+
+
+def _follow(incidents: Incidents, slot: Slot, assessment: Assessment) -> Alert | None:
+    incident, finding = incidents[slot], assessment.findings.get(slot)
+    ending = _ending(incident, finding, assessment)
+    if ending:
         del incidents[slot]
     if incident.alert.state == "finished":  # it is news once, and has no end to tell of
         return None
-    if over or not finding:
-        return resolution(incident, assessment.now, None if stands else finding, expired=stands)
-    if not (change := _news(incident, finding, assessment)):
+    if ending:
+        return resolution(incident, assessment.now, None if ending == "expired" else finding, ending)
+    if not (finding and (change := _news(incident, finding, assessment))):
         return None
     if finding.urgent and not incident.alert.urgent:
         incident.worse_at_size = _GROWTH * finding.size
@@ -106,14 +143,44 @@ def _follow(incidents: Incidents, slot: Slot, incident: Incident, assessment: As
     return incident.alert
 
 
+def _ending(incident: Incident, finding: Finding | None, assessment: Assessment) -> Ending | None:
+    last, rules = incident.alert, assessment.settings.alerts
+    if finding is None or not _stands(finding, rules) or _is_another_stop(finding, incident):
+        return ending_of(last, incident.told_at, assessment)
+    is_given_up = assessment.silence >= max(EXPIRY, rules.live_for) and not _is_seen_to_last(finding, assessment)
+    if is_given_up or _is_muted(assessment):
+        return "expired"
+    if (finding.kind, finding.trouble) != (last.kind, last.trouble) and assessment.view.context.is_muted(last):
+        return "replaced"  # or the mute of one error would hide the next
+    return None
+
+
 def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
-    if silence >= EXPIRY or _is_muted(assessment):
+    if now < (finding.due or 0) or _is_muted(assessment):
         return False
-    if finding.due is None:
-        return silence <= rules.live_for
+    if finding.condition == "finished" and assessment.session.last_at < assessment.view.context.finished_since:
+        return False
     # What comes of silence may fall due after the session has stopped being live.
-    return now >= finding.due and (silence <= rules.live_for or now <= finding.due + _CLOCK_SLACK)
+    is_recent = silence < EXPIRY and (silence <= rules.live_for or now <= (finding.due or 0) + _CLOCK_SLACK)
+    return (is_recent or _is_seen_to_last(finding, assessment)) and now >= _held_until(finding, assessment)
+
+
+def _is_seen_to_last(finding: Finding, assessment: Assessment) -> bool:
+    """An agent whose process runs on needs its user however long ago it stopped."""
+    has_stopped = finding.condition in ("stalled", "blocked") and finding.urgent
+    return has_stopped and bool(presence_of(assessment.view).alive)
+
+
+def _held_until(finding: Finding, assessment: Assessment) -> float:
+    """Whoever types in the agent's pane has its question before their eyes."""
+    terminal = presence_of(assessment.view).terminal if finding.cause in ("approval", "question") else None
+    if not (terminal and terminal.pane):
+        return 0
+    least, most = _TYPING_PAUSE_SECONDS
+    return assessment.view.context.agents.keyed_at(terminal) + min(
+        max(least, assessment.settings.alerts.waiting_after), most
+    )
 
 
 def _is_muted(assessment: Assessment) -> bool:
@@ -148,8 +215,11 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
             return "worse"
     # An incident that has eased is not worth a reminder, and keeps the rank at which it was told.
     eased = last.urgent > finding.urgent or finding.severity.floor < last.severity.floor
-    given_up = incident.reminders and not live  # a dead session is worth one reminder
-    return "reminder" if assessment.now >= incident.reminder_at(rules) and not (eased or given_up) else None
+    given_up = incident.reminders and not (live or _is_seen_to_last(finding, assessment))  # one is enough
+    if eased or given_up or assessment.now < incident.reminder_at(rules):
+        return None
+    is_over = last.state in STATES and closed_at(assessment.view)
+    return None if is_over or assessment.now < _held_until(finding, assessment) else "reminder"
 
 
 def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
@@ -189,4 +259,5 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         flags=finding.flags,
         resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
         self_reported=finding.self_reported,
+        ask=finding.ask if excerpts else None,
     )

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
 from guardian.engine.brake import Answer, BrakeControl, Question
@@ -11,7 +13,10 @@ from guardian.engine.review import Reviewer
 from guardian.engine.sources import SourceWatch
 from guardian.engine.upkeep import keep_limits, restore_incidents
 from guardian.errors import reason
+from guardian.follow.discovery import Transcript
+from guardian.follow.files import was_replaced
 from guardian.follow.listing import Listing, Pending
+from guardian.live.signs import may_run
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Check, Settings
@@ -19,11 +24,12 @@ from guardian.store import outbox
 from guardian.store.cases import Cases
 from guardian.store.database import Store, StoreError
 from guardian.store.journal import Journal
-from guardian.store.renaming import rename_sessions
+from guardian.store.renaming import move_transcript, rename_sessions
 
 _SLICE_SECONDS = 0.04
 """How long one transcript, or all backlogs together, may be read before live sessions have their turn."""
 _CHECK_PATIENCE_SECONDS = 30
+_JUST_NOW_SECONDS = 300
 
 
 class Monitor:
@@ -38,7 +44,7 @@ class Monitor:
         self._vigil = self._reviewer.vigil
         self._checks: dict[Check, float] = {}
         self._names: dict[str, str] | None = None
-        self.listing = Listing(settings)
+        self.listing = Listing(settings, may_run)
         self._brake = BrakeControl(settings, self._cases, self._journal, self.listing, self._reviewer.context)
 
     def start(self, now: float) -> None:
@@ -47,11 +53,12 @@ class Monitor:
         with self._store.transaction():
             restore_incidents(self._store, self._cases, self._journal.logs["alerts"])
             for path, (recipe, signature) in self._cases.streams().items():
-                transcript = self.listing.transcript(path)
+                transcript = self.listing.transcript(path) or self._follow_move(path)
                 if transcript and recipe == self._cases.recipe(transcript.source):
                     self.listing.resume(transcript, signature)
                 else:
                     self._cases.forget(path)
+            self._reviewer.context = replace(self._reviewer.context, finished_since=self._finished_since(now))
             self._cases.hasten()
             for session in self._vigil.agents.sightings:
                 self._cases.make_due(session)
@@ -66,10 +73,7 @@ class Monitor:
 
     def step(self, now: float) -> bool:
         """Returns whether there is more to read at once."""
-        for path in list(self.listing.gone):
-            with self._store.transaction():
-                self._cases.forget(path)
-            self.listing.gone.discard(path)
+        self._take_leave(now)
         for session in self._vigil.changed(now):
             with self._store.transaction():
                 self._cases.make_due(session)
@@ -110,6 +114,36 @@ class Monitor:
     def keep_limits(self, now: float) -> None:
         keep_limits(self._settings, self._store, self._cases, self._journal, now)
         self._vigil.prune(now - self._settings.retention.max_age, now)
+
+    def _take_leave(self, now: float) -> None:
+        """Of the transcripts that are gone. Only a scan shows for certain whether they have merely moved."""
+        if any(self._cases.cursor(path).offset for path in self.listing.gone):
+            self.listing.scan(now)
+        for path in list(self.listing.gone):
+            with self._store.transaction():
+                if self.listing.transcript(path) or not self._follow_move(path):
+                    self._cases.forget(path)
+            self.listing.gone.discard(path)
+
+    def _follow_move(self, path: str) -> Transcript | None:
+        """To an unread file of the same name that holds what was read, as when a session enters a worktree."""
+        cursor = self._cases.cursor(path)
+        for transcript in self.listing.namesakes_of(path) if cursor.offset else ():
+            with suppress(OSError):
+                if not (self._cases.cursor(transcript.path).format or was_replaced(transcript.path, cursor)):
+                    move_transcript(self._store, self._cases, path, transcript.path)
+                    return transcript
+        return None
+
+    def _finished_since(self, now: float) -> float:
+        """When `finished_after` was last changed. A first start still tells of what has only just finished."""
+        settings = self._settings
+        everywhere = [settings, *(project.applied_to(settings) for project in settings.projects)]
+        wanted = [one.alerts.finished_after for one in everywhere]
+        noted = self._store.note("finished_after", tuple[list[float | None], float])
+        since = now - _JUST_NOW_SECONDS if noted is None else noted[1] if noted[0] == wanted else now
+        self._store.set_note("finished_after", (wanted, since))
+        return since
 
     def _read(self, pending: Pending, now: float) -> None:
         started = time.monotonic()

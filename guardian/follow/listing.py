@@ -3,6 +3,7 @@
 import errno
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -43,8 +44,9 @@ class Fault(NamedTuple):
 
 
 class Listing:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, may_run: Callable[[str, str, float], bool] = lambda *_: False) -> None:
+        """`may_run` says of an old transcript, by its format, path and time, whether its agent may still be there."""
+        self._settings, self._may_run = settings, may_run
         self._known: dict[str, Signature] = {}
         self._pending: dict[str, Pending] = {}
         self._resting: dict[str, float] = {}
@@ -137,9 +139,16 @@ class Listing:
             elif self._is_doubtful(new):
                 self.stale = True
             else:
+                self.is_settled(twin, now)  # if the file has moved, it is missed there before it is read here
                 self._paths[identity] = path
                 self._stems.add(stem_of(path))
                 self._look(new.among(self.names, self._folders), now)
+
+    def namesakes_of(self, path: str) -> list[Transcript]:
+        """The transcripts in other folders that have its file's name."""
+        name = f"/{os.path.basename(path)}"
+        found = (self.transcript(other) for other in self._known if other != path and other.endswith(name))
+        return list(filter(None, found))
 
     def is_settled(self, path: str, now: float) -> bool:
         if path not in self._pending and (transcript := self.transcript(path)):
@@ -192,7 +201,10 @@ class Listing:
         age, live_for = now - signature.modified, self._settings.alerts.live_for
         if age <= live_for:
             self._lively[path] = transcript
-        changed = age <= max(DAY, live_for) if before is None else believe or signature != before
+        if before is None:
+            changed = age <= max(DAY, live_for) or self._may_run(transcript.source.format, path, signature.modified)
+        else:
+            changed = believe or signature != before
         if path in self._pending:
             self._pending[path].transcript = transcript  # its name may have changed
         if changed and path not in self._pending:

@@ -107,7 +107,8 @@ class ClaudeCode(Branching):
         if self.subagent:
             self.warmup = text_of(record.get("message", {}).get("content")) == "Warmup"
             return events.Details(cwd, parent=session, session=name_of(record.get("agentId")))
-        return events.Details(cwd, session=None if self.named_by_file else session)
+        headless = record.get("entrypoint") == "sdk-cli"
+        return events.Details(cwd, session=None if self.named_by_file else session, headless=headless)
 
     def _bookkeeping(self, record: Record) -> Events:
         match record["type"]:

@@ -49,6 +49,7 @@ class Line(TypedDict, total=False):
     parentUuid: Any
     sessionId: Any
     agentId: Any
+    entrypoint: Any
     cwd: Any
     relocatedCwd: Any
     gitBranch: Any

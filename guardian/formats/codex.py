@@ -80,7 +80,8 @@ class Codex(Branching):
         self.first_ordinal = total(meta, "subagent_history_start_ordinal")
         self.calls.itemised = meta.get("history_mode") == "paginated"
         branch = name_of((meta.get("git") or {}).get("branch"))
-        yield events.Details(name_of(meta.get("cwd")), parent=parent, session=thread, branch=branch)
+        cwd = name_of(meta.get("cwd"))
+        yield events.Details(cwd, parent=parent, session=thread, branch=branch, headless=source == "exec")
 
     def _opens_own_turn(self, payload: Record) -> bool:
         turn = name_of(payload.get("turn_id"))

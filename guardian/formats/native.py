@@ -58,7 +58,7 @@ def _is_set(record: Record, flag: str) -> bool:
 
 def _details(record: Record) -> events.Details:
     names = {key: name_of(record.get(key)) for key in ("cwd", "agent", "model", "parent", "branch", "title")}
-    return events.Details(window=total(record, "window"), **names)
+    return events.Details(window=total(record, "window"), headless=False, **names)
 
 
 def _result(record: Record) -> events.ToolResult:

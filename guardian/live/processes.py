@@ -133,7 +133,9 @@ def keyed_at(terminal: AgentTerminal) -> float:
     clients = tmux(terminal.socket, "list-clients", "-F", _CLIENT_FORMAT) if terminal.socket else ""
     rows = (line.split() for line in clients.splitlines())
     # Attaching counts as activity too.
-    return max((float(row[1]) for row in rows if len(row) == 3 and row[0] == terminal.pane and row[1] != row[2]), default=0)
+    return max(
+        (float(row[1]) for row in rows if len(row) == 3 and row[0] == terminal.pane and row[1] != row[2]), default=0
+    )
 
 
 def tmux(socket: str, *words: str) -> str:

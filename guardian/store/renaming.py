@@ -1,4 +1,4 @@
-"""When a transcript gains or loses a namesake its session's id changes, and all that is kept of it follows."""
+"""A transcript moves, or gains or loses a namesake so that its session's id changes. All that is kept of it follows."""
 
 import os
 
@@ -25,6 +25,20 @@ def rename_sessions(store: Store, cases: Cases, names: dict[str, str], now: floa
             store.sql("DELETE FROM profiles WHERE id = ?", old)
             if old in snoozed:
                 snoozes.snooze(store, new, snoozed[old])
+
+
+def move_transcript(store: Store, cases: Cases, old: str, new: str) -> None:
+    for table in ("streams", "sessions", "incidents", "turns"):
+        store.sql(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", new, old)
+    for (part,) in store.sql("SELECT part FROM sessions WHERE path = ?", new):
+        if case := cases.load(new, part):
+            case.session.path, case.due_at = new, 0
+            cases.save(case)
+    for session in set(cases.sessions_with_incidents(new)):
+        incidents = cases.incidents(new, session)
+        for incident in incidents.values():
+            incident.alert = replace(incident.alert, path=new)
+        cases.save_incidents(new, session, incidents)
 
 
 def _rename(cases: Cases, path: str, old: str, new: str) -> None:

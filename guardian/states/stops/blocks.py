@@ -5,22 +5,25 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from guardian.events import ApiError, Reply
+from guardian.events import ApiError, Reply, Resumption
 from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.effects import CHANGING
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Cause
-from guardian.states.stops.whereabouts import closed_by_user
+from guardian.states.stops.whereabouts import closed_by_user, presence_of
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
-from guardian.text.times import DAY
+from guardian.text.times import DAY, MINUTE
+from guardian.text.words import checksum
 
 _LIMIT = Cues(
     Cue("limit", "You've hit your limit · resets 9pm"),
@@ -45,6 +48,9 @@ _UNWRITABLE = Cues(
 _RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
 _WORDS: dict[Cause, str] = {"login": "an expired or refused login", "limit": "a usage limit", "error": "an API error"}
 _MESSAGE_CHARS = 1000
+_RESUMING_SECONDS = 5 * MINUTE
+"""How late a client may be that has said when it will go on."""
+_VARYING = re.compile(r"\S*\d\S*")
 _DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
 
 
@@ -58,6 +64,8 @@ class Refusal(Struct, frozen=True):
     clue: Clue
     gist: Excerpt
     """When the limit resets, or else the whole message."""
+    trouble: str
+    resumes_at: float = 0
 
 
 class Denials(Struct):
@@ -78,15 +86,21 @@ class BlockTracker(Tracker):
     def on_api_error(self, error: ApiError, view: View) -> None:
         text, earlier = error.text[:_MESSAGE_CHARS], self.refusal
         since, count = (earlier.since, earlier.count) if earlier and view.now - earlier.at < DAY else (view.now, 0)
-        reset = _RESET.search(text)
+        cause, reset = _cause(error.status, text), _RESET.search(text)
         self.refusal = Refusal(
-            cause=_cause(error.status, text),
+            cause=cause,
             since=since,
             at=view.now,
             count=count + 1,
             clue=Clue(view.line, Excerpt(text)),
             gist=Excerpt(reset[0] if reset else text),
+            trouble=f"{checksum(f'{error.status} ' + _VARYING.sub('', text)):x}" if cause == "error" else "",
         )
+
+    @hears(Resumption)
+    def on_resumption(self, resumption: Resumption, view: View) -> None:
+        if self.refusal:
+            self.refusal = replace(self.refusal, resumes_at=resumption.at)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -104,7 +118,7 @@ class BlockTracker(Tracker):
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        if self.has_written or not (step.call.kind == "edit" or (self.denials and step.call.written)):
+        if self.has_written or not (step.call.kind == "edit" or (self.denials and step.call.does(*CHANGING))):
             return
         if step.call.kind == "edit" and _was_refused(step):
             self.denials = denials = self.denials or Denials(view.now)
@@ -121,6 +135,9 @@ class BlockTracker(Tracker):
             if not closed_by_user(view, after=view.session.last_at):
                 yield _denied(denials, view)
 
+    def next_change(self, view: View) -> float | None:
+        return self.refusal.resumes_at + _RESUMING_SECONDS if self.refusal and self.refusal.resumes_at else None
+
 
 def _was_refused(step: Step) -> bool:
     if step.denied:
@@ -132,11 +149,14 @@ def _refused(refusal: Refusal, view: View) -> Finding:
     """Only the model's answer ends it. While a new try is under way, or the user is at hand, it is not told."""
     turn = view.session.turn
     is_held = turn.open or turn.interrupted_at > refusal.at
+    is_gone = turn.exited_at or presence_of(view).alive is False
+    resumes = view.now < refusal.resumes_at + _RESUMING_SECONDS and not is_gone
     return Finding(
-        Kind.usual("blocked", refusal.cause),
+        Kind.LIMIT_PAUSE if refusal.resumes_at and resumes else Kind.usual("blocked", refusal.cause),
         f"{_WORDS[refusal.cause]} ended {'the turn' if refusal.count == 1 else plural(refusal.count, 'turn')}",
         subject=(refusal.gist,),
         clues=(refusal.clue,),
+        trouble=refusal.trouble,
         since=refusal.since,
         due=math.inf if is_held else refusal.since + view.settings.alerts.blocked_after,
     )

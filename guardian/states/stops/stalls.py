@@ -80,7 +80,7 @@ class StallTracker(Tracker):
         if not session.turn.open or presence.status not in (None, "busy"):
             return None
         start = max(session.last_at, presence.since)  # a long wait for approval is no part of a silence
-        patience = _patience(presence, view)
+        patience = _patience(self.waits, presence, view)
         if view.now < start + patience:
             return start + patience
         subagents = descendants(context.relatives, session.id, view.now)
@@ -91,7 +91,7 @@ class StallTracker(Tracker):
         kind, lasted, clues, ask = Kind.SILENT, span(view.now - since), _clues(view), None
         if not (session.turn.pending or session.turn.busy):
             signal = f"the turn is open, with no event for {lasted}"
-        elif _probably_waits(presence, view):
+        elif _probably_waits(self.waits, presence, view):
             kind, signal = Kind.PROBABLE_APPROVAL, f"a call has been pending for {lasted}, with no sign that it runs"
             call = self.waits.likeliest(session)
             clues, ask = (clue_of(Wait(kind, since, call, "transcript"), session),), call.ask if call else None
@@ -118,11 +118,11 @@ def _is_abandoned(parent_id: str, view: View) -> bool:
     return parent is not None and parent.interrupted_at >= view.session.last_at - _SLACK_SECONDS
 
 
-def _patience(presence: Presence, view: View) -> float:
+def _patience(waits: Waits, presence: Presence, view: View) -> float:
     turn, usual = view.session.turn, view.settings.alerts.stalled_after
     if not (turn.pending or turn.busy):
         return usual
-    if _probably_waits(presence, view):
+    if _probably_waits(waits, presence, view):
         return _probable_after(view)
     sleep = max((call.wait_seconds for call in turn.pending.values()), default=0)
     return max(TOOL_PATIENCE * usual, sleep + usual)
@@ -133,14 +133,14 @@ def _probable_after(view: View) -> float:
     return min(TOOL_PATIENCE * usual, max(_PROBABLE_SECONDS, usual / 2))
 
 
-def _probably_waits(presence: Presence, view: View) -> bool:
+def _probably_waits(waits: Waits, presence: Presence, view: View) -> bool:
     """Each pending call should be over in an instant, or is a command that has not been started."""
     turn, unstarted = view.session.turn, presence.runs_command is False
     if presence.status or presence.runs_command or presence.alive is False:
         return False
 
     def is_overdue(call: Call) -> bool:
-        return call.kind in _INSTANT_KINDS or call.instant or (call.is_script and unstarted)
+        return call.kind in _INSTANT_KINDS or call.instant or (unstarted and waits.is_script(call))
 
     return all(map(is_overdue, turn.pending.values())) if turn.pending else turn.busy and unstarted
 

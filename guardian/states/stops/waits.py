@@ -1,6 +1,7 @@
 """The prompts that are open: one wait for each call and thread, which only evidence of an answer ends."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -56,6 +57,7 @@ class Wait(NamedTuple):
 class Made(Struct, frozen=True):
     mark: int
     draft: Draft
+    is_script: bool = False
 
 
 class Asked(Struct, frozen=True):
@@ -88,7 +90,8 @@ class Waits(Struct):
         action, call = made.action, made.call
         given = action.fields or action.text or None
         if given or call.id not in self.made:
-            put_last(self.made, call.id, Made(mark_of(action.tool, given), Draft(action.tool, given)), _MAX_KEPT)
+            kept = Made(mark_of(action.tool, given), Draft(action.tool, given), bool(action.effects.runs))
+            put_last(self.made, call.id, kept, _MAX_KEPT)
         if kind := _USERS_TOOLS.get(action.tool):
             put_last(self.asked, call.id, Asked(kind, view.now, view.line), _MAX_KEPT)
 
@@ -102,8 +105,9 @@ class Waits(Struct):
 
     def on_approval(self, approval: Approval, view: View) -> None:
         if not approval.waiting:
-            call = approval.call if approval.call in self.asked else ""
-            self.asked.pop(call if approval.call else next(iter(self.asked), ""), None)
+            self.asked.pop(approval.call if approval.call in self.asked else "", None)
+            if not approval.call:
+                self.asked.clear()
             return
         call = approval.call or self._call_meant(approval.text, view.session)
         draft = Draft("", {"command": approval.text}) if approval.text and call not in self.made else None
@@ -111,7 +115,7 @@ class Waits(Struct):
             put_last(self.asked, call, Asked(Kind.APPROVAL, view.now, view.line, draft), _MAX_KEPT)
 
     def work(self, session: Conversation, quoting: bool = True) -> Work:
-        calls = [self._open_call(call, quoting) for call in session.turn.pending.values()]
+        calls = [self._open_call(call, quoting) for call in islice(session.turn.pending.values(), _MAX_KEPT)]
         if session.turn.busy:
             calls.append(OpenCall("", self.script_at))
         return Work(tuple(calls), dict(self.ended) if calls else {})
@@ -131,6 +135,9 @@ class Waits(Struct):
             return [_clients_wait(presence, named[0] if named else None, threads), *held]
         known = {wait.call.id for wait in recorded if wait.call}
         return sorted([*recorded, *(w for w in held if not (w.call and w.call.id in known))], key=lambda w: w.since)
+
+    def is_script(self, call: Call) -> bool:
+        return call.id in self.made and self.made[call.id].is_script
 
     def likeliest(self, session: Conversation) -> OpenCall | None:
         return _likeliest(self.work(session).calls)

@@ -1,0 +1,26 @@
+"""Why an incident is over. Only trouble that has really gone, and not by the user's own hand, is an all-clear."""
+
+from guardian.model.kinds import Kind
+from guardian.model.reports import Alert, Ending
+from guardian.model.scores import STATES
+from guardian.session.assessment import Assessment
+from guardian.states.stops.whereabouts import closed_at, presence_of
+
+_STOPS = ("stalled", "blocked")
+_ENDED_BY_HAND = (Kind.APPROVAL, Kind.PROBABLE_APPROVAL, Kind.QUESTION, Kind.BRAKED)
+
+
+def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending:
+    """For an incident whose finding is gone."""
+    session, presence, outage = assessment.session, presence_of(assessment.view), assessment.outage
+    if last.state in STATES and last.kind.follows_score and last.state not in assessment.settings.states.enabled:
+        return "expired"
+    if last.state in _STOPS and presence.status == "died":
+        return "replaced"
+    if last.state in _STOPS and (closed_at(assessment.view) or presence.alive is False):
+        return "closed"
+    if last.kind is Kind.APPROVAL and not (presence.alive or presence.status) and session.last_at <= told_at:
+        return "expired"  # only the sign of it is gone, as after a reboot
+    if last.kind in _ENDED_BY_HAND or max(session.stalls.typed_at, session.turn.interrupted_at) >= told_at:
+        return "user"
+    return "replaced" if last.state in _STOPS and outage and outage.condition in _STOPS else "cleared"
