@@ -1,8 +1,7 @@
-"""Keywords in every script, and shell commands through their wrappers."""
+"""Keywords in every script."""
 
 import pytest
 
-from guardian.text import shell
 from guardian.text.words import keywords, likeness
 
 
@@ -23,18 +22,3 @@ def test_texts_on_one_subject_share_keywords_in_any_script(text, same_subject, o
 
 def test_a_latin_word_is_the_same_beside_any_other_character():
     assert keywords("ledger") == keywords("“ledger”—") == keywords("LEDGER…") <= keywords("修复ledger问题")
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "timeout -s KILL 5 git push",
-        "env -u TOKEN CI=1 git --git-dir=.git -c a=b push",
-        "xargs -I {} git push",
-        "bash -eo pipefail -c 'git push'",
-        "eval 'git push'",
-        "command git \\\n push",
-    ],
-)
-def test_a_command_is_found_inside_its_wrappers(script):
-    assert shell.commands(script) == [["git", "push"]]

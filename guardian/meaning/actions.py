@@ -1,6 +1,7 @@
 """What a tool call does, judged from its name and input."""
 
 import re
+import shlex
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -77,7 +78,9 @@ def read_action(call: ToolCall, root: str | None = None, cwd: str | None = None)
     kind = _kind_of_tool(call.tool)
     script = fields.get("command") or fields.get("cmd") or _bare_script(call)
     if isinstance(script, list):
-        script = str(script[-1]) if script[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, script))
+        script = (
+            str(script[-1]) if len(script) == 1 or script[1:2] in (["-c"], ["-lc"]) else shlex.join(map(str, script))
+        )
     path = next(filter(None, map(fields.get, _PATH_KEYS)), "")
     path = path if isinstance(path, str) else ""
     folder = cwd if cwd and cwd != root else ""

@@ -19,7 +19,7 @@ def _by_program(table: dict[str, str]) -> dict[str, frozenset[str]]:
 # Each starts the program that follows it. Beside it stand those of its options that take a value.
 _WRAPPERS = _by_program(
     {
-        "nohup setsid exec command builtin caffeinate time cross-env rtk source . $": "",
+        "nohup setsid exec command builtin caffeinate time cross-env rtk source .": "",
         "sudo doas": "-u -g -D --user --group",
         "env": "-u -C --unset --chdir",
         "timeout gtimeout": "-s -k --signal --kill-after",

@@ -112,7 +112,10 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
             yield from (Deed("delete", path) for path in paths)
         case "mv" | "cp" | "ln" | "rsync" if len(paths) > 1:
             yield from (Deed("move", path) for path in paths[:-1] if run.program == "mv")
-            yield Deed("copy", paths[-1])
+            *sources, goal = paths
+            is_folder = len(sources) > 1 or goal.endswith(("/", "."))
+            names = [posixpath.join(goal, posixpath.basename(path)) for path in sources] if is_folder else [goal]
+            yield from (Deed("copy", name) for name in names)
         case "mkdir" | "venv" | "virtualenv":
             yield from (Deed("make_folder", path) for path in paths)
         case "touch" | "truncate":

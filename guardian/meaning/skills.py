@@ -15,7 +15,7 @@ _CODE = re.compile(
 )
 _IN_PROSE = re.compile(r"\b(?:[Rr]un|[Ee]xecute) ([a-z][\w-]{0,40}(?: [a-z-]{1,20})? --?\w[\w-]*|\./[\w./-]*\w)")
 _SHELL_FENCES = ("", "sh", "bash", "shell", "zsh", "console")
-_PLACEHOLDER = re.compile(r"<[\w -]{1,40}>")
+_PROMPT, _PLACEHOLDER = re.compile(r"^ *\$ ", re.M), re.compile(r"<[\w -]{1,40}>")
 _PROGRAM = re.compile(r"[a-z./~][\w./~+-]*")
 _FILE = re.compile(r"(?:\.{0,2}/|~/)?(?:[\w.-]+/)*[\w-]+\.\w{1,5}")
 _BUNDLED = re.compile(r"(?:[`(]|\s)((?:\./)?(?:scripts|references|assets)/[\w./-]{1,200}\.\w{1,5})\b(?![*<{])")
@@ -27,7 +27,7 @@ def prescribed_runs(text: str) -> list[Run]:
     runs: list[Run] = []
     for script in scripts or _IN_PROSE.findall(text, 0, MAX_CHARS):
         if len(runs) < _MAX_COMMANDS:
-            runs += effects_of(_PLACEHOLDER.sub("$_", script)).runs
+            runs += effects_of(_PLACEHOLDER.sub("$_", _PROMPT.sub("", script))).runs
     return [run for run in runs if _PROGRAM.fullmatch(run.path) and not run.looks][:_MAX_COMMANDS]
 
 

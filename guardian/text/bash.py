@@ -131,6 +131,8 @@ class _Block:
                 self._redirect(node, self._last())
             elif kind == "heredoc_start":
                 reader = self._last()
+                if node.parent and node.parent.is_error:  # it has no end, so all the rest is text
+                    break
             elif kind == "heredoc_body":
                 reader.stdin = self._text(node)
                 self._substitute(node)
