@@ -31,6 +31,7 @@ _NOT_ACTIVITY = frozenset(
         events.Quota,
         events.Instructions,
         events.Wakeup,
+        events.Plan,
         events.Resumption,
         events.Exit,
         events.Bygone,
@@ -53,6 +54,7 @@ class Conversation(Struct):
     title: Excerpt = field(default_factory=Excerpt)
     model: str | None = None
     window: int | None = None
+    headless: bool = False
     errand: int = 0
     """Equal for sessions that began with one prompt in one folder."""
 
@@ -162,6 +164,7 @@ class Conversation(Struct):
         self.model = label(details.model) or self.model
         self.parent = label(details.parent) or self.parent
         self.main_of = label(details.main_of) or self.main_of
+        self.headless = self.headless or details.headless
         if details.title:
             self.title = Excerpt(details.title)
         if details.window and details.window > 0:

@@ -24,7 +24,7 @@ OtherVerb = Literal[
     "commit", "push", "force_push", "merge", "pull_request", "skip_hooks", "switch", "stash", "unstash", "drop_stash",
     "drop_data",
 ]  # fmt: skip
-"""The target is a branch, or blank. `merge` is of a pull request, and `drop_data` of a database or a volume."""
+"""The target is a branch, a commit's subject, or blank. `merge` is of a pull request, and `drop_data` of a database."""
 Verb = FileVerb | OtherVerb
 Place = Literal["project", "scratch", "outside"]
 

@@ -28,6 +28,7 @@ SLOW = frozenset("commit push pull clone rebase bisect lfs submodule gc watch --
 """These run hooks, wait, or move a whole history."""
 
 _VALUED_FLAGS = frozenset(["-s", "--source", "-e", "--exclude", "-o", "--push-option", "-b", "--branch", "--depth"])
+_MESSAGE_FLAG = re.compile(r"-[a-z]*m|--message")
 _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK": ("0", "false")}
 _FILE_NAME = re.compile(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
@@ -99,7 +100,7 @@ def _of_shipping(run: Run, operands: list[str]) -> Iterator[Deed]:
     if switched_off or "--no-verify" in run.flags or "core.hookspath=" in " ".join(run.options).lower():
         yield Deed("skip_hooks")
     if run.subcommand == "commit":
-        yield Deed("commit")
+        yield Deed("commit", _subject(run))
         return
     for refspec in operands[1:] or [""]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
@@ -107,6 +108,14 @@ def _of_shipping(run: Run, operands: list[str]) -> Iterator[Deed]:
         yield Deed("push", branch)
         if "--force" in run.flags:
             yield Deed("force_push", branch)
+
+
+def _subject(commit: Run) -> str:
+    messages = (word for flag, word in pairwise(commit.words) if _MESSAGE_FLAG.fullmatch(flag))
+    message = next(messages, commit.code)
+    if message.startswith("$("):  # `$(cat <<EOF`
+        message = message.partition("\n")[2]
+    return message.strip().partition("\n")[0]
 
 
 def _of_checkout(run: Run, operands: list[str]) -> Iterator[Deed]:
