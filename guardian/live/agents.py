@@ -1,6 +1,7 @@
 """The agents on this machine: which process each session runs in, and what has become of it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -30,6 +31,8 @@ class Sighting(Struct):
     sign: Sign
     terminal: AgentTerminal | None = None
     shell: Process | None = None
+    tty_stamp: int = 0
+    """Tells its terminal from a later one that gets the same name."""
     ended_at: float = 0
     hung_up: bool | None = None
 
@@ -119,6 +122,7 @@ class LocalAgents(Agents):
             return replace(said, out_of_sight=signal is not None and not signal.is_in_sight())
         if (said.waits and said.since > before.since) or (dialogs and dialogs != before.dialogs):
             sighting.terminal = _terminal(process, session)  # windows get moved and renamed
+            sighting.tty_stamp = _tty_stamp(sighting.terminal)
         seen = replace(said, terminal=sighting.terminal, alive=True)
         if own.status and not any(dialog.held for dialog in dialogs):
             return seen
@@ -133,7 +137,14 @@ def _load(path: str) -> dict[str, Sighting]:
 
 
 def _sighting(sign: Sign, process: Process, session: Conversation) -> Sighting:
-    return Sighting(sign, _terminal(process, session), processes.shell_of(process))
+    terminal = _terminal(process, session)
+    return Sighting(sign, terminal, processes.shell_of(process), _tty_stamp(terminal))
+
+
+def _tty_stamp(terminal: AgentTerminal | None) -> int:
+    with suppress(OSError):
+        return os.stat(terminal.tty).st_ctime_ns if terminal else 0
+    return 0
 
 
 def _terminal(process: Process, session: Conversation) -> AgentTerminal | None:
@@ -184,7 +195,7 @@ def _lost_terminal(sighting: Sighting, session: Conversation) -> bool:
     """
     if sighting.hung_up or sighting.shell:
         return bool(sighting.hung_up or (sighting.shell and not sighting.shell.is_running()))
-    is_gone = sighting.terminal is not None and not os.path.exists(sighting.terminal.tty)
+    is_gone = _tty_stamp(sighting.terminal) != sighting.tty_stamp
     return is_gone and sighting.hung_up is None and session.format != "claude-code"
 
 
