@@ -168,7 +168,8 @@ class _HeldHook:
         results = [block for record in records for block in _blocks(record) if block.get("tool_use_id") == self._call]
         if not results:
             return None
-        was_refused = results[0].get("is_error") and str(results[0].get("content")).startswith("The user ")
+        said = str(results[0].get("content"))
+        was_refused = bool(results[0].get("is_error")) and said.startswith("The user ")
         if sent and was_refused == (sent in ("deny", "stop")):
             return agents.taken(sent)
         if was_refused:

@@ -1,5 +1,6 @@
 """One outbound connection for each channel that takes answers. Nothing listens on a port."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from threading import Event, Thread
@@ -15,6 +16,7 @@ from guardian.text.times import HOUR, MINUTE
 
 _MAX_PAUSE_SECONDS = MINUTE
 """Telegram keeps a tap for only 150 seconds."""
+_MAX_RECENT = 100
 log = structlog.get_logger()
 
 
@@ -44,6 +46,8 @@ class Listener:
     def __init__(self, channel: Channel, on_heard: Callable[[Channel, Tap | Words], None]) -> None:
         self.channel, self._on_heard = channel, on_heard
         self._stopped, self._failures = Event(), 0
+        self._recent: deque[Tap | Words] = deque(maxlen=_MAX_RECENT)
+        """A service repeats its last messages to a new connection."""
         self.deaf: str | None = None
         """Why it is not listening."""
         Thread(target=self._run, daemon=True).start()
@@ -66,7 +70,8 @@ class Listener:
             if self.deaf:
                 log.info("listening_again", channel=self.channel.name)
             self.deaf, self._failures = None, 0
-            if heard:
+            if heard and heard not in self._recent:
+                self._recent.append(heard)
                 self._on_heard(self.channel, heard)
         raise DeliveryError("the service closed the connection")
 

@@ -19,11 +19,11 @@ from guardian import channels
 from guardian.answering.agents import Client, Outcome
 from guardian.answering.listener import service_of
 from guardian.answering.menus import Done, Menu, Menus, Office, Reach
-from guardian.answering.tickets import Ticket, Tickets
+from guardian.answering.tickets import Ticket, Tickets, is_token
 from guardian.channels.base import DeliveryError
 from guardian.errors import reason
 from guardian.model.answers import Act, Answered, Offer, Posting, Sent, Tap, Words
-from guardian.model.reports import Alert
+from guardian.model.reports import Alert, Ending
 from guardian.model.settings import Channel
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import printable_with_indent
@@ -40,6 +40,13 @@ _UNADDRESSED = Outcome("refused", "Not delivered: send it as a reply to the mess
 _NO_WORDS = Outcome("refused", "Not delivered: that message takes no reply in words.")
 _UNFIT = Outcome("refused", f"Not delivered: a reply is text of at most {MAX_REPLY_CHARS:,} characters.")
 _TOO_MANY = Outcome("refused", "Not delivered: too many answers. All but live buttons are ignored for a minute.")
+_ENDINGS: dict[Ending, str] = {
+    "cleared": "All clear.",
+    "user": "Answered at the desk.",
+    "closed": "Closed: its session has ended.",
+    "replaced": "Overtaken by newer trouble in this session.",
+    "expired": "Expired: the session has been silent for a day.",
+}
 log = structlog.get_logger()
 
 
@@ -61,8 +68,9 @@ class Switchboard:
 
     def hear(self, channel: Channel, heard: Tap | Words) -> None:
         """For a channel's listener, which must not be kept waiting."""
-        ticket = self._tickets.with_token(channel, heard.token) if isinstance(heard, Tap) else None
-        if ticket and isinstance(heard, Tap):
+        if isinstance(heard, Tap) and not is_token(heard.token):  # anyone may write to ntfy's topic for answers
+            return
+        if isinstance(heard, Tap) and (ticket := self._tickets.with_token(channel, heard.token)):
             self._spawn(self._on_tap, channel, heard, ticket)
         elif self._strays.admits(channel.name):
             self._spawn(self._on_words if isinstance(heard, Words) else self._on_spent, channel, heard)
@@ -229,11 +237,8 @@ def _ends_with(alert: Alert, ticket: Ticket) -> bool:
 
 
 def _ending(alert: Alert) -> str:
-    if alert.ending == "expired":
-        return "Expired: the session has been silent for a day."
-    if alert.ending == "closed":
-        return "Closed: its session has ended."
-    return "Answered at the desk." if alert.cause in ("approval", "question") else "This is over."
+    is_answered = alert.cause in ("approval", "question") and alert.ending not in ("closed", "expired")
+    return _ENDINGS["user" if is_answered else alert.ending or "cleared"]
 
 
 def _attempt(work: Callable[[], T]) -> T | None:

@@ -1,5 +1,6 @@
 """The messages that can still be answered, and their one-time tokens. They live in memory, so a restart spends them."""
 
+import re
 import secrets
 from collections import deque
 from collections.abc import Callable
@@ -15,6 +16,10 @@ LIFE_SECONDS = 8 * HOUR
 SENDING_SECONDS = 30
 _TOKEN_BYTES = 16
 _MAX_REMEMBERED = 500
+
+
+def is_token(text: str) -> bool:
+    return re.fullmatch(r"[\w-]{22}", text) is not None
 
 
 class Ticket:

@@ -14,7 +14,7 @@ class Pulse:
     stepped_at: float = 0
     in_outage: bool = False
     alerts: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By state and event."""
+    """By kind and event."""
 
 
 class Inbox:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import structlog
 
+from guardian import __version__
 from guardian.daemon.digester import Digester
 from guardian.daemon.dispatcher import Dispatcher, Sends
 from guardian.daemon.errands import Errands
@@ -55,7 +56,7 @@ class Runtime(ExitStack):
     ) -> None:
         super().__init__()
         self.settings, self._inbox, self._pulse, self._on_alert = settings, inbox, pulse, on_alert
-        self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled), ""
+        self.health, self._saved_health = Health(os.getpid(), time.time(), settings.enabled, __version__), ""
         self._problems: dict[str, str] = {}
         self._upkeep, self._beats = Timer(), Timer()
         self._watcher: Watcher | None = None
