@@ -119,3 +119,10 @@ def test_no_body_passes_its_limit(text, times, limit, count):
     alerts = [approval_of({"command": text * times}, incident=str(n)) for n in range(count)]
     message = Message.of(alerts) if alerts else Message("digest", text=text * times)
     assert bytes_in(message.body(limit, bytes_in)) <= limit
+
+
+def test_a_button_never_stands_under_less_than_it_would_allow():
+    buttons = (Button("Allow", "a"), Button("Deny", "b"))
+    message = replace(Message.of([approval_of({"command": PUSH})]), buttons=buttons, notes=("A note. " * 50,))
+    assert PUSH in message.body(len(PUSH) + 100)
+    assert message.without_text().buttons == buttons[1:]

@@ -14,7 +14,6 @@ from guardian.model.settings import Channel
 FOR_PROGRAMS = ("webhook", "command", "alertmanager")
 """These types get every event. People read the others."""
 EDITABLE = ("telegram", "ntfy")
-_NOTES_ROOM = 300
 
 
 def deliver(channel: Channel, message: Message) -> Sent | DeliveryError | None:
@@ -42,7 +41,7 @@ def shows_whole(channel: Channel, alert: Alert) -> bool:
     except DeliveryError:
         return False
     service = _service_of(channel)
-    return "\n".join(wording.facts([alert])) in Message.of([alert]).body(service.BODY_LIMIT - _NOTES_ROOM, service.size)
+    return bool(service.size("\n".join([*wording.facts([alert]), "…"])) <= service.BODY_LIMIT)
 
 
 def _service_of(channel: Channel) -> ModuleType:

@@ -20,6 +20,8 @@ from guardian.text import clip, plural
 _TITLE_CHARS = 120
 _LISTED_CHARS = 160
 _CUT = " [… cut …] "
+_SAFE_UNSEEN = ("Deny", "Stop", "Snooze", "Mute")
+"""Any other button would allow a call that is not shown, or quote an option."""
 
 Size = Callable[[str], int]
 
@@ -28,7 +30,7 @@ class _Form(NamedTuple):
     told: list[str]
     """Lines that may hold transcript text."""
     closing: list[str]
-    """Guardian's notes and commands, which are neither cut nor changed."""
+    """Guardian's notes and commands, which are not defused, and are the last to be cut."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,10 @@ class Message:
 
     def without_text(self) -> "Message":
         title, text = self.bare or (self.title, self.text)
-        return replace(self, title=title, text=text, alerts=[alert.without_text() for alert in self.alerts])
+        asks = any(alert.ask for alert in self.alerts)
+        buttons = tuple(button for button in self.buttons if not asks or button.label in _SAFE_UNSEEN)
+        alerts = [alert.without_text() for alert in self.alerts]
+        return replace(self, title=title, text=text, alerts=alerts, buttons=buttons)
 
     def body(self, limit: int, size: Size = len, defuse: Callable[[str], str] = str) -> str:
         """The fullest form that fits. `defuse` is applied to all that may have come from a transcript."""
@@ -77,6 +82,8 @@ class Message:
             if size(whole := "\n".join([told, *form.closing])) <= limit:
                 return whole
         closing = "".join(f"\n{line}" for line in form.closing)
+        if self.buttons and size(f"{told}\n…") <= limit:  # a button may allow what is told, which is never cut for a note
+            return told + fitted(closing, limit - size(told), size)
         if 2 * size(closing) > limit:
             closing = ""
         return fitted(told, limit - size(closing), size, keep_end=bool(self.alerts)) + closing
@@ -125,7 +132,7 @@ class Message:
     def _commands(self, trouble: Trouble) -> list[str]:
         if not self.buttons:
             return wording.commands(trouble)
-        has_button = len(trouble) == 1 and any(button.label.endswith("Mute") for button in self.buttons)
+        has_button = len(trouble) == 1 and any(button.label == "Mute" for button in self.buttons)
         return [] if has_button else wording.mute_commands(trouble)
 
 

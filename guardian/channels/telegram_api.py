@@ -1,5 +1,6 @@
 """The little of Telegram's Bot API that Guardian needs. The token is in every URL, so no error quotes one."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from http import HTTPStatus
@@ -11,8 +12,10 @@ from msgspec import Raw, Struct, field
 from guardian.channels import http
 from guardian.channels.base import DeliveryError, reveal
 from guardian.model.settings import Channel
+from guardian.text.times import DAY
 
 ADDRESS = "https://api.telegram.org"
+_MIN_POLL_SECONDS = 1
 _EXPLANATIONS = {
     "webhook": "the bot has a webhook, so it cannot be polled; give Guardian a bot of its own",
     "getupdates": "another program polls this bot; give each Guardian a bot of its own",
@@ -95,13 +98,19 @@ def call(channel: Channel, method: str, fields: Mapping[str, object], result: ty
 
 def poll(channel: Channel, seconds: int) -> Iterator[list[Update]]:
     """Endless. The first poll does not wait, and each confirms what the one before it brought."""
-    wait, offset = 0, 0
+    wait, offset, heard_at = 0, 0, 0.0
     while True:
+        asked_at = time.time()
+        if asked_at - heard_at > DAY:  # after a silent week, the ids start again anywhere
+            offset = 0
         fields = {"offset": offset, "timeout": wait, "allowed_updates": ["message", "callback_query"]}
         updates = [_update(raw) for raw in call(channel, "getUpdates", fields, list[Raw], wait)]
         yield updates
-        # No offset is kept past its confirmation, since after a silent week the ids start again anywhere.
-        wait, offset = seconds, updates[-1].update_id + 1 if updates else 0
+        if updates:
+            offset, heard_at = updates[-1].update_id + 1, time.time()
+        elif wait and time.time() - asked_at < _MIN_POLL_SECONDS:  # a proxy that will not wait must not make it spin
+            time.sleep(_MIN_POLL_SECONDS)
+        wait = seconds
 
 
 def confirm(channel: Channel, update: Update) -> None:
