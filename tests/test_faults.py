@@ -22,7 +22,23 @@ from tests.support import SCRIPTS, Receiver, Watch, configure, logged, program, 
 from tests.talk import Talk
 
 STORE = ".local/state/guardian/store.sqlite"
+WAITS = [f"_{name}_SECONDS" for name in ("TELL_AFTER", "OVER_AFTER", "RETRY", "POLL", "GRACE", "ROUND")]
 SLOW_PATTERN, SLOW_LINE = r"^(\w|[a-z]|\s)+ failed$", "Starting the nightly import of the customer ledger. It failed"
+
+
+def hasty(*statements):
+    """The command of a daemon that waits a tenth as long as the real one, for `Daemon.start`."""
+    script = f"""
+from guardian.cli import main
+from guardian.daemon import outage, process, runtime, signals, watcher
+from guardian.engine.monitor import Monitor
+for module in (outage, process, runtime, signals, watcher):
+    for name in vars(module).keys() & {WAITS}:
+        setattr(module, name, getattr(module, name) / 10)
+{"; ".join(statements)}
+main(["run"])
+"""
+    return [sys.executable, "-c", script]
 
 
 @pytest.fixture
@@ -48,7 +64,7 @@ def beats_after(pulse, waiting):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux's prlimit")
 def test_a_full_disk_is_loud_and_loses_no_alert(home, daemon, guardian, receiver, pulse, wired):
     configure(home, **wired)
-    daemon.start()
+    daemon.start(command=hasty())
     until(lambda: pulse.taken)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, resource.RLIM_INFINITY))
     Talk().fail().save(home / "runs" / "s.jsonl")
@@ -75,7 +91,7 @@ def test_a_single_run_on_a_full_disk_tells_the_channels(home, receiver, pulse, w
 @pytest.mark.parametrize("fate", ["deleted", "damaged"])
 def test_a_store_lost_under_the_daemon_is_rebuilt_and_everyone_is_told(home, daemon, guardian, receiver, wired, fate):
     configure(home, **wired)
-    daemon.start()
+    daemon.start(command=hasty())
     Talk().fail().save(home / "runs" / "first.jsonl")
     until(lambda: receiver.alerts)
     if fate == "deleted":
@@ -113,11 +129,8 @@ def test_a_cell_of_the_wrong_type_counts_as_damage(tmp_path):
 
 
 def test_a_fault_of_its_own_does_not_end_the_daemon_in_silence(home, daemon, receiver, wired):
-    script = (
-        "from guardian.cli import main; from guardian.engine.monitor import Monitor; del Monitor.step; main(['run'])"
-    )
     configure(home, **wired)
-    daemon.start(command=[sys.executable, "-c", script])
+    daemon.start(command=hasty("del Monitor.step"))
     assert "AttributeError at runtime.py" in until(lambda: receiver.alerts)[0]["signal"]
 
 
@@ -129,7 +142,7 @@ def test_an_unreadable_folder_is_named_stops_the_heartbeat_and_ends_no_incident(
     Talk("Say hello.").say().save(home / "runs" / "open.jsonl")
     for _ in range(2):  # also across a restart
         daemon.kill()
-        daemon.start(command=[*humble, SCRIPTS / "guardian", "run"])
+        daemon.start(command=[*humble, *hasty()])
         until(lambda: logged(home) and pulse.taken)
         path.parent.chmod(0)
         until(lambda: "why='Permission denied'" in daemon.output.rpartition("started")[2])
@@ -173,7 +186,7 @@ def test_a_damaged_agent_database_costs_only_its_own_sessions(home, guardian):
 @pytest.mark.parametrize("text", [None, "", "# generated\n---\n"])
 def test_a_configuration_that_says_nothing_leaves_the_settings_alone(home, daemon, receiver, wired, text):
     configure(home, **wired)
-    daemon.start()
+    daemon.start(command=hasty())
     file = home / ".config/guardian/guardian.yaml"
     file.unlink() if text is None else file.write_text(text)
     until(lambda: "is empty or missing" in daemon.output)
@@ -220,11 +233,8 @@ def test_whatever_becomes_of_its_output_the_daemon_goes_on_and_can_be_stopped(ho
 
 def test_sigterm_ends_a_worker_that_is_stuck_outside_python(home, daemon):
     endless = "WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
-    script = (
-        "import sqlite3; from guardian.cli import main; from guardian.engine.monitor import Monitor;"
-        f"Monitor.step = lambda *_: (print('stuck'), sqlite3.connect(':memory:').execute({endless!r})); main(['run'])"
-    )
-    daemon.start("stuck", command=[sys.executable, "-c", script])
+    stuck = f"Monitor.step = lambda *_: (print('stuck'), sqlite3.connect(':memory:').execute({endless!r}))"
+    daemon.start("stuck", command=hasty("import sqlite3", stuck))
     assert daemon.stop() == 0
 
 

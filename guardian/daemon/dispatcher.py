@@ -56,7 +56,7 @@ class _Line:
     refused_until: dict[int, float] = field(default_factory=dict)
     """By row. What the service refused waits apart, so that it is in no other message's way."""
     offered: set[str] = field(default_factory=set)
-    """The open incidents whose message could be answered."""
+    """The open incidents whose message has buttons."""
     repost_at: float = 0
 
 
@@ -206,7 +206,7 @@ class Dispatcher:
         if sent:
             stands = len(message.troubles) == 1 and message.troubles[0][0].event != "resolved"
             self._note_post(line, rows, sent.id if stands else None)
-        if parcel.posting:
+        if message.buttons:
             line.offered.update(alert.incident for alert in message.alerts if alert.state != "finished")
         if line.refused_until and rows:  # an earlier word on these incidents must not arrive after the later one
             told = {row.incident for row in rows if row.incident}

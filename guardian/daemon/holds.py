@@ -47,8 +47,8 @@ def needless(store: Store, channel: Channel, rows: list[Queued], posts: Posts, o
 def _is_no_news(alert: Alert, posts: Posts, offered: set[str]) -> bool:
     if alert.event != "resolved":
         return False
-    if alert.incident in offered and (alert.cause in ("approval", "question") or alert.ending == "user"):
-        return True  # its message is rewritten with what became of the answer
+    if alert.incident in offered:  # whoever gave its message buttons rewrites it, with what became of them
+        return True
     return alert.ending in ("user", "closed", "replaced") and alert.incident not in posts
 
 

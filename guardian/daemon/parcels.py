@@ -20,7 +20,7 @@ PostingFor = Callable[[Channel, Alert], Posting | None]
 Outcome = Sent | DeliveryError | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Parcel:
     rows: list[Queued]
     message: Message
@@ -28,13 +28,13 @@ class Parcel:
     """If it can be answered."""
 
     def deliver(self, channel: Channel) -> Outcome:
-        """It waits for the network, and is not for the worker."""
+        """It waits for the network, and is not for the worker. Afterwards `message` is as it was offered."""
         if not self.posting:
             return channels.deliver(channel, self.message)
         offer, (_, *others) = self.posting.offer(), self.message.troubles[0]
         notes = offer.notes + self.message.notes
-        message = replace(Message.of([offer.alert, *others]), buttons=offer.buttons, notes=notes)
-        outcome = channels.deliver(channel, message)
+        self.message = replace(Message.of([offer.alert, *others]), buttons=offer.buttons, notes=notes)
+        outcome = channels.deliver(channel, self.message)
         self.posting.posted(outcome if isinstance(outcome, Sent) else None)
         return outcome
 

@@ -11,6 +11,7 @@ import structlog
 from guardian import config
 from guardian.daemon import signals, systemd
 from guardian.daemon.config_file import ConfigFile
+from guardian.daemon.dispatcher import Sends
 from guardian.daemon.inbox import Inbox, Pulse
 from guardian.daemon.outage import Breakdown, tell_once
 from guardian.daemon.runtime import Runtime
@@ -40,6 +41,7 @@ class Daemon:
         self._inbox, self._pulse = Inbox(), Pulse()
         self._lock = _take_lock(self._settings)
         self._runtime: Runtime | None = None
+        self._sends: Sends = {}
         self._awake_at = 0.0
         self._outage: Breakdown | None = None
         self._store_was: str | None = None
@@ -148,7 +150,7 @@ class Daemon:
             self._store_was = None
 
     def _new_runtime(self) -> Runtime:
-        return Runtime(self._settings, self._inbox, self._pulse, self._announce, self._awake_at)
+        return Runtime(self._settings, self._inbox, self._pulse, self._announce, self._awake_at, self._sends)
 
     def _close_runtime(self) -> None:
         runtime, self._runtime = self._runtime, None
