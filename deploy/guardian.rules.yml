@@ -24,6 +24,12 @@ groups:
         annotations:
           summary: "Channel {{ $labels.channel }} on {{ $labels.instance }} is failing."
 
+      - alert: GuardianChannelCapped
+        expr: guardian_channel_capped == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "Channel {{ $labels.channel }} on {{ $labels.instance }} holds an urgent alert: it reached max_per_hour."
+
       - alert: GuardianNeedsDoctor
         expr: guardian_problems > 0 or guardian_config_ok == 0
         for: 15m

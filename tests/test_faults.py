@@ -147,7 +147,7 @@ def test_an_unreadable_folder_is_named_stops_the_heartbeat_and_ends_no_incident(
         path.parent.chmod(0)
         until(lambda: "why='Permission denied'" in daemon.output.rpartition("started")[2])
         checks = len(logged(home, "checks"))
-        assert beats_after(pulse, lambda checks=checks: len(logged(home, "checks")) > checks + 3) == 0
+        assert beats_after(pulse, lambda checks=checks: len(logged(home, "checks")) > checks + 1) == 0
     assert "Permission denied" in " ".join(guardian("status").out.split())
     doctor = subprocess.run([*humble, SCRIPTS / "guardian", "doctor"], capture_output=True, text=True)
     assert f"FAIL source runs: {path.parent} cannot be read" in doctor.stdout

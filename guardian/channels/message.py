@@ -82,7 +82,7 @@ class Message:
             if size(whole := "\n".join([told, *form.closing])) <= limit:
                 return whole
         closing = "".join(f"\n{line}" for line in form.closing)
-        if self.buttons and size(f"{told}\n…") <= limit:  # a button may allow what is told, which is never cut for a note
+        if self.buttons and size(f"{told}\n…") <= limit:  # a call that may be allowed is never cut for a note
             return told + fitted(closing, limit - size(told), size)
         if 2 * size(closing) > limit:
             closing = ""
@@ -95,11 +95,19 @@ class Message:
     def _forms(self) -> Iterator[_Form]:
         """From the fullest to the shortest."""
         if not self.troubles:
-            yield _Form([self.text], [*self.notes])
+            yield from self._forms_of_text()
         elif len(self.troubles) == 1:
             yield from self._forms_of_one(self.troubles[0])
         else:
             yield from self._forms_of_several()
+
+    def _forms_of_text(self) -> Iterator[_Form]:
+        """A digest has the worst first."""
+        lines = self.text.split("\n")
+        for count in range(len(lines), 0, -1):
+            left_out = sum(map(bool, lines[count:]))
+            more = [f"… {plural(left_out, 'more line')}; see `guardian report`"] if left_out else []
+            yield _Form(lines[:count], [*more, *self.notes])
 
     def _forms_of_one(self, trouble: Trouble) -> Iterator[_Form]:
         """Evidence goes first, and what there is to decide on goes last."""
