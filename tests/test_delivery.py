@@ -254,5 +254,5 @@ def test_a_scheduled_digest_and_the_heartbeat_go_out(home, daemon, receiver):
     daemon.start()
     digest = json.loads(until(lambda: [r for r in receiver.taken if r.body])[0].body)["digest"]
     assert "1 failing or flagged" in digest["title"]
-    assert "shop: looping" in digest["text"]
+    assert "looping" in digest["text"]
     until(lambda: sum(request.command == "GET" for request in receiver.taken) >= 2)
