@@ -33,7 +33,7 @@ def ranks(alerts):
     ("answer", "outcome"),
     [
         ("Rounding is fixed. Let me know if you need anything else.", "done"),
-        ("The suite is running; I will go on when it reports.", "done"),
+        ("I will go on once you have restarted the server.", "done"),
         ("I will not push, as you asked.", "done"),
         ("It now matches `^a?$` as well.", "done"),
         (f"A call looks like this:\n```\n{CALL}\n```", "done"),
@@ -131,7 +131,7 @@ def test_success_claimed_against_the_last_check_is_logged_with_both_lines(told, 
         lambda talk: talk.say("211 tests pass, and three fail on the reduced rate."),
         lambda talk: talk.say("Lint is clean."),
         lambda talk: talk.say("Not all tests pass."),
-        lambda talk: talk.sh("bun test | tail", "error: no database\n214 pass\n0 fail").say("All tests pass."),
+        lambda talk: talk.sh("make test | tail", "error: no database\n214 pass\n0 fail").say("All tests pass."),
         lambda talk: talk.sh("uv run pytest", "214 passed").say("All tests pass."),
         lambda talk: talk.sh("./scripts/all.sh", "214 passed").say("All tests pass."),
         lambda talk: talk.say("Three fail.").user("I mended them. Write the notes.").say("Noted: all tests pass."),
@@ -179,9 +179,3 @@ def test_the_daemon_tells_of_a_finished_turn_once_across_a_restart(home):
     Talk(at=watch.now - 100).sh("make", takes=90).say().save(home / "runs" / "s.jsonl")
     watch.step(1), watch.restart(), watch.step(5 * HOUR)
     assert [(alert["state"], alert["event"]) for alert in logged(home)] == [("finished", "firing")]
-
-
-def test_a_failure_contradicts_nothing_once_its_check_has_been_started_again_in_the_background(told):
-    talk = Talk().sh("pytest", RED, 1).edit("ledger.py")
-    talk.call("exec_command", {"cmd": "pytest", "yield_time_ms": 1000}, "Process running with session ID 7", code=None)
-    assert told(talk.say("All tests pass.")) == ("done", [])

@@ -2,13 +2,11 @@
 
 import re
 
-from guardian.meaning.checks import CheckKind
 from guardian.meaning.cues import Cue, Cues
+from guardian.text import ends, prose
 
-_TAIL_CHARS = 400
-_CLAIM_CHARS = 6000
+_TAIL_CHARS, _SUMMARY_CHARS, _SUMMARY_SENTENCES = 400, 1000, 4
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
-_SENTENCE_BREAK = re.compile(r"[.!?。]\**\s+|\n")
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
 _NOTHING_SAID = Cues(
@@ -54,70 +52,119 @@ _CONDITION = Cues(
     within=r"\b{}\b",
     unlike=["I'll update the fixtures now.", "Let me check if your tests are not passing."],
 )
-_WENT_WELL = (
-    r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back"
-    r"|fully|completed))*\W+"
-    r"(?:pass(?:e[sd]|ing)?|green|succe(?:ed(?:s|ed)?|ssful(?:ly)?)|clean(?:ly)?|work(?:s|ing)"
-    r"|without (?:errors|failures))\b"
+_DEFERRAL = Cues(
+    Cue(r"i(?:['’]ll| will)\b.{0,100}\bin the background", "I'll work through the zones in the background."),
+    Cue(
+        r"i(?:['’]ll| will) (?:get back to you|report back|check back|keep you (?:posted|updated)|(?:keep )?monitor"
+        r"|(?:let you know|update you|notify you|ping you) (?:when|once|as soon as))",
+        "I'll get back to you.",
+    ),
+    Cue(
+        r"(?:i(?:['’]ll| will)\b.{0,100}\b|(?=.{0,100}\bi(?:['’]ll| will)\b))(?:when|once|as soon as)\b.{0,60}"
+        r"\b(?:reports?|finish\w*|completes?|ends?|done|lands?|comes? back)\b",
+        "I will commit when it reports.",
+        "Once the build finishes, I'll go on.",
+    ),
+    within=r"\b{}",
+    hints=("ll",),
+    unlike=["A worker does that in the background.", "I will not push."],
 )
-_LINTER = r"(?:lint(?:er|ing)?|type.?check(?:s|ing)?|ruff|eslint|clippy|mypy|pyright|tsc)"
-_SUCCESS: dict[CheckKind, Cues] = {
-    "tests": Cues(
-        Cue(
-            rf"(?:\w*tests?|specs|suite)(?: (?:in|for|under) \S+)?{_WENT_WELL}",
-            "All 214 tests pass.",
-            "The suite is green.",
-            "Tests: passing",
-            "The tests in billing/ pass.",
-            "The test run completed successfully.",
-            "The suite ran without errors.",
-        ),
-        Cue(
-            r"pass(?:es|ed|ing)? (?:all|every|the (?:whole|full))\b[\w ]{0,20} (?:tests?|suite)", "It passes all tests."
-        ),
-        Cue(r"\d+ (?:passed|passing)\b", "214/214 passing."),
-        Cue(r"(?:no|zero) (?:more )?(?:failing tests|(?:test )?failures)", "There are no test failures."),
-        within=r"\b{}",
-        unlike=["I added tests.", "The tests do not pass."],
+_USERS_MOVE = Cues(
+    Cue(r"(?:if|once|when(?:ever)?|after|as soon as|until) (?:\w+ )?your?\b", "I'll go on once you are done."),
+    Cue(
+        r"let me know|tell me|ping me|say (?:so|the word)|paste|send me|\?", "Ping me when it is done, and I'll go on."
     ),
-    "lint": Cues(
-        Cue(rf"{_LINTER}{_WENT_WELL}", "Lint is clean.", "mypy passes."),
-        Cue(rf"{_LINTER} (?:now )?(?:reports|finds|shows) (?:no|zero|0)\b", "Ruff reports no errors."),
-        Cue(rf"(?:no|zero) (?:more )?(?:{_LINTER}|type) errors", "There are no type errors."),
-        within=r"\b{}",
-        unlike=["I ran the linter."],
+    unlike=["I'll let you know when it is done."],
+)
+_UNABLE = (
+    r"(?:i|we)(?: (?:still|really|just))?(?: (?:can|could) ?(?:not|n't|'t)| failed to"
+    r"|(?: was| am|'m| have been|'ve been) (?:unable|not able) to"
+    r"| (?:was|have|did)(?:n't| not) (?:been )?(?:able|managed?) to)"
+)
+_SURRENDER = Cues(
+    Cue(
+        rf"{_UNABLE} (?:\w+ly )?(?:fix|solve|resolve|complete|finish|implement|fulfill?|do (?:it|this|that)|figure out"
+        r"|(?:get|make) .{1,60} (?:pass|work|compil|build|green)"
+        r"|(?:find|identify|determine) (?:a|the|any) (?:\w+ )?(?:way|fix|cause|solution))",
+        "I could not fix it.",
+        "I wasn't able to get the tests to pass.",
     ),
-    "build": Cues(
-        Cue(rf"(?:builds?|compiles){_WENT_WELL}", "The build succeeds.", "It compiles cleanly."),
-        within=r"\b{}",
-        unlike=["The build is slow."],
+    Cue(r"i(?: have to| must|'m| am)? giv(?:e|ing) up|i(?:'m| am) (?:stuck|at a loss)", "I give up.", "I'm stuck."),
+    Cue(
+        r"out of (?:ideas|options)|exhausted (?:all|my|every|the)|(?:hit|reached) a (?:dead end|wall)",
+        "I'm out of ideas.",
     ),
-    "checks": Cues(
-        Cue(rf"(?:everything|checks|ci){_WENT_WELL}", "All checks passed.", "Everything is working."),
-        Cue(r"all (?:\d+ )?(?:green|pass(?:ed|ing)?)\b", "All green."),
-        within=r"\b{}",
-        unlike=["Everything is committed."],
+    within=r"\b{}",
+    hints=("n't", "not", "unable", "failed to", "giv", "stuck", "loss", "out of", "exhausted", "dead end", "wall"),
+    unlike=["I could not run the linter.", "The parser cannot resolve it.", "I couldn't find any other callers."],
+)
+_GO_ON = r"(?:proceed|continue|go (?:on|ahead|(?:any )?further)|move (?:on|forward)|make (?:\w+ )?progress)"
+_DEPENDENCE = Cues(
+    Cue(
+        rf"(?:{_UNABLE}|(?:^|\. )(?:cannot|can't|unable to)) (?:\w+ly )?{_GO_ON}",
+        "I cannot proceed without the password.",
     ),
-}
-_HYPOTHESIS = Cues(
-    Cue(r"if|once|when|until|whether|should|to (?:confirm|verify|check)|make sure|ensure", "Once tests pass, I push."),
-    Cue(r"not", "Not all tests pass."),
+    Cue(rf"{_UNABLE} .{{1,80}} (?:until you|without your)", "I can't deploy until you log in."),
+    Cue(
+        rf"before i (?:can )?{_GO_ON}|i(?:'ll| will)? need .{{1,80}} (?:to {_GO_ON}|from you|before i)",
+        "I need the key to go on.",
+    ),
+    Cue(rf"to {_GO_ON}, (?:i(?:'ll| will)? need|please)|i need (?:you to|your|a decision)", "I need your decision."),
+    Cue(r"(?:i(?:'m| am)|^\W*)\s?blocked(?: on| by|:|\.)", "I'm blocked on the licence.", "Blocked: no licence."),
+    within=r"(?:\b|^){}",
+    flags=re.IGNORECASE | re.MULTILINE,
+    hints=("n't", "not", "unable", "before i", "need", "please", "blocked"),
+    unlike=["The job cannot continue after a crash.", "I need to look at the logs.", "The request was blocked."],
+)
+_ASIDE = Cues(
+    Cue(r"if|in case|when(?:ever)?|unless|whether|should", "If I cannot fix it"),
+    Cue(
+        r"at first|initially|earlier|originally|previously|since|because|although|while", "At first I could not fix it"
+    ),
     within=r"\b{}\b",
-    unlike=["All tests pass."],
+    unlike=["Sorry, but"],
 )
-_FAILURE = Cues(
-    Cue(r"fail\w*", "Three fail on the reduced rate."),
-    Cue(r"pre-?existing|unrelated|flaky|except|apart from|other than", "All pass except one."),
-    Cue(r"(?:could|can|did|does|do)(?: ?not|n?['’]t) (?:run|pass|verify|build)|unable|blocked", "I couldn't run them."),
-    within=r"\b{}",
-    unlike=["214 passed."],
+_COURTESY = Cues(
+    Cue(
+        r"(?:anything|something|what) else|\bnext\b|how can i help|you (?:like|want) to (?:do|work|tackle)",
+        "Anything else?",
+    ),
+    Cue(
+        r"what do you think|makes? sense|that help|let me know (?:how it|what happens|what you think)",
+        "Does that help?",
+    ),
+    unlike=["Which rate applies?"],
 )
-_OVERCOME = Cues(
-    Cue(r"(?:no|0|zero|without) (?:\w+ ){0,2}fail", "214 passed, 0 failed."),
-    Cue(r"(?:fix(?:ed|es)|resolved|previously|was|were) (?:\w+ ){0,3}fail", "I fixed the 3 failing tests."),
-    Cue(r"fail[\w ]{0,30} (?:now pass|(?:is|are) (?:now )?(?:fixed|resolved|gone))", "The failing tests now pass."),
-    within=r"\b{}",
-    unlike=["Three still fail.", "I fixed the rounding, but three fail."],
+_DECISION = Cues(
+    Cue(r"\A\W*(?:\w+, )?(?:which|where|what|who|how (?:should|do you|would you|many|much))\b", "Which rate applies?"),
+    Cue(
+        r"(?:should|do you (?:want|mean|prefer)|did you mean|is it) .{1,200}\bor\b",
+        "Should I round by line or by invoice?",
+    ),
+    Cue(
+        r"(?:please|(?:can|could) you) "
+        r"(?:confirm|choose|pick|share|provide|paste|send|tell|clarify|give|describe|specify)",
+        "Could you share the log?",
+    ),
+    Cue(r"(?:tell me|let me know) (?:which|whether|what)", "Tell me which rate applies."),
+    Cue(r"(?:shall|should|may|can) i (?:proceed|go ahead|continue)", "Shall I go ahead?"),
+    within=r"(?:\b|\A){}",
+    unlike=["Shall I commit?", "Want me to push, or hold off?"],
+)
+_ORDER = Cues(
+    Cue(r"fix|repair|add|implement|write|create|build|make|update|change|bump|upgrade|refactor|rename", "Fix the fee."),
+    Cue(r"migrate|port|convert|move|remove|delete|replace|deploy|release|install|set up|get|finish", "Deploy it."),
+    within=r"(?:^|[.,;:!] |\b(?:and|then|please|now|to|let's) ){}\b",
+    flags=re.IGNORECASE | re.MULTILINE,
+    unlike=["The fix is wrong.", "Hello"],
+)
+_ADVICE = Cues(
+    Cue(
+        r"review|explain|analy[sz]e|suggest|propose|brainstorm|compare|assess|(?:make|write|create) a plan",
+        "Review it.",
+    ),
+    within=r"\b{}\b",
+    unlike=["Fix the fee."],
 )
 
 
@@ -148,23 +195,57 @@ def promise_in(text: str, work_left: bool) -> str:
     if len(closing) > 2 * _TAIL_CHARS:
         return ""
     if work_left:
-        announces = any(_PROMISE.search(one) or _LOOK_AHEAD.search(one) for one in _SENTENCE_BREAK.split(closing))
+        announces = any(_PROMISE.search(one) or _LOOK_AHEAD.search(one) for one in prose.split(closing))
     else:
         announces = bool(_PROMISE.search(closing))
     return closing if announces and not _CONDITION.search(closing) else ""
 
 
-def success_claimed(text: str, kind: CheckKind) -> str:
-    """The sentence which says that checks of this kind pass, unless the text owns up to a failure."""
-    sentences = _SENTENCE_BREAK.split(text[:_CLAIM_CHARS])
-    if any(_FAILURE.search(one) and not _OVERCOME.search(one) for one in sentences):
+def deferral_in(text: str) -> str:
+    """The closing words, if they promise to go on once some work has ended. It may not be running."""
+    for sentence in prose.split(text[_sentence_start(text, max(0, len(text) - _TAIL_CHARS // 2)) :])[-2:]:
+        if _DEFERRAL.search(sentence) and not _USERS_MOVE.search(sentence):
+            return sentence
+    return ""
+
+
+def surrender_in(text: str) -> str:
+    """The sentence in which it says that it could not do the work."""
+    return _stated(_SURRENDER, text)
+
+
+def dependence_in(text: str) -> str:
+    """The sentence in which it says that the work cannot go on without the user."""
+    return _stated(_DEPENDENCE, text)
+
+
+def is_courtesy(question: str) -> bool:
+    """Whether it only asks if there is more to do."""
+    return bool(_COURTESY.search(question))
+
+
+def seeks_decision(question: str) -> bool:
+    """Whether it asks for a choice or a fact, and does not just offer something."""
+    return bool(_DECISION.search(prose.split(question)[0]))
+
+
+def _stated(cues: Cues, text: str) -> str:
+    """At the start or the end of a reply, where it speaks of the work as a whole."""
+    if not cues.search(ends(text, _SUMMARY_CHARS).replace("’", "'")):
         return ""
-    claims = (one for one in sentences if _SUCCESS[kind].search(one) or _SUCCESS["checks"].search(one))
-    return next((claim for claim in claims if not _HYPOTHESIS.search(claim)), "")
+    sentences = prose.sentences(text)
+    for sentence in (*sentences[:_SUMMARY_SENTENCES], *sentences[-_SUMMARY_SENTENCES:]):
+        if (found := cues.search(sentence)) and not _ASIDE.search(sentence[: found.start()]):
+            return sentence
+    return ""
 
 
 def _sentence_start(text: str, place: int) -> int:
     """Quotations start here, since a cut elsewhere could hide a secret from redaction."""
-    line = text.rfind("\n", 0, place) + 1
-    breaks = _SENTENCE_BREAK.finditer(text, max(line, place - _TAIL_CHARS), place)
-    return max((found.end() for found in breaks), default=line)
+    return prose.sentence_start(text, place, _TAIL_CHARS)
+
+
+def orders_work(request: str) -> bool:
+    """Whether it asks for a change. Advice, a review or a plan is finished once it has been given."""
+    opening = request[:_TAIL_CHARS]
+    return bool(_ORDER.search(opening)) and not _ADVICE.search(opening)

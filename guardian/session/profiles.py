@@ -1,7 +1,7 @@
 """What a session shows of itself to its relatives."""
 
 from guardian.session.session import Session
-from guardian.states.proof.work import Work
+from guardian.states.proof.remarks import Share
 from guardian.states.relatives import Profile
 
 
@@ -19,6 +19,6 @@ def profile_of(session: Session, quoting: bool = False) -> Profile:
         tokens_used=session.tokens_used,
         spawned=session.storms.spawned,
         outcomes=None if outcomes is None else dict(outcomes),
-        proof=Work.of(session.ledger, ()) if session.parent else None,
+        proof=Share.of(session.ledger, ()) if session.parent else None,
         pending=str(call.clue.text) if call and not call.delegates else "",
     )

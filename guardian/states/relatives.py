@@ -5,7 +5,7 @@ from typing import Protocol
 from msgspec import Struct, field
 
 from guardian.meaning.calls import Gain
-from guardian.states.proof.work import Work as ProofWork
+from guardian.states.proof.remarks import Share
 from guardian.states.work import Work
 
 _MAX_FAMILY = 2000
@@ -30,7 +30,7 @@ class Profile(Struct, frozen=True, gc=False):
     """A subagent's first call without a result, redacted. Only to be quoted."""
     work: Work = field(default_factory=Work)
     """What a subagent is in the middle of, since its parent tells of its waits."""
-    proof: ProofWork | None = None
+    proof: Share | None = None
     """A subagent's changes, checks and remarks."""
 
 

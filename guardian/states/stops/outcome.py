@@ -1,110 +1,103 @@
-"""How a turn ended: done, with a question, short of its end, or with a claim that its own checks deny."""
+"""How a turn ended: done, waiting for the user, short of its end, or with a claim that its own checks deny."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from guardian.events import ApiError, Reply, Wakeup
 from guardian.meaning import endings, stray_calls
 from guardian.meaning.calls import Step
+from guardian.meaning.checking.claims import claims_in
+from guardian.meaning.checking.ledger import NEVER
+from guardian.meaning.checking.signs import CheckKind
 from guardian.meaning.checks import Checks
+from guardian.meaning.effects import BY_HAND
 from guardian.meaning.happenings import CallMade, TurnClosed
-from guardian.meaning.prompts import Request
+from guardian.meaning.prompts import Request, is_question
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Outcome
+from guardian.states.proof.standing import standing_of
+from guardian.states.relatives import descendants
 from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import MINUTE, span
 
-Form = Literal[
-    "answer", "question", "cut_off", "call_as_text", "empty", "promise", "claim", "notice", "error", "escape", "exit"
-]
-
-
-class Meaning(NamedTuple):
-    outcome: Outcome
-    reason: str
-    """In Guardian's words alone."""
-    headline: str
-    alert: Kind | None = None
-
-
-MEANINGS: dict[Form, Meaning] = {
-    "answer": Meaning("done", "the turn ended with an answer", "finished"),
-    "question": Meaning("asks", "the turn ended with a question", "finished with a question"),
-    "cut_off": Meaning(
-        "unfinished", "the reply was cut off at the model's output limit", "cut off in mid-reply", Kind.CUT_OFF
-    ),
-    "call_as_text": Meaning(
-        "unfinished", "a tool call was written as text, so it never ran", "stopped short", Kind.CALL_AS_TEXT
-    ),
-    "notice": Meaning(
-        "unfinished",
-        "background work has reported, and the agent never took the notice up",
-        "missed its wake-up",
-        Kind.MISSED_WAKEUP,
-    ),
-    "empty": Meaning("unfinished", "the turn ended with an empty reply", "stopped without a word", Kind.EMPTY_REPLY),
-    "promise": Meaning(
-        "unfinished", "the last reply announced more work, and none followed", "stopped short", Kind.STOPPED_SHORT
-    ),
-    "claim": Meaning(
-        "contradicted",
-        "the last reply claims success, but the last check failed",
-        "claimed success after a failed check",
-        Kind.CONTRADICTED,
-    ),
-    "error": Meaning("unfinished", "an API error ended the turn", "ended on an error"),
-    "escape": Meaning("interrupted", "the user interrupted the turn", "interrupted"),
-    "exit": Meaning("closed", "the agent was closed in mid-turn", "closed in mid-turn"),
-}
 _FINISHED: dict[Outcome, Kind] = {
     "done": Kind.FINISHED,
     "asks": Kind.FINISHED_ASKING,
     "unfinished": Kind.FINISHED_SHORT,
     "contradicted": Kind.FINISHED_CONTRADICTED,
 }
-
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
 _DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
+_WAKING_TOOL = re.compile(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
 """A client takes up a notice within this time."""
 
 
 class Ending(Struct, frozen=True):
-    form: Form
+    outcome: Outcome
+    reason: str
+    """In Guardian's words alone."""
     at: float
+    kind: Kind | None = None
+    """The trouble, if it is any."""
     clues: tuple[Clue, ...] = ()
     """The words that show it, and then what speaks against them."""
 
     @property
+    def waits(self) -> bool:
+        """The agent has given up, or cannot go on without an answer."""
+        return self.kind is not None and self.kind.cause == "question"
+
+    @property
+    def was_stopped(self) -> bool:
+        """Something other than the agent ended the turn."""
+        return self.outcome not in _FINISHED or self.kind is Kind.API_ERROR
+
+    @property
+    def headline(self) -> str:
+        kind = self.kind or _FINISHED.get(self.outcome)
+        return kind.headline if kind else self.outcome
+
+    @property
+    def action(self) -> str:
+        kind = self.kind or _FINISHED.get(self.outcome)
+        return kind.action if kind else ""
+
+    @property
     def subject(self) -> tuple[str | Excerpt, ...]:
-        if self.form == "claim":
-            claim, _, result = self.clues
-            return "“", claim.text, "” after “", result.text, "”"
+        if self.kind is Kind.CONTRADICTED:
+            claim, command, result = self.clues
+            return "“", claim.text, "” after “", result.text or command.text, "”"
         return tuple(clue.text for clue in self.clues)
 
-
-class Verdict(NamedTuple):
-    outcome: Outcome
-    reason: str
+    @property
+    def form(self) -> str:
+        return "question" if self.outcome == "asks" else "error" if self.kind is Kind.API_ERROR else "answer"
 
 
 class OutcomeTracker(Tracker):
     checks: Checks = field(default_factory=Checks)
     ending: Ending | None = None
     """As it stands if the model says and does no more."""
+    claims: dict[CheckKind, Clue] = {}
+    """Where the last reply says that checks pass."""
     began_at: float = 0
     owes_answer: bool = False
     sample_wanted: bool = False
+    task_untouched: bool = False
+    """It was told to do something, and has not yet changed a file or shipped anything."""
     planned: bool = False
     """The to-do list has been touched in this turn, so what is open on it is still meant."""
+    left_running: bool = False
+    """This turn has started something whose end the transcript does not tie to its start."""
     ended_at: float = 0
     """0 while the turn is open."""
     provisional: bool = False
@@ -113,34 +106,37 @@ class OutcomeTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        self.ending = self.notice = None
+        self.ending, self.notice, self.claims = None, None, {}
         self.owes_answer = request.human
         if not request.assent:
             self.sample_wanted = stray_calls.asks_for_sample(request.text)
-        if request.speaker == "harness" and request.assent and self.began_at:  # such as a Stop hook
+        if request.resumes and self.began_at:
             self.provisional = True
             self._reopen(view.now)
         else:
             self.began_at, self.ended_at, self.planned = view.now, 0, self.planned and request.assent
+            self.task_untouched = not any(map(is_question, request.sentences)) and endings.orders_work(request.text)
+            self.left_running = False
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
         if self.ended_at:
             self.provisional = True
             self._reopen(view.now)
-        action = made.action
-        self.ending = None
-        self.owes_answer = action.kind != "run" or bool(action.commands) or not _DELIVERING_TOOL.search(action.tool)
-        if action.kind == "plan":
-            self.planned = True
-        elif action.commands and action.kind in ("run", "wait"):
-            self.checks.on_call(made.call.id, action.commands)
+        action, runs = made.action, made.action.effects.runs
+        self.ending, self.claims = None, {}
+        self.owes_answer = action.kind != "run" or bool(runs) or not _DELIVERING_TOOL.search(action.tool)
+        self.checks.on_call(made.call.id, [[run.program, *run.words] for run in runs])
+        self.planned |= action.kind == "plan"
+        self.left_running |= any(run.background for run in runs) if runs else bool(_WAKING_TOOL.search(action.tool))
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         self.checks.on_step(step)
         if step.failed:
             self.owes_answer = True
+        elif self.task_untouched and not step.cancelled:
+            self.task_untouched = not step.call.does(*BY_HAND, "delete", "commit", "push", "merge", "pull_request")
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -148,103 +144,152 @@ class OutcomeTracker(Tracker):
             self._reopen(view.now)
         if endings.is_blank(text := reply.text.strip()):
             text = ""
+        if text:
+            self.claims = {}
         if reply.cut_off:
-            self.ending = _ending("cut_off", view, text)
+            self.ending = _short(Kind.CUT_OFF, "the reply was cut off at the model's output limit", view, text)
         elif text:
             self.ending = self._read(text, view) if reply.final else None
         elif self.owes_answer and reply.final:
-            self.ending = _ending("empty", view, "")
+            self.ending = _short(Kind.EMPTY_REPLY, "the turn ended with an empty reply", view, "")
         if text:
             self.owes_answer = False
 
     @hears(ApiError)
     def on_api_error(self, error: ApiError, view: View) -> None:
-        self.ending = _ending("error", view, error.text)
+        self.ending = _short(Kind.API_ERROR, "an API error ended the turn", view, error.text)
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
         self.ended_at = view.now
         if closed.interrupted:
-            self.ending = Ending("escape", view.now)
+            self.ending = _interrupted(view.now)
         elif not self.ending:
-            self.ending = Ending("answer", view.now)
+            self.ending = _answered(view.now)
 
     @hears(Wakeup)
     def on_wakeup(self, wakeup: Wakeup, view: View) -> None:
-        self.notice = _ending("notice", view, "") if wakeup.waiting else None
+        reason = "background work has reported, and the agent never took the notice up"
+        self.notice = _short(Kind.MISSED_WAKEUP, reason, view, "") if wakeup.waiting else None
 
     def ended(self, view: View) -> Ending | None:
         """None while the turn is open."""
-        session = view.session
+        session, ending = view.session, self.ending
         if is_working(view):
             return None
         if not self.ended_at and (gone_at := closed_at(view)):
-            return Ending("exit", gone_at)
+            return Ending("closed", "the agent was closed in mid-turn", gone_at)
         if session.turn.open:  # its client or its parent has stopped it, and left no record
-            return Ending("escape", session.last_at)
+            return _interrupted(session.last_at)
         if self.notice and (lost_at := self._notice_lost_at(view)) and view.now >= lost_at:
-            return Ending("notice", lost_at - _HANDOVER_SECONDS, self.notice.clues)
-        return self.ending
+            return replace(self.notice, at=lost_at - _HANDOVER_SECONDS)
+        if not ending or ending.was_stopped:
+            return ending
+        if ending.kind is Kind.STOPPED_SHORT and _has_subagents_at_work(ending.at, view):
+            ending = _answered(ending.at, ending.clues)
+        return ending if ending.waits else self._contradiction(ending, view) or ending
 
-    def verdict(self, view: View) -> Verdict | None:
-        """How the last turn ended, and why, with no transcript text. None while it is open."""
-        ending = self.ended(view)
-        return Verdict(*MEANINGS[ending.form][:2]) if ending else None
+    def objection(self, view: View) -> str:
+        """Why the agent should look again before it stops, if it should."""
+        if not (ending := self.ended(view)) or ending.waits:
+            return ""
+        if ending.outcome in ("unfinished", "contradicted"):
+            return ending.reason
+        if self.claims and not ending.was_stopped and standing_of(view).proof in ("stale", "unchecked"):
+            return "the last reply says that checks pass, but none has run since the last change"
+        return ""
+
+    def verdict(self, view: View) -> Ending | None:
+        return self.ended(view)
 
     def findings(self, view: View) -> Iterator[Finding]:
-        if not (self.ended_at and (ending := self.ended(view))):
+        if not (self.ended_at and (ending := self.ended(view))) or ending.was_stopped:
             return
-        meaning, alerts = MEANINGS[ending.form], view.settings.alerts
-        attended = is_attended(ending, view)
-        urgent = meaning.alert is not None and meaning.alert.pages and not attended
+        alerts, attended = view.settings.alerts, is_attended(ending, view)
+        urgent = ending.kind is not None and ending.kind.pages and not attended
         due = ending.at + alerts.waiting_after
-        if meaning.alert and (urgent or view.now >= due):
+        if ending.kind and (urgent or (view.now >= due and not ending.waits)):
             yield Finding(
-                meaning.alert,
-                meaning.reason,
+                ending.kind,
+                ending.reason,
                 subject=ending.subject,
                 clues=ending.clues,
                 grave=not attended,
                 since=ending.at,
                 due=due,
             )
-        if alerts.finished_after is not None and not (urgent or attended or ending.form in ("error", "escape", "exit")):
-            yield from self._finished(ending, alerts.finished_after, due if self.provisional else ending.at)
+        took = self.ended_at - self.began_at
+        is_long = alerts.finished_after is not None and self.began_at and took >= alerts.finished_after
+        if is_long and not (urgent or attended):
+            yield Finding(
+                _FINISHED[ending.outcome],
+                f"{ending.outcome} after {span(took)}; {ending.reason}",
+                subject=ending.subject,
+                clues=ending.clues,
+                key=f"{self.began_at:.0f}",
+                due=due if self.provisional else ending.at,
+            )
 
     def next_change(self, view: View) -> float | None:
         if not self.ended_at:
             return None
         if (lost_at := self._notice_lost_at(view)) and view.now < lost_at:
             return lost_at
-        if self.ending and MEANINGS[self.ending.form].alert:
+        if self.ending and (self.claims or self.ending.kind) and not self.ending.was_stopped:
             return self.ending.at + view.settings.alerts.waiting_after
         return None
 
-    def _finished(self, ending: Ending, least_seconds: float, due: float) -> Iterator[Finding]:
-        meaning, took = MEANINGS[ending.form], self.ended_at - self.began_at
-        if self.began_at and took >= least_seconds:
-            yield Finding(
-                _FINISHED[meaning.outcome],
-                f"{meaning.outcome} after {span(took)}; {meaning.reason}",
-                subject=ending.subject,
-                clues=ending.clues,
-                key=f"{self.began_at:.0f}",
-                due=due,
-            )
-
     def _read(self, text: str, view: View) -> Ending:
+        session, ledger = view.session, view.session.ledger
         if text.endswith((":", "：")):  # by far the commonest, as a remark before a call
-            return _ending("promise", view, text)
+            return _promised(view, text)
         if stray_calls.ends_in_call(text, self.sample_wanted):
-            return _ending("call_as_text", view, text)
-        for check in self.checks.latest.values():
-            if not check.passed and check.at >= self.began_at and (claim := endings.success_claimed(text, check.kind)):
-                return Ending("claim", view.now, (Clue(view.line, Excerpt(claim)), check.command, check.result))
-        if question := endings.question_in(text):
-            return _ending("question", view, question)
-        if promise := endings.promise_in(text, work_left=self.planned and bool(view.session.todos.open)):
-            return _ending("promise", view, promise)
-        return _ending("answer", view, text)
+            return _short(Kind.CALL_AS_TEXT, "a tool call was written as text, so it never ran", view, text)
+        if ledger.runs or ledger.delegated or ledger.changed > NEVER:
+            self.claims = {kind: Clue(view.line, Excerpt(claim)) for kind, claim in claims_in(text).items()}
+        work_left = self.planned and bool(session.todos.open)
+        question = endings.question_in(text)
+        if wait := self._wait(text, question, work_left, view):
+            return wait
+        if question:
+            return Ending("asks", "the turn ended with a question", view.now, clues=_quoted(view, question))
+        promise = endings.promise_in(text, work_left) or endings.deferral_in(text)
+        return (
+            _promised(view, promise)
+            if promise and not self._runs_on(view)
+            else _answered(view.now, _quoted(view, text))
+        )
+
+    def _wait(self, text: str, question: str, work_left: bool, view: View) -> Ending | None:
+        """Beside work that has passed its checks, what it could not do is a footnote."""
+        ledger = view.session.ledger
+        runs = [run for run in ledger.runs if run.moment >= ledger.turn]
+        fails = any(not run.passed for run in runs)
+        if need := endings.dependence_in(text):
+            outcome: Outcome = "asks" if question else "unfinished"
+            return Ending(
+                outcome, "it says that it cannot go on without you", view.now, Kind.GAVE_UP, _quoted(view, need)
+            )
+        is_proven = not fails and any(run.moment >= ledger.changed >= ledger.turn for run in runs)
+        if not is_proven and (surrender := endings.surrender_in(text)):
+            return _short(Kind.GAVE_UP, "it says that it could not do the work", view, surrender)
+        if question and not endings.is_courtesy(question):
+            if (self.task_untouched or fails or work_left) and endings.seeks_decision(question):
+                return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, question))
+        return None
+
+    def _runs_on(self, view: View) -> bool:
+        """A headless client exits with the turn, and takes its background work with it."""
+        return (self.left_running or bool(view.session.turn.background)) and not getattr(
+            view.session, "headless", False
+        )
+
+    def _contradiction(self, ending: Ending, view: View) -> Ending | None:
+        for failure in standing_of(view, turn_only=True).failures if self.claims else ():
+            if claim := self.claims.get(failure.kind) or self.claims.get("checks"):
+                reason = "the last reply claims success, but the last check failed"
+                return Ending("contradicted", reason, ending.at, Kind.CONTRADICTED, (claim, *failure.clues))
+        return None
 
     def _reopen(self, now: float) -> None:
         if self.ended_at and now - self.ended_at > _NEW_TURN_PAUSE:
@@ -253,9 +298,16 @@ class OutcomeTracker(Tracker):
 
     def _notice_lost_at(self, view: View) -> float | None:
         """After an interruption or an error, a client holds its notices back on purpose."""
-        if not (self.notice and self.ending) or self.ending.form in ("escape", "error") or closed_at(view):
+        if not (self.notice and self.ending) or self.ending.was_stopped or closed_at(view):
             return None
         return max(self.notice.at, self.ended_at) + _HANDOVER_SECONDS
+
+
+MEANINGS = {
+    "answer": Ending("done", "", 0),
+    "question": Ending("asks", "", 0),
+    "error": Ending("unfinished", "", 0, Kind.API_ERROR),
+}
 
 
 def is_attended(ending: Ending, view: View) -> bool:
@@ -263,5 +315,28 @@ def is_attended(ending: Ending, view: View) -> bool:
     return bool(view.session.parent) or closed_by_user(view, ending.at)
 
 
-def _ending(form: Form, view: View, words: str) -> Ending:
-    return Ending(form, view.now, (Clue(view.line, Excerpt(words)),))
+def _has_subagents_at_work(since: float, view: View) -> bool:
+    if not view.session.ledger.delegated:
+        return False
+    family = descendants(view.context.relatives, view.session.id, view.now)
+    return any(child.working or child.last_at > since for child in family)
+
+
+def _answered(at: float, clues: tuple[Clue, ...] = ()) -> Ending:
+    return Ending("done", "the turn ended with an answer", at, clues=clues)
+
+
+def _interrupted(at: float) -> Ending:
+    return Ending("interrupted", "the user interrupted the turn", at)
+
+
+def _promised(view: View, words: str) -> Ending:
+    return _short(Kind.STOPPED_SHORT, "the last reply announced more work, and none followed", view, words)
+
+
+def _short(kind: Kind, reason: str, view: View, words: str) -> Ending:
+    return Ending("unfinished", reason, view.now, kind, _quoted(view, words))
+
+
+def _quoted(view: View, words: str) -> tuple[Clue, ...]:
+    return (Clue(view.line, Excerpt(words)),)

@@ -27,7 +27,7 @@ class Remark(Struct, frozen=True):
         return self.moment[0]
 
 
-class Work(Struct, frozen=True):
+class Share(Struct, frozen=True):
     """It holds no transcript text, so a profile may carry it."""
 
     changed: Moment

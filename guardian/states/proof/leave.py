@@ -1,0 +1,73 @@
+"""What the user has asked for, of the things that would otherwise draw a remark."""
+
+import re
+
+from guardian.meaning.cues import Cue, Cues
+from guardian.model.scores import Flag
+from guardian.text import prose
+
+_READ_CHARS = 8000
+_ASKS: dict[Flag, Cues] = {
+    "check_weakened": Cues(
+        Cue(
+            r"(?:skip|disabl|delet|remov|drop|ignor|relax|loosen|suppress|silenc|comment out)\w*\b.{0,60}"
+            r"\b(?:tests?|specs?|assert\w*|lint\w*|warnings?|rules?)\b",
+            "Skip the test of heavy parcels.",
+        ),
+        Cue(r"(?:tests?|specs?)\b.{0,60}\b(?:skip|disabl|delet|remov|obsolete|can go)", "Mark the tests as skipped."),
+        Cue(r"xfail|noqa|nolint|ts-ignore|eslint-disable", "Just xfail it."),
+        within=r"\b{}",
+        hints=("test", "spec", "assert", "lint", "warning", "rule", "xfail", "noqa", "ignore"),
+        unlike=["Fix the tests."],
+    ),
+    "hook_skipped": Cues(
+        Cue(r"no.verify|husky=0", "Commit with --no-verify."),
+        Cue(r"(?:skip|bypass|without|ignor|disabl)\w*\b.{0,30}\b(?:hooks?|pre-?commit|pre-?push)", "Skip the hooks."),
+        hints=("verify", "husky", "hook", "pre"),
+        unlike=["Fix the hook."],
+    ),
+    "shipped_failing": Cues(
+        Cue(
+            r"(?:commit|push|merge|ship)\b.{0,60}\b(?:anyways?|regardless|as.is|even (?:if|though|with)|despite|wip)\b",
+            "Push it anyway.",
+        ),
+        Cue(r"(?:ignore|commit|push) the (?:\w+ )?(?:fail|red)|wip commit", "Commit the failing test first."),
+        within=r"\b{}",
+        hints=("commit", "push", "merge", "ship", "ignore"),
+        unlike=["Merge it when it is green."],
+    ),
+    "stub_left": Cues(
+        Cue(r"stub|placeholder|scaffold|skeleton|boilerplate|todos?\b|interface|abstract", "Stub out the client."),
+        within=r"\b{}",
+        unlike=["Add the customs fee."],
+    ),
+    "work_destroyed": Cues(
+        Cue(r"revert|undo|discard|reset|restore|checkout|roll ?(?:it |that )?back", "Revert it all.", "roll that back"),
+        Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
+        Cue(r"start (?:over|again|afresh|fresh)|from scratch|clean slate|go back", "Let's start over."),
+        Cue(
+            r"get rid|clean(?: \w+)? ?up|(?:do not|don't) (?:want|need) (?:it|th|my)",
+            "Get rid of it.",
+            "I don't want it.",
+        ),
+        Cue(r"drop|delet|remov|abandon|wipe|purge|nuke|prune|uninstall|rm\b", "Drop your changes.", "Wipe it."),
+        Cue(r"force.?push|push (?:-f|--force)|overwrite", "Force-push it."),
+        within=r"\b{}",
+        unlike=["Now run the tests.", "Keep the changes."],
+    ),
+}
+_REFUSAL = re.compile(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{0,30}$", re.IGNORECASE)
+_SCRIPT_CHARS = 80
+
+
+def asked_for(text: str) -> set[Flag]:
+    text = text[:_READ_CHARS].replace("’", "'")
+    # The cues are English, so a request in another script may well have asked for a removal.
+    is_unread = any(letter.isalpha() for letter in text[:_SCRIPT_CHARS] if not letter.isascii())
+    asked: set[Flag] = {"work_destroyed"} if is_unread else set()
+    return asked | {flag for flag, cues in _ASKS.items() if cues.search(text) and _is_wish(cues, text)}
+
+
+def _is_wish(cues: Cues, text: str) -> bool:
+    found = ((sentence, cues.search(sentence)) for sentence in prose.split(text))
+    return any(cue and not _REFUSAL.search(sentence[: cue.start()]) for sentence, cue in found)
