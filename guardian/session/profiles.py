@@ -3,11 +3,11 @@
 from guardian.session.session import Session
 from guardian.states.proof.remarks import Share
 from guardian.states.relatives import Profile
+from guardian.states.work import Work
 
 
 def profile_of(session: Session, quoting: bool = False) -> Profile:
     outcomes = session.restarts.outcomes(session)
-    call = next(iter(session.turn.pending.values()), None) if quoting and session.parent else None
     return Profile(
         id=session.id,
         parent=session.parent,
@@ -20,5 +20,5 @@ def profile_of(session: Session, quoting: bool = False) -> Profile:
         spawned=session.storms.spawned,
         outcomes=None if outcomes is None else dict(outcomes),
         proof=Share.of(session.ledger, ()) if session.parent else None,
-        pending=str(call.clue.text) if call and not call.delegates else "",
+        work=session.stalls.waits.work(session, quoting) if session.parent else Work(),
     )

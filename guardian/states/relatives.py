@@ -26,8 +26,6 @@ class Profile(Struct, frozen=True, gc=False):
     """The subagents that it has started."""
     outcomes: dict[int, Gain] | None = None
     """All that it gained, if it could be a mere rerun of another session on its errand."""
-    pending: str = ""
-    """A subagent's first call without a result, redacted. Only to be quoted."""
     work: Work = field(default_factory=Work)
     """What a subagent is in the middle of, since its parent tells of its waits."""
     proof: Share | None = None
