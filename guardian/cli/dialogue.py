@@ -1,13 +1,15 @@
 """What `setup` and `uninstall` say and ask."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from getpass import getpass
 
+from rich.table import Column, Table
 from rich.text import Text
 
 from guardian.errors import UserError, reason
-from guardian.render.terminal import Terminal
+from guardian.render.terminal import Terminal, plain
 
 _YES, _NO = ("y", "yes"), ("n", "no")
 
@@ -15,6 +17,7 @@ _YES, _NO = ("y", "yes"), ("n", "no")
 class Dialogue:
     def __init__(self, asks: bool) -> None:
         self.out, self.asks = Terminal(), asks
+        self.is_terminal = sys.stdin is not None and sys.stdin.isatty()
         self.failed = False
 
     def heading(self, title: str) -> None:
@@ -24,6 +27,12 @@ class Dialogue:
     def say(self, text: str, indent: int = 2) -> None:
         for line in text.splitlines():
             self.out.say(line, indent)
+
+    def list(self, items: Iterable[str]) -> None:
+        grid = Table.grid(Column(no_wrap=True), Column(), padding=(0, 1))
+        for item in items:
+            grid.add_row("  -", plain(item))
+        self.out.print(grid)
 
     def fail(self, why: str) -> None:
         self.failed = True
@@ -36,21 +45,21 @@ class Dialogue:
             yield
         except (UserError, OSError) as error:
             named = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-            self.fail(f"{if_it_fails}{named}{reason(error)}")
+            self.fail(capitalised(f"{if_it_fails}{named}{reason(error)}"))
 
-    def ask(self, prompt: str) -> str | None:
-        """None with --yes, or once a pipe has no answers left."""
-        if not self.asks:
+    def ask(self, prompt: str, secret: bool = False, needed: bool = False) -> str | None:
+        """None once a pipe has no answers left, and with --yes unless the answer is `needed`."""
+        if not (self.asks or needed):
             return None
         try:
-            answer = input(f"  {prompt} ").strip()
+            answer = (getpass if secret and self.is_terminal else input)(f"  {prompt} ").strip()
         except EOFError:
             print()
-            if sys.stdin.isatty():
+            if self.is_terminal:
                 raise KeyboardInterrupt from None
             self.asks = False
             return None
-        if not sys.stdin.isatty():
+        if not self.is_terminal:
             print()
         return answer
 
@@ -61,3 +70,7 @@ class Dialogue:
         while (answer := self.ask("[Y/n]" if usually else "[y/N]")) and answer.lower() not in _YES + _NO:
             self.say("Answer y or n.")
         return usually if answer == "" else (answer or "").lower() in _YES
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -3,16 +3,20 @@
 import time
 from argparse import Namespace
 
+from msgspec.structs import replace
+
 from guardian.alerts import policy
 from guardian.cli.inputs import Inputs
 from guardian.engine.survey import survey
 from guardian.errors import reason
 from guardian.follow.discovery import Transcript
 from guardian.install.hook_check import outdated_hooks
+from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.render.faults import Fault, faults_in
 from guardian.session.assessment import Assessment
 from guardian.states.stops.whereabouts import presence_of
+from guardian.store.mutes import Mutes
 from guardian.store.overview import Overview
 
 
@@ -30,6 +34,8 @@ def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Ove
         assessments = list(filter(_is_live, survey(found, settings, now, note, since)))
         view.reports = [assessment.report() for assessment in assessments]
         view.alerts = [alert for assessment in assessments for alert in policy.review({}, assessment)]
+    mutes = Mutes(state_folder(settings))
+    view.alerts = [replace(alert, muted=mutes.covers(alert)) for alert in view.alerts]  # as they are now
     if agents := ", ".join(outdated_hooks(settings)):
         faults.append(Fault("old hook", f"The hook is outdated in {agents}. Run `guardian setup`."))
     return view, [*faults_in(view, settings), *faults]

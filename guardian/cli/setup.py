@@ -1,230 +1,266 @@
-"""From nothing to a test alert. Every question is asked, and the channel tried, before anything is changed."""
+"""From nothing to a complete set-up. Every question is asked, and the channel tried, before anything is changed."""
 
-import os
-import sys
+import re
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
+from rich.table import Column, Table
 from rich.text import Text
 
 from guardian import channels, config
-from guardian.channels.message import Message, title_of
+from guardian.channels import ntfy
+from guardian.channels.message import Message
+from guardian.channels.wording import title_of
+from guardian.cli.dialogue import Dialogue, capitalised
 from guardian.cli.inputs import Inputs, with_progress
+from guardian.cli.new_channel import OTHERS, PHONES, new_channel, unguessable, with_tls
+from guardian.cli.options import typed
+from guardian.cli.setup_summary import what_reaches
+from guardian.config.values import KINDS
 from guardian.engine.replay import replay
 from guardian.errors import UserError
-from guardian.install import service
-from guardian.install.clients import CLIENTS
+from guardian.install import files, service
 from guardian.install.config_file import ConfigFile
-from guardian.install.hooks import AgentSettings
+from guardian.install.hooks import AgentSettings, present_agents
 from guardian.model.paths import state_folder
-from guardian.model.settings import Channel, Secret, Settings
-from guardian.render.terminal import Terminal
+from guardian.model.settings import Channel, Settings
+from guardian.store.overview import Overview
 from guardian.text import plural
-from guardian.text.times import DAY, local, parse_time
+from guardian.text.quantities import show_duration
+from guardian.text.times import DAY, MINUTE, local, parse_time
 
 _TEST = Message("Guardian: test alert", text="This is where you will hear that an agent loops, hangs or waits for you.")
-_ADDRESSES = """\
-  desktop                              a notification on this machine
-  ntfys://ntfy.sh/a-topic-of-your-own  your phone, with the ntfy app; whoever guesses the topic can read it
-  any other Apprise URL                Slack, Discord, Telegram, e-mail and more
-  https://...                          a webhook"""
+_LONG_TURN = 10 * MINUTE
+_MORNING = "0 7 * * *"
 _SHOWN_ALERTS = 8
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--notify", metavar="URL", help="where alerts go: an Apprise URL, a webhook or `desktop`")
-    parser.add_argument("--hooks", action="store_true", help="install the hook in each agent that is found")
-    parser.add_argument("--no-service", action="store_true", help="do not install the service")
-    parser.add_argument("--yes", action="store_true", help="ask nothing; hooks then need --hooks")
+    add = parser.add_argument
+    add("--notify", metavar="WHERE", help="`telegram`, `ntfy`, `desktop`, an Apprise URL or a webhook")
+    add("--server", metavar="URL", help="for `ntfy` or `telegram`: a server of your own")
+    add("--answers", action="store_true", help="take answers from the phone")
+    add("--hooks", action="store_true", help="install the hook in each agent that is found")
+    add("--finished-after", type=typed(KINDS["delay"].parse), metavar="TIME", help="tell when a turn this long ends")
+    add("--digest", type=typed(_daily_at), metavar="HH:MM", help="send a digest each day at this time")
+    add("--no-service", action="store_true", help="do not install the service")
+    add("--yes", action="store_true", help="ask nothing, and add only what the other flags name")
 
 
 def run(options: Namespace) -> int:
     return _Setup(options).run()
 
 
+def _daily_at(text: str) -> str:
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?:[:.]([0-5]\d))?", text.strip())):
+        raise ValueError("write a local time on the 24-hour clock, such as 07:00")
+    return f"{int(found[2] or 0)} {int(found[1])} * * *"
+
+
 class _Setup:
     def __init__(self, options: Namespace) -> None:
-        self._options, self._out = options, Terminal()
-        self._path = config.config_path(options.config)
-        self._settings = config.load(self._path) if os.path.lexists(self._path) else Settings()
+        self._options, self._talk = options, Dialogue(asks=not options.yes)
+        self._file = ConfigFile(config.config_path(options.config))
         self._inputs = Inputs(self._settings, options)
-        self._failed = False
+
+    @property
+    def _settings(self) -> Settings:
+        return self._file.settings
+
+    @property
+    def _channels(self) -> list[Channel]:
+        return [channel for channel in self._settings.alerts.channels if channel.enabled]
 
     def run(self) -> int:
-        given = None if self._options.notify is None else channel_for(self._options.notify)
         self._show_agents()
         try:
-            addition = self._choose_channel(given)
+            self._choose_channel()
+            self._offer_answers()
+            agents = self._choose_hooks()
+            self._offer_news()
         except UserError as error:
             raise UserError(f"{error} Nothing was changed.") from None
-        agents = self._choose_hooks()
 
-        self._heading("Setting up")
-        if addition:
-            addition.write()
-            self._say(f"Added the channel to {self._path}.")
-        self._install_service()
+        self._talk.heading("Setting up")
+        if self._file.write():
+            files.make_folder(state_folder(self._settings).parent)  # so that `uninstall` knows who made it
+            self._talk.say(f"Wrote {self._file.path}.")
+        is_started = self._install_service()
         for agent in agents:
             self._install_hook(agent)
         self._show_last_week()
-        self._out.say()
-        if self._failed:
-            self._out.say("Not everything worked; see above. `guardian setup` is safe to repeat.")
-        else:
-            self._out.say("Done. `guardian status` shows who needs you, and `guardian doctor` checks the set-up.")
-        return int(self._failed)
+        self._sum_up(is_started)
+        return int(self._talk.failed)
 
     def _show_agents(self) -> None:
-        self._out.say(Text("Agents", "bold"))
+        self._talk.out.say(Text("Agents", "bold"))
         found = Counter(transcript.source.name for transcript in self._inputs.discovered(quietly=True))
         for name, count in found.most_common():
-            self._say(f"{name}: {plural(count, 'transcript')}")
+            self._talk.say(f"{name}: {plural(count, 'transcript')}")
         if not found:
-            self._say("None yet. Guardian finds an agent as soon as that writes a transcript.")
+            self._talk.say("None yet. Guardian finds an agent as soon as that writes a transcript.")
         if not self._settings.enabled:
-            self._fail(f"Guardian is switched off. Set `enabled: true` in {self._path}.")
+            self._talk.fail(f"Guardian is switched off. Set `enabled: true` in {self._file.path}.")
 
-    def _choose_channel(self, given: Channel | None) -> ConfigFile | None:
-        self._heading("Alerts")
-        if given:
-            return self._try(given)
-        if existing := [channel for channel in self._settings.alerts.channels if channel.enabled]:
-            for channel in existing:
-                try:
+    def _choose_channel(self) -> None:
+        self._talk.heading("Alerts")
+        for channel in self._channels:
+            if (address := channel.url and channel.url.value) and with_tls(address) != address:
+                with self._talk.going_on():
+                    self._file.change_channel(channel, "url", with_tls(address))
+                    self._talk.say(f"The {channel.name} channel sent without TLS, and will now use it.")
+        if self._options.notify is not None:
+            self._add(self._options.notify)
+        elif self._channels:
+            for channel in self._channels:
+                with self._talk.going_on():
                     self._send_test(channel)
-                except UserError as error:
-                    self._fail(_sentence(error))
-            return None
-        if not self._options.yes:
-            print(_ADDRESSES)
-        while address := self._ask("Where should alerts go? (Enter: only to the log)"):
-            try:
-                return self._try(channel_for(address))
-            except UserError as error:
-                if not sys.stdin.isatty():
-                    raise
-                self._say(_sentence(error))
-        self._say("Alerts go only to the log, which `guardian tail` prints. --notify adds a channel.")
-        return None
+        elif not self._ask_for_channel("Where should alerts go? (Enter: only to the log)", PHONES | OTHERS):
+            self._talk.say("Alerts go only to the log, which `guardian tail` prints. --notify adds a channel.")
 
-    def _try(self, channel: Channel) -> ConfigFile | None:
+    def _ask_for_channel(self, question: str, choices: dict[str, str]) -> bool:
+        if self._talk.asks:
+            menu = Table.grid(Column(no_wrap=True, style="bold"), Column(), padding=(0, 2))
+            for word, meaning in choices.items():
+                menu.add_row(f"    {word}", meaning)
+            self._talk.say(question)
+            self._talk.out.print(menu)
+        while answer := self._talk.ask(">"):
+            try:
+                self._add(answer)
+            except UserError as error:
+                if not self._talk.is_terminal:
+                    raise
+                self._talk.say(f"{capitalised(str(error))} Try again, or press Enter to go on.")
+            else:
+                return True
+        return False
+
+    def _add(self, answer: str) -> None:
+        channel = new_channel(answer, self._options.server, self._talk)
         for known in self._settings.alerts.channels:
-            if (known.type, known.url) == (channel.type, channel.url):
+            is_the_same = known.url == channel.url if channel.url else known.type == channel.type
+            if is_the_same and (known.token, known.user) == (channel.token or known.token, channel.user):
                 if not known.enabled:
-                    raise UserError(f"that channel is in {self._path} already, with `enabled: false`.")
+                    raise UserError(f"that channel is in {self._file.path} already, with `enabled: false`.")
                 self._send_test(known)
-                return None
-        addition = ConfigFile(self._path)
-        addition.add_channel(channel)
-        self._send_test(channel)
-        return addition
+                return
+        draft = self._file.copy()
+        self._send_test(draft.add_channel(unguessable(channel, self._talk)))
+        self._file = draft
 
     def _send_test(self, channel: Channel) -> None:
-        name = channel.name or channel.type
         if error := channels.send(channel, _TEST):
-            raise UserError(f"the test alert to the {name} channel failed: {error}.")
-        self._say(f"Sent a test alert to the {name} channel.")
+            raise UserError(f"the test alert to the {channel.name} channel failed: {error}.")
+        self._talk.say(f"Sent a test alert to the {channel.name} channel.")
 
-    def _choose_hooks(self) -> list[str]:
+    def _offer_answers(self) -> None:
+        if not (self._options.answers or (self._talk.asks and self._channels)):
+            return
+        if not any(channel.type in PHONES for channel in self._channels):
+            self._talk.heading("Answers")
+            question = "To answer an agent from your phone, add one of these. (Enter: not now)"
+            agreed = self._ask_for_channel(question, PHONES)
+        else:
+            agreed = False
+        phones = [channel for channel in self._channels if channel.type in PHONES]
+        if self._options.answers and not phones:
+            raise UserError("--answers needs a channel that takes them: --notify telegram, or --notify ntfy.")
+        if not phones or (channel := phones[-1]).answers:
+            return
+        question = f"Answer agents from {channel.name}? Whoever can use it on your phone then answers as you."
+        if agreed or self._options.answers or self._talk.agrees(question, usually=True):
+            if channel.type == "ntfy" and (fault := ntfy.answer_fault(channel)):
+                self._talk.fail(f"Answers stay off, since {fault}.")
+            else:
+                self._file.change_channel(channel, "answers", True)
+
+    def _choose_hooks(self) -> list[AgentSettings]:
         """A hook that is there already is brought up to date."""
-        present = [agent for agent in CLIENTS if AgentSettings(agent).path.parent.is_dir()]
-        if not present:
-            return []
-        self._heading("Hooks")
         chosen = []
-        for agent in present:
-            try:
-                if AgentSettings(agent).has_hook() or self._options.hooks or self._wants_hook(agent):
-                    chosen.append(agent)
-            except UserError as error:
-                self._fail(str(error))
-        for agent in present:
-            self._say(f"{agent}: {'yes' if agent in chosen else f'no; later, `guardian hook install {agent}`'}")
+        if agents := present_agents():
+            self._talk.heading("Hooks")
+        for agent in agents:
+            with self._talk.going_on():
+                name, is_needed = agent.client.name, any(channel.answers for channel in self._channels)
+                question = f"A hook in {name} adds {agent.client.adds}. Install it in {agent.path}?"
+                if agent.has_hook() or self._options.hooks:
+                    self._talk.say(f"{name}: yes")
+                elif not self._talk.agrees(question, usually=is_needed):
+                    self._talk.say(f"{name}: no; later, `guardian hook install {name}`")
+                    continue
+                chosen.append(agent)
         return chosen
 
-    def _wants_hook(self, agent: str) -> bool:
-        question = f"A hook in {AgentSettings(agent).path} adds {CLIENTS[agent].adds}. Install it? [y/N]"
-        while (answer := self._ask(question).lower()) not in ("", "n", "no", "y", "yes"):
-            self._say("Answer y or n.")
-        return answer.startswith("y")
+    def _offer_news(self) -> None:
+        """Of work that went well, which is no alert."""
+        after, schedule = self._options.finished_after, self._options.digest
+        offers_finished = after is None and self._settings.alerts.finished_after is None
+        offers_digest = schedule is None and not self._settings.digests
+        if self._talk.asks and self._channels and (offers_finished or offers_digest):
+            self._talk.heading("News")
+            question = f"Hear when a turn of {show_duration(_LONG_TURN)} or more has finished?"
+            if offers_finished and self._talk.agrees(question, usually=True):
+                after = _LONG_TURN
+            if offers_digest and self._talk.agrees("Get a digest of the last day each morning at 07:00?", usually=True):
+                schedule = _MORNING
+        if after not in (None, self._settings.alerts.finished_after):
+            self._file.tell_finished(show_duration(after))
+        if schedule:
+            self._file.send_digest("morning", schedule)
 
-    def _install_service(self) -> None:
+    def _install_service(self) -> bool:
+        """Whether a daemon of this release now runs."""
         if self._options.no_service:
-            self._say("No service, so nothing is watched until you start `guardian run`.")
-            return
-        try:
-            service.install(self._path, config.load(self._path))
-        except UserError as error:
-            self._fail(f"The service was not installed: {error}")
-        else:
-            self._say(f"The service is started, and starts at each login. {service.manager().logout_hint() or ''}")
+            view = Overview.read(self._settings, time.time())
+            if view.outdated:
+                self._talk.fail("No service. A daemon of another release is running; restart it.")
+            else:
+                self._talk.say("No service, as you asked.")
+            return view.running and not view.outdated
+        with self._talk.going_on("The service was not installed: "):
+            service.install(self._file.path, self._settings)
+            self._talk.say(f"The service is started, and starts at each login. {service.manager().logout_hint() or ''}")
+            return True
+        return False
 
-    def _install_hook(self, agent: str) -> None:
-        settings = AgentSettings(agent)
-        if settings.install(state_folder(self._settings)):
-            self._say(f"Installed the hook in {settings.path}. {CLIENTS[agent].then}")
-        else:
-            self._say(f"The hook in {settings.path} is up to date.")
+    def _install_hook(self, agent: AgentSettings) -> None:
+        with self._talk.going_on("The hook was not installed: "):
+            if agent.install(state_folder(self._settings)):
+                self._talk.say(f"Installed the hook in {agent.path}. {agent.client.then}")
+            else:
+                self._talk.say(f"The hook in {agent.path} is up to date.")
+            if switch := agent.switched_off_by():
+                self._talk.fail(f"It will not run, because of {switch}.")
 
     def _show_last_week(self) -> None:
         since = time.time() - 7 * DAY
         if not (recent := self._inputs.discovered(since, quietly=True)):
             return
-        self._heading("The last week")
+        self._talk.heading("The last week")
         sessions, urgent = 0, []
         for story in replay(with_progress(recent), self._settings, self._inputs.on_error, since=since):
             sessions += 1
             news = (alert for alert in story.alerts if alert.urgent and alert.event != "resolved")
             urgent += [(at, title_of(alert)) for alert in news if (at := parse_time(alert.ts) or 0) >= since]
-        self._say(f"{plural(sessions, 'session')} would have sent you {plural(len(urgent), 'alert')}.")
+        self._talk.say(f"{plural(sessions, 'session')} would have sent you {plural(len(urgent), 'alert')}.")
         if len(urgent) > _SHOWN_ALERTS:
-            self._say(f"The latest {_SHOWN_ALERTS}:")
+            self._talk.say(f"The latest {_SHOWN_ALERTS}:")
         for at, title in sorted(urgent)[-_SHOWN_ALERTS:]:
-            self._out.say(f"{local(at, '%a %H:%M')}  {title}", 4)
+            self._talk.say(f"{local(at, '%a %H:%M')}  {title}", 4)
 
-    def _ask(self, question: str) -> str:
-        """With --yes, or with no answers left in a pipe, the default."""
-        if self._options.yes:
-            return ""
-        try:
-            return input(f"  {question} ").strip()
-        except EOFError:
-            print()
-            if sys.stdin.isatty():
-                raise KeyboardInterrupt from None
-            return ""
-
-    def _heading(self, title: str) -> None:
-        self._out.say()
-        self._out.say(Text(title, "bold"))
-
-    def _say(self, text: str) -> None:
-        for line in text.splitlines():
-            self._out.say(line, 2)
-
-    def _fail(self, why: str) -> None:
-        self._failed = True
-        self._say(why)
-
-
-def _sentence(error: UserError) -> str:
-    return str(error)[:1].upper() + str(error)[1:]
-
-
-def channel_for(address: str) -> Channel:
-    """An error does not quote the address, which may hold a credential."""
-    address = address.strip().strip("\"'")
-    if address.lower() == "desktop":
-        return Channel("desktop")
-    from guardian.channels import apprise  # heavy
-
-    if len(address.split()) == 1 and address.isprintable():
-        if apprise.understands(address):
-            return Channel("apprise", url=Secret(address))
-        if address.lower().startswith(("http://", "https://")):
-            return Channel("webhook", url=Secret(address))
-    raise UserError(
-        "that is no address to which Guardian can send. Write `desktop`, a URL that Apprise knows,"
-        " such as ntfys://ntfy.sh/a-topic-of-your-own, or a webhook's https:// address."
-    )
+    def _sum_up(self, is_started: bool) -> None:
+        talk = self._talk
+        talk.heading("What will reach you" if is_started else "What will reach you, once you start `guardian run`")
+        for channel in self._channels:
+            talk.say(f"On {channel.name}:")
+            talk.list(what_reaches(channel, self._settings))
+        if all(channel.type == "desktop" for channel in self._channels):
+            talk.say("Nothing on your phone. `guardian setup --notify telegram`, or `ntfy`, changes that.")
+        talk.out.say()
+        talk.out.say(
+            "Not everything worked; see above. `guardian setup` is safe to repeat."
+            if talk.failed
+            else "Done. `guardian status` shows who needs you, and `guardian doctor` checks the set-up."
+        )

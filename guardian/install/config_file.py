@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
@@ -26,9 +28,12 @@ class ConfigFile:
         self.settings = config.load(path) if os.path.lexists(path) else Settings()
         self._text: str | None = None
 
+    def copy(self) -> Self:
+        return copy(self)
+
     def add_channel(self, channel: Channel) -> Channel:
         """Returns it as it will be read, with its name."""
-        keys = {name: getattr(channel, name) for name in ("type", "url", "token", "user", "api", "answers")}
+        keys = {name: getattr(channel, name) for name in ("type", "url", "token", "user", "api")}
 
         def undone(changed: Settings) -> Settings:
             return replace(changed, alerts=replace(changed.alerts, channels=changed.alerts.channels[:-1]))
@@ -36,29 +41,40 @@ class ConfigFile:
         self._change("alerts.channels", lambda text: text.append(("alerts", "channels"), _on_one_line(keys)), undone)
         return self.settings.alerts.channels[-1]
 
-    def take_answers(self, channel: Channel) -> None:
-        channels = self.settings.alerts.channels
-        number = channels.index(channel)
+    def change_channel(self, channel: Channel, name: str, value: object) -> None:
+        number = self.settings.alerts.channels.index(channel)
 
         def undone(changed: Settings) -> Settings:
-            now = list(changed.alerts.channels)
-            now[number] = replace(now[number], answers=False)
-            return replace(changed, alerts=replace(changed.alerts, channels=tuple(now)))
+            channels = list(changed.alerts.channels)
+            channels[number] = replace(channels[number], **{name: getattr(channel, name)})
+            return replace(changed, alerts=replace(changed.alerts, channels=tuple(channels)))
 
-        key = f"alerts.channels[{number}].answers"
-        self._change(key, lambda text: text.put(("alerts", "channels", number, "answers"), True), undone)
+        place = ("alerts", "channels", number, name)
+        self._change(f"alerts.channels[{number}].{name}", lambda text: text.put(place, _plain(value)), undone)
 
     def tell_finished(self, after: str) -> None:
         def undone(changed: Settings) -> Settings:
-            return replace(changed, alerts=replace(changed.alerts, finished_after=None))
+            return replace(changed, alerts=replace(changed.alerts, finished_after=self.settings.alerts.finished_after))
 
         self._change("alerts.finished_after", lambda text: text.put(("alerts", "finished_after"), after), undone)
 
-    def add_digest(self, keys: dict[str, object]) -> None:
-        def undone(changed: Settings) -> Settings:
-            return replace(changed, digests=changed.digests[:-1])
-
-        self._change("digests", lambda text: text.append(("digests",), _on_one_line(keys)), undone)
+    def send_digest(self, name: str, schedule: str) -> None:
+        """One of that name is moved to the new time."""
+        digests = self.settings.digests
+        number = next((number for number, digest in enumerate(digests) if digest.name == name), None)
+        if number is None:
+            entry = _on_one_line({"name": name, "schedule": schedule})
+            self._change(
+                "digests",
+                lambda text: text.append(("digests",), entry),
+                lambda changed: replace(changed, digests=changed.digests[:-1]),
+            )
+        elif str(digests[number].schedule) != schedule:
+            self._change(
+                f"digests[{number}].schedule",
+                lambda text: text.put(("digests", number, "schedule"), _plain(schedule)),
+                lambda changed: replace(changed, digests=digests),
+            )
 
     def write(self) -> bool:
         """Whether there was a change. The file is private, since an address is as good as a password."""

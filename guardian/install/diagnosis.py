@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from guardian import channels
+from guardian.channels import exposure, ntfy
 from guardian.channels.base import DeliveryError, reveal
 from guardian.channels.message import Message
+from guardian.config import secrets_in
 from guardian.engine.survey import survey
 from guardian.errors import UserError, reason
 from guardian.follow.cursor import Signature
@@ -22,12 +24,14 @@ from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Project, Settings, Source
 from guardian.store.overview import Overview
 from guardian.text import plural
-from guardian.text.times import span
+from guardian.text.times import is_within, local, span
 from guardian.text.wildcards import has_wildcard
 
 _SAMPLED_FILES = 3
 _SHOWN_FOLDERS = 5
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_CLEARTEXT = "its address is public and has no TLS, so all that is sent can be read on the way"
+_PROVIDE_IT = "Provide it, for the service in ~/.config/guardian/env."
 _TEST = Message("Guardian: test message", text="`guardian doctor --send-test` sent this. The channel works.")
 
 
@@ -42,6 +46,7 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
     yield Result("ok", "configuration", str(config) if config.exists() else "no file; the defaults hold")
     if not settings.enabled:
         yield Result("FAIL", "configuration", "Guardian is disabled", f"Set `enabled: true` in {config}.")
+    yield from _idle_settings(settings)
     enabled = [search_path for search_path in search_paths(settings) if search_path.source.enabled]
     yield from _sources(settings, enabled, now)
     yield from _projects(settings.projects)
@@ -52,11 +57,24 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
     yield from map(Result._make, examine_hooks(settings, now))
     yield from _watch_limit(enabled)
     yield from _permissions(settings, config)
-    if not any(channel.enabled for channel in settings.alerts.channels):
-        yield Result("note", "channels", "none, so alerts reach only the log", "Add one under `alerts.channels`.")
-    for channel in settings.alerts.channels:
-        if channel.enabled:
-            yield _channel(channel, view, send_test)
+    yield from _channels(settings, view, send_test)
+
+
+def _idle_settings(settings: Settings) -> Iterator[Result]:
+    """Valid, and yet under them nothing happens."""
+    if not settings.watch.enabled and not any(check.enabled for check in settings.checks):
+        fix = "Set `watch: true`, or add one under `checks`."
+        yield Result("FAIL", "configuration", "it neither watches nor has a scheduled check", fix)
+    receivers = {channel.name for channel in settings.alerts.channels if channel.enabled}
+    for digest in settings.digests:
+        if digest.enabled and not receivers.intersection(digest.channels or receivers):
+            yield Result("FAIL", f"digest {digest.name}", "no channel takes it", "Add or enable one.")
+    for name, url in (("heartbeat", settings.heartbeat.url), ("OpenClaw's nudges", settings.nudges.openclaw.url)):
+        try:
+            if exposure.is_cleartext_url(reveal(url)):
+                yield Result("FAIL", name, _CLEARTEXT, "Write its address with https://.")
+        except DeliveryError as missing:
+            yield Result("FAIL", name, str(missing), _PROVIDE_IT)
 
 
 def _sources(settings: Settings, search_paths: list[SearchPath], now: float) -> Iterator[Result]:
@@ -110,7 +128,7 @@ def _projects(projects: tuple[Project, ...]) -> Iterator[Result]:
 
 
 def _store(view: Overview) -> Iterator[Result]:
-    if view.fault:
+    if view.fault and not view.outdated:
         fix = "No session is watched until that is mended; the daemon keeps trying."
         yield Result("FAIL", "state", view.fault, fix if view.running else "Mend that, or run `guardian purge`.")
     if view.rebuilding:
@@ -120,6 +138,8 @@ def _store(view: Overview) -> Iterator[Result]:
 def _daemon(view: Overview) -> Iterator[Result]:
     if not view.running:
         yield Result("FAIL", "daemon", "not running", "Run `guardian service install`, or `guardian run`.")
+    elif view.outdated:
+        yield Result("FAIL", "daemon", "outdated: it is of another release", "Run `guardian setup`, or restart it.")
     elif view.hung:
         yield Result("FAIL", "daemon", "running, but it has made no step for minutes", "Restart it.")
     elif not view.fault:
@@ -131,8 +151,6 @@ def _daemon(view: Overview) -> Iterator[Result]:
     for alert in view.alerts:
         if (alert.state, alert.key) == ("blind", "fault"):
             yield Result("FAIL", "daemon", f"{alert.path}: {alert.signal}", alert.action)
-    if view.snoozes:
-        yield Result("note", "channels", "snoozed", "End it with `guardian snooze --clear`.")
 
 
 def _service() -> Iterator[Result]:
@@ -145,6 +163,8 @@ def _service() -> Iterator[Result]:
         yield Result("note", "service", state, "`guardian service install` starts Guardian at every login.")
     elif state != RUNNING:
         yield Result("FAIL", "service", state, f"See {manager.log_hint}, then `guardian service install`.")
+    elif not service.is_current():
+        yield Result("FAIL", "service", "outdated: it lacks your PATH", "Run `guardian setup`.")
     else:
         yield Result("ok", "service", state)
         hint = manager.logout_hint()
@@ -168,30 +188,61 @@ def _permissions(settings: Settings, config: Path) -> Iterator[Result]:
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
     if not os.access(nearest, os.W_OK):
         yield Result("FAIL", "state folder", f"{nearest} cannot be written", "Set `state_dir` to another folder.")
-    elif folder.exists() and folder.stat().st_mode & 0o077:
+    elif not settings.state_dir and folder.exists() and folder.stat().st_mode & 0o077:  # another may be shared
         yield Result("FAIL", "state folder", "others can read it", f"Run `chmod 700 {folder}`.")
     else:
         yield Result("ok", "state folder", str(folder))
-    secrets = [secret for channel in settings.alerts.channels for secret in (channel.url, *channel.headers.values())]
-    if any(secret and secret.value for secret in secrets) and config.stat().st_mode & 0o044:
+    if any(secret.value for secret in secrets_in(settings)) and config.stat().st_mode & 0o044:
         yield Result("note", "configuration", "others can read its channels' addresses", f"Run `chmod 600 {config}`.")
 
 
-def _channel(channel: Channel, view: Overview, send_test: bool) -> Result:
-    subject, health = f"channel {channel.name}", view.channels.get(channel.name)
-    fix = "Check its settings and its receiver, then run `guardian doctor --send-test`."
-    try:
-        for secret in (channel.url, *channel.headers.values()):
-            reveal(secret)
-    except DeliveryError as missing:
-        return Result("FAIL", subject, str(missing), "Provide it, for the service in ~/.config/guardian/env.")
+def _channels(settings: Settings, view: Overview, send_test: bool) -> Iterator[Result]:
+    if not view.channels:
+        yield Result("note", "channels", "none, so alerts reach only the log", "`guardian setup` adds one.")
+    if view.snoozes:
+        yield Result("note", "channels", "snoozed", "End it with `guardian snooze --clear`.")
+    if is_within(settings.alerts.quiet_hours, view.now):
+        yield Result("note", "channels", "it is within the quiet hours, so messages are held")
+    for channel in settings.alerts.channels:
+        if channel.enabled:
+            subject = f"channel {channel.name}"
+            faults = [Result("FAIL", subject, *fault) for fault in _channel_faults(channel, view, send_test)]
+            yield from faults or _sound_channel(channel, subject, view, send_test)
+
+
+def _channel_faults(channel: Channel, view: Overview, send_test: bool) -> Iterator[tuple[str, str]]:
+    """Each with its fix."""
+    health, retry = (
+        view.channels[channel.name],
+        "Check its settings and its receiver, then `guardian doctor --send-test`.",
+    )
+    if fault := exposure.fault_of(channel):
+        yield fault, _PROVIDE_IT if any(secret and secret.env for secret in (channel.url, channel.token)) else retry
+        return
     if channel.command and not shutil.which(os.path.expanduser(channel.command[0])):
-        return Result("FAIL", subject, "its program was not found", "Give the program's whole path.")
+        yield "its program was not found", "Give the program's whole path."
+        return
+    if exposure.is_cleartext(channel):
+        yield _CLEARTEXT, "Write https://, or for Apprise the scheme with an `s`, such as ntfys://."
+    if send_test and (error := channels.send(channel, _TEST)):
+        yield str(error), retry
+    elif send_test and channel.type == "ntfy" and channel.answers and (fault := ntfy.answer_fault(channel)):
+        yield fault, ""
+    elif health.error and not send_test:
+        yield f"{health.error}; {view.waiting.get(channel.name, 0)} waiting", retry
+    if view.now < (health.held_until or 0):
+        yield f"an urgent alert is held until {local(health.held_until or 0)}", "Raise its `max_per_hour`."
+    if view.running and health.deaf:
+        yield f"not listening for answers: {health.deaf}", "Taps are lost until that is mended."
+
+
+def _sound_channel(channel: Channel, subject: str, view: Overview, send_test: bool) -> Iterator[Result]:
     if send_test:
-        error = channels.send(channel, _TEST)
-        return Result("FAIL", subject, str(error), fix) if error else Result("ok", subject, "a test message was sent")
-    if health and health.error:
-        return Result("FAIL", subject, f"{health.error}; {view.waiting.get(channel.name, 0)} waiting", fix)
-    if health and health.sent_at:
-        return Result("ok", subject, f"last delivery {span(view.now - health.sent_at[-1])} ago")
-    return Result("ok", subject, "nothing sent yet; try it with --send-test")
+        yield Result("ok", subject, "a test message was sent")
+    elif sent_at := view.channels[channel.name].sent_at:
+        yield Result("ok", subject, f"last delivery {span(view.now - sent_at[-1])} ago")
+    else:
+        yield Result("ok", subject, "nothing sent yet; try it with --send-test")
+    if channel.excerpts is None and exposure.has_guessable_topic(channel) and not exposure.takes_text(channel):
+        finding = "strangers could guess and read its topic, so it gets no text from the transcripts"
+        yield Result("note", subject, finding, "`guardian setup --notify ntfy` makes up one that nobody can guess.")

@@ -13,7 +13,7 @@ from guardian.install.manager import Manager
 from guardian.install.systemd import Systemd
 from guardian.model.paths import default_config, state_folder
 from guardian.model.settings import Settings
-from guardian.store.folder import claim
+from guardian.store.folder import require_free_names
 
 _PASSED_ON = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
@@ -36,15 +36,20 @@ def is_installed() -> bool:
     return system.path.is_file() and system.is_ours(system.path.read_bytes())
 
 
+def is_current() -> bool:
+    """Not by its whole text, since the variables differ from one shell to the next."""
+    return b"PATH" in manager().path.read_bytes()
+
+
 def install(config: Path, settings: Settings) -> None:
     system = manager()
     if os.path.lexists(system.path) and not is_installed():
         raise UserError(f"{system.path} is not Guardian's, and was left as it is. Rename it, or use `guardian run`.")
     if lock.is_held(str(state_folder(settings))) and not state().endswith(" active"):
         raise UserError("a Guardian that was started by hand is running. Stop it first.")
+    require_free_names(settings)
     system.require_session()
     files.make_folder(state_folder(settings).parent)
-    claim(settings)
     files.write_private(system.path, description(config))
     system.start()
 
