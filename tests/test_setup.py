@@ -2,15 +2,19 @@
 
 import io
 import json
+import re
 import time
 
 import pytest
 
-from guardian import config
+from guardian import channels, config
+from guardian.channels import telegram
 from guardian.model.paths import default_config
 from guardian.text.times import DAY
+from tests.homes import put
 from tests.support import ROOT, configure
 from tests.talk import Talk
+from tests.telegram import OWNER, STRANGER, TOKEN, Telegram
 
 FILES = {
     "as config init writes it": (ROOT / "config" / "guardian.yaml").read_text(),
@@ -23,6 +27,9 @@ FILES = {
     "wide indent": "alerts:\n    channels:\n        - {type: desktop}  # here\nwatch: off\n",
     "flow": "alerts: {channels: [{type: desktop}]}  # short\n",
     "one channel without a list": "alerts:\n  channels: {type: desktop}\n",
+    "pasted twice": "alerts:\n  channels: [{type: desktop}]\n# more\nalerts:\n  quiet_hours: 23:00-06:00\n",
+    "an anchor": "brake: &on {enabled: true}\nwatch: *on\n",
+    "document marks": "---\nwatch: off\n...\n",
     "other case, BOM and CRLF": "\ufeff# mine\r\nAlerts:\r\n  Channels: []\r\n  live_for: 2h\r\n",
 }
 
@@ -35,6 +42,12 @@ def ntfy(receiver):
 @pytest.fixture
 def answer(monkeypatch):
     return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+@pytest.fixture
+def unsent(monkeypatch):
+    """For channels that would leave this machine, or need a desktop."""
+    monkeypatch.setattr(channels, "send", lambda channel, message: None)
 
 
 def files_in(home):
@@ -87,18 +100,81 @@ def test_a_failed_test_or_a_broken_file_changes_nothing(guardian, home, receiver
     assert (outcome.status, "stalled_after" in outcome.err, files_in(home)) == (2, True, before)
 
 
-def test_it_asks_where_alerts_go_and_before_each_hook(guardian, home, receiver, ntfy, answer):
+def test_it_asks_where_alerts_go_and_before_each_hook(guardian, home, receiver, answer):
     (home / ".claude").mkdir(), (home / ".codex").mkdir()
     assert guardian("setup", "--no-service", "--yes").status == 0
     assert files_in(home) == {}
-    answer(ntfy, "maybe", "Y", "")
+    answer(receiver.url, "", "maybe", "Y", "")
     assert guardian("setup", "--no-service").status == 0
-    assert (len(receiver.taken), set(files_in(home))) == (
-        1,
-        {default_config(), default_config().with_name("made.json"), home / ".claude" / "settings.json"},
-    )
+    hooked = (home / ".claude" / "settings.json").exists(), (home / ".codex" / "hooks.json").exists()
+    assert (len(receiver.taken), hooked) == (1, (True, False))
+    settings = config.load(default_config())
+    assert (settings.digests, settings.alerts.finished_after) == ((), None), "silence agrees to nothing"
     assert guardian("setup", "--no-service", "--hooks", "--yes").status == 0
     assert "guardian" in (home / ".codex" / "hooks.json").read_text()
+
+
+def test_telegram_is_paired_with_whoever_sends_the_code_and_enter_accepts_the_rest(guardian, home, answer, monkeypatch):
+    (home / ".claude").mkdir()
+    monkeypatch.setattr(telegram, "pairing_code", lambda: "ABCD2345")
+    with Telegram() as bot:
+        bot.write("/start WRONG234", sender=STRANGER), bot.write("/start ABCD2345")
+        answer("telegram", TOKEN, "", "", "", "")
+        outcome = guardian("setup", "--no-service", "--server", bot.url)
+        assert (outcome.status, bot.texts[0].startswith("Guardian: test alert")) == (0, True)
+        before = files_in(home)
+        answer(TOKEN)
+        assert guardian("setup", "--no-service", "--yes", "--notify", "telegram").status == 0
+    settings = config.load(default_config())
+    (channel,), (digest,) = settings.alerts.channels, settings.digests
+    assert (channel.user, channel.answers, files_in(home)) == (OWNER, True, before)
+    assert (settings.alerts.finished_after, str(digest.schedule)) == (600, "0 7 * * *")
+    assert ("t.me/demo_bot?start=ABCD2345" in outcome.out, "█" in outcome.out, TOKEN in outcome.out) == (
+        True,
+        True,
+        False,
+    )
+    summary = outcome.out.partition("What will reach you")[2]
+    assert [part for part in ("10m or more", "daily at 07:00", "buttons to allow") if part not in summary] == []
+
+
+def test_a_topic_is_made_up_once_and_an_open_one_promises_no_allow(guardian, home, receiver):
+    words = ("setup", "--no-service", "--yes", "--notify", "ntfy", "--server", receiver.url, "--answers")
+    out = guardian(*words).out
+    assert guardian(*words).status == 0
+    (channel,) = config.load(default_config()).alerts.channels
+    assert re.fullmatch(rf"{receiver.url}/guardian-[0-9a-f]{{32}}", channel.url.value)
+    assert (channel.answers, channel.url.value in out, "buttons to deny" in out) == (True, True, True)
+
+
+def test_a_topic_that_strangers_can_guess_is_replaced_if_the_user_agrees(guardian, ntfy, answer):
+    answer(ntfy, "y")
+    assert guardian("setup", "--no-service").status == 0
+    assert [channel.type for channel in config.load(default_config()).alerts.channels] == ["ntfy"]
+    assert "no text from the transcripts" in guardian("setup", "--no-service", "--yes", "--notify", ntfy).out
+
+
+def test_the_address_that_earlier_releases_suggested_gets_tls(guardian, unsent):
+    put(default_config(), 'alerts:\n  channels:\n    - {type: apprise, url: "ntfy://ntfy.sh/mine"}  # phone\n')
+    assert "FAIL channel apprise: its address is public and has no TLS" in guardian("doctor").out
+    guardian("setup", "--no-service", "--yes")
+    assert '"ntfys://ntfy.sh/mine"} # phone' in default_config().read_text()
+    assert "FAIL channel" not in guardian("doctor").out
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_finished_turns_and_the_digest_can_be_set_and_moved_in_any_file(guardian, unsent, text):
+    put(default_config(), text)
+    for after, at in (("5 min", "6:30"), ("1h", "08")):
+        assert guardian("setup", "--no-service", "--yes", "--finished-after", after, "--digest", at).status == 0
+    settings = config.load(default_config())
+    assert (settings.alerts.finished_after, str(settings.digests[-1].schedule)) == (3600, "0 8 * * *")
+    assert default_config().read_text().count("#") == text.count("#")
+
+
+def test_answers_need_a_channel_that_takes_them(guardian, home, receiver):
+    outcome = guardian("setup", "--no-service", "--yes", "--answers", "--notify", receiver.url)
+    assert (outcome.status, "--notify telegram" in outcome.err, files_in(home)) == (2, True, {})
 
 
 def test_it_shows_the_agents_and_what_the_last_week_would_have_sent(guardian, home):

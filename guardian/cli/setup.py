@@ -14,7 +14,7 @@ from guardian.channels.message import Message
 from guardian.channels.wording import title_of
 from guardian.cli.dialogue import Dialogue, capitalised
 from guardian.cli.inputs import Inputs, with_progress
-from guardian.cli.new_channel import OTHERS, PHONES, new_channel, unguessable, with_tls
+from guardian.cli.new_channel import OTHERS, PHONES, ChannelChooser, with_tls
 from guardian.cli.options import typed
 from guardian.cli.setup_summary import what_reaches
 from guardian.config.values import KINDS
@@ -138,16 +138,11 @@ class _Setup:
         return False
 
     def _add(self, answer: str) -> None:
-        channel = new_channel(answer, self._options.server, self._talk)
-        for known in self._settings.alerts.channels:
-            is_the_same = known.url == channel.url if channel.url else known.type == channel.type
-            if is_the_same and (known.token, known.user) == (channel.token or known.token, channel.user):
-                if not known.enabled:
-                    raise UserError(f"that channel is in {self._file.path} already, with `enabled: false`.")
-                self._send_test(known)
-                return
+        channel = ChannelChooser(self._talk, self._settings.alerts.channels, self._options.server).choose(answer)
+        if not channel.enabled:
+            raise UserError(f"that channel is in {self._file.path} already, with `enabled: false`.")
         draft = self._file.copy()
-        self._send_test(draft.add_channel(unguessable(channel, self._talk)))
+        self._send_test(channel if channel in self._settings.alerts.channels else draft.add_channel(channel))
         self._file = draft
 
     def _send_test(self, channel: Channel) -> None:
