@@ -37,6 +37,9 @@ class Relatives(Protocol):
 
     def profile(self, session: str, now: float) -> Profile | None: ...
 
+    def interrupted_at(self, session: str, now: float) -> float:
+        """When the user last cut one of its turns short, or 0."""
+
     def children(self, session: str, now: float) -> list[Profile]: ...
 
     def on_errand(self, errand: int, now: float) -> list[Profile]:

@@ -79,9 +79,10 @@ _NO_RUN = frozenset(
 _CHORES = frozenset("version config init rule clean help list install".split())
 _STARTING = frozenset(["run", "exec", "run-script", "task", "artisan", "--"])
 _RUNNING_ANYTHING = frozenset(["docker", "podman", "ssh", "rscript", "julia", "java", "lua"])
-_FILTERS = frozenset(["grep", "egrep", "rg", "awk", "wc", "jq"])
+_SEARCHES = ("grep", "egrep", "rg")
+_FILTERS = (*_SEARCHES, "awk", "wc", "jq")
 _HARMLESS = frozenset("cd echo printf true export set source tail head cat tee sleep mkdir".split())
-_TROUBLE_WORD = re.compile(r"fail|error", re.IGNORECASE)
+_TROUBLE_WORD = re.compile(r"fail|error|passed", re.IGNORECASE)
 _NAME_PART = re.compile(r"[A-Z]?[a-z\d]+")
 _MAX_PROBES = 12
 
@@ -111,6 +112,8 @@ class Probe(Struct, frozen=True, omit_defaults=True):
     """Its complaints might not reach the call's output."""
     counted: bool = False
     """All that is printed is the number of its complaints."""
+    ends_in_search: bool = False
+    """The call fails if it has no complaint to show."""
     log: int = 0
     """The key of the file that takes its output."""
 
@@ -134,18 +137,25 @@ def _as_wired(probe: Probe, runs: Sequence[Run], logs: dict[int, int], shared: b
     end = probe.order + 1 + len([*takewhile(lambda one: one.then == "|", runs[probe.order :])])
     pipe, after = runs[probe.order + 1 : end], runs[end : end + 1]
     filters = [one for one in pipe if one.program in _FILTERS]
-    seeks_trouble = any(_TROUBLE_WORD.search(" ".join(one.words)) and "-v" not in one.flags for one in filters)
     counts = any(one.program == "wc" or "-c" in one.flags for one in filters)
+    sifted = not all(map(_lets_trouble_through, filters))
+    if sifted:  # what comes through shows only a part of the project
+        probe = replace(probe, command=probe.command + 1, scope=replace(probe.scope, limits=probe.scope.limits | {0}))
     status = "PIPESTATUS" if pipe else "$?"
     return replace(
         probe,
         hidden=run.hidden or run.program == "gofmt",  # which lists what is wrong, and succeeds
         shares_status=shared,
         echoed=any(one.program in ("echo", "printf") and status in " ".join(one.words) for one in after),
-        muffled=bool(run.output or run.background or (filters and not seeks_trouble)),
-        counted=counts and seeks_trouble,
+        muffled=bool(run.output or run.background or counts or any(one.output for one in pipe)),
+        counted=counts and not sifted and any(one.program != "wc" for one in filters),
+        ends_in_search=bool(pipe) and pipe[-1].program in _SEARCHES,
         log=next((logs[order] for order in range(probe.order, end) if order in logs), 0),
     )
+
+
+def _lets_trouble_through(run: Run) -> bool:
+    return run.program == "wc" or bool(_TROUBLE_WORD.search(" ".join(run.words))) != ("-v" in run.flags)
 
 
 def _recognise(run: Run, order: int) -> list[Probe]:

@@ -79,7 +79,8 @@ class _Reading:
             return Result(probe, kind, True, passed.line if passed else "")
         if sign := self._blame(probe, status, bool(passed)):
             return Result(probe, kind, False, sign.line)
-        is_quiet = kind != "tests" and not probe.muffled and self.status == "succeeded" and not probe.counted
+        has_run = self.status == "succeeded" or (self.status == "failed" and probe.ends_in_search)
+        is_quiet = kind != "tests" and has_run and not probe.muffled
         return Result(probe, kind, True, passed.line if passed else "") if passed or is_quiet else None
 
     def _status_of(self, probe: Probe) -> Status:

@@ -175,7 +175,7 @@ TROUBLE = _lines(
         "1:5  error  x",
     ),
     Cue(
-        r"\bFAIL(?:ED|URES?|S)?\b(?!:? 0)|^\s*(?:[✗✘×✖●] |E {3})|\b(?:[Tt]ests?|[Cc]hecks?) failed",
+        r"\bFAIL(?:ED|URES?|S)?\b(?!:? 0)|^ *(?:[✗✘×✖●] |E {3})|\b(?:[Tt]ests?|[Cc]hecks?) failed",
         "adds FAILED",
         " ✗ adds",
     ),

@@ -280,9 +280,7 @@ class OutcomeTracker(Tracker):
 
     def _runs_on(self, view: View) -> bool:
         """A headless client exits with the turn, and takes its background work with it."""
-        return (self.left_running or bool(view.session.turn.background)) and not getattr(
-            view.session, "headless", False
-        )
+        return (self.left_running or bool(view.session.turn.background)) and not view.session.headless
 
     def _contradiction(self, ending: Ending, view: View) -> Ending | None:
         for failure in standing_of(view, turn_only=True).failures if self.claims else ():
