@@ -30,7 +30,7 @@ def assess(session: Session, source: Source, context: Context, now: float) -> "A
         slot = finding.condition, finding.key
         counts = not finding.kind.follows_score or _is_scored(finding.condition, view)
         if counts and (slot not in findings or finding.rank > findings[slot].rank):
-            findings[slot] = _lifted(finding) if finding.urgent else finding
+            findings[slot] = _completed(finding, session, view) if finding.urgent else finding
     return Assessment(session, view, findings)
 
 
@@ -86,7 +86,7 @@ class Assessment:
     def report(self, check: str | None = None, states: tuple[State, ...] = ()) -> Report:
         session, outage, window = self.session, self.outage, window_in(self.view)
         since = outage.since if outage else session.turn.changed_at
-        verdict = session.outcome.verdict(self.view)
+        ending, standing = session.outcome.ended(self.view), session.proof.standing(self.view)
         return Report(
             ts=stamp(self.now),
             check=check,
@@ -104,7 +104,9 @@ class Assessment:
             cause=outage.cause if outage else None,
             headline=outage.kind.headline if outage else None,
             signal=signal_of(outage, self.settings.privacy.excerpts) if outage else None,
-            outcome=verdict.outcome if verdict else None,
+            outcome=ending.outcome if ending else None,
+            proof=standing.proof,
+            flags=standing.flags,
             activity_since=stamp(since) if since else None,
             last_event=stamp(session.last_at) if session.last_at else None,
             observed=Observed(
@@ -149,7 +151,11 @@ def _is_scored(condition: Condition, view: View) -> bool:
     return observed and condition in view.settings.states.enabled
 
 
-def _lifted(finding: Finding) -> Finding:
-    if finding.condition in STATES:
-        return replace(finding, score=finding.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
-    return finding
+def _completed(urgent: Finding, session: Session, view: View) -> Finding:
+    """With what is not its tracker's to know."""
+    if urgent.condition in STATES:
+        return replace(urgent, score=urgent.score.at_least(Severity.HIGH, "urgent evidence counts as high"))
+    if urgent.condition == "finished":
+        standing = session.proof.standing(view)
+        return replace(urgent, proof=standing.proof, flags=standing.flags)
+    return urgent

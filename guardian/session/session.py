@@ -17,11 +17,11 @@ from guardian.states.drift import DriftTracker
 from guardian.states.erosion import ErosionTracker
 from guardian.states.fatigue import FatigueTracker
 from guardian.states.fragmentation import FragmentationTracker
+from guardian.states.proof.tracker import ProofTracker
 from guardian.states.recap import RecapTracker
 from guardian.states.rules.breaches import RuleTracker
 from guardian.states.runaways.babble import BabbleTracker
 from guardian.states.runaways.complaints import ComplaintTracker
-from guardian.states.runaways.discards import DiscardTracker
 from guardian.states.runaways.reprompts import RepromptTracker
 from guardian.states.runaways.restarts import RestartTracker
 from guardian.states.runaways.storms import StormTracker
@@ -46,7 +46,6 @@ class Session(Conversation):
     restarts: RestartTracker = field(default_factory=RestartTracker)
     babble: BabbleTracker = field(default_factory=BabbleTracker)
     complaints: ComplaintTracker = field(default_factory=ComplaintTracker)
-    discards: DiscardTracker = field(default_factory=DiscardTracker)
     treadmill: TreadmillTracker = field(default_factory=TreadmillTracker)
     storms: StormTracker = field(default_factory=StormTracker)
     fragmentation: FragmentationTracker = field(default_factory=FragmentationTracker)
@@ -58,6 +57,7 @@ class Session(Conversation):
     stalls: StallTracker = field(default_factory=StallTracker)
     budget: BudgetTracker = field(default_factory=BudgetTracker)
     outcome: OutcomeTracker = field(default_factory=OutcomeTracker)
+    proof: ProofTracker = field(default_factory=ProofTracker)
     recap: RecapTracker = field(default_factory=RecapTracker)
 
     faults: dict[str, int] = {}
