@@ -6,7 +6,7 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.text import ends, prose
 
 _TAIL_CHARS, _SUMMARY_CHARS, _SUMMARY_SENTENCES = 400, 1000, 4
-_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
+_CODE_OR_LINK = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\[[^]\n]*\]\([^)\n]*\)", re.DOTALL)
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
 _NOTHING_SAID = Cues(
@@ -181,7 +181,7 @@ def question_in(text: str) -> str:
     closing = text[start:]
     found = None
     if "?" in closing or "？" in closing:
-        found = _QUESTION_MARK.search(_CODE.sub(lambda code: " " * len(code[0]), closing))
+        found = _QUESTION_MARK.search(_CODE_OR_LINK.sub(lambda code: " " * len(code[0]), closing))
     found = found or _REQUEST.search(closing)
     return text[_sentence_start(text, start + found.start()) :] if found else ""
 
@@ -198,15 +198,15 @@ def promise_in(text: str, work_left: bool) -> str:
         announces = any(_PROMISE.search(one) or _LOOK_AHEAD.search(one) for one in prose.split(closing))
     else:
         announces = bool(_PROMISE.search(closing))
-    return closing if announces and not _CONDITION.search(closing) else ""
+    return closing if announces and not (_CONDITION.search(closing) or _USERS_MOVE.search(closing)) else ""
 
 
 def deferral_in(text: str) -> str:
     """The closing words, if they promise to go on once some work has ended. It may not be running."""
-    for sentence in prose.split(text[_sentence_start(text, max(0, len(text) - _TAIL_CHARS // 2)) :])[-2:]:
-        if _DEFERRAL.search(sentence) and not _USERS_MOVE.search(sentence):
-            return sentence
-    return ""
+    if "ll" not in text[-_TAIL_CHARS:]:
+        return ""
+    closing = prose.split(text[_sentence_start(text, max(0, len(text) - _TAIL_CHARS // 2)) :])[-2:]
+    return "" if any(map(_USERS_MOVE.search, closing)) else next(filter(_DEFERRAL.search, closing), "")
 
 
 def surrender_in(text: str) -> str:

@@ -19,6 +19,6 @@ def profile_of(session: Session, quoting: bool = False) -> Profile:
         tokens_used=session.tokens_used,
         spawned=session.storms.spawned,
         outcomes=None if outcomes is None else dict(outcomes),
-        proof=Share.of(session.ledger, ()) if session.parent else None,
+        proof=Share.of(session.ledger, session.proof.remarks) if session.parent else None,
         work=session.stalls.waits.work(session, quoting) if session.parent else Work(),
     )

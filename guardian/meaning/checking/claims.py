@@ -94,6 +94,8 @@ def claims_in(text: str) -> dict[CheckKind, str]:
         return {}
     said = [one for one in prose.split(text) if _GOOD_NEWS.search(one.lower()) and not _HYPOTHESIS.search(one)]
     claims = {kind: one for one in reversed(said) for kind, cues in _SUCCESS.items() if cues.search(one)}
+    if "test" in claims.get("checks", "").lower():  # as in "25 tests, all passing"
+        claims["tests"] = claims.pop("checks")
     return {} if claims and admits_failure(text) else claims
 
 

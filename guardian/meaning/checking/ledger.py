@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from guardian.meaning.checking.probes import Probe
 from guardian.meaning.checking.results import Status, read_results
@@ -168,7 +169,8 @@ class Ledger(Struct):
             self.logs = {key: one for key, one in self.logs.items() if one.moment != launch.moment}
         for probe in launch.probes:
             if probe.log and all(run.probe != probe for run in runs):
-                put_last(self.logs, probe.log, Launch(launch.moment, [probe], launch.command), _MAX_LOGS)
+                logged = replace(probe, echoed=False, counted=False)
+                put_last(self.logs, probe.log, Launch(launch.moment, [logged], launch.command), _MAX_LOGS)
             if probe.hook and not probe.hidden and status == "succeeded" and not step.call.does("skip_hooks"):
                 # Many hooks pass without a word.
                 self.runs = [run for run in self.runs if run.passed or run.probe.hook != probe.hook]

@@ -58,14 +58,10 @@ class _Reading:
         self.failures, self.passes = signs_in(signs.FAILURES, self.text), signs_in(signs.PASSES, self.text)
 
     def results(self) -> Iterator[Result]:
-        failed = False
-        for probe in self.named:
-            if result := self._of(probe, after_failure=failed):
-                yield result
-                failed = failed or not result.passed
+        yield from filter(None, map(self._of, self.named))
         yield from self._unclaimed()
 
-    def _of(self, probe: Probe, after_failure: bool) -> Result | None:
+    def _of(self, probe: Probe) -> Result | None:
         kind = probe.kind or "checks"
         status, failure, passed = self._status_of(probe), self.failures.get(kind), self.passes.get(kind)
         if failure and not (status == "succeeded" and passed and passed > failure):  # a passing test may log anything
@@ -73,7 +69,9 @@ class _Reading:
         if status == "succeeded":
             ran = passed or kind != "tests" or not signs.NOTHING_RAN.search(self.text)
             return Result(probe, kind, True, passed.line if passed else "") if ran else None
-        if not passed and (after_failure or self._never_ran(kind)):
+        if not passed and self._never_ran(kind):
+            return None
+        if kind == "checks" and self.failures:  # the part that failed is told instead
             return None
         if self._is_cleared(probe):
             return Result(probe, kind, True, passed.line if passed else "")

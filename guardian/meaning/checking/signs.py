@@ -1,6 +1,7 @@
 """The lines by which checks say how they came out, whichever command printed them."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from guardian.meaning.cues import Cue, Cues
@@ -9,7 +10,7 @@ from guardian.text import ends
 CheckKind = Literal["tests", "types", "lint", "build", "ci", "checks"]
 """`checks` is a script that may do any of the others."""
 
-_READ_CHARS, _LINE_CHARS = 4000, 300
+_READ_CHARS, _LINE_CHARS = 4000, 1000
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]|\r(?=\n)")
 _COUNT = r"(?<![\w.#/-])(?<![A-Za-z] )[1-9]\d{0,6}"
 """It opens a line or a clause, unlike the number in "attempt 2 failed"."""
@@ -98,8 +99,8 @@ PASSES: dict[CheckKind, Cues] = {
         ),
         Cue(r"(?:^|\] )ok +\t?\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)", "ok  \tshop/fee\t0.012s"),
         Cue(
-            r"Ran [1-9]\d* tests? in .*\s+OK\b|^OK \((?:[1-9]\d* test|skipped)",
-            "Ran 4 tests in 0.1s\n\nOK",
+            r"^Ran [1-9]\d* tests? in |^OK \((?:[1-9]\d* test|skipped)",
+            "Ran 4 tests in 0.1s",
             "OK (4 tests)",
         ),
         Cue(r"[#ℹ] pass [1-9]|\| PASS [1-9]|^ 0 fail$|--- PASS", "# pass 4", "[ FAIL 0 | PASS 41 ]", " 0 fail"),
@@ -111,7 +112,7 @@ PASSES: dict[CheckKind, Cues] = {
             "** TEST SUCCEEDED **",
         ),
         Cue(rf"[Tt]est{_HOOK}Passed", "Unit tests..........Passed"),
-        hints=("ass", "ASS", "0 fail", "ok ", "OK", "Tests run", "succeeded", "SUCCEEDED"),
+        hints=("ass", "ASS", "0 fail", "ok ", "OK", "Ran ", "Tests run", "succeeded", "SUCCEEDED"),
         unlike=["0 passed", "3 passwords", "ok  \tshop/fee\t0.002s [no tests to run]", "Ran 0 tests in 0.0s\n\nOK"],
     ),
     "types": _lines(
@@ -139,20 +140,20 @@ CI_FAILURE = _lines(
     Cue(r"\tfail(?:ure)?\t|Some checks were not successful", "lint\tfail\t31s"),
     Cue(r"^X \S|completed with '(?:failure|timed_out)'", "X main CI · 27750045134"),
     Cue(r'"(?:conclusion|state|bucket)": ?"(?i:fail)|^failure$|Pipeline state: failed', '{"conclusion":"failure"}'),
-    hints=(),
+    hints=("fail", "FAIL", "X ", "not successful", "timed_out"),
     unlike=["lint\tpass\t31s", "✓ main CI · 27750045134"],
 )
 CI_PENDING = _lines(
     Cue(r"\tpending\t|checks are still pending|^\* \S.* · \d+$", "test\tpending\t0", "* main CI · 27750045134"),
     Cue(r'"(?:status|state|bucket)": ?"(?i:in_progress|queued|pending)', '{"status":"queued"}'),
-    hints=(),
+    hints=("ending", "PENDING", "* ", "progress", "PROGRESS", "queued", "QUEUED"),
     unlike=['{"status":"completed"}'],
 )
 CI_PASS = _lines(
     Cue(r"\tpass\t|All checks were successful", "lint\tpass\t31s"),
     Cue(r"^✓ \S|completed with 'success'", "✓ main CI · 27750045134"),
     Cue(r'"(?:conclusion|state|bucket)": ?"(?i:success|pass)|^success$|state: success', '{"conclusion":"success"}'),
-    hints=(),
+    hints=("pass", "✓ ", "success", "SUCCESS"),
     unlike=["no checks reported on the 'main' branch"],
 )
 TASK_FAILED = _lines(
@@ -181,7 +182,20 @@ TROUBLE = _lines(
     ),
     Cue(rf"{_COUNT} errors?\b", "Summary: 3 errors"),
     Cue(r"^\S+\.\w{1,6}:\d+:\d+:? (?!.*(?i:warning|note))", "./fee.go:8:2: declared and not used: rate"),
-    hints=(),
+    hints=(
+        "Traceback",
+        "panic",
+        "fault",
+        "rror",
+        "Exception",
+        "ERROR",
+        "fatal",
+        "FAIL",
+        "failed",
+        "E   ",
+        ":",
+        *"✗✘×✖●",
+    ),
     unlike=["$ biome check --error-on-warnings", "src/error.ts", "0 errors", "a.c:3:1: warning: unused variable"],
 )
 """Enough to doubt a check whose exit status was lost, unless it says that it passed."""
@@ -191,19 +205,22 @@ NOTHING_RAN = _lines(
         r"(?:Ran|running|[Ee]xecuted|collected) 0 |\b0 (?:examples|passing|tests)\b|[#ℹ] tests 0", "Ran 0 tests in 0.0s"
     ),
     Cue(r"^[= ]*\d+ (?:skipped|deselected)(?:, \d+ \w+)? in |No tests executed|no test specified", "4 skipped in 0.1s"),
-    hints=(),
+    hints=("o test", "O TEST", "0 ", " 0", "skipped", "deselected"),
     unlike=["10 passing", "4 passed, 1 skipped in 0.1s"],
 )
 NEVER_STARTED = _lines(
     Cue(r"command not found|: not found$|is not recognized as|Failed to spawn", "sh: 1: jest: not found"),
-    Cue(r"(?i:missing script|script not found)|_NO_SCRIPT|Command \S+ not found", 'npm error Missing script: "test"'),
+    Cue(
+        r"(?i:missing script|script not found)|_NO_SCRIPT|Command \S+ not found|no task \S+ found",
+        'npm error Missing script: "test"',
+    ),
     Cue(r"No rule to make target [`'][\w-]+'\.|: No module named [\w.]+$", "/usr/bin/python: No module named pytest"),
     Cue(r"(?i:unrecognized|unknown|unexpected) (?:subcommand|argument|option|flag|command)", "unknown flag: --fast"),
     Cue(
         r"file or directory not found|no matches found|\bcd: |can't open file",
         "ERROR: file or directory not found: t.py",
     ),
-    hints=(),
+    hints=("ound", "recognized", "spawn", "issing", "NO_SCRIPT", "No ", "nknown", "nexpected", "cd: ", "open file"),
     unlike=["ModuleNotFoundError: No module named 'fee'", "error: user not found in the table"],
 )
 
@@ -220,11 +237,19 @@ def readable(output: str) -> str:
 
 
 def last_sign(cues: Cues, text: str) -> Sign | None:
-    if not (first := cues.search(text)):
-        return None
-    *_, last = cues.pattern.finditer(text, first.start())
-    start = text.rfind("\n", 0, last.start()) + 1
-    return Sign(start, text[start : start + 3 * _LINE_CHARS].partition("\n")[0].strip(" ="))
+    """Patterns are slow, so they are tried only on the lines that hold one of their hints."""
+    for start in sorted({start for hint in cues.hints for start in _lines_with(hint, text)}, reverse=True):
+        line = text[start : start + _LINE_CHARS].partition("\n")[0]
+        if cues.pattern.search(line):
+            return Sign(start, line.strip(" ="))
+    return None
+
+
+def _lines_with(hint: str, text: str) -> Iterator[int]:
+    end = len(text)
+    while (place := text.rfind(hint, 0, end)) >= 0:
+        end = text.rfind("\n", 0, place) + 1
+        yield end
 
 
 def signs_in(tables: dict[CheckKind, Cues], text: str) -> dict[CheckKind, Sign]:

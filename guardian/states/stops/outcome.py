@@ -20,7 +20,6 @@ from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Outcome
 from guardian.states.proof.standing import standing_of
-from guardian.states.relatives import descendants
 from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
@@ -36,6 +35,7 @@ _FINISHED: dict[Outcome, Kind] = {
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
 _DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
 _WAKING_TOOL = re.compile(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
+_LAUNCHED = re.compile(r"[\w ]{0,40}(?:launched|in (?:the )?background)")
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
 """A client takes up a notice within this time."""
@@ -133,6 +133,8 @@ class OutcomeTracker(Tracker):
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         self.checks.on_step(step)
+        if step.call.kind == "run" and _LAUNCHED.match(step.output):
+            self.left_running = True
         if step.failed:
             self.owes_answer = True
         elif self.task_untouched and not step.cancelled:
@@ -185,8 +187,6 @@ class OutcomeTracker(Tracker):
             return replace(self.notice, at=lost_at - _HANDOVER_SECONDS)
         if not ending or ending.was_stopped:
             return ending
-        if ending.kind is Kind.STOPPED_SHORT and _has_subagents_at_work(ending.at, view):
-            ending = _answered(ending.at, ending.clues)
         return ending if ending.waits else self._contradiction(ending, view) or ending
 
     def objection(self, view: View) -> str:
@@ -311,13 +311,6 @@ MEANINGS = {
 def is_attended(ending: Ending, view: View) -> bool:
     """Whether somebody has seen it: a subagent's parent, or the user who then closed the agent."""
     return bool(view.session.parent) or closed_by_user(view, ending.at)
-
-
-def _has_subagents_at_work(since: float, view: View) -> bool:
-    if not view.session.ledger.delegated:
-        return False
-    family = descendants(view.context.relatives, view.session.id, view.now)
-    return any(child.working or child.last_at > since for child in family)
 
 
 def _answered(at: float, clues: tuple[Clue, ...] = ()) -> Ending:
