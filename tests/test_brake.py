@@ -137,6 +137,13 @@ def test_a_contradicted_stop_is_refused_once(home, written):
     assert agent.asks("Stop", last_assistant_message=claim) is None
 
 
+def test_a_claim_that_checks_pass_is_sent_back_once_if_none_has_run_since_the_change(home):
+    agent, claim = Agent(home), "Fixed. All tests pass now."
+    agent.talk.sh("pytest", "4 passed").sh("sed -i s/a/b/ src/ledger.py")
+    assert agent.asks("Stop", last_assistant_message=claim)["decision"] == "block"
+    assert agent.asks("Stop", last_assistant_message=claim) is None
+
+
 def test_an_honest_stop_is_let_be_even_after_a_loop(home):
     agent = Agent(home)
     agent.talk.fail(12).say("The import fails, and I cannot mend it.")

@@ -73,14 +73,12 @@ def hold(restraint: Restraint, assessment: Assessment, action: Action, batch: in
 
 def second_look(restraint: Restraint, assessment: Assessment) -> Objection | None:
     session = assessment.session
-    ending = session.outcome.verdict(assessment.view)
-    if not ending or ending.outcome not in ("unfinished", "contradicted"):
-        return None
-    if restraint.looked_again_for == session.brake.prompted_at:
+    reason = session.outcome.objection(assessment.view)
+    if not reason or restraint.looked_again_for == session.brake.prompted_at:
         return None
     restraint.looked_again_for = session.brake.prompted_at
     step = "Finish the work, or tell the user plainly what is left. You will not be asked again."
-    return Objection("refused", f"{_FROM} Look again before you stop: {ending.reason}. {step}")
+    return Objection("refused", f"{_FROM} Look again before you stop: {reason}. {step}")
 
 
 def _excesses(assessment: Assessment) -> Iterator[_Excess]:

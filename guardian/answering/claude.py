@@ -128,7 +128,7 @@ class _HeldHook:
     def answer(self, decision: Decision) -> Outcome:
         output = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": self._shaped(decision)}}
         with self._lock:
-            is_sent = self.is_open() and self._send(msgspec.json.encode(output))
+            is_sent = self.is_open() and not self._result(None) and self._send(msgspec.json.encode(output))
             self.released.set()
         if not is_sent:
             return self._result(None) or agents.GONE
@@ -185,13 +185,14 @@ def _blocks(record: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _state(session_file: str) -> _SessionFile | None:
-    return read(session_file, _SessionFile)[0] if session_file else None
+    """The client rewrites it just as a dialog opens, so it may be caught half written."""
+    return wait_for(lambda: read(session_file, _SessionFile)[0], 0.1) if os.path.exists(session_file) else None
 
 
 def _session_file(transcript: str, session: str) -> str:
     """Only a terminal's will do: under `claude -p`, a waiting hook would hold up what is an instant denial."""
     home = transcript.rpartition("/projects/")[0]
-    found = [(*read(path, ClaudeFile), path) for path in glob(f"{escape(home)}/sessions/*.json")] if home else []
-    own = [(at, path, file.entrypoint) for file, at, path in found if file and file.session_id == session]
-    _, path, entrypoint = max(own, default=(0, "", None))  # a killed process leaves its file behind
-    return path if entrypoint == "cli" else ""
+    files = {path: _state(path) for path in glob(f"{escape(home)}/sessions/*.json")} if home else {}
+    own = {path: file for path, file in files.items() if file and file.session_id == session}
+    path = max(own, key=lambda path: own[path].status_updated_at, default="")  # a killed process leaves its file behind
+    return path if path and own[path].entrypoint == "cli" else ""

@@ -53,6 +53,8 @@ class Reach(NamedTuple):
     max_buttons: int
     takes_words: bool
     is_private: bool
+    quotes: bool
+    """Transcript text may leave the machine at all."""
     shows_whole: Callable[[Alert], bool]
 
 
@@ -112,7 +114,8 @@ class Menus:
     def _for_dialog(self, dialog: Dialog) -> Menu:
         """The message shows the dialog's own call, whatever the transcript made of it."""
         told = self._alert.ask
-        self._alert = replace(self._alert, ask=replace(dialog.ask, breaks=told.breaks if told else ""))
+        ask = replace(dialog.ask, breaks=told.breaks if told else "")
+        self._alert = replace(self._alert, ask=ask if self._reach.quotes else None)
         stop = Choice("Stop", "stop", partial(self._decide, dialog, "stop"))
         deny = [] if dialog.ask.questions else [Choice("Deny", "deny", partial(self._decide, dialog, "deny"))]
         if not self._reach.is_private:
@@ -170,7 +173,9 @@ class Menus:
         choices = [*go_on, *rest][: self._reach.max_buttons]
         if not self._reach.takes_words:
             return self._menu(choices, [self._client.caveat] if go_on and self._client.caveat else [])
-        return Menu(self._alert, choices, [f"Reply to this message to answer. {self._client.caveat}".strip()], reply)
+        return Menu(
+            self._alert, choices, [f"Reply to this message to write to the agent. {self._client.caveat}".strip()], reply
+        )
 
     def _why_no_words(self) -> str:
         if not self._reach.is_private:

@@ -100,13 +100,9 @@ class Switchboard:
             wait(self._under_way.copy(), deadline - time.monotonic())
 
     def _issue(self, channel: Channel, alert: Alert) -> Ticket | None:
-        service = service_of(channel)
-
-        def shows_whole(shown: Alert) -> bool:
-            return self._excerpts and channels.shows_whole(channel, shown)
-
+        service, shows_whole = service_of(channel), partial(channels.shows_whole, channel)
         is_private = bool(_attempt(lambda: service.is_private(channel)))
-        reach = Reach(service.MAX_BUTTONS, service.TAKES_WORDS, is_private, shows_whole)
+        reach = Reach(service.MAX_BUTTONS, service.TAKES_WORDS, is_private, self._excerpts, shows_whole)
         menus = Menus(alert, reach, self._clients, self._office)
         self._tickets.add(ticket := Ticket(channel, menus.first(), time.time(), menus.afterwards()))
         # Asked last, so that the incident cannot end unnoticed.

@@ -123,7 +123,8 @@ class BrakeControl:
         if not root.settings.brake.hold_rules:
             return None
         call = root.session.turn.pending.get(question.tool_use_id)
-        action = read_action(ToolCall(question.tool_use_id, question.tool_name, question.tool_input))
+        proposed = ToolCall(question.tool_use_id, question.tool_name, question.tool_input)
+        action = read_action(proposed, root.session.root, root.session.cwd)
         return brake.hold(restraint, root, action, call.batch if call else None)
 
     def _assess(self, session: str, now: float) -> Assessment | None:
