@@ -12,7 +12,8 @@ from pathlib import Path
 from guardian.hook.signals import parent_and_start
 from tests.support import SCRIPTS
 
-# Does what it is told, a line at a time: lock a file, run the hook through a shell, or start a command.
+# Does what it is told, a line at a time: lock a file, run the hook through a shell, or start a command
+# that runs until the puppet ends, with a last argument and some variables.
 PUPPET = """
 import fcntl, json, os, subprocess, sys
 print(os.getpid(), flush=True)
@@ -24,21 +25,24 @@ for line in sys.stdin:
     elif verb == "hook":
         subprocess.run(words[0] + "; true", shell=True, input=words[1].encode())
     elif verb == "start":
-        environment = os.environ | dict(words)
-        kept.append(subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True, env=environment))
+        command, environment = ["sh", "-c", "cat; true", *words[:1]], os.environ | dict(words[1:])
+        kept.append(subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, env=environment))
     print(flush=True)
 """
 
 
-def now_stamp():
-    return datetime.now(UTC).isoformat()
+def stamp(moment):
+    return datetime.fromtimestamp(moment, UTC).isoformat()
 
 
 class Client:
-    def __init__(self, home):
+    def __init__(self, home, *arguments):
+        self.ago = 0
         self.home, self.id = home, str(uuid.uuid4())
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen([sys.executable, "-c", PUPPET], stdin=pipe, stdout=pipe, text=True)
+        self.process = subprocess.Popen(
+            [sys.executable, "-S", "-c", PUPPET, *arguments], stdin=pipe, stdout=pipe, text=True
+        )
         self.pid = int(self.process.stdout.readline())
 
     def do(self, *words):
@@ -54,10 +58,18 @@ class Client:
         payload = {"hook_event_name": event, "session_id": self.id, "transcript_path": str(self.path), **fields}
         self.do("hook", str(SCRIPTS / "guardian-hook"), json.dumps(payload))
 
+    def start(self, command="something", **variables):
+        time.sleep(0.03)  # a process's start is known only to the tick
+        self.do("start", command, *variables.items())
+
     def write(self, *records):
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with open(self.path, "a") as file:
-            file.writelines(json.dumps({"timestamp": now_stamp(), **record}) + "\n" for record in records)
+            file.writelines(
+                json.dumps({"timestamp": stamp(time.time() - self.ago), **record}) + "\n" for record in records
+            )
+        if self.ago:
+            os.utime(self.path, (time.time() - self.ago,) * 2)
 
     def kill(self):
         self.process.kill()
@@ -95,7 +107,7 @@ class Claude(Client):
             "entrypoint": "cli",
             "status": status,
             "waitingFor": waiting_for,
-            "statusUpdatedAt": time.time() * 1000,
+            "statusUpdatedAt": (time.time() - self.ago) * 1000,
         }
         self.marker.parent.mkdir(exist_ok=True)
         self.marker.write_text(json.dumps(fields | changes))
@@ -103,19 +115,46 @@ class Claude(Client):
 
 
 class Codex(Client):
-    def __init__(self, home):
-        super().__init__(home)
+    def __init__(self, home, shared=False):
+        super().__init__(home, *(["app-server"] if shared else []))
         self.path = home / f".codex/sessions/2026/01/01/rollout-{self.id}.jsonl"
         self.marker = home / f".codex/thread-writer-locks/{self.id}.lock"
 
-    def begin(self, cwd="/srv/shop"):
-        call = {"type": "function_call", "call_id": "c1", "name": "shell", "arguments": '{"command": "make deploy"}'}
+    def begin(self, *commands, cwd="/srv/shop", parent=None):
         self.write(
-            {"type": "session_meta", "payload": {"id": self.id, "cwd": str(cwd)}},
+            {"type": "session_meta", "payload": {"id": self.id, "cwd": str(cwd), "parent_thread_id": parent}},
             {"type": "event_msg", "payload": {"type": "user_message", "message": "Fix the rounding."}},
-            {"type": "response_item", "payload": call},
+        )
+        for command in commands or ["make deploy"]:
+            self.item(type="function_call", call_id=command, name="shell", arguments=json.dumps({"command": command}))
+        return self
+
+    def item(self, **item):
+        self.write({"type": "response_item", "payload": item})
+
+    def asks(self, command, **fields):
+        self.hook("PermissionRequest", tool_name="Bash", tool_input={"command": command}, **fields)
+
+    def ends(self, command):
+        self.item(type="function_call_output", call_id=command, output="ok")
+
+
+class Gemini(Client):
+    def __init__(self, home):
+        super().__init__(home)
+        self.path = home / ".gemini/tmp/shop/chats/session-1.jsonl"
+
+    def begin(self, *calls):
+        calls = [{"id": str(n), "name": name, "args": given} for n, (name, given) in enumerate(calls)]
+        self.write(
+            {"sessionId": self.id, "projectHash": "0"},
+            {"id": "1", "type": "user", "content": "Fix the rounding."},
+            {"id": "2", "type": "gemini", "content": "", "toolCalls": calls},
         )
         return self
+
+    def asks(self, **details):
+        self.hook("Notification", notification_type="ToolPermission", details=details)
 
 
 class Copilot(Client):

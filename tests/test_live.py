@@ -10,12 +10,15 @@ from pathlib import Path
 
 import pytest
 
+from guardian.hook import signals
 from guardian.hook.signals import parent_and_start
-from guardian.text.times import HOUR, MINUTE
-from tests.clients import Claude, Codex, Copilot
+from guardian.live import processes, signs
+from guardian.text.times import DAY, HOUR, MINUTE
+from tests.clients import Claude, Codex, Copilot, Gemini
 from tests.support import Watch, logged, program, require, stored_bytes, until
 
 WAIT = ("waiting", "permission prompt")
+TIMES = "#{client_created} #{client_activity}"
 
 
 @pytest.fixture
@@ -56,6 +59,12 @@ def step(watch, seconds=0):
     return [(alert["event"], alert["cause"]) for alert in logged(watch.home)]
 
 
+def told(watch, seconds=0):
+    """Each alert with what it is about, or with how it ended."""
+    step(watch, seconds)
+    return [alert["ending"] or alert["subject"] for alert in logged(watch.home)]
+
+
 def shown(watch):
     report = logged(watch.home, "checks")[-1]
     return report["activity"], report["cause"]
@@ -78,6 +87,184 @@ def test_the_next_prompt_is_another_incident_even_if_no_look_fell_between(start,
     claude.says(*WAIT, statusUpdatedAt=(watch.now + 1) * 1000)
     assert step(watch, 2) == [("firing", "approval"), ("resolved", "approval")]
     assert len(step(watch, 2 * MINUTE)) == 3
+
+
+def hooked_codex(start, *commands, **options):
+    codex = start(Codex, **options).lock().begin(*commands)
+    codex.hook("PreToolUse")
+    return codex
+
+
+@pytest.mark.parametrize("answer", ["its command starts", "its result", "the hook", "Escape"])
+def test_a_wait_outlasts_a_parallel_command_and_ends_on_evidence(start, watch, answer):
+    codex = hooked_codex(start, "make lint", "make deps", "make docs")
+    codex.asks("make deps")
+    codex.start("make lint")
+    assert told(watch, 3 * MINUTE) == ["make deps"]
+    codex.ago = -10
+    codex.ends("make docs")
+    codex.hook("PostToolUse", tool_name="Bash", tool_input={"command": "make docs"})
+    assert told(watch, MINUTE) == ["make deps"]
+    if answer == "its command starts":
+        codex.start("make deps")
+    elif answer == "its result":
+        codex.ends("make deps")
+    elif answer == "the hook":
+        codex.hook("PostToolUse", tool_name="Bash", tool_input={"command": "make deps"})
+    else:
+        codex.write({"type": "event_msg", "payload": {"type": "turn_aborted"}})
+    assert told(watch, 30) == ["make deps", "user"]
+
+
+def test_each_prompt_is_a_wait_of_its_own(start, watch):
+    codex = hooked_codex(start, "make deps", "make push")
+    codex.asks("make deps", turn_id="1")
+    codex.asks("make push", turn_id="1")
+    assert told(watch, 3 * MINUTE) == ["make deps", "make push"]
+    codex.start("make push")
+    assert told(watch, 30)[2:] == ["user"]
+    assert logged(watch.home)[-1]["subject"] == "make push"
+    assert shown(watch) == ("stalled", "approval")
+
+
+def test_what_a_shared_server_runs_for_others_answers_nothing(start, watch):
+    codex = hooked_codex(start, shared=True)
+    codex.asks("make deploy")
+    codex.start("git status")
+    codex.start("make deploy", CODEX_THREAD_ID="another")
+    assert told(watch, 3 * MINUTE) == ["make deploy"]
+    codex.start(CODEX_THREAD_ID=codex.id)
+    assert told(watch, 30) == ["make deploy", "user"]
+
+
+def test_a_subagent_waits_while_its_parent_works_on_and_finishes(start, watch):
+    codex = hooked_codex(start, "make lint")
+    child = start(Codex).begin("make deps", parent=codex.id)
+    codex.asks("make deps", agent_id=child.id)
+    step(watch)
+    codex.start(CODEX_THREAD_ID=codex.id)
+    codex.ends("make lint")
+    codex.write({"type": "event_msg", "payload": {"type": "task_complete"}})
+    codex.hook("Stop")
+    assert told(watch, 3 * MINUTE) == ["a subagent's call, make deps"]
+    assert logged(watch.home)[0]["ask"]["command"] == "make deps"
+    child.ends("make deps")
+    assert told(watch, 2)[1:] == ["user"]
+
+
+def test_a_wait_names_the_call_of_a_batch_that_asks(start, watch):
+    edit = {"file_path": "src/a.py", "old_string": "a", "new_string": "b"}
+    calls = ("read_file", {"file_path": "b.py"}), ("run_shell_command", {"command": "make deps"}), ("replace", edit)
+    gemini = start(Gemini).begin(*calls)
+    gemini.hook("BeforeTool")
+    gemini.asks(type="edit", filePath="/srv/shop/src/a.py")
+    assert told(watch, 3 * MINUTE) == ["replace src/a.py"]
+    assert logged(watch.home)[0]["ask"]["diff"] == "-a\n+b"
+    gemini.asks(type="exec", command="make deps")
+    assert told(watch, 2)[1:] == ["user", "make deps"]
+
+
+def test_a_held_hook_is_a_wait_though_the_client_says_busy(start, watch, home):
+    claude = start().begin().says("busy")
+    step(watch)
+    payload = {"hook_event_name": "PermissionRequest", "session_id": claude.id, "agent_id": "a1"}
+    signals.note(str(home / ".local/state/guardian"), payload)  # this process is the hook, and stays
+    assert told(watch, 3 * MINUTE) == ["a subagent's call"]
+
+
+def test_a_hook_that_has_ended_yields_to_the_clients_word(start, watch):
+    claude = start().begin().says("busy")
+    step(watch)
+    claude.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make deploy"})
+    assert told(watch, 3 * MINUTE) == []
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex])
+def test_a_wait_is_told_however_old_and_lasts_as_long_as_its_process(start, home, kind):
+    client = start(kind)
+    client.ago = 3 * DAY
+    client.begin().says(*WAIT) if kind is Claude else client.lock().begin()
+    watch = Watch(home)
+    for _ in range(3):
+        step(watch, 2 * DAY)
+        watch.monitor.keep_limits(watch.now)
+    assert [alert["event"] for alert in logged(home)] == ["firing", "reminder", "reminder", "reminder"]
+    client.marker.unlink()
+    assert told(watch, 2)[-1] == "closed"
+
+
+@pytest.mark.parametrize(("reason", "waits"), [("sandbox request", True), ("dialog open", False)])
+def test_any_wait_of_claudes_but_a_menu_is_an_approval(start, watch, reason, waits):
+    start().begin().says("waiting", reason)
+    assert told(watch, 3 * MINUTE) == ["make deploy"] * waits
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex])
+def test_processes_are_read_where_there_is_no_proc(start, watch, monkeypatch, kind):
+    monkeypatch.setattr(processes, "has_proc", lambda: False)
+    client = start(kind).begin()
+    if kind is Claude:
+        client.says(*WAIT, procStart="Thu Jul  2 04:26:55 2026", pidDomain=None)
+    else:
+        client.hook("PreToolUse")
+        client.asks("make deploy")
+    assert told(watch, 3 * MINUTE) == ["make deploy"]
+    client.kill()
+    step(watch)
+    assert step(watch, 4)[-1] == ("worse", "died")
+
+
+def test_a_hook_out_of_sight_tells_only_of_a_probable_wait(start, watch, monkeypatch):
+    hooked_codex(start).asks("make deploy")
+    monkeypatch.setattr(signals, "pid_namespace", lambda: "pid:[1]")
+    monkeypatch.setattr(signs, "lock_holder", lambda *_: None)
+    assert told(watch, 3 * MINUTE) == []
+    assert told(watch, 3 * MINUTE) == ["make deploy"]
+    assert logged(watch.home)[0]["kind"] == "probable_approval"
+
+
+def test_a_wait_is_held_while_its_user_types_in_the_pane(start, watch, tmux):
+    claude = start().begin()
+    tmux("select-window", "-t", in_pane(tmux, claude))
+    keyboard, screen = os.openpty()
+    attach = [program("tmux"), "-S", tmux("display-message", "-p", "#{socket_path}"), "attach"]
+    with subprocess.Popen(attach, stdin=screen, stdout=screen, env=os.environ | {"TERM": "xterm"}) as client:
+        until(lambda: os.write(keyboard, b"x") and len(set(tmux("list-clients", "-F", TIMES).split())) == 2, pause=0.1)
+        claude.ago = 10 * MINUTE
+        claude.says(*WAIT)
+        held, later = told(watch), told(watch, 31)
+        client.kill()
+    assert (held, later) == ([], ["make deploy"])
+
+
+def test_a_session_that_moves_is_the_same_session(start, watch):
+    claude = start().begin().says(*WAIT)
+    assert told(watch, 3 * MINUTE) == ["make deploy"]
+    for folder, go_on in (("worktree", watch.step), ("back", watch.restart)):
+        claude.path.parent.with_name(folder).mkdir()
+        claude.path = claude.path.rename(claude.path.parent.with_name(folder) / claude.path.name)
+        claude.write({"type": "relocated", "sessionId": claude.id, "relocatedCwd": f"/srv/{folder}"})
+        watch.monitor.listing.notice(str(claude.path), watch.now)
+        go_on()
+        assert told(watch, 2) == ["make deploy"]
+    claude.says("busy")
+    assert told(watch, 2) == ["make deploy", "user"]
+    assert logged(watch.home, "checks")[-1]["project"] == "/srv/back"
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_limit_that_ends_by_itself_pages_only_if_it_does_not(start, watch, cancelled):
+    claude = start().begin()
+    about = {"sessionId": claude.id, "type": "system", "subtype": "informational"}
+    refusal = {"isApiErrorMessage": True, "error": "rate_limit", "quotaLimits": {"resetsAt": watch.now + 2 * HOUR}}
+    claude.write({**about, **refusal, "type": "assistant", "message": {"content": "You've hit your limit"}})
+    claude.write({**about, "content": "Usage limit reached · set to continue automatically at 7:25am"})
+    step(watch, 2 * MINUTE)
+    if cancelled:
+        claude.write({**about, "content": "Automatic continue cancelled · /rate-limit-options to wait again"})
+    for seconds, pages in ((HOUR, cancelled), (HOUR + 5 * MINUTE, True)):
+        step(watch, seconds)
+        assert [alert["kind"] for alert in logged(watch.home)] == ["limit_pause", *["limit"] * pages]
 
 
 def test_a_call_that_the_client_says_is_running_is_no_wait(start, watch):
@@ -167,16 +354,16 @@ def test_an_exit_while_the_daemon_was_down_is_quiet_and_forgotten_after_a_day(st
     assert claude.id not in (watch.home / ".local/state/guardian/guardian.d/signals/roster").read_text()
 
 
-@pytest.mark.parametrize(("unlocks", "told"), [(True, []), (False, [("firing", "died")])])
+@pytest.mark.parametrize(("unlocks", "alerts"), [(True, []), (False, [("firing", "died")])])
 @pytest.mark.parametrize("kind", [Codex, Copilot])
-def test_a_client_has_died_if_it_leaves_its_lock_behind(start, watch, kind, unlocks, told):
+def test_a_client_has_died_if_it_leaves_its_lock_behind(start, watch, kind, unlocks, alerts):
     client = start(kind).lock().begin()
     step(watch)
     if unlocks:
         client.marker.unlink()
     client.kill()
     step(watch)
-    assert step(watch, 40 * MINUTE) == told
+    assert step(watch, 40 * MINUTE) == alerts
 
 
 def test_a_lock_whose_holder_was_never_seen_proves_nothing(start, watch):
@@ -184,13 +371,13 @@ def test_a_lock_whose_holder_was_never_seen_proves_nothing(start, watch):
     assert step(watch, MINUTE) == []
 
 
-@pytest.mark.parametrize(("runs", "told"), [(False, [("firing", "approval")]), (True, [])])
-def test_a_command_that_was_never_started_probably_waits(start, watch, runs, told):
+@pytest.mark.parametrize(("runs", "alerts"), [(False, [("firing", "approval")]), (True, [])])
+def test_a_command_that_was_never_started_probably_waits(start, watch, runs, alerts):
     codex = start(Codex).lock().begin()
     if runs:
-        codex.do("start")
+        codex.start()
     step(watch)
-    assert step(watch, 6 * MINUTE) == told
+    assert step(watch, 6 * MINUTE) == alerts
 
 
 def test_the_hook_speaks_for_a_claude_that_has_no_terminal_interface(start, watch):
@@ -198,8 +385,7 @@ def test_the_hook_speaks_for_a_claude_that_has_no_terminal_interface(start, watc
     step(watch)
     claude.hook("PermissionRequest")
     assert step(watch, 3 * MINUTE) == [("firing", "approval")]
-    time.sleep(0.05)  # a process's start is known only to the tick
-    claude.do("start")
+    claude.start()
     assert step(watch, 30)[-1] == ("resolved", "approval")
 
 
@@ -209,10 +395,9 @@ def test_the_hook_tells_of_a_wait_which_ends_when_the_command_starts(start, watc
     codex.hook("PermissionRequest", tool_input={"command": "echo private"})
     assert step(watch, 3 * MINUTE) == [("firing", "approval")]
     assert b"private" not in stored_bytes(watch.home)
-    time.sleep(0.05)  # a process's start is known only to the tick
-    codex.do("start", ["CODEX_SESSION_ID", "another thread's"])
+    codex.start(CODEX_SESSION_ID="another session's")
     assert step(watch, 30) == [("firing", "approval")]
-    codex.do("start", ["CODEX_SESSION_ID", codex.id])
+    codex.start(CODEX_SESSION_ID=codex.id)
     assert (step(watch, 30)[-1], shown(watch)) == (("resolved", "approval"), ("working", None))
 
 
@@ -223,8 +408,7 @@ def test_the_answer_to_a_long_wait_is_seen_at_the_next_poll(start, watch):
     codex.hook("PermissionRequest")
     step(watch)
     assert step(watch, 20 * MINUTE) == step(watch, 2) == [("firing", "approval")]
-    time.sleep(0.05)  # a process's start is known only to the tick
-    codex.do("start")
+    codex.start()
     assert step(watch, 2)[-1] == ("resolved", "approval")
 
 
@@ -247,13 +431,13 @@ def test_a_wait_quotes_the_subagent_that_asks(start, home, excerpts):
 
 
 @pytest.mark.parametrize(
-    ("events", "told"),
+    ("events", "alerts"),
     [
         (["SessionStart", "PreToolUse"], [("firing", "died")]),
         (["SessionStart", "PreToolUse", "SessionEnd"], []),
     ],
 )
-def test_a_missing_farewell_is_a_death(start, watch, events, told):
+def test_a_missing_farewell_is_a_death(start, watch, events, alerts):
     codex = start(Codex)
     for event in events:
         codex.hook(event)
@@ -261,7 +445,7 @@ def test_a_missing_farewell_is_a_death(start, watch, events, told):
     assert step(watch, 10) == []
     codex.kill()
     step(watch)
-    assert step(watch, 10) == told
+    assert step(watch, 10) == alerts
 
 
 def test_a_client_without_marks_is_matched_by_its_folder(start, home, tmux, guardian):
@@ -282,8 +466,8 @@ def in_pane(tmux, claude):
     return pane
 
 
-@pytest.mark.parametrize(("closes", "told"), [(True, []), (False, [("firing", "died")])])
-def test_a_closed_pane_is_no_death(start, watch, tmux, closes, told):
+@pytest.mark.parametrize(("closes", "alerts"), [(True, []), (False, [("firing", "died")])])
+def test_a_closed_pane_is_no_death(start, watch, tmux, closes, alerts):
     claude = start().begin()
     pane = in_pane(tmux, claude)
     shell = parent_and_start(claude.pid)[0]
@@ -296,11 +480,11 @@ def test_a_closed_pane_is_no_death(start, watch, tmux, closes, told):
         os.kill(claude.pid, 9)
     until(lambda: not parent_and_start(claude.pid))
     step(watch)
-    assert step(watch, 40 * MINUTE) == told
+    assert step(watch, 40 * MINUTE) == alerts
 
 
-@pytest.mark.parametrize(("closes", "told"), [(True, []), (False, [("firing", "died")])])
-def test_the_exit_status_decides_for_the_only_program_of_a_pane(start, watch, tmux, closes, told):
+@pytest.mark.parametrize(("closes", "alerts"), [(True, []), (False, [("firing", "died")])])
+def test_the_exit_status_decides_for_the_only_program_of_a_pane(start, watch, tmux, closes, alerts):
     require(tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 15), "Linux 6.15")
     claude = start().begin()
     pane, pid = tmux("new-window", "-d", "-P", "-F", "#{pane_id} #{pane_pid}", "exec sleep 600").split()
@@ -317,7 +501,7 @@ def test_the_exit_status_decides_for_the_only_program_of_a_pane(start, watch, tm
     until(lambda: not os.path.exists(f"/proc/{pid}"))
     step(watch)
     watch.restart()
-    assert step(watch, 40 * MINUTE) == told
+    assert step(watch, 40 * MINUTE) == alerts
 
 
 def test_status_says_who_needs_you_and_jump_goes_there(start, tmux, guardian, monkeypatch):
