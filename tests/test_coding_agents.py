@@ -11,6 +11,7 @@ from guardian import events
 from guardian.follow.cursor import Cursor, Entry, Restart
 from guardian.follow.discovery import Transcript
 from guardian.follow.reading import read
+from guardian.formats.claude_code_notices import reset_time
 from guardian.formats.codex_scripts import calls_in
 from guardian.meaning.denials import with_denial
 from guardian.model.settings import Source
@@ -526,3 +527,46 @@ def test_an_opencode_undo_starts_the_session_again(opencode):
     assert not any(isinstance(entry, Restart) for entry in read(transcript, cursor))
     database.execute("DELETE FROM message WHERE json_extract(data, '$.role') = 'assistant'")
     assert any(isinstance(entry, Restart) for entry in read(transcript, cursor))
+
+
+def test_claude_tells_when_a_command_in_the_background_ends(file):
+    talk = Claude().user(RULE).sh("make test", "Command running in background with ID: b1. Output is being written")
+    for task, summary in (("a1", 'Agent "x" failed'), ("b1", 'Background command "x" failed with exit code 2')):
+        talk.user(f"<task-notification><task-id>{task}</task-id><status>failed</status><summary>{summary}</summary>")
+    results = told(talk.save(file), events.ToolResult)
+    assert [(one.running_as, one.ends, one.exit_code) for one in results] == [("b1", "", None), ("", "b1", 2)]
+
+
+def test_a_denial_that_a_hook_passes_on_is_the_users_own(file):
+    talk = Claude().user(RULE).sh("make", "The user denied this.", True, toolDenialKind="permission-rule")
+    assert [(one.cancelled, one.denied) for one in told(talk.save(file), events.ToolResult)] == [(True, False)]
+
+
+def test_claude_tells_which_cache_writes_last_an_hour(file):
+    usage = {"cache_creation_input_tokens": 90, "cache_creation": {"ephemeral_1h_input_tokens": 70}}
+    talk = Claude().record("assistant", message={"id": "m", "content": "Done.", "usage": usage})
+    assert told(talk.save(file), events.Spent) == [events.Spent(cache_write=90, cache_write_1h=70)]
+
+
+@pytest.mark.parametrize(
+    ("resets", "hours"), [("7:25am (UTC)", 7.43), ("12am (UTC)", 24.02), ("9pm (Asia/Tokyo)", 12.02)]
+)
+def test_a_limit_resets_at_the_next_such_time_of_day(resets, hours):
+    assert round(reset_time(f"You've hit your 5-hour limit · resets {resets}", now=3600) / 3600, 2) == hours
+
+
+def test_opencodes_export_reads_like_its_database_whatever_was_pruned(opencode, tmp_path):
+    path, database = opencode
+    expected = told(path, events.Prompt | events.ToolCall | events.ToolResult | events.Reply)
+    messages = []
+    for key, info in database.execute("SELECT id, data FROM message ORDER BY time_created, id").fetchall():
+        rows = database.execute("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [key])
+        parts = [{"id": part, **json.loads(data)} for part, data in rows]
+        for part in parts:
+            part.get("state", {}).get("time", {}).update(compacted=4_000_000_000_000)
+        messages.append({"info": json.loads(info), "parts": parts})
+    export = tmp_path / "export.json"
+    export.write_text(json.dumps({"info": {"id": "ses_1", "directory": "/srv/shop"}, "messages": messages}, indent=2))
+    assert told(export, events.Prompt | events.ToolCall | events.ToolResult | events.Reply) == expected
+    entries = [one for one in read(Transcript(str(export), Source("")), Cursor()) if isinstance(one, Entry)]
+    assert max(entry.at for entry in entries) < 4_000_000_000

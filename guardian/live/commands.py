@@ -31,7 +31,7 @@ def commands_of(agent: Process, session: str, since: float) -> list[Started] | N
     for tree in _command_trees(agent.pid, own, children):
         with suppress(psutil.Error, OSError):
             first, environment = Process.of(tree[0].pid), tree[0].environ()
-            thread = environment.get("CODEX_THREAD_ID", "")
+            thread = environment.get("CODEX_THREAD_ID")
             if first and first.started_at >= since:
                 if environment.get("CODEX_SESSION_ID", thread or if_unnamed) == session:
                     started.append(Started(first.started_at, "" if thread == session else thread, _marks(tree)))

@@ -40,8 +40,8 @@ class Started(Struct, frozen=True):
     """A command that an agent's process runs."""
 
     at: float
-    thread: str
-    """The subagent that it runs for, if it shows one."""
+    thread: str | None
+    """As in a dialog, if it shows which it runs for."""
     marks: frozenset[int]
     """Of the texts that it may have been started with."""
 

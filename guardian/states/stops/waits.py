@@ -208,11 +208,11 @@ def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
 
 def _answered_by(command: Started, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
     """A command that cannot be told by its words answers the oldest prompt, unless other calls explain it."""
-    before = [dialog for dialog in dialogs if dialog.at <= command.at and command.thread in ("", dialog.thread)]
+    before = [dialog for dialog in dialogs if dialog.at <= command.at and command.thread in (None, dialog.thread)]
     if named := [dialog for dialog in before if dialog.mark in command.marks]:
         return named[0]
     asked = {dialog.mark for dialog in dialogs}
-    calls = [call for thread in threads if command.thread in ("", thread.id) for call in thread.work.calls]
+    calls = [call for thread in threads if command.thread in (None, thread.id) for call in thread.work.calls]
     others = [call for call in calls if call.id and call.mark not in asked and not call.seldom_asks]
     if len(calls) > 1 and others:
         if any(call.mark in command.marks for call in others):
