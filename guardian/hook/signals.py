@@ -111,8 +111,7 @@ def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
         return [dialog for dialog in dialogs if dialog["thread"] != thread]
     if event in _ENDS_A_CALL and dialogs:
         call = thread, _mark_in(payload)
-        answered = next((dialog for dialog in dialogs if (dialog["thread"], dialog["mark"]) == call), None)
-        return [dialog for dialog in dialogs if dialog is not answered]
+        return [dialog for dialog in dialogs if (dialog["thread"], dialog["mark"]) != call]
     return dialogs
 
 

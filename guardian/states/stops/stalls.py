@@ -114,8 +114,7 @@ def is_working(view: View) -> bool:
 
 def _is_abandoned(parent_id: str, view: View) -> bool:
     """Whether its parent was interrupted, so that nobody waits for it."""
-    parent = view.context.relatives.profile(parent_id, view.now)
-    return parent is not None and parent.interrupted_at >= view.session.last_at - _SLACK_SECONDS
+    return view.context.relatives.interrupted_at(parent_id, view.now) >= view.session.last_at - _SLACK_SECONDS
 
 
 def _patience(waits: Waits, presence: Presence, view: View) -> float:

@@ -118,7 +118,8 @@ class Waits(Struct):
         calls = [self._open_call(call, quoting) for call in islice(session.turn.pending.values(), _MAX_KEPT)]
         if session.turn.busy:
             calls.append(OpenCall("", self.script_at))
-        return Work(tuple(calls), dict(self.ended) if calls else {})
+        since = min((call.at for call in calls), default=session.last_at) - _ECHO_SECONDS
+        return Work(tuple(calls), {mark: at for mark, at in self.ended.items() if at >= since})
 
     def open(self, presence: Presence, view: View) -> list[Wait]:
         """The oldest first. Of several signs of one wait, the client's own word counts, and then the transcript."""
@@ -181,7 +182,8 @@ def clue_of(wait: Wait, session: Conversation) -> Clue:
 
 def _unanswered(presence: Presence, threads: list[Thread]) -> list[tuple[Wait, Dialog]]:
     """No event tells of an answer. The call's result does, and before that the start of its command."""
-    waits = [(wait, dialog) for dialog in presence.dialogs if (wait := _wait_at(dialog, threads))]
+    latest = {(dialog.thread, dialog.mark): dialog for dialog in presence.dialogs}  # one call may be asked about again
+    waits = [(wait, dialog) for dialog in latest.values() if (wait := _wait_at(dialog, threads))]
     for command in presence.commands:
         if answered := _answered_by(command, [dialog for _, dialog in waits], threads):
             waits = [(wait, dialog) for wait, dialog in waits if dialog is not answered]
@@ -193,7 +195,7 @@ def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
     own = next((thread for thread in threads if thread.id == dialog.thread), None)
     if own is None:  # its transcript has not been read
         return Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
-    if not own.working:
+    if not own.working or own.work.ended.get(dialog.mark, 0) >= dialog.at:
         return None
     for thread in [own] if dialog.thread else threads:
         for call in _made_before(dialog.at, thread):
@@ -201,9 +203,7 @@ def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
                 return Wait(Kind.APPROVAL, dialog.at, call, "hook", thread.id)
     earlier = _made_before(dialog.at, own)
     has_moved_on = not earlier and own.last_at > dialog.at + _ECHO_SECONDS
-    if has_moved_on or own.work.ended.get(dialog.mark, 0) >= dialog.at:
-        return None
-    return Wait(Kind.APPROVAL, dialog.at, _likeliest(earlier), "hook", own.id)
+    return None if has_moved_on else Wait(Kind.APPROVAL, dialog.at, _likeliest(earlier), "hook", own.id)
 
 
 def _answered_by(command: Started, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
