@@ -97,7 +97,7 @@ def test_a_project_is_a_repository_with_its_folders_and_worktrees(home):
     subprocess.run([*git, "-C", shop, "worktree", "add", home / "fix"], check=True, capture_output=True)
     mutes = Mutes(home)
     for folder in ("shop/api", "notes"):
-        mutes.add(alert_of(project=str(home / folder)), 0)
+        mutes.add(alert_of(project=str(home / folder), incident=folder[:4]), 0)
     folders = ["shop", "fix", "shop/.claude/worktrees/a", "notes", "blog", "shop-two"]
     assert [name for name in folders if mutes.covers(alert_of(project=str(home / name)))] == folders[:4]
 
@@ -108,3 +108,11 @@ def test_a_damaged_mute_costs_no_other_and_scrubbing_leaves_no_text(home):
     (home / "guardian.d" / "mutes" / "torn.json").write_bytes(b"\xff{")
     mutes.scrub()
     assert ([mute.subject for mute in mutes.all()], mutes.covers(alert_of(trouble="a"))) == ([""], True)
+
+
+def test_an_alert_of_an_earlier_release_is_muted_by_its_words(home):
+    mutes = Mutes(home)
+    mutes.add(alert_of(subject="error: one"), 0)
+    later = [("error: one", "a"), ("error: two", "b"), ("error: two", "")]
+    covered = [mutes.covers(alert_of(subject=words, incident="later", trouble=trouble)) for words, trouble in later]
+    assert covered == [True, False, False]

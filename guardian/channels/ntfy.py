@@ -112,8 +112,12 @@ def _publish(channel: Channel, message: Sent, priority: int, buttons: tuple[Butt
     ]
     fields = {"topic": topic.name, "sequence_id": message.id, "title": title, "priority": priority, "actions": actions}
     body = msgspec.json.encode(fields | {"message": fitted(text, _TEXT_LIMIT, size, keep_end=True)})
-    with http.exchange(f"{topic.server}/", body, _login(channel), channel.timeout) as response:
-        _require_success(response.status_code)
+    # The server forgets a login for an instant if an anonymous request comes from the same address, so ask twice.
+    for _ in range(2):
+        with http.exchange(f"{topic.server}/", body, _login(channel), channel.timeout) as response:
+            if response.status_code != HTTPStatus.FORBIDDEN:
+                break
+    _require_success(response.status_code)
     return message
 
 

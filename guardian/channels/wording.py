@@ -66,9 +66,8 @@ def facts(trouble: Trouble) -> list[str]:
 
 def evidence(trouble: Trouble) -> list[str]:
     """Its line numbers are of no use on a phone, and stay in the log."""
-    said = {alert.subject for alert in trouble}
     texts = (item.text for alert in trouble if not alert.ask for item in alert.evidence)
-    return [f"  {text}" for text in dict.fromkeys(texts) if text and text not in said]
+    return [f"  {text}" for text in dict.fromkeys(texts) if not any(alert.signal.endswith(text) for alert in trouble)]
 
 
 def whereabouts(alert: Alert) -> list[str]:

@@ -58,7 +58,7 @@ def _add(alert: Alert, mutes: Mutes, settings: Settings) -> Mute:
     if not can_mute(alert):
         raise UserError("that alert is about a whole source. Mend it, or change the source in the configuration.")
     folder.claim(settings)
-    return next(iter(mutes.covering(alert)), None) or mutes.add(alert, time.time())
+    return mutes.add(alert, time.time())
 
 
 def _named_mutes(given: str, mutes: Mutes, settings: Settings) -> list[Mute]:
@@ -101,5 +101,5 @@ def _show(mute: Mute, format: str, words: str) -> None:
 def _described(mute: Mute) -> str:
     project = Path(mute.project)
     where = f"~/{project.relative_to(Path.home())}" if Path.home() in project.parents else mute.project
-    subject = f": {mute.subject}" if mute.trouble and mute.subject else ""
+    subject = f": {mute.subject}" if mute.subject and not mute.is_of_whole_kind else ""
     return printable(f"{mute.kind.headline} ({mute.kind}) in {where}{subject}")

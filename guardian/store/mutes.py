@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
@@ -19,6 +18,8 @@ from guardian.text.times import stamp
 _SHORT_ID_CHARS = 6
 _WORKTREE = re.compile(r"/\.(?:claude/|git/)?worktrees/.+")
 _CAUSES_OF_WAITS = ("approval", "question", "login", "permissions")
+_TOLD_APART = (Kind.LOOP, Kind.FAILURES, Kind.RULE_BROKEN, Kind.API_ERROR, Kind.STALE_SKILL)
+"""By their rule or error. Where one has no `trouble`, as those of 0.2.0 have not, its words stand in."""
 
 
 class Mute(Struct):
@@ -31,13 +32,18 @@ class Mute(Struct):
     subject: str
     """The rule or the error, as that alert quoted it."""
 
+    @property
+    def is_of_whole_kind(self) -> bool:
+        return not self.trouble and self.kind not in _TOLD_APART
+
     def is_about(self, alert: Alert) -> bool:
         if is_wait(alert):
             return False
-        if self.trouble:  # one error is first `failures` and then a `loop`
+        if self.trouble and alert.trouble:  # one error is first `failures` and then a `loop`
             return (self.kind.state, self.trouble) == (alert.state, alert.trouble)
-        # An alert of 0.2.0 does not say which rule or error it is about, so its mute holds for its own incident.
-        return self.kind is alert.kind and (not alert.trouble or self.id.startswith(f"{alert.incident}-"))
+        reads_alike = bool(self.subject) and self.subject == alert.subject
+        is_the_same = self.is_of_whole_kind or reads_alike or self.id.startswith(f"{alert.incident}-")
+        return self.kind is alert.kind and is_the_same
 
 
 def is_wait(alert: Alert) -> bool:
@@ -68,6 +74,8 @@ class Mutes:
         return bool(self.covering(alert))
 
     def add(self, alert: Alert, now: float) -> Mute:
+        if earlier := self.covering(alert):
+            return earlier[0]
         mute = Mute(alert.id, stamp(now), _project_of(alert), alert.kind, alert.trouble, alert.subject)
         own.make_folder(str(self._folder))
         self._write(mute)
@@ -91,8 +99,7 @@ class Mutes:
         own.write(str(self._file_of(mute)), msgspec.json.encode(mute))
 
     def _file_of(self, mute: Mute) -> Path:
-        identity = msgspec.json.encode([mute.project, mute.kind, mute.trouble])
-        return self._folder / f"{blake2b(identity, digest_size=8).hexdigest()}.json"
+        return self._folder / f"{mute.id}.json"
 
 
 def _project_of(alert: Alert) -> str:
