@@ -81,7 +81,8 @@ class ClaudeSession:
 
         def hook():
             with hooks_end, hooks_end.makefile("rb") as incoming:
-                if said := incoming.read().strip():
+                if said := incoming.read():
+                    assert said.startswith(b"{"), "the real hook stops waiting at the first byte"
                     self.heard.append(decision := json.loads(said)["hookSpecificOutput"]["decision"])
                     self._close(call, decision["behavior"] == "allow", decision.get("message"))
 

@@ -111,7 +111,7 @@ class _HeldHook:
         self._came_at, self._lock = time.time(), Lock()
 
     def is_open(self) -> bool:
-        return not self.released.is_set() and self._dialog_shows() and self._send(b" ")
+        return not self.released.is_set() and self._dialog_shows() and self._send(b"")
 
     def release(self) -> None:
         with self._lock:
@@ -146,7 +146,7 @@ class _HeldHook:
         return file.status_updated_at / 1000 <= self._came_at + _DIALOG_LAG_SECONDS
 
     def _send(self, data: bytes) -> bool:
-        """Blanks mean nothing to the hook, and show whether it is still there."""
+        """Sending nothing shows whether the hook is still there, and does not wake it."""
         with suppress(OSError):
             self._connection.sendall(data)
             return True

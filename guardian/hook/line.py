@@ -36,7 +36,7 @@ def ask(folder: str, question: bytes) -> bytes:
         first = connection.recv(1)
         if first == HOLD_ON and not _outwait(connection.fileno()):
             return b""
-        return (first + b"".join(iter(lambda: connection.recv(1 << 16), b""))).strip()
+        return first.removeprefix(HOLD_ON) + b"".join(iter(lambda: connection.recv(1 << 16), b""))
     finally:
         connection.close()
         os.close(descriptor)
