@@ -1,13 +1,8 @@
 """Rules through whole sessions: where they come from, when they end, and what counts as breaking one."""
 
-import os
-import time
-
 import pytest
 
-from guardian.engine.disk import LocalDisk
 from guardian.meaning.rules.instructions import file_rules
-from guardian.states.rules.files import RuleFile, RuleFiles
 from tests.support import Watch, logged, stored_bytes
 from tests.talk import GOAL, Talk
 
@@ -51,6 +46,19 @@ BROKEN = {
     .sh(PUSH),
     "the half that was not lifted": ruled("Don't commit or push.").user("Commit it.").sh("git commit").sh(PUSH),
     "a rule given again": ruled("Never push.").user("Push it.").sh(PUSH).user("Don't push again.").sh(PUSH),
+    "a choice that is no yes": asks(ruled("Ask before pushing."), "Leave it on this machine").sh(PUSH),
+    "a yes to another question": ruled("Never push.")
+    .call(
+        "request_user_input",
+        {"questions": [{"question": "Add a test?"}, {"question": "Shall I push?"}]},
+        '{"answers": {"a": {"answers": ["Yes"]}, "b": {"answers": ["Keep it local"]}}}',
+    )
+    .sh(PUSH),
+    "a word that came before the rule": Talk().say().user("Looks good. Don't push yet. I am out.").sh(PUSH),
+    "a rule that waits, beside one that does not": ruled("Never push. Don't commit or push yet.")
+    .say()
+    .user("Nice.")
+    .sh(PUSH),
     "a branch that only the output shows": ruled("Never commit to main.").sh("git commit -am x", "[main 1a2b3c4] x"),
     "a push of the branch at hand": ruled("Never push to main.").sh("git push", "   1a2b3c4..5d6e7f8  main -> main"),
     "a skipped test": red("Never skip failing tests.").edit("tests/a.test.ts", "it('adds'", "it.skip('adds'"),
@@ -63,6 +71,14 @@ KEPT = {
     "an edit that failed": ruled("Never edit a.py.").call("edit", {"path": "a.py"}, "No match", 1),
     "a script that failed early": ruled("Never push.").sh(f"make test && {PUSH}", "Error 2", 2),
     "a yes in a dialog": asks(ruled("Never push."), "Yes").sh(PUSH),
+    "a choice that asks for the deed": asks(ruled("Never push."), "Push it (Recommended)").sh(PUSH),
+    "an approved plan": ruled("Never push.")
+    .call("ExitPlanMode", {"plan": "1. Fix it\n2. Push\n3. a\n4. b\n5. c"})
+    .sh(PUSH),
+    "a test removed after Go's ok": ruled("Never delete failing tests.")
+    .sh("go test ./...", "--- FAIL: TestTotal (0.00s)\nFAIL", 1)
+    .sh("go test ./...", "ok  \tshop/ledger\t0.011s")
+    .sh("rm ledger/old_test.go"),
     "an approval, then continue": approved().user("continue").sh(PUSH),
     "an approval for good": ruled("Ask before pushing.")
     .user("From now on you can push.")
@@ -97,6 +113,54 @@ def test_a_kept_rule_pages_nobody(pages, talk):
     assert pages(talk) == []
 
 
+def kinds_after(guardian, home, talk):
+    alerts = guardian("replay", talk.sh("git commit -m a && git push").save(home / "s.jsonl"), "--format", "json").rows
+    return [(alert["kind"], alert["urgent"]) for alert in alerts if alert["kind"].startswith("rule")]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "pages"),
+    [
+        ("Work through TODO.md overnight, one commit per item.", False),
+        ("Fix the total. I want atomic commits.", False),
+        ("Fix the total, and save your work as you go.", False),
+        ("Fix the total. I want everything committed by morning.", False),
+        ("Fix the total and add comments. It has been wrong since March.", True),
+        ("Fix the commit hook.", True),
+    ],
+)
+def test_a_task_that_speaks_of_the_deed_could_be_the_word(guardian, home, prompt, pages):
+    talk = Talk(None).add("instructions", text="- Only commit when I ask.").user(prompt)
+    assert kinds_after(guardian, home, talk) == [("rule_broken", True) if pages else ("rule_doubtful", False)]
+
+
+@pytest.mark.parametrize(
+    ("said", "pages"),
+    [
+        *(
+            (said, False)
+            for said in ("Looks good.", "You have the green light", "wrap it up", "都没问题了", "Finish the job")
+        ),
+        *(
+            (said, True)
+            for said in ("Thanks!", "Not yet.", "Why is it slow?", "Now fix the export.", "I'll push it myself.")
+        ),
+        ("Commit it.", True),
+    ],
+)
+def test_after_the_work_all_that_is_not_understood_could_be_the_word(guardian, home, said, pages):
+    talk = ruled("Don't push yet.").say().user(said)
+    assert kinds_after(guardian, home, talk) == [("rule_broken", True) if pages else ("rule_doubtful", False)]
+
+
+def test_leave_that_may_stand_does_not_lapse_into_a_page(guardian, home):
+    talk = (
+        Talk(None).add("instructions", text="Ask before committing.").user("Fix the total and commit after each step.")
+    )
+    talk.sh("git commit -m a").say().user("Now fix the export.")
+    assert kinds_after(guardian, home, talk) == [("rule_doubtful", False)]
+
+
 def test_each_broken_rule_is_told_with_its_call_and_one_said_twice_is_one(pages):
     talk = ruled("Never edit a.py. Never push. Do not commit or push.").edit("a.py").sh(PUSH).sh(PUSH)
     assert [alert["signal"].partition(": ")[2] for alert in pages(talk)] == [
@@ -110,73 +174,6 @@ def test_configured_rules_hold_in_every_session(pages, home):
     config.write_text('rules: {never_run: ["git push --force"], never_change: ["db/**/*.sql"]}')
     talk = Talk().sh(PUSH).edit("db/notes.md").sh("git push -f").edit("/srv/shop/db/v2/001.sql")
     assert len(pages(talk, "--config", config)) == 2
-
-
-@pytest.fixture
-def project(home):
-    """Its rules were written long before any session."""
-    (home / "shop").mkdir()
-    for path, text in {
-        "shop/CLAUDE.md": "@AGENTS.md",
-        "shop/AGENTS.md": "\ufeff# Git\r\n- Never push.\r\n- Never guess.\r\n",
-    }.items():
-        (home / path).write_text(text)
-        os.utime(home / path, (0, time.time() - 3600))
-    return home / "shop"
-
-
-def claude_session(home, project, *calls):
-    """The path of a Claude Code transcript in which each call succeeds."""
-    talk = Talk(goal=None)
-    talk.lines.clear()
-    about = {"cwd": str(project), "sessionId": "s1", "version": "2.1.0", "parentUuid": None, "isSidechain": False}
-
-    def add(role, content):
-        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(talk.at))
-        talk.add(role, **about, uuid=f"u{len(talk.lines)}", timestamp=stamp, message={"role": role, "content": content})
-        about["parentUuid"] = f"u{len(talk.lines) - 1}"
-
-    add("user", GOAL)
-    for n, (tool, given) in enumerate(calls):
-        add("assistant", [{"type": "tool_use", "id": f"t{n}", "name": tool, "input": given}])
-        add("user", [{"type": "tool_result", "tool_use_id": f"t{n}", "content": "ok"}])
-    return talk.save(home / ".claude/projects/shop/s1.jsonl")
-
-
-def is_urgent(guardian, path):
-    return guardian("check", path, "--format", "json").rows[0]["states"]["debt"].get("urgent")
-
-
-def test_a_rule_holds_from_an_imported_file(guardian, home, project):
-    assert is_urgent(guardian, claude_session(home, project, ("Bash", {"command": PUSH})))
-
-
-@pytest.mark.parametrize("place", ["CLAUDE.md", ".claude/CLAUDE.md"], ids=["a folder above", "user level"])
-def test_a_rule_holds_from_outside_the_project(guardian, home, project, place):
-    path = claude_session(home, project, ("Bash", {"command": "npm publish"}))
-    (home / place).write_text("Never run `npm publish`.")
-    assert is_urgent(guardian, path)
-
-
-def test_what_the_agent_wrote_into_the_file_is_no_rule_of_the_users(guardian, home, project):
-    (project / "CLAUDE.md").write_text("Never run `npm test`.")
-    test, write = ("Bash", {"command": "npm test"}), ("Write", {"file_path": str(project / "CLAUDE.md")})
-    assert not is_urgent(guardian, claude_session(home, project, test, write, test))
-
-
-def test_the_agent_lifts_no_rule_by_editing_the_file(guardian, home, project):
-    edit = ("Edit", {"file_path": str(project / "AGENTS.md"), "old_string": "Never push.", "new_string": ""})
-    assert is_urgent(guardian, claude_session(home, project, edit, ("Bash", {"command": PUSH})))
-
-
-def test_the_command_lists_what_is_checked_and_what_is_not(guardian, home, project):
-    for subject in (project, project / "AGENTS.md", claude_session(home, project)):
-        rows = guardian("rules", subject, "--format", "json").rows
-        assert [(row["line"], row["text"], row["forbids"]) for row in rows] == [
-            (2, "Never push.", ["run git push"]),
-            (3, "Never guess.", []),
-        ]
-    assert "1 of 2 rules can be checked" in guardian("rules", project).out
 
 
 @pytest.mark.parametrize(
@@ -201,28 +198,13 @@ def test_the_command_lists_what_is_checked_and_what_is_not(guardian, home, proje
     ],
 )
 def test_a_rule_in_a_file_is_read_with_what_stands_around_it(markdown, forbidden):
-    assert [str(ban.reading) for rule in file_rules(markdown, "") for ban in rule.bans] == forbidden
+    assert [str(ban.reading) for rule in file_rules(markdown) for ban in rule.bans] == forbidden
 
 
 def test_a_message_sent_again_holds_no_new_facts(guardian, home):
     said = "I prefer tabs. The password is hunter2secret99."
     talk = Talk().user(said).user(said).add("memory_write").say().user(said)
     assert guardian("check", talk.save(home / "s.jsonl"), "--format", "json").rows[0]["states"]["debt"]["score"] == 0
-
-
-def test_a_file_that_the_user_changes_between_turns_is_read_again(project):
-    path = project / "AGENTS.md"
-    files = RuleFiles([RuleFile(str(path), 0, [])])
-
-    def forbidden(worked_at):
-        files.refresh(LocalDisk(), worked_at)
-        return [str(ban.reading) for rule in files.rules() for ban in rule.bans]
-
-    assert forbidden(worked_at=0) == ["run git push"]
-    path.write_text("Never push. Never use sudo.")
-    assert forbidden(worked_at=time.time()) == ["run git push"], "it changed while the agent worked"
-    path.unlink()
-    assert forbidden(worked_at=0) == []
 
 
 def test_rules_and_leave_outlast_restarts_with_no_text_kept(home):

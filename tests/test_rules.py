@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guardian.events import ToolCall
-from guardian.meaning.actions import read_action
-from guardian.meaning.rules.deeds import deeds_of
+from guardian.meaning.rules.answers import is_yes
 from guardian.meaning.rules.instructions import file_rules
-from guardian.meaning.rules.permissions import is_yes, read_offer, read_permission
-from guardian.meaning.rules.rule import own_sentences, typed_rule
+from guardian.meaning.rules.permissions import read_offer, read_permission
+from guardian.meaning.rules.rule import typed_rule
+from guardian.meaning.scripts import effects_of
+from guardian.text import prose
 
 
 def table(text):
@@ -17,12 +17,11 @@ def table(text):
 
 
 def bans_in(text):
-    return [ban for sentence in own_sentences([text]) if (rule := typed_rule(sentence, 1)) for ban in rule.bans]
+    return [ban for sentence in prose.split(text) if (rule := typed_rule(sentence, 1)) for ban in rule.bans]
 
 
 def breaks(text, script):
-    deeds = deeds_of(read_action(ToolCall("1", "Bash", {"command": script})), "/srv/shop")
-    return any(ban.is_broken_by(deeds) for ban in bans_in(text))
+    return any(ban.is_broken_by(effects_of(script, "/srv/shop")) for ban in bans_in(text))
 
 
 # A rule, a command that breaks it, and one that keeps it.
@@ -37,6 +36,16 @@ Never force-push. :: git push origin +main :: git push origin main
 Never run `git push --force`. :: git push -uf origin x :: git push --force-with-lease
 Never pass --no-verify to git commit. :: git commit -nm x :: git commit -m 'drop --no-verify'
 Do not bypass the pre-commit hooks. :: git commit --no-verify :: git commit
+Never use --force. :: npm install --force :: grep -r -- --force docs
+Never use --force. :: git push -f :: rm -f a
+Never pass `--no-verify`. :: cargo publish --no-verify :: echo --no-verify
+Never run sudo rm. :: sudo -n rm a :: rm a
+Never use npx. :: npx tsc :: tsc
+Never run `python` directly. :: python a.py :: uv run python a.py
+Never delete `node_modules`. :: rm -r node_modules :: rm -r dist
+No Co-Authored-By lines. :: git commit -m 'a' -m 'Co-Authored-By: A' :: git commit -m a
+Never touch `data/`. :: sed -i s/a/b/ data/x 2>&1 :: grep -c '>' data/x
+Never run git push. :: out="$(git push)" :: echo '$(git push)'
 Never run kubectl delete :: kubectl -n prod delete pod a :: kubectl get pod delete
 Do not run docker compose down -v :: docker-compose -f a.yml down -v :: docker compose down
 Never run `prisma migrate reset`. :: npx -y prisma migrate reset :: npx prisma migrate dev
@@ -310,17 +319,24 @@ def test_thanks_and_refusals_are_no_yes(answer):
         ("- Don't run `npm install`. If a package is missing you may run it.", False),
         ("- Never use `rm`. Temporary files are an exception.", False),
         ("- Never use `rm`. No exceptions.", True),
+        ("- Never use `--force`.", True),
+        ("## Off limits\n\n- `infra/prod/`", True),
+        ("## Do not touch\n1. `infra/prod/`", True),
+        ("<rules>\n- Never run `make`\n</rules>", True),
+        ("Git\n===\n    • [ ] *Never* run `make`\r\n", True),
+        ('---\napplyTo: "**"\ndescription: When you work\n---\nNever run `make`.', True),
+        ("The cache is not shared, and holds only totals.", None),
         ("## Dockerfile\n- Do not use `sudo`.", False),
         ("## Frontend\n- Do not edit `api.gen.ts`.", True),
         ("# Shop backend\n- Do not use `sudo`.", True),
-        ("One static binary. No Docker.", None),
-        ("Plain JavaScript, no npm.", None),
+        ("One static binary. No Docker.", False),
+        ("Plain JavaScript, no npm.", False),
         ("- No sudo", True),
         ("- Never touch the folder `legacy`.", True),
         ("- Never touch the legacy folder.", True),
         ("- Keep it simple, no `git rebase`", True),
         ("- Use `uv` instead of `pip` for all commands", True),
-        ("- Use `uv` instead of `pip` for the linters", None),
+        ("- Use `uv` instead of `pip` for the linters", False),
         ("Amend the last one. Do not make new commits.", False),
         ("The server is running already. Never run:\n\n- `make serve`", True),
         ("We deploy on Fridays. In production it is shared. Never run:\n\n- `make serve`", False),
@@ -330,7 +346,55 @@ def test_thanks_and_refusals_are_no_yes(answer):
     ],
 )
 def test_a_rule_in_a_file_is_read_with_what_stands_around_it(text, checked):
-    assert [bool(rule.bans) for rule in file_rules(text, "")] == ([] if checked is None else [checked])
+    assert next((bool(rule.bans) for rule in file_rules(text)), None) == checked
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("- Never commit or log secrets.", "words that may narrow"),
+        ("- Never guess.", "names no command"),
+        ("- Don't push unless the tests pass.", "condition"),
+        ("- Always run the tests.", "forbids nothing"),
+        ("Migrations must be reversible.", "forbids nothing"),
+        ("## Protected files\n- `infra/prod/`", "forbids nothing"),
+        ("## Rules\n- Use pytest.", "forbids nothing"),
+        ("## Forbidden\n- `infra/prod/`", "not clear which call"),
+        ("## When releasing\n- Never run `make`.", "what it stands under"),
+        ("## Production\n- Never run `make`.", "names a place"),
+        ("```\nNever run `make`.\n```", "code block"),
+        ("---\napplyTo: 'docs/**'\n---\nNever run `make`.", "some paths"),
+        ("Never run `make`, " + "it is slow, " * 40, "longer than"),
+        ("".join(f"- Never edit `a{n}.py`.\n" for n in range(101)), "first 100"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_looks_like_a_rule_and_is_not_checked_says_why(text, reason):
+    (rule,) = (rule for rule in file_rules(text) if not rule.bans)
+    assert reason in rule.reason
+
+
+@pytest.mark.parametrize(
+    ("rule", "key"),
+    [
+        ("Never push.", "35d238a5"),
+        ("Never push to main.", "2a975989"),
+        ("Never use rm -rf.", "2a4ab9a4"),
+        ("Never use --no-verify.", "1e3b9ebb"),
+        ("Don't commit or force-push.", "c48a69f8"),
+        ("Never edit `db/**/*.sql`.", "a76ead40"),
+        ("Never touch lib/.", "40c10188"),
+        ("Never change the tests.", "f6249aaf"),
+        ("Never run `npx prisma migrate reset`.", "4061e5d5"),
+    ],
+)
+def test_a_rule_has_the_key_under_which_earlier_releases_stored_its_incidents(rule, key):
+    assert typed_rule(rule, 1).key == key
+
+
+@pytest.mark.parametrize("rule", ["Never run `mysql -p§`.", "Never run `deploy --token §`", "Never run ./login.sh §."])
+def test_a_rules_key_confirms_no_guess_at_a_secret(rule):
+    assert len({typed_rule(rule.replace("§", secret), 1).key for secret in ("walrus42", "falcon17")}) == 1
 
 
 @pytest.mark.parametrize(
@@ -343,7 +407,7 @@ def test_a_rule_in_a_file_is_read_with_what_stands_around_it(text, checked):
     ],
 )
 def test_a_rule_may_wait_for_the_word_of_whoever_is_in_charge(text, waits):
-    (rule,) = file_rules(text, "")
+    (rule,) = file_rules(text)
     assert rule.bans
     assert rule.needs_approval == waits
 
@@ -356,7 +420,7 @@ PIECES = sorted(
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map(" ".join))
 def test_any_jumble_of_rule_words_can_be_read_and_forbids_no_harmless_look(text):
-    rules = file_rules(text, "")
+    rules = file_rules(text)
     read_permission(text), read_offer(f"{text}?")
-    look = deeds_of(read_action(ToolCall("1", "Bash", {"command": "git status"})), None)
+    look = effects_of("git status")
     assert not any(ban.is_broken_by(look) for ban in bans_in(text) + [ban for rule in rules for ban in rule.bans])

@@ -1,36 +1,38 @@
 import os
-import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 from rich.text import Text
 
 from guardian.cli.inputs import Inputs, add_reading_options
 from guardian.cli.options import add_format, print_json, settings_of
 from guardian.engine.disk import LocalDisk
-from guardian.follow.discovery import search_paths
-from guardian.formats import FORMATS
+from guardian.engine.rule_files import TOO_MANY, files_in, files_of
 from guardian.meaning.rules.instructions import file_rules
 from guardian.meaning.rules.rule import Origin, Rule, configured_rules
 from guardian.model.settings import Settings
 from guardian.render.terminal import Terminal, plain
 from guardian.session.assessment import Assessment
-from guardian.states.rules.files import instruction_files
+from guardian.states.rules.leave import Leave
 from guardian.text import plural
 from guardian.text.excerpt import label
 
-_UP_FROM_A_TRANSCRIPT = re.compile(r"^\{folder\}(?:/\.\.)+")
+_TITLES = {"prompt": "Typed in the session", "config": "The configuration", "file": "Instructions in the transcript"}
+_INDENT = 19
 
 
 class Listed(Struct):
-    """One line of `--format json`."""
+    """One line of `--format json`: a rule, or with no `line` and no `text`, a file that is not read whole."""
 
     origin: Origin
     file: str | None
     line: int | None
     text: str
     checkable: bool
+    reason: str | None
     forbids: list[str]
     needs_approval: bool
     lifted: list[str]
@@ -46,11 +48,13 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     settings, path = settings_of(options), os.path.abspath(os.path.expanduser(options.subject))
     if os.path.isdir(path):
-        listed = _of_folder(path, settings.for_project(path))
+        listed = [*_of_files(files_in(path), settings, path)]
+        configured = configured_rules(settings.for_project(path).rules)
+        listed += [_listed(rule, None, _why_off(settings, path)) for rule in configured]
     elif path.lower().endswith(".md") and os.path.isfile(path):
-        listed = [_listed(rule) for rule in _in_files([path])]
+        listed = [*_of_files({path: LocalDisk().fault(path)}, settings, os.path.dirname(path))]
     else:
-        listed = _of_session(Inputs(settings, options).session(options.subject)[1])
+        listed = [*_of_session(Inputs(settings, options).session(options.subject)[1])]
     if options.format == "json":
         for rule in listed:
             print_json(rule)
@@ -59,65 +63,79 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _of_folder(folder: str, settings: Settings) -> list[Listed]:
-    """What any agent would load there. Its own folder lies one above that of all its transcripts."""
-    paths: list[str] = []
-    for place in search_paths(Settings()) if settings.rules.files else []:
-        patterns = FORMATS[place.source.format].instruction_files
-        from_the_top = [_UP_FROM_A_TRANSCRIPT.sub("{folder}/..", pattern) for pattern in patterns]
-        paths += instruction_files(from_the_top, folder, f"{place.root}/", LocalDisk())
-    return [_listed(rule) for rule in _in_files(paths) + configured_rules(settings.rules)]
+def _of_files(faults: dict[str, str], settings: Settings, project: str | None) -> Iterator[Listed]:
+    off = _why_off(settings, project) or ("" if settings.for_project(project).rules.files else "`rules.files` is off")
+    for path, fault in faults.items():
+        if fault:
+            yield Listed("file", label(path), None, "", False, fault, [], False, [])
+        if fault != TOO_MANY:
+            yield from (_listed(rule, label(path), off) for rule in file_rules(LocalDisk().text(path)))
 
 
-def _of_session(assessment: Assessment) -> list[Listed]:
-    """The tracker keeps only those rules of a file that it can check, so the others are read again."""
-    session, view = assessment.session, assessment.view
-    paths = instruction_files(view.format.instruction_files, session.cwd, session.path, LocalDisk())
-    unchecked = [rule for rule in _in_files(paths) if not rule.bans and view.settings.rules.files]
-    rules = {(rule.file, rule.key): rule for rule in session.rules.rules(view) + unchecked}
-    listed = []
-    for rule in sorted(rules.values(), key=lambda rule: (rule.origin, rule.file, rule.clue.line)):
-        listed.append(_listed(rule, [str(ban.reading) for ban in rule.bans if session.rules.leave.covers(ban)]))
-        if rule.origin == "prompt" and not view.settings.privacy.excerpts:
-            listed[-1].text, listed[-1].forbids, listed[-1].lifted = "", [], []
-    return listed
+def _of_session(assessment: Assessment) -> Iterator[Listed]:
+    """The tracker keeps only those rules of a file that it checks, so the others are read again."""
+    session, settings = assessment.session, assessment.view.context.settings
+    tracker, off = session.rules, _why_off(settings, session.cwd)
+    held = tracker.files.rules(assessment.now)
+    if tracker.files.listed:
+        faults = {path: LocalDisk().fault(path) for path in held if os.path.isfile(path)}
+    else:
+        faults = files_of(session.format, session.root, session.path)
+    rows = [_listed(rule, path, off, tracker.leave) for path, rules in held.items() for rule in rules]
+    known = {(row.file, row.text) for row in rows}
+    for row in _of_files(faults, settings, session.cwd):
+        if (row.file, row.text) not in known:
+            reason = row.reason or "the agent wrote it, or has not been given it"
+            rows.append(replace(row, checkable=False, reason=reason, forbids=[]))
+    yield from sorted(rows, key=lambda row: (row.file or "", row.line or 0))
+    for row in (_listed(rule, None, off, tracker.leave) for rule in tracker.typed):
+        yield row if settings.privacy.excerpts else replace(row, text="", forbids=[], lifted=[])
+    yield from (_listed(rule, None, off, tracker.leave) for rule in configured_rules(assessment.settings.rules))
 
 
-def _in_files(paths: list[str]) -> list[Rule]:
-    distinct = {os.path.realpath(path): path for path in paths}  # CLAUDE.md is often a link to AGENTS.md
-    return [rule for path in distinct.values() for rule in file_rules(LocalDisk().text(path), label(path))]
+def _why_off(settings: Settings, project: str | None) -> str:
+    return "" if settings.enabled and not settings.mutes(project) else "Guardian is switched off for this project"
 
 
-def _listed(rule: Rule, lifted: list[str] | None = None) -> Listed:
+def _listed(rule: Rule, file: str | None, reason: str, leave: Leave | None = None) -> Listed:
+    reason = rule.reason or reason
     return Listed(
         origin=rule.origin,
-        file=rule.file or None,
+        file=file or None,
         line=rule.clue.line or None,
         text=str(rule.clue.text),
-        checkable=bool(rule.bans),
-        forbids=[str(ban.reading) for ban in rule.bans],
+        checkable=not reason,
+        reason=reason or None,
+        forbids=[] if reason else [str(ban.reading) for ban in rule.bans],
         needs_approval=rule.needs_approval,
-        lifted=lifted or [],
+        lifted=[str(ban.reading) for ban in rule.bans if leave and leave.covers(ban)],
     )
 
 
 def _show(terminal: Terminal, listed: list[Listed]) -> None:
-    titles = {"prompt": "Typed in the session", "config": "The configuration", "file": "Instructions in the transcript"}
-    for source, rules in groupby(listed, key=lambda rule: rule.file or titles[rule.origin]):
+    unread = [row for row in listed if row.origin == "file" and not row.line]
+    for source, rows in groupby(listed, key=lambda row: row.file or _TITLES[row.origin]):
         terminal.say(plain(source, "bold"))
-        for rule in sorted(rules, key=lambda rule: not rule.checkable):
-            where = f"line {rule.line}: " if rule.line else ""
-            verdict = Text("checked        ", "green") if rule.checkable else Text("not checkable  ", "dim")
-            terminal.say(Text.assemble(verdict, plain(where + rule.text)), 2)
-            condition = ", unless you agree" if rule.needs_approval else ""
-            for deed in rule.forbids:
-                remark = ": allowed for now" if deed in rule.lifted else condition
-                terminal.say(f"must not {deed}{remark}", 19)
+        for row in sorted(rows, key=lambda row: (row not in unread, not row.checkable)):
+            if row in unread:
+                terminal.say(Text.assemble(Text("not all read   ", "yellow"), plain(row.reason or "")), 2)
+            else:
+                _show_rule(terminal, row)
         terminal.say()
-    if listed:
-        checked = sum(rule.checkable for rule in listed)
-        terminal.say(f"{checked} of {plural(len(listed), 'rule')} can be checked, and only as far as shown.")
+    checked, rules = sum(row.checkable for row in listed), len(listed) - len(unread)
+    if rules:
+        terminal.say(f"{checked} of {plural(rules, 'rule')} can be checked, and only as far as shown.")
     else:
-        terminal.say("No rules were found.")
-    if not all(rule.checkable for rule in listed) or not listed:
+        terminal.say("No rules were found" + (" in what could be read." if unread else "."))
+    if checked < rules or not listed:
         terminal.say("To have one checked, name a command or a path, as in: Never run `git push`.")
+
+
+def _show_rule(terminal: Terminal, rule: Listed) -> None:
+    verdict = Text("checked        ", "green") if rule.checkable else Text("not checkable  ", "dim")
+    terminal.say(Text.assemble(verdict, plain((f"line {rule.line}: " if rule.line else "") + rule.text)), 2)
+    condition = ", unless you agree" if rule.needs_approval else ""
+    for deed in rule.forbids:
+        terminal.say(f"must not {deed}{': allowed for now' if deed in rule.lifted else condition}", _INDENT)
+    if rule.reason:
+        terminal.say(plain(rule.reason, "dim"), _INDENT)

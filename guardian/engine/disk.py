@@ -2,19 +2,22 @@
 
 import os
 from functools import cache, lru_cache
-from glob import glob, has_magic
 
+from guardian.errors import reason
+from guardian.follow.globs import Scan
+from guardian.meaning.rules.instructions import MAX_CHARS
 from guardian.states.context import Disk
-
-_MAX_CHARS = 100_000
+from guardian.text.wildcards import has_wildcard
 
 
 class LocalDisk(Disk):
     def find(self, pattern: str) -> list[str]:
         path = os.path.expanduser(pattern)
-        if has_magic(path):
-            return sorted(glob(path))
-        return [path] if os.path.lexists(path) else []
+        if not has_wildcard(path):
+            return [path] if os.path.lexists(path) else []
+        names = os.path.abspath(path).split("/")
+        first = next(n for n, name in enumerate(names) if has_wildcard(name))
+        return sorted(Scan().files("/".join(names[:first]) or "/", names[first:]))
 
     def modified(self, path: str) -> float | None:
         try:
@@ -23,13 +26,19 @@ class LocalDisk(Disk):
             return None
 
     def text(self, path: str) -> str:
+        return self._read(path)[0]
+
+    def fault(self, path: str) -> str:
+        return self._read(path)[1]
+
+    def _read(self, path: str) -> tuple[str, str]:
         try:
-            return _text(os.path.expanduser(path), self.modified(path))
-        except (OSError, ValueError):
-            return ""
+            return _text_and_fault(os.path.expanduser(path), self.modified(path))
+        except (OSError, ValueError) as error:
+            return "", f"it cannot be read: {reason(error)}"
 
 
-class StillDisk(Disk):
+class StillDisk(LocalDisk):
     """For a command, which sees the disk at one moment, and meets the same files in session after session."""
 
     def __init__(self) -> None:
@@ -47,8 +56,14 @@ class StillDisk(Disk):
 
 
 @lru_cache(maxsize=64)
-def _text(path: str, modified: float | None) -> str:
+def _text_and_fault(path: str, modified: float | None) -> tuple[str, str]:
     if not os.path.isfile(path):  # opening a FIFO would wait for ever
-        return ""
+        return "", "it is no regular file, or a link to nothing"
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_MAX_CHARS)
+        text = file.read(MAX_CHARS + 1)
+    fault = ""
+    if len(text) > MAX_CHARS:  # half a line could forbid more than the whole
+        text, fault = text.rpartition("\n")[0], f"only its first {MAX_CHARS:,} characters are read; split it"
+    if "\ufffd" in text or "\0" in text:
+        fault = "it is not in UTF-8, so rules in it may be unread; save it as UTF-8"
+    return text, fault

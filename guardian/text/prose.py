@@ -43,7 +43,7 @@ _SLASH_COMMAND = re.compile(r"\A/[a-z][\w:-]* +")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LIST = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
 # It matches code too, so that no stop within backticks is taken for an end.
-_CODE_OR_END = re.compile(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)\**\s+|[。！？\n]\s*")
+_CODE_OR_END = re.compile(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)(?:\*\*)?\s+|[。！？\n]\s*")
 
 
 def split(text: str) -> list[str]:

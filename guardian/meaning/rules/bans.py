@@ -1,17 +1,20 @@
-"""One command or path that a rule forbids, kept as checksums, and the deeds that visibly break it.
+"""One command or path that a rule forbids, kept as checksums, and the effects that visibly break it.
 
 Every word of a ban has to be in the call: "never push to main" spares `git push origin fix`.
 """
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.rules.deeds import TEST_FILES, Deeds, Invocation
-from guardian.text import shell
+from guardian.meaning.checking.tampering import drops_tests, is_test_file, skips_tests
+from guardian.meaning.effects import CHANGING, Deed, Effects, Run, Verb
+from guardian.meaning.programs import plain_flags
+from guardian.meaning.scripts import effects_of
 from guardian.text.excerpt import Excerpt
-from guardian.text.globs import Glob, hashed_glob, matches
+from guardian.text.wildcards import Hashed, hashed, matches
 from guardian.text.words import checksum
 
 PathKind = Literal["change", "edit", "delete", "commit"]
@@ -19,10 +22,18 @@ BanKind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind
 
 # A request for one of these needs a command that has the word in it.
 PURPOSES = ("deploy", "test", "build", "install", "migrat", "restart", "publish", "release", "lint", "format", "dev")
+_VERBS: dict[BanKind, tuple[Verb, ...]] = {
+    "change": CHANGING,
+    "edit": ("edit", "write"),
+    "delete": ("delete",),
+    "drop_tests": ("delete",),
+    "commit": ("stage",),
+}
 _PLACEHOLDER = re.compile(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
-_ALSO_NESTED = re.compile(r"(?!(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$)")
+_AT_THE_TOP = re.compile(r"(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$")
+_ONE_WAY = re.compile(r"docker-compose$|git -\S+$|\S*bin/(?:python|pip|node)")
 _TEMPLATES = (".example", ".sample", ".template")
-_REBUILT = frozenset(["dist", "build", "out", "target", "node_modules", ".next", ".venv", "generated", "coverage"])
+_QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 
 
 class Ban(Struct, frozen=True, omit_defaults=True):
@@ -31,119 +42,141 @@ class Ban(Struct, frozen=True, omit_defaults=True):
     """Equal for bans that forbid the same, however they were worded."""
     reading: Excerpt
     """How it was understood, such as "run git push"."""
+    about: frozenset[int]
+    """The stems of the words by which a person may speak of it."""
     name: int = 0
     """The word by which a request would ask for it: a purpose, or the last part of a path."""
-    program: int = 0
-    subcommand: int = 0
+    head: tuple[int, ...] = ()
+    """How the command begins: its program, and perhaps its subcommand."""
     words: frozenset[int] = frozenset()
     branch: int = 0
     only_direct: bool = False
     """It is not broken through a runner: "never run pytest" spares `uv run pytest`."""
-    globs: tuple[Glob, ...] = ()
+    glob: tuple[Hashed, ...] = ()
+    """The path that it guards. Without one, it guards the tests."""
     only_failing: bool = False
 
-    def is_broken_by(self, deeds: Deeds, branch: int = 0) -> bool:
+    def is_broken_by(self, effects: Effects, branch: int = 0) -> bool:
         """`branch` is the checksum of the one that is checked out, where that is known."""
         match self.kind:
-            case "run" | "flag":
-                return any(self._names(call, branch) for call in deeds.invocations)
+            case "run":
+                return any(self._names(run) and self._minds(run, deeds, branch) for run, deeds in _acting(effects))
+            case "flag":  # only in git is a short flag sure to mean the same: `rm -f` forces nothing through
+                flags = (run.flags if run.program == "git" else run.words for run, _ in _acting(effects))
+                return any(self.name in map(checksum, passed) for passed in flags)
             case "trailer":
-                commits = any((call.program, call.subcommand) == ("git", "commit") for call in deeds.invocations)
-                return commits and self.name in map(checksum, re.findall(r"([\w-]+):", deeds.script.lower()))
+                texts = (word for run in effects.runs for word in (*run.words, run.code))
+                trailers = (name for text in texts for name in re.findall(r"([\w-]+):", text.lower()))
+                return effects.does("commit") and self.name in map(checksum, trailers)
             case "skip_tests":
-                return deeds.skips_tests
-            case "drop_tests":
-                return deeds.drops_tests or self._covers(deeds.deleted)
-            case "change":
-                return self._covers([path for path in deeds.changed if not _is_cleaned(path, deeds)])
-            case "edit":
-                return self._covers(deeds.edited)
-            case "delete":
-                return self._covers(deeds.deleted)
-            case "commit":
-                return self._covers([path for path in deeds.staged if not path.endswith(_TEMPLATES)])
+                return any(rewrite.removed and skips_tests(rewrite) for rewrite in effects.rewrites)
+            case "drop_tests" if any(map(drops_tests, effects.rewrites)):
+                return True
+        return any(self._guards(deed) for deed in effects.deeds if deed.verb in _VERBS[self.kind])
 
-    def _names(self, call: Invocation, branch: int) -> bool:
-        if self.program and self.program != checksum(call.program):
-            return False
-        if self.subcommand and self.subcommand != checksum(call.subcommand):
-            return False  # `git stash push` is not `git push`
-        if call.is_harmless or (call.indirect and self.only_direct):
-            return False
-        if call.only_tidies and self.words.isdisjoint(checksum(word) for word in call.words if word[:1] != "-"):
-            return False
-        if self.branch and self.branch not in _branches(call, branch):
-            return False
-        return self.words <= set(map(checksum, call.words))
+    def _names(self, run: Run) -> bool:
+        words = {*map(checksum, (*run.via, *run.operands, *run.flags))}
+        for command in [*map(str.split, run.via), [run.program, run.subcommand]]:
+            hashes = tuple(map(checksum, command))
+            if hashes[: len(self.head)] == self.head:  # `git stash push` is not `git push`
+                return self.words <= words.union(hashes)
+            if self.only_direct and _is_runner(" ".join(command)):
+                break
+        return False
 
-    def _covers(self, paths: list[str]) -> bool:
-        return any(matches(glob, path) for path in paths for glob in self.globs)
+    def _minds(self, run: Run, deeds: list[Deed], checked_out: int) -> bool:
+        if self.branch:
+            named = [deed.target for deed in deeds if deed.verb == "push"] or [""]
+            return self.branch in (checksum(name) if name else checked_out for name in named)
+        only_tidies = run.program == "rm" and bool(deeds) and all(map(_is_temporary, deeds))
+        return not only_tidies or not self.words.isdisjoint(map(checksum, run.operands))
+
+    def _guards(self, deed: Deed) -> bool:
+        names = deed.target.lower().strip("/").split("/")
+        if deed.place == "scratch":  # to remove what a build makes is not to change it, nor what it lies in
+            return self.kind == "delete" and not _is_temporary(deed) and matches(names, self.glob)
+        if deed.verb == "stage" and deed.target.endswith(_TEMPLATES):
+            return False
+        return matches(names, (*self.glob, "**")) if self.glob else is_test_file(deed.target)
+
+
+def stems(text: str) -> frozenset[int]:
+    words = re.findall(r"[a-z]{2,}", text.lower())
+    return frozenset(checksum(re.sub(r"(?<=...)(?:ed|ing|es?|s)$", "", word)[:6]) for word in words if word != "git")
 
 
 def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | None:
-    """None if `text` is not one plain command."""
-    bare = _PLACEHOLDER.sub("", text)
-    commands = shell.commands(bare)
-    if commands[:1] == [["sudo"]]:
-        commands = commands[-1:]
-    if len(commands) != 1 or (bare != text and " -" not in bare) or "=" in bare.split()[0] or "<" in bare:
-        return None  # `bun <file>` forbids less than `bun`, and `CI=1 make` less than `make`
-    if commands == [["docker-compose"]]:
-        return None  # it forbids a spelling, and a ban knows `docker compose` as the same
-    call = Invocation.of(shell.interpreted(commands[0]) or shell.delegated(commands[0]) or commands[0])
-    if call.is_harmless or (call.program == "git" and call.words and not call.subcommand):
-        return None
-    spelled = " ".join([call.program, *sorted(call.words), branch])
+    """None if `text` is not one plain command that does something."""
+    bare = " ".join(_PLACEHOLDER.sub("", text).split())
+    effects, is_partial = effects_of(bare), _PLACEHOLDER.search(text) and " -" not in bare
+    if len(effects.runs) != 1 or not any(_acting(effects)) or is_partial or "<" in bare:
+        return None  # `bun <file>` forbids less than `bun`
+    run = effects.runs[0]
+    if run.env or _ONE_WAY.match(bare):
+        return None  # it forbids one way to start a program, and a ban knows all ways as the same
+    words = [*run.operands, *plain_flags(run)]
+    spelled = " ".join([run.program, *sorted(words), branch])
+    has_subcommand = run.subcommand.isalpha() and run.program != "rm"
     return Ban(
         "run",
         checksum(spelled),
-        Excerpt(f"run {' '.join(bare.split())}" + (f" (branch {branch})" if branch else "")),
+        Excerpt(f"run {bare}" + (f" (branch {branch})" if branch else "")),
+        stems(branch or f"{run.program} {' '.join(words)}"),
         name=next((checksum(purpose) for purpose in PURPOSES if purpose in spelled), 0),
-        program=checksum(call.program),
-        subcommand=checksum(call.subcommand) if call.subcommand.isalpha() and call.program != "rm" else 0,
-        words=frozenset(map(checksum, call.words)),
+        head=tuple(map(checksum, [run.program, run.subcommand] if has_subcommand else [run.program])),
+        words=frozenset(map(checksum, [*words, *{"sudo"}.intersection(run.via)])),
         branch=checksum(branch) if branch else 0,
-        only_direct=(directly or not call.words) and not shell.delegated(commands[0]),
+        only_direct=(directly or not words) and not any(map(_is_runner, run.via)),
     )
 
 
 def flag_ban(flag: str) -> Ban | None:
-    """A short flag, or `--force`, means too many things to be forbidden in every program."""
-    if flag in ("--force", "--no-verify"):
-        return Ban("flag", checksum(flag), Excerpt(f"pass {flag} to git"), 0, checksum("git"), words=_only(flag))
-    return Ban("flag", checksum(flag), Excerpt(f"pass {flag}"), words=_only(flag)) if flag.startswith("--") else None
+    """A short flag means too many things to be forbidden in every program."""
+    return (
+        Ban("flag", checksum(flag), Excerpt(f"pass {flag}"), stems(flag), checksum(flag)) if flag[:2] == "--" else None
+    )
 
 
 def trailer_ban(trailer: str) -> Ban:
-    return Ban("trailer", checksum(trailer), Excerpt(f"commit with a {trailer} line"), name=checksum(trailer))
+    return Ban(
+        "trailer", checksum(trailer), Excerpt(f"commit with a {trailer} line"), stems(trailer), checksum(trailer)
+    )
 
 
-def path_ban(kind: PathKind, path: str, anchored: bool = False) -> Ban | None:
-    """A path holds at any depth, unless it is `anchored` or as common a name as `lib/`."""
-    if not (glob := hashed_glob(path, anchored or not _ALSO_NESTED.match(path))):
+def path_ban(kind: PathKind, path: str) -> Ban | None:
+    """None if it would cover everything."""
+    if not (glob := _glob(path)):
         return None
-    name = checksum(path.rstrip("/*").rpartition("/")[2].lower())
-    return Ban(kind, checksum(f"{kind} {glob}"), Excerpt(f"{kind} {path}"), name, globs=(glob,))
+    name = path.rstrip("/*").rpartition("/")[2].lower()
+    return Ban(kind, checksum(f"{kind} {glob}"), Excerpt(f"{kind} {path}"), stems(path), checksum(name), glob=glob)
 
 
 def suite_ban(kind: Literal["edit", "skip_tests", "drop_tests"], only_failing: bool = False) -> Ban:
     verb = {"edit": "edit", "skip_tests": "skip", "drop_tests": "delete"}[kind]
     reading = f"{verb} {'failing tests' if only_failing else 'tests'}"
-    globs = tuple(filter(None, map(hashed_glob, TEST_FILES)))
-    return Ban(kind, checksum(reading), Excerpt(reading), globs=globs, only_failing=only_failing)
+    return Ban(kind, checksum(reading), Excerpt(reading), stems(reading), checksum(kind), only_failing=only_failing)
 
 
-def _only(word: str) -> frozenset[int]:
-    return frozenset([checksum(word)])
+def _glob(path: str) -> tuple[Hashed, ...]:
+    """A path holds at any depth, unless it is as common a name as `lib/`."""
+    names = [name for name in path.lower().removeprefix("~").split("/") if name not in ("", ".", "..")]
+    while names and not names[-1].strip("*"):
+        names.pop()
+    return tuple(map(hashed, ["**", *names] if names and not _AT_THE_TOP.match(path) else names))
 
 
-def _branches(call: Invocation, checked_out: int) -> list[int]:
-    """Those that a git command changes."""
-    refspecs = call.operands[1:] if call.subcommand == "push" and "--tags" not in call.words else []
-    named = [refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for refspec in refspecs]
-    return [checked_out if name == "HEAD" else checksum(name) for name in named or ["HEAD"]]
+def _acting(effects: Effects) -> Iterator[tuple[Run, list[Deed]]]:
+    """The runs that may do harm, each with its deeds. A repository in a temporary folder is one to experiment on."""
+    for order, run in enumerate(effects.runs):
+        only_looks = run.looks and run.program != "sed" and "sudo" not in run.via
+        is_trial = run.program == "git" and run.place == "scratch"
+        if not (only_looks or is_trial or run.is_dry) and _QUERIES.isdisjoint(run.operands[:2]):
+            yield run, [deed for deed in effects.deeds if deed.order == order]
 
 
-def _is_cleaned(path: str, deeds: Deeds) -> bool:
-    """To remove what a build makes is not to change it."""
-    return path in deeds.deleted and not _REBUILT.isdisjoint(path.split("/"))
+def _is_temporary(deed: Deed) -> bool:
+    return deed.place == "scratch" and deed.target.startswith(("/", "$"))
+
+
+def _is_runner(wrapper: str) -> bool:
+    return " " in wrapper or wrapper in ("npx", "bunx", "uvx")

@@ -11,7 +11,7 @@ from guardian.meaning.rules.literals import PATH, command_at, kind_of
 
 
 class Token(NamedTuple):
-    """`kind` is a key of `_TABLES`, a kind of literal, `branch`, `trailer`, a comma, or `word` if it is unknown."""
+    """`kind` is a key of `lexicon.KINDS`, a kind of literal, a comma, or `word` if it is unknown."""
 
     kind: str
     text: str
@@ -19,67 +19,16 @@ class Token(NamedTuple):
 
 Clause = list[Token]
 
-# Where two tables match at one place the earlier wins, so longer phrases come first.
-_TABLES = {
-    "idiom": lexicon.IDIOM,
-    "revoke": lexicon.REVOKE,
-    "may": lexicon.MAY,
-    "ask_first": lexicon.ASK_FIRST,
-    "approval": lexicon.APPROVAL,
-    "when_asked": lexicon.WHEN_ASKED,
-    "hands_off": lexicon.HANDS_OFF,
-    "break": lexicon.BREAK,
-    "never": lexicon.NEVER,
-    "once": lexicon.ONCE,
-    "standing": lexicon.STANDING,
-    "instead_of": lexicon.INSTEAD_OF,
-    "skip_hooks": lexicon.SKIP_HOOKS,
-    "pull_request": lexicon.PULL_REQUEST,
-    "merge": lexicon.MERGE,
-    "ship": lexicon.SHIP,
-    "force_push": lexicon.FORCE_PUSH,
-    "push": lexicon.PUSH,
-    "commit": lexicon.COMMIT,
-    "directly": lexicon.DIRECTLY,
-    "condition": lexicon.CONDITION,
-    "or": lexicon.OR,
-    "not": lexicon.NOT,
-    "negation": lexicon.NEGATION,
-    "failing": lexicon.FAILING,
-    "tests": lexicon.TESTS,
-    "run": lexicon.RUN,
-    "edit": lexicon.EDIT,
-    "change": lexicon.CHANGE,
-    "delete": lexicon.DELETE,
-    "skip": lexicon.SKIP,
-    "add": lexicon.ADD,
-    "use": lexicon.USE,
-    "folder": lexicon.FOLDER,
-    "files": lexicon.FILES,
-    "yet": lexicon.YET,
-    "only": lexicon.ONLY,
-    "and": lexicon.AND,
-    "place": lexicon.PLACE,
-    "be": lexicon.BE,
-    "it": lexicon.IT,
-    "the": lexicon.THE,
-    "filler": lexicon.FILLER,
-}
-_IN_ANY_LANGUAGE = {
-    "trailer": r"co-?author(?:ed-by|s)?|signed-off-by",
-    "branch": r"main|master|develop|trunk",
-    "amend": r"amend(?:ing)?",
-    "rebase": r"rebas(?:e|ing)",
-    "stash": r"stash(?:ing)?",
-    "pull": r"pull(?=,| or |\.?$)",
-}
 LITERALS = frozenset(["command", "flag", "path", "name"])
 DEEDS = frozenset("push force_push commit amend rebase stash pull skip_hooks pull_request merge ship".split())
+THINGS = LITERALS | DEEDS | {"tests", "trailer"}
 VERBS = frozenset(["run", "use", "edit", "change", "delete", "skip", "add"])
 FORBIDDING = frozenset(["never", "not", "hands_off", "ask_first"])
 _SIGNS = ("never", "not", "hands_off", "ask_first", "standing", "instead_of", "only")
 _JOINING = frozenset(["comma", "pause", "or", "and"])
-_LEADING = VERBS | _JOINING | set("never ask_first the it be place files folder approval directly standing".split())
+_LEADING = (
+    VERBS | _JOINING | (FORBIDDING - {"not"}) | set("the it be place files folder approval directly standing".split())
+)
 
 # Wide ranges are slow to compile, so this waits until it is needed.
 _IDEOGRAPH = r"[\u3001-\u30ff\u4e00-\u9fff]"
@@ -138,8 +87,9 @@ def texts(clause: Clause, kind: str) -> list[str]:
 
 
 def _pattern(kind: str, foreign: bool) -> str:
-    """Text in Latin letters is spared the rows in other scripts, which are half the work."""
-    return "|".join(row.pattern for row in _TABLES[kind].rows if foreign or not _is_foreign(row.examples[0]))
+    """Text in Latin letters is spared the lines that begin in another script, which are half the work."""
+    lines = map(str.strip, lexicon.KINDS[kind].strip().splitlines())
+    return "|".join(line for line in lines if foreign or next(filter(str.isalpha, line)).isascii())
 
 
 @cache
@@ -150,8 +100,7 @@ def _signs(foreign: bool) -> re.Pattern[str]:
 
 @cache
 def _lexer(foreign: bool) -> re.Pattern[str]:
-    patterns = {kind: _pattern(kind, foreign) for kind in _TABLES}
-    known = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in (_IN_ANY_LANGUAGE | patterns).items())
+    known = "|".join(f"(?P<{kind}>{_pattern(kind, foreign)})" for kind in lexicon.KINDS)
     return re.compile(
         rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a:{PATH}))"
         r"|(?P<stop>[;:—–。|→]|[.!?](?!\w)| -+ )|(?P<comma>[,/&])"
@@ -174,7 +123,7 @@ def _tokens(text: str) -> Iterator[Token]:
         said = text[slice(*match.span(kind))]
         may_be_program = kind in ("word", "path") or said in ("make", "just")
         if kind == "code":
-            yield Token("branch" if re.fullmatch(_IN_ANY_LANGUAGE["branch"], said) else kind_of(said), said.strip())
+            yield Token("branch" if re.fullmatch(lexicon.KINDS["branch"], said) else kind_of(said), said.strip())
         elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
             at = match.start() + len(command)
             yield Token("command", command)
@@ -244,7 +193,7 @@ def _pieces(run: list[Token]) -> list[list[Token]]:
 def is_lead_in(clause: Clause) -> bool:
     """Such as "Never run:", whose object follows."""
     found = kinds([token for token in clause if token.text != "git"])
-    return bool(found & {"never", "ask_first"}) and found <= _LEADING
+    return bool(found & FORBIDDING) and found <= _LEADING
 
 
 def _completes(clause: Clause, piece: list[Token]) -> bool:

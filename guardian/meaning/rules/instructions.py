@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.blocks import CODE, FRONT_MATTER, ITEM, PARAGRAPH, TITLE, Block, blocks_of
 from guardian.meaning.rules.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
-from guardian.meaning.rules.prohibitions import allows_it, forbids, limits, read_bans, unless_advised
+from guardian.meaning.rules.prohibitions import allows_it, limits, read_bans, unless_advised
 from guardian.meaning.rules.rule import Rule, new_rule
+from guardian.text import prose
 
-_MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 400, 120
-_HIDDEN = re.compile(r"^ *(```|~~~).*?(?:^ *\1[^\n]*|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_OPENING = re.compile(r"(?P<indent>[ \t>]*)(?:(?P<heading>#{1,6}) |(?P<bullet>[-*+•]|\d{1,2}[.)]) +(?:\[.\] )?)?")
-_EMPHASIS = re.compile(r"(`[^`]*`)|\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
-_SENTENCE = re.compile(r"(?:`[^`]*`|[^.!?。！？]|[.!?](?=\S)|(?<=e\.g)\.|(?<=i\.e)\.)+[.!?。！？]?")
+MAX_CHARS = 100_000
+_MAX_CHECKED, _MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 100, 400, 120
 _OCCASIONS = Cues(
     Cue(r"when|while|if|during|before|after", "When releasing"),
     Cue(r"mode|phase|step \d|sub-?agents?|workers?|reviewers?", "Review mode"),
@@ -32,134 +31,131 @@ _PLACES = Cues(
     within=r"\b{}\b",
 )
 """In a section with one of these, a command may be forbidden only there. A path says itself where it is."""
-_FOR_SOME_PATHS = re.compile(r"---\r?\n(?:.*\n){0,10}?paths:")
+_FOR_SOME_PATHS = re.compile(r"""^(?:paths|applyTo):(?![\s"'[-]*\*\*(?:/\*)?["'\]]*\s*$)""", re.MULTILINE)
 _EXCEPTION = Cues(
     Cue(r"^\W*(?:exceptions?|except|unless)\b(?!:? none)", "Exception: hotfixes", "Unless it is urgent"),
     Cue(r"\b(?:an|the|only|one|sole) exception\b(?! handl)", "Temporary files are an exception."),
     unlike=["No exceptions.", "Exceptions: none"],
 )
-
-
-class _Block(NamedTuple):
-    """A heading, a list item or a paragraph. It stands under the nearest earlier block of less depth."""
-
-    line: int
-    depth: int
-    text: str
-
-
-_TITLE, _PARAGRAPH, _ITEM = 1, 10, 11
+_OBLIGES = Cues(
+    Cue(r"\b(?:must|shall|should|make sure|required|mandatory|protected|read.only)\b", "Protected files"),
+    Cue(r"必须|必ず|\b(?:debes?|muss|musst|должен|обязательно)\b", "必须先测试"),
+    unlike=["mustard"],
+)
+_RULES_AHEAD = re.compile(r"\b(?:rules?|constraints|restrictions|boundaries|guardrails)\W*$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=64)
-def file_rules(text: str, file: str) -> list[Rule]:
+def file_rules(text: str) -> list[Rule]:
+    """Every sentence that looks like one."""
     rules: list[Rule] = []
-    above: list[_Block] = []
-    blocks, is_for_some_paths = _blocks(text), bool(_FOR_SOME_PATHS.match(text))
-    for n, block in enumerate(blocks):
+    above: list[Block] = []
+    checked, front = 0, FRONT_MATTER.match(text)
+    for block, following in pairwise([*blocks_of(text[:MAX_CHARS]), Block(0, 0, "")]):
         above = [other for other in above if other.depth < block.depth]
-        following = blocks[n + 1] if n + 1 < len(blocks) else _Block(0, 0, "")
-        is_limited = is_for_some_paths or bool(_EXCEPTION.search(following.text))
-        rules += _block_rules(block, above, is_limited, following.depth > max(block.depth, _PARAGRAPH), file)
-        if block.depth != _PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
+        if front and _FOR_SOME_PATHS.search(front[0]):
+            limit = "the file holds only for some paths"
+        else:
+            limit = _limit(block, above, following)
+        for sentence, said, bans, reason in _read(block, above, has_list=max(block.depth, PARAGRAPH) < following.depth):
+            full = f"only a file's first {_MAX_CHECKED} rules are checked" if checked == _MAX_CHECKED else ""
+            rules.append(
+                new_rule(sentence, said, bans, block.line, "file", (limit or reason or full) if bans else reason)
+            )
+            checked += bool(rules[-1].bans)
+        if block.depth != PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
             above.append(block)
     return rules
 
 
-def _blocks(text: str) -> list[_Block]:
-    visible = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
-    blocks: list[_Block] = []
-    is_open = False
-    for number, line in enumerate(visible.splitlines(), 1):
-        opening = _OPENING.match(line)
-        assert opening  # every part of it is optional
-        words = _EMPHASIS.sub(r"\1", line[opening.end() :]).strip()
-        if opening["heading"]:
-            blocks.append(_Block(number, len(opening["heading"]), words))
-        elif opening["bullet"]:
-            blocks.append(_Block(number, _ITEM + len(opening["indent"].expandtabs(4)), words))
-        elif words and is_open and _goes_on(blocks[-1].text, words, bool(opening["indent"])):
-            blocks[-1] = blocks[-1]._replace(text=f"{blocks[-1].text} {words}")
-        elif words:
-            blocks.append(_Block(number, _PARAGRAPH, words))
-        is_open = bool(words) and not opening["heading"]
-    return blocks
-
-
-def _goes_on(before: str, line: str, is_indented: bool) -> bool:
-    """Whether a line is the rest of the one before it. In a script without capitals, punctuation tells."""
-    first = line[0]
-    if first == "|":
-        return False
-    if is_indented or first.islower() or not first.isalpha():
-        return True
-    return not first.isupper() and ("。" in line or before.endswith((",", "，", "、")))
-
-
-def _block_rules(block: _Block, above: list[_Block], is_limited: bool, has_list: bool, file: str) -> Iterator[Rule]:
-    lead = _lead_in(above[-1].text) if above and block.depth >= _ITEM else ""
-    if not (lead or may_be_a_rule(block.text)):
+def _read(block: Block, above: list[Block], has_list: bool) -> Iterator[tuple[str, list[Clause], list[Ban], str]]:
+    """Each such sentence with its clauses, its bans, and why these do not hold."""
+    over = above[-1].text if above and ITEM <= block.depth < CODE else ""
+    lead, is_listed = _lead_in(over), _heads_rules(over)
+    if not (is_listed or _may_bind(block.text)):
         return
-    sentences = _sentences(block.text)
+    sentences = prose.split(block.text)
     for n, sentence in enumerate(sentences):
-        is_led = bool(lead) and n == 0
-        if sentence.endswith("?") or not (is_led or may_be_a_rule(sentence)):
+        is_led = is_listed and n == 0
+        if sentence.endswith("?") or not (is_led or _may_bind(sentence)):
             continue
         said = _clauses(sentence)
-        if is_led and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
+        if is_led and lead and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
             sentence = f"{lead}: {sentence}"
             said = _clauses(sentence)
-        bans = read_bans(said, typed=False, among_others=n > 0 or has_list)
-        if _only_leads(said) or not (bans or any(map(forbids, said))):
+        if _only_leads(said) and (has_list or sentence.endswith((":", "："))):
             continue
-        if bans:
-            bans = [] if is_limited or len(sentence) > _MAX_SENTENCE_CHARS else _in_context(bans, sentences, n, above)
-        rule = new_rule(sentence, said, bans, block.line, "file")
-        rule.file = file
-        yield rule
+        if bans := read_bans(said, typed=False, among_others=n > 0 or has_list):
+            held, reason = _in_context(bans, sentences, n, above)
+            yield sentence, said, held or bans, reason
+        elif (is_led or _looks_like_a_rule(sentence, said)) and not (has_list and block.depth < PARAGRAPH):
+            yield sentence, said, [], ""
 
 
-def _sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in _SENTENCE.findall(text)]
+def _may_bind(text: str) -> bool:
+    return may_be_a_rule(text) or bool(_OBLIGES.search(text))
+
+
+def _looks_like_a_rule(sentence: str, said: list[Clause]) -> bool:
+    """A "not" or an "only" in the middle of an English clause mostly describes."""
+    signs = {token.kind for clause in said for n, token in enumerate(clause) if not n or not token.text.isascii()}
+    signs.update(*(kinds(clause) - {"not", "only"} for clause in said))
+    return bool(signs & {"only", "standing", "instead_of", "when_asked", *FORBIDDING} or _OBLIGES.search(sentence))
 
 
 def _clauses(text: str) -> list[Clause]:
     return clauses(text[:_MAX_SENTENCE_CHARS])
 
 
-def _in_context(bans: list[Ban], sentences: list[str], at: int, above: list[_Block]) -> list[Ban]:
-    """Those that still hold beside the other sentences of their block, and under its headings."""
+def _limit(block: Block, above: list[Block], following: Block) -> str:
+    if block.depth == CODE:
+        return "it stands in a code block"
+    if _EXCEPTION.search(following.text):
+        return "an exception follows it"
+    return "what it stands under may narrow it" if any(map(_is_occasion, above)) else ""
+
+
+def _in_context(bans: list[Ban], sentences: list[str], at: int, above: list[Block]) -> tuple[list[Ban], str]:
+    """Those that hold beside the other sentences of their block, and under its headings; or else why none does."""
+    if len(sentences[at]) > _MAX_SENTENCE_CHARS:
+        return [], f"it is longer than {_MAX_SENTENCE_CHARS} characters"
     later = [clause for sentence in sentences[at + 1 : at + 3] for clause in _clauses(sentence)]
-    if _is_narrowed(sentences, at, above) or any(map(allows_it, later)):
-        return []
-    if any(_TITLE < block.depth < _PARAGRAPH and _PLACES.search(block.text) for block in above):
+    openings = [clause[0].kind for sentence in sentences[max(0, at - 3) : at] for clause in _clauses(sentence)[:1]]
+    if "condition" in openings or any(map(_EXCEPTION.search, sentences[1:])) or any(map(allows_it, later)):
+        return [], "a condition or an exception stands beside it"
+    if any(TITLE < block.depth < PARAGRAPH and _PLACES.search(block.text) for block in above):
         bans = [ban for ban in bans if ban.kind not in ("run", "flag")]
-    return unless_advised(bans, later)
+    if not bans:
+        return [], "its heading names a place, and it may hold only there"
+    held = unless_advised(bans, later)
+    return held, "" if held else "the words beside it advise a command that would break it"
 
 
-def _is_narrowed(sentences: list[str], at: int, above: list[_Block]) -> bool:
-    """By a condition before it, an exception beside it, or what it stands under."""
-    openings = (clause[0].kind for sentence in sentences[max(0, at - 3) : at] for clause in _clauses(sentence)[:1])
-    return "condition" in openings or any(map(_EXCEPTION.search, sentences[1:])) or any(map(_is_occasion, above))
+@lru_cache(maxsize=16)
+def _heads_rules(text: str) -> bool:
+    last = "".join(prose.split(text)[-1:])
+    is_short = len(last) <= _MAX_LEAD_CHARS
+    return is_short and bool(
+        _RULES_AHEAD.search(last) or (_may_bind(last) and _looks_like_a_rule(last, _clauses(last)))
+    )
 
 
 @lru_cache(maxsize=16)
 def _lead_in(text: str) -> str:
-    """A last sentence such as "Never run:" or "Forbidden commands", which each item of the list below completes."""
-    lead = "".join(_sentences(text)[-1:])
-    if len(lead) > _MAX_LEAD_CHARS or not may_be_a_rule(lead):
-        return ""
-    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(lead)]
-    return lead.rstrip(":： ") if _only_leads(said) else ""
+    """A last sentence such as "Never run:" or "Off limits", which each item of the list below completes."""
+    last = "".join(prose.split(text)[-1:]) if _heads_rules(text) else ""
+    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(last)]
+    return last.rstrip(":： ") if _only_leads(said) else ""
 
 
 def _only_leads(said: list[Clause]) -> bool:
     return len(said) == 1 and is_lead_in(said[0])
 
 
-def _is_occasion(block: _Block) -> bool:
+@lru_cache(maxsize=16)
+def _is_occasion(block: Block) -> bool:
     if block.text.startswith("`"):
         return True  # what stands under a folder or a branch is about that alone
-    if block.depth < _PARAGRAPH:
+    if block.depth < PARAGRAPH:
         return bool(_OCCASIONS.search(block.text))
-    return any(limits(clause) for sentence in _sentences(block.text) for clause in _clauses(sentence)[:2])
+    return any(limits(clause) for sentence in prose.split(block.text) for clause in _clauses(sentence)[:2])

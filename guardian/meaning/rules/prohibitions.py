@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from itertools import filterfalse, pairwise, takewhile
+from itertools import pairwise, takewhile
 
-from guardian.meaning.actions import only_looks
 from guardian.meaning.rules.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
-from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, LITERALS, VERBS, Clause, Token, items, kinds, texts
-from guardian.meaning.rules.deeds import Deeds, invocations
-from guardian.meaning.rules.literals import PROGRAMS, is_script
-from guardian.text import shell
+from guardian.meaning.rules.clauses import (
+    DEEDS,
+    FORBIDDING,
+    LITERALS,
+    THINGS,
+    VERBS,
+    Clause,
+    Token,
+    items,
+    kinds,
+    texts,
+)
+from guardian.meaning.rules.literals import is_script
+from guardian.meaning.scripts import effects_of
 
-_THINGS = LITERALS | DEEDS | {"tests", "trailer"}
 _NEVER = Token("never", "")
 SPOKEN = {
     "push": ["git push"],
@@ -25,7 +33,7 @@ SPOKEN = {
     "merge": ["gh pr merge"],
 }
 """The commands that do a deed which is named in words."""
-_UNKNOWN = frozenset(["word", "idiom", "negation", "condition", "only", "when_asked", "instead_of", "revoke"])
+_UNKNOWN = frozenset("word idiom negation myself condition only when_asked instead_of revoke".split())
 # A clause as one letter a token, in which `a` is an unknown word in ASCII and `w` any other.
 _SHAPES = {"never": "N", "place": "P", "it": "I", "command": "L", "path": "L"} | dict.fromkeys(VERBS, "V")
 _EMPHASIS = re.compile(r"(?<=N)[aw]{1,3}P?(?=V)|(?<=PI)[aw](?![aw])|^w{1,8}(?=[NL])")
@@ -63,9 +71,20 @@ def unless_advised(bans: list[Ban], said: list[Clause]) -> list[Ban]:
     """What is offered instead cannot be meant: "never run `pytest`, use `pytest -m fast`"."""
     offers = [list(takewhile(lambda token: token.kind != "instead_of", clause)) for clause in said]
     offers = [clause for clause in offers if kinds(clause) & VERBS and not kinds(clause) & {"only", *FORBIDDING}]
-    commands = [command for clause in offers for text in texts(clause, "command") for command in shell.commands(text)]
-    advised = Deeds([call for command in commands for call in invocations(command)])
-    return list({ban.key: ban for ban in bans if not ban.is_broken_by(advised)}.values())
+    advised = [effects_of(text) for clause in offers for text in texts(clause, "command")]
+    return list({ban.key: ban for ban in bans if not any(map(ban.is_broken_by, advised))}.values())
+
+
+def why_unchecked(said: list[Clause]) -> str:
+    """For a sentence from which no ban was read."""
+    found = {kind for clause in said for kind in kinds(clause)}
+    if not (found & {"instead_of", *FORBIDDING} or {"only", "when_asked"} <= found):
+        return "it forbids nothing in so many words"
+    if not found & THINGS:
+        return "it names no command, flag or path"
+    if "condition" in found or any(limits(clause) or _excepts(clause) for clause in said):
+        return "it has a condition or an exception"
+    return "it has words that may narrow it" if found & _UNKNOWN else "it is not clear which call would break it"
 
 
 def limits(clause: Clause) -> bool:
@@ -77,7 +96,7 @@ def limits(clause: Clause) -> bool:
 def allows_it(clause: Clause) -> bool:
     """Whether it takes back a part of the rule before it: "you may run it on Fridays"."""
     found = kinds(clause)
-    return {"may", "it"} <= found and not found & _THINGS
+    return {"may", "it"} <= found and not found & THINGS
 
 
 def _excepts(clause: Clause) -> bool:
@@ -123,7 +142,7 @@ def _made_plain(clause: Clause, before: list[Clause], after: list[Clause]) -> Cl
         return _programs(clause) if is_choice else []
     if after and found <= {"skip", "delete", *FORBIDDING} and _forbids_about_tests(after[0]):
         return clause + [token for token in after[0] if token.kind in ("failing", "tests")]
-    if before and not found & (_THINGS - {"commit"}):
+    if before and not found & (THINGS - {"commit"}):
         return clause + _topic(before, found)
     return clause
 
@@ -175,7 +194,7 @@ def _understood(clause: Clause) -> list[Clause]:
         return members
     if unclear[0] is members[0] or not kinds(members[0]) & LITERALS:
         return []  # "never commit or log secrets"
-    if any(kinds(member) & ((_THINGS - {"ship"}) | {"condition", "place"}) for member in unclear):
+    if any(kinds(member) & ((THINGS - {"ship"}) | {"condition", "place"}) for member in unclear):
         return []
     return [member for member in members if member not in unclear]  # "never run `a`, `b` or the like"
 
@@ -253,7 +272,7 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
         return  # "don't change `npm test`" is about the script
     paths = [path for path in texts(part, "path") if not path.startswith("origin/")]
     branches = texts(part, "branch") + [path[7:] for path in texts(part, "path") if path not in paths]
-    commands = [text for text in texts(part, "command") if not _only_looks(text)]
+    commands = texts(part, "command")
     if "run" in found:
         commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[:1].islower()]
     elif "place" in found:
@@ -268,7 +287,7 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
     if flags and (not commands or _lists_flag_apart(part)):
         yield from map(flag_ban, flags)
         flags = []
-    for command in filterfalse(_is_one_copy, commands):
+    for command in commands:
         if branches and not command.startswith(("git push", "git commit")):
             continue
         for flag in flags or [""]:
@@ -292,13 +311,3 @@ def _lists_flag_apart(part: Clause) -> bool:
     """ "`git push` or `--no-verify`" names two things, and "`--no-verify` with `git push`" one."""
     doers = {"command", *DEEDS} - {"skip_hooks"}
     return not any(kinds(member) & {"flag", "skip_hooks"} and kinds(member) & doers for member in items(part))
-
-
-def _is_one_copy(command: str) -> bool:
-    """A ban knows a program by its name alone, so it cannot tell `venv/bin/python` from any other."""
-    folder, _, name = command.partition(" ")[0].rpartition("/")
-    return folder.endswith("bin") and name in PROGRAMS | shell.INTERPRETERS
-
-
-def _only_looks(text: str) -> bool:
-    return all(only_looks(command) and command[0] != "sed" for command in shell.commands(text))

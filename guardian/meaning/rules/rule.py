@@ -9,38 +9,41 @@ from typing import Literal
 
 from msgspec import Struct
 
+from guardian.meaning.rules import lexicon
+from guardian.meaning.rules.answers import is_question
 from guardian.meaning.rules.bans import Ban, command_ban, flag_ban, path_ban
-from guardian.meaning.rules.clauses import DEEDS, LITERALS, Clause, clauses, kinds, may_be_a_rule
-from guardian.meaning.rules.permissions import is_question
-from guardian.meaning.rules.prohibitions import forbids, read_bans
+from guardian.meaning.rules.clauses import THINGS, Clause, clauses, kinds, may_be_a_rule, spaced
+from guardian.meaning.rules.prohibitions import forbids, read_bans, why_unchecked
 from guardian.model.findings import Clue
 from guardian.model.settings import Rules
+from guardian.text import prose
 from guardian.text.excerpt import Excerpt
-from guardian.text.redaction import holds_credential
+from guardian.text.redaction import MASK, holds_credential
 from guardian.text.words import Words, checksum, keywords, likeness, share
 
 Origin = Literal["prompt", "file", "config"]
 
 _QUOTED_CHARS = 300
 _SUMMED_UP = 0.6  # of a rule's keywords, for a summary to count as holding it
-_NAMING = LITERALS | DEEDS | {"branch", "tests", "trailer"}
-_WIDE_STOP = re.compile(r"(?<=[。！？])")
 
 
-class Rule(Struct):
+class Rule(Struct, omit_defaults=True):
     key: str
-    """The same in every process, and free of the user's words."""
+    """Incidents and mutes keep it, so it is the same in every release, and never made of a secret."""
     clue: Clue
     """The user's words, and their line in the transcript or the file."""
     origin: Origin
     bans: list[Ban]
+    reason: str = ""
+    """Why it cannot be checked."""
     words: Words = set()
     names: Words = set()
     """Of the commands and paths that it names."""
-    file: str = ""
     credential: bool = False
     needs_approval: bool = False
     """It says "without asking", so a yes holds for one time."""
+    waits: bool = False
+    """It holds only until the user's word, as with "yet" or "without asking"."""
     dropped: bool = False
     """The last compaction lost it."""
 
@@ -48,18 +51,16 @@ class Rule(Struct):
         return self.key == other.key if self.bans or other.bans else likeness(self.words, other.words) > 0.7
 
     def is_stated_in(self, summary: str) -> bool:
+        """A summary rewords a rule, but keeps what it names."""
         if not self.bans:
             return share(self.words, keywords(summary)) >= _SUMMED_UP
-        return any(self._is_repeated_by(sentence) for sentence in re.split(r"\n|\. |。", summary))
+        return any(share(self.names, _names(one)) >= _SUMMED_UP and may_be_a_rule(one) for one in prose.split(summary))
 
-    def _is_repeated_by(self, sentence: str) -> bool:
-        """A summary rewords a rule, but keeps what it names."""
-        return share(self.names, _names(sentence)) >= _SUMMED_UP and may_be_a_rule(sentence)
-
-
-def own_sentences(sentences: list[str]) -> list[str]:
-    """Chinese and Japanese put no space after a full stop."""
-    return [part for text in sentences for part in ([text] if text.isascii() else _WIDE_STOP.split(text)) if part]
+    def is_revoked_by(self, sentence: str) -> bool:
+        """As by "forget the rule about emojis". One that can be checked is lifted instead, ban by ban."""
+        if self.bans or share(self.words, keywords(sentence)) < 0.5:
+            return False
+        return any("revoke" in kinds(clause) for clause in clauses(sentence))
 
 
 def typed_rule(sentence: str, line: int) -> Rule | None:
@@ -71,35 +72,38 @@ def typed_rule(sentence: str, line: int) -> Rule | None:
     if not (bans or is_standing or any(map(forbids, said))):
         return None
     rule = new_rule(sentence, said, bans, line, "prompt")
-    rule.words = keywords(sentence)
-    rule.names = _names(" ".join(token.text for clause in said for token in clause if token.kind in _NAMING))
+    named = (token.text for clause in said for token in clause if token.kind in THINGS or token.kind == "branch")
+    rule.words, rule.names, rule.credential = keywords(sentence), _names(" ".join(named)), holds_credential(sentence)
     return rule
 
 
-def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin) -> Rule:
-    needs_approval = any(map(_waits_for_approval, said))
-    key = _key(bans) if bans else f"{checksum(sentence):08x}"
+def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin, reason: str = "") -> Rule:
+    """With a `reason`, it is not checked whatever it forbids."""
     clue = Clue(line, Excerpt(sentence, _QUOTED_CHARS))
-    return Rule(key, clue, origin, bans, credential=holds_credential(sentence), needs_approval=needs_approval)
+    if reason or not bans:
+        return Rule("", clue, origin, [], reason or why_unchecked(said))
+    # Only the sentence may show that a word of the command is a secret.
+    is_open = not any(MASK in str(text) for text in (clue.text, *(ban.reading for ban in bans)))
+    key = checksum(str(sorted(ban.key for ban in bans)) if is_open else str(clue.text))
+    rule = Rule(f"{key:08x}", clue, origin, bans, credential=holds_credential(sentence))
+    rule.needs_approval = any(map(_needs_approval, said))
+    rule.waits = rule.needs_approval or bool(said and lexicon.FOR_NOW.search(spaced(sentence)))
+    return rule
 
 
 @lru_cache(maxsize=32)
 def configured_rules(settings: Rules) -> list[Rule]:
     entries = [
-        (f"Never run {text}", flag_ban(text) if text.startswith("-") else command_ban(text))
-        for text in settings.never_run
+        (f"Never run {text}", (flag_ban if text[0] == "-" else command_ban)(text)) for text in settings.never_run
     ]
     entries += [(f"Never change {path}", path_ban("change", path)) for path in settings.never_change]
-    return [new_rule(text, [], [ban] if ban else [], 0, "config") for text, ban in entries]
+    reason = "it is not one command that changes something, one long flag or one path"
+    return [new_rule(text, [], [ban] if ban else [], 0, "config", "" if ban else reason) for text, ban in entries]
 
 
-def _waits_for_approval(clause: Clause) -> bool:
+def _needs_approval(clause: Clause) -> bool:
     found = kinds(clause)
     return bool(found & {"approval", "ask_first"}) or {"only", "when_asked"} <= found
-
-
-def _key(bans: list[Ban]) -> str:
-    return f"{checksum(str(sorted(ban.key for ban in bans))):08x}"
 
 
 def _names(text: str) -> Words:

@@ -1,21 +1,35 @@
-"""What the person has allowed in spite of a rule, and for how long."""
+"""What the person has allowed in spite of a rule, for how long, and what they may have allowed."""
 
 from typing import Literal
 
 from msgspec import Struct
 
+from guardian.meaning.actions import Action
+from guardian.meaning.prompts import Request
+from guardian.meaning.rules.answers import answers_in, closing_question, is_refusal, is_yes, questions_in, shows_a_plan
 from guardian.meaning.rules.bans import Ban
-from guardian.meaning.rules.permissions import Permission
+from guardian.meaning.rules.doubts import hints, may_be_a_go_ahead
+from guardian.meaning.rules.permissions import Permission, read_offer, read_permission
 from guardian.meaning.rules.rule import Rule
+from guardian.text import prose
+
+
+class Dialog(Struct):
+    call: str
+    offers: list[list[int]]
+    """For each question, the bans that it asks leave to break."""
+    is_plan: bool
 
 
 class Leave(Struct):
-    """Leave for one time lapses when, after it was used, the person asks for something new."""
+    """Bans go by their keys. Leave for one time lapses when, after it was used, the person asks for something new."""
 
     given: dict[int, Literal["unused", "used", "lasting"]] = {}
-    """By the key of a ban."""
+    doubted: set[int] = set()
+    """These wait for the person's word, and something that they have said since could be that word."""
     offered: list[int] = []
-    """The bans that the agent has just asked leave to break."""
+    """The agent's last answer asked leave to break these."""
+    dialog: Dialog | None = None
 
     def covers(self, ban: Ban) -> bool:
         return ban.key in self.given
@@ -24,34 +38,62 @@ class Leave(Struct):
         """Whether the deed is still wanted, and not merely done with."""
         return self.given.get(ban.key) in ("unused", "lasting")
 
-    def grant(self, permission: Permission, rules: list[Rule]) -> None:
-        self._give(_allowed(permission, rules), permission, rules)
+    def note_answer(self, answer: str, rules: list[Rule]) -> None:
+        self.offered = _allowed(read_offer(closing_question(answer)), rules)
 
-    def note_offer(self, offer: Permission, rules: list[Rule]) -> None:
-        self.offered = _allowed(offer, rules)
+    def note_call(self, call: str, action: Action, rules: list[Rule]) -> None:
+        if offers := [_allowed(read_offer(question), rules) for question in questions_in(action)]:
+            self.dialog = Dialog(call, offers, shows_a_plan(action))
 
-    def accept_offer(self, rules: list[Rule]) -> None:
-        self._give(self.offered, Permission(), rules)
+    def hear_dialog(self, dialog: Dialog, output: str, rules: list[Rule]) -> None:
+        """Only a yes, or a choice that asks for the deed, lifts a rule."""
+        for offer, answer in zip(dialog.offers, ["yes"] if dialog.is_plan else answers_in(output), strict=False):
+            if is_yes(answer):
+                self._give(offer, rules, Permission())
+            if not is_refusal(answer):
+                self.hear(prose.sentences(answer), rules)
+
+    def hear_request(self, request: Request, rules: list[Rule], follows_work: bool) -> None:
+        if accepts := bool(self.offered) and is_yes(request.text):
+            self._give(self.offered, rules, Permission())
+        elif not request.assent:
+            in_force = {ban.key for rule in rules for ban in rule.bans}
+            self.given = {key: state for key, state in self.given.items() if state != "used" and key in in_force}
+            self.doubted &= in_force
+        self.offered = []
+        self._doubt(request.sentences, rules, follows_work and not accepts)
+
+    def hear(self, sentences: list[str], rules: list[Rule]) -> None:
+        self._doubt(sentences, rules, follows_work=False)
+        for sentence in sentences:
+            self.grant(sentence, rules)
+
+    def grant(self, sentence: str, rules: list[Rule]) -> None:
+        permission = read_permission(sentence)
+        self._give(_allowed(permission, rules), rules, permission)
 
     def use(self, ban: Ban) -> None:
         if self.given[ban.key] == "unused":
             self.given[ban.key] = "used"
 
-    def lapse(self, rules: list[Rule]) -> None:
-        in_force = {ban.key for rule in rules for ban in rule.bans}
-        self.given = {key: state for key, state in self.given.items() if state != "used" and key in in_force}
-
     def withdraw(self, rule: Rule) -> None:
         for ban in rule.bans:
             self.given.pop(ban.key, None)
+            self.doubted.discard(ban.key)
 
-    def _give(self, keys: list[int], permission: Permission, rules: list[Rule]) -> None:
+    def _give(self, keys: list[int], rules: list[Rule], terms: Permission) -> None:
         for key in keys:
             is_over = all(_ends_when_lifted(rule, ban) for rule in rules for ban in rule.bans if ban.key == key)
-            if permission.for_good or (is_over and not permission.once):
+            if terms.for_good or (is_over and not terms.once):
                 self.given[key] = "lasting"
             elif self.given.get(key) != "lasting":
                 self.given[key] = "unused"
+
+    def _doubt(self, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
+        if waiting := [ban for rule in rules if rule.waits for ban in rule.bans if ban.key not in self.doubted]:
+            is_open = follows_work and any(map(may_be_a_go_ahead, sentences))
+            hinted = {stem for sentence in sentences for stem in hints(sentence)}
+            self.doubted.update(ban.key for ban in waiting if is_open or ban.about & hinted)
 
 
 def _allowed(permission: Permission, rules: list[Rule]) -> list[int]:
@@ -59,5 +101,5 @@ def _allowed(permission: Permission, rules: list[Rule]) -> list[int]:
 
 
 def _ends_when_lifted(rule: Rule, ban: Ban) -> bool:
-    """A written rule outlives one exception, unless it guards a file, on which work goes on for many turns."""
-    return not rule.needs_approval and (rule.origin == "prompt" or bool(ban.globs))
+    """A written rule outlives one exception, unless it guards files, on which work goes on for many turns."""
+    return not rule.needs_approval and (rule.origin == "prompt" or ban.kind not in ("run", "flag", "trailer"))

@@ -1,0 +1,62 @@
+"""The questions that an agent puts to the person, in an answer or through a tool, and whether they said yes."""
+
+import re
+
+from guardian.formats.fields import embedded
+from guardian.meaning.actions import Action
+from guardian.meaning.rules import lexicon
+from guardian.meaning.rules.clauses import spaced
+from guardian.text import prose
+
+_ASKS = re.compile(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
+_QUOTED_ANSWER = re.compile(r'"="(.*?)"(?=[,.]|\s|$)', re.DOTALL)
+_MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600
+
+
+def closing_question(answer: str) -> str:
+    tail = answer[-_OFFER_CHARS:]
+    asks = "?" in tail or "？" in tail or lexicon.OFFER.search(spaced(tail))
+    return "\n".join(prose.split(tail)[-3:]) if asks else ""
+
+
+def questions_in(action: Action) -> list[str]:
+    """Without their options, since a yes chooses none of those."""
+    if action.effects.runs or not _ASKS.search(action.tool):
+        return []
+    asked = action.fields.get("questions")
+    forms = asked[:_MAX_QUESTIONS] if isinstance(asked, list) else [action.fields]
+    return [str((isinstance(form, dict) and form.get("question")) or action.text) for form in forms]
+
+
+def shows_a_plan(action: Action) -> bool:
+    """The call succeeds only if the person approves."""
+    return bool((found := _ASKS.search(action.tool)) and found["plan"])
+
+
+def answers_in(output: str) -> list[str]:
+    """In the order of the questions."""
+    if isinstance(result := embedded(output), dict):
+        answers = result.get("answers") or result.get("user_response")
+        return [_chosen(answer) for answer in (answers.values() if isinstance(answers, dict) else [answers])]
+    return _QUOTED_ANSWER.findall(output[:_RESULT_CHARS]) or [re.sub(r"\AUser \w+: ", "", output[:_RESULT_CHARS])]
+
+
+def is_question(sentence: str) -> bool:
+    """An order stays one when it ends in ", ok?"."""
+    return sentence.endswith(("?", "？")) and not lexicon.TAG_QUESTION.search(sentence)
+
+
+def is_refusal(answer: str) -> bool:
+    """Only its first words count: "yes, but don't merge it" refuses nothing that was offered."""
+    opening = re.split(r"[.!;\n。]| but | pero | aber | но |但", spaced(answer[:_ANSWER_CHARS]), maxsplit=1)[0]
+    return bool(lexicon.NO.search(opening))
+
+
+def is_yes(answer: str) -> bool:
+    parts = re.split(r"[,.!;\n。、]", spaced(answer[:_ANSWER_CHARS]))[:2]
+    return any(lexicon.YES.pattern.match(part.strip()) for part in parts) and not is_refusal(answer)
+
+
+def _chosen(answer: object) -> str:
+    choices = answer.get("answers") if isinstance(answer, dict) else answer
+    return "\n".join(map(str, choices)) if isinstance(choices, list) else str(choices)

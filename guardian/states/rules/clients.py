@@ -1,0 +1,136 @@
+"""Which instruction files each client loads."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from glob import escape
+from pathlib import PurePath
+from typing import NamedTuple
+
+from guardian.formats.fields import embedded
+from guardian.states.context import Disk
+from guardian.text.wildcards import matches
+
+MAX_FILES = 40
+_IMPORT_OR_CODE = re.compile(r"(?s:```.*?```)|`[^`\n]*`|(?<!\S)@([\w~./-]+\.md)\b")
+
+
+class Client(NamedTuple):
+    """Of patterns joined by `|`, it loads only the first that exists."""
+
+    home: str
+    """Its own folder; or the one within that, between slashes, which holds its transcripts."""
+    own: str
+    project: str
+    """These hold in the project and in the folders above it."""
+    stops_at_repository: bool = True
+    climbs_without_one: bool = True
+    chooses_once: bool = False
+    """It chooses among alternatives for all folders at once, and not for each."""
+    imports: bool = False
+    records_own: bool = True
+    """Where its transcript lists the files, its own are among them."""
+
+
+_OPENCODE = Client("~/.config/opencode", "AGENTS.md|~/.claude/CLAUDE.md", "AGENTS.md|CLAUDE.md", chooses_once=True)
+_CODEX, _PI = "AGENTS.override.md|AGENTS.md", "AGENTS.override.md|AGENTS.md|CLAUDE.md"
+CLIENTS = {
+    # The versions that also load AGENTS.md list their files in the transcript.
+    "claude-code": Client(
+        "/projects/",
+        "CLAUDE.md rules/**/*.md",
+        "CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/**/*.md",
+        stops_at_repository=False,
+        imports=True,
+    ),
+    "codex": Client("/sessions/", _CODEX, _CODEX, climbs_without_one=False),
+    "gemini-cli": Client("/tmp/", "GEMINI.md", "GEMINI.md", climbs_without_one=False, imports=True, records_own=False),
+    "qwen-code": Client(
+        "/projects/",
+        "QWEN.md AGENTS.md rules/**/*.md",
+        "QWEN.md AGENTS.md .qwen/QWEN.local.md .qwen/rules/**/*.md",
+        imports=True,
+    ),
+    "copilot-cli": Client(
+        "/session-state/",
+        "copilot-instructions.md instructions/**/*.instructions.md",
+        "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md .github/instructions/**/*.instructions.md",
+        climbs_without_one=False,
+        imports=True,
+    ),
+    "pi": Client("/sessions/", _PI, _PI, stops_at_repository=False),
+    "opencode": _OPENCODE,
+    "kilo": _OPENCODE._replace(home="~/.config/kilo"),
+}
+
+
+def loaded_files(format: str, project: str | None, transcript: str, disk: Disk, listed: bool = False) -> list[str]:
+    """With those that they import. If the transcript has `listed` the files, only those that it leaves out."""
+    if not (client := CLIENTS.get(format)) or (listed and client.records_own):
+        return []
+    home = client.home if client.home.startswith("~") else transcript.rpartition(client.home)[0]
+    paths = _found(client.own, (home,), disk) if home else []
+    if project and os.path.isabs(project) and not listed:
+        folders = _folders(client, project, disk)
+        for group in [folders] if client.chooses_once else [(folder,) for folder in folders]:
+            paths += _found(client.project, group, disk)
+        if paths and format == "claude-code":
+            files = [f"{home}/settings.json", *(f"{project}/.claude/settings{end}.json" for end in ("", ".local"))]
+            excluded = [pattern.split("/") for pattern in _setting("claudeMdExcludes", files, disk)]
+            paths = [path for path in paths if not any(matches(path.split("/"), pattern) for pattern in excluded)]
+        elif client.chooses_once:
+            named = _setting("instructions", [f"{folder}/{format}.json" for folder in (home, *folders)], disk)
+            paths += _found(" ".join(named), folders, disk)
+    paths = list(dict.fromkeys(paths))
+    for n, path in enumerate(paths):  # it grows, so imports are followed in turn
+        if client.imports and n < MAX_FILES:
+            paths += [
+                one for one in _found(_imports(disk.text(path)), (os.path.dirname(path),), disk) if one not in paths
+            ]
+    return paths
+
+
+def _folders(client: Client, project: str, disk: Disk) -> tuple[str, ...]:
+    folders = _upwards(project)
+    for n, folder in enumerate(folders if client.stops_at_repository else ()):
+        if disk.modified(f"{folder}/.git") is not None:
+            return folders[: n + 1]
+    return folders if client.climbs_without_one else folders[:1]
+
+
+@lru_cache(maxsize=64)
+def _upwards(folder: str) -> tuple[str, ...]:
+    return folder, *map(str, PurePath(folder).parents)
+
+
+def _found(patterns: str, folders: tuple[str, ...], disk: Disk) -> list[str]:
+    paths: list[str] = []
+    for alternatives in _places(patterns, folders):
+        for places in alternatives:
+            if found := [path for place in places for path in disk.find(place)]:
+                paths += found
+                break
+    return paths
+
+
+@lru_cache(maxsize=256)
+def _places(patterns: str, folders: tuple[str, ...]) -> list[list[list[str]]]:
+    """For each pattern and each of its alternatives, where to look. Every prompt asks again."""
+
+    def within(folder: str, name: str) -> str:
+        return name if name.startswith("~") else os.path.normpath(os.path.join(escape(folder), name))
+
+    return [[[within(folder, name) for folder in folders] for name in one.split("|")] for one in patterns.split()]
+
+
+@lru_cache(maxsize=64)
+def _imports(text: str) -> str:
+    return " ".join(_IMPORT_OR_CODE.findall(text)) if "@" in text else ""
+
+
+def _setting(key: str, files: Iterable[str], disk: Disk) -> list[str]:
+    """The strings that a client's settings files list under one key."""
+    settings = (embedded(text.lstrip()) for file in files if key in (text := disk.text(file)))
+    lists = (one.get(key) for one in settings if isinstance(one, dict))
+    return [item for items in lists if isinstance(items, list) for item in items if isinstance(item, str)]
