@@ -19,6 +19,7 @@ from tests.support import SAMPLES, SCRIPTS, Daemon, Watch, bare_context, configu
 from tests.talk import Talk
 
 CHECK = [SCRIPTS / "guardian", "check", "--all", "--format", "json"]
+REPORT = [SCRIPTS / "guardian", "report", "--since", "8d"]
 JSON_LOOP = """
 import json, pathlib
 for path in (pathlib.Path.home() / ".claude").rglob("*.jsonl"):
@@ -61,6 +62,8 @@ def throughput(home, corpus):
         "json.loads": [sys.executable, "-c", JSON_LOOP],
         "check, cold": CHECK,
         "check, seen": [*seen, *CHECK],
+        "report, cold": REPORT,
+        "report, seen": [*seen, *REPORT],
         "replay": [SCRIPTS / "guardian", "replay", home / ".claude", "--format", "json"],
         **{peer[0]: peer for peer in PEERS if shutil.which(peer[0])},
     }

@@ -17,6 +17,7 @@ from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment, assess
 from guardian.store.checkpoints import borrowed
 from guardian.store.history import Episode, History, episodes_of
+from guardian.store.mutes import Mutes
 from guardian.store.restraints import Restraints
 from guardian.text.times import DAY, MINUTE, stamp
 
@@ -60,11 +61,12 @@ def digest_of_period(
     logged: defaultdict[tuple[str | None, str | None], list[Episode]] = defaultdict(list)
     for episode in history.episodes:
         logged[episode.peak.path, episode.peak.session].append(episode)
-    accounts, agents, restraints = [], LocalAgents(state_folder(settings)), Restraints(settings)
+    folder, accounts = state_folder(settings), []
+    agents, restraints, mutes = LocalAgents(folder), Restraints(settings), Mutes(folder)
     for story in recount(transcripts, settings, on_error, now, since):
         final = _at_present(story.assessment, agents, restraints)
         seen = logged.pop((final.session.path, final.session.id), [])
-        accounts.append(account_of(story.records, final, _reconciled(_episodes(story, since), seen, final), since))
+        accounts.append(account_of(story.records, final, _reconciled(_episodes(story, mutes, since), seen, final), since))
     gone = [report for report in history.reports if not os.path.exists(report.path or "")]
     with borrowed(settings) as checkpoints:
         for report in gone:
@@ -79,7 +81,8 @@ def digest_of_period(
 
 def digest_of_stories(stories: Iterable[Story], settings: Settings, since: float = 0) -> Digest:
     """Each session as it stood at the end of its story."""
-    accounts = [account_of(story.records, story.assessment, _episodes(story, since), since) for story in stories]
+    mutes = Mutes(state_folder(settings))
+    accounts = [account_of(one.records, one.assessment, _episodes(one, mutes, since), since) for one in stories]
     moments = [edge for account in accounts for edge in account.edges]
     digest = Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
     return digest if settings.privacy.excerpts else digest.without_text()
@@ -90,8 +93,9 @@ def _rank(account: Account) -> tuple[bool, bool, float, str]:
     return not in_trouble, not account.flags, -account.standing.since, account.report.session or ""
 
 
-def _episodes(story: Story, since: float) -> list[Episode]:
-    return episodes_of((alert for record in story.records for alert in record.course.alerts), since)
+def _episodes(story: Story, mutes: Mutes, since: float) -> list[Episode]:
+    episodes = episodes_of((alert for record in story.records for alert in record.course.alerts), since)
+    return [replace(episode, muted=mutes.covers(episode.peak)) for episode in episodes]
 
 
 def _at_present(last: Assessment, agents: LocalAgents, restraints: Restraints) -> Assessment:

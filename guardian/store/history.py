@@ -17,6 +17,7 @@ class Episode:
     """One incident, from its alerts."""
 
     alerts: list[Alert]
+    muted: bool = False
 
     @cached_property
     def peak(self) -> Alert:
@@ -33,17 +34,13 @@ class Episode:
         return parse_time(self.alerts[-1].ts) if self.alerts[-1].event == "resolved" else None
 
     @property
-    def muted(self) -> bool:
-        return any(alert.muted for alert in self.alerts)
-
-    @property
     def status(self) -> str:
         if self.ended_at is None:
             return "open"
         return "abandoned" if self.alerts[-1].expired else "resolved"
 
     def without_text(self) -> "Episode":
-        return Episode([alert.without_text() for alert in self.alerts])
+        return Episode([alert.without_text() for alert in self.alerts], self.muted)
 
 
 def episodes_of(alerts: Iterable[Alert], since: float = 0) -> list[Episode]:
@@ -52,7 +49,8 @@ def episodes_of(alerts: Iterable[Alert], since: float = 0) -> list[Episode]:
     for alert in alerts:
         if alert.state != "finished":
             by_incident.setdefault(alert.incident or alert.id, []).append(alert)
-    return [episode for episode in map(Episode, by_incident.values()) if (episode.ended_at or since) >= since]
+    episodes = (Episode(told, any(alert.muted for alert in told)) for told in by_incident.values())
+    return [episode for episode in episodes if (episode.ended_at or since) >= since]
 
 
 @dataclass
