@@ -81,7 +81,7 @@ class Reviewer:
     def close(self, path: str, session: str, now: float) -> None:
         """End the incidents of a session that is gone."""
         for incident in self._cases.incidents(path, session).values():
-            self.record(policy.resolution(incident, now, expired=True), now)
+            self.record(policy.resolution(incident, now, ending="expired"), now)
         self._cases.save_incidents(path, session, {})
 
     def record(self, alert: Alert, now: float) -> None:
