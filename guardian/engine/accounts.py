@@ -14,17 +14,18 @@ from guardian.model.kinds import Kind
 from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
-from guardian.states.stops.outcome import MEANINGS, is_attended
+from guardian.states.stops.outcome import is_attended
 from guardian.store.history import Episode
 from guardian.store.records import Point, Record, Remark, Span, Verdict, without_text
 from guardian.text.times import parse_time
 
 Group = Literal["needs you", "failing or flagged", "not proven", "proven", "still working", "no code changed"]
 GROUPS: tuple[Group, ...] = get_args(Group)
+Stage = Literal["waits", "fell short", "works", "finished"]
 
 
 class Standing(NamedTuple):
-    stage: Literal["waits", "fell short", "works", "finished"]
+    stage: Stage
     headline: str
     since: float
     words: str = ""
@@ -161,21 +162,22 @@ def _account(
     trend = [point for record in recent for point in record.course.trend]
     urgent = [(one.peak.state, (one.started_at, one.ended_at or until)) for one in episodes if one.peak.urgent]
     stopped = [span for state, span in urgent if state in ("stalled", "blocked")]
-    if report.activity in ("stalled", "blocked"):
+    if report.activity in ("stalled", "blocked") and not any(one.status == "abandoned" for one in episodes):
         stopped.append((standing.since, until))
     waits = spans.common(spans.union(stopped), [period])
     worked = spans.union(span for record in recent for span in record.course.spans)
     active = spans.without(spans.common(worked, [period]), waits)
     loops = spans.common(active, spans.union(span for state, span in urgent if state == "erosion"))
+    verdict = records[-1].verdict if records else Verdict()
     tasks = tasks_in(records, since, report.session or "")
     return Account(
         report,
         standing,
         sorted(episodes, key=attrgetter("started_at")),
-        verdict=records[-1].verdict if records else Verdict(),
+        verdict=verdict,
         tasks=tasks,
         tally=sum((task.tally for task in tasks), Tally()),
-        remarks=_distinct([one for record in recent for one in record.verdict.remarks if one.at >= since]),
+        remarks=_distinct([remark for remark in verdict.remarks if remark.at >= since]),
         trend=[point for point in trend if point.at >= since],
         work=spans.without(active, loops),
         loops=loops,
@@ -187,24 +189,24 @@ def _account(
 
 
 def _standing(final: Assessment) -> Standing:
-    session = final.session
+    session, ending = final.session, final.session.outcome.ended(final.view)
     answer = str(session.recap.work.said)
     if outage := final.outage:
+        stage: Stage = "fell short" if outage.condition == "blind" else "waits"
         words, since = subject_of(outage, excerpts=True), outage.since or session.last_at
-        stage = "fell short" if outage.condition == "blind" else "waits"
-        return Standing(stage, outage.kind.headline, since, words, outage.kind.action)  # type: ignore[arg-type]
-    if not (ending := session.outcome.ended(final.view)):
+        return Standing(stage, outage.kind.headline, since, words, outage.kind.action)
+    if not ending:
         if final.activity == "working":
             return Standing("works", "in mid-turn", session.last_at, answer)
         return Standing("finished", "last active", session.last_at, answer)
-    meaning, words = MEANINGS[ending.form], "".join(map(str, ending.subject))
-    if meaning.outcome == "asks":
-        return Standing("finished" if is_attended(ending, final.view) else "waits", meaning.headline, ending.at, words)
-    if meaning.outcome in ("unfinished", "contradicted"):
-        return Standing("fell short", meaning.headline, ending.at, words)
-    return Standing("finished", meaning.headline, ending.at, answer)
+    words = "".join(map(str, ending.subject))
+    if ending.outcome in ("unfinished", "contradicted") or ending.kind is Kind.GAVE_UP:
+        return Standing("fell short", ending.headline, ending.at, words, ending.action)
+    if ending.waits and not is_attended(ending, final.view):
+        return Standing("waits", ending.headline, ending.at, words, ending.action)
+    return Standing("finished", ending.headline, ending.at, words if ending.outcome == "asks" else answer)
 
 
 def _distinct(remarks: list[Remark]) -> list[Remark]:
-    """A remark stays in the verdicts of later turns, and of a parent."""
+    """A parent knows of its subagent's remark too, but only the subagent has the lines."""
     return sorted({(remark.kind, remark.at): remark for remark in remarks}.values(), key=attrgetter("at"))

@@ -10,6 +10,7 @@ from guardian.engine.family import Family
 from guardian.engine.spans import note_event
 from guardian.events import Exit, Note, Prompt, Quota, Spent, Wakeup
 from guardian.follow.cursor import Entry
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
 from guardian.model.scores import STATES
 from guardian.model.settings import Source
@@ -18,7 +19,7 @@ from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context, Disk
 from guardian.states.tracker import View
-from guardian.store.records import Check, Chronicle, Course, Point, Record, Verdict
+from guardian.store.records import Check, Chronicle, Course, Point, Record, Remark, Verdict
 
 _MAX_POINTS, _MAX_ALERTS = 120, 100
 _QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
@@ -65,7 +66,7 @@ class Chronicler:
         """Of the present turn, so far."""
         session = self.session
         view = View(session, self._source, self._past, max(self.chronicle.clock, session.last_at))
-        ending = session.outcome.verdict(view)
+        ending = session.outcome.ended(view)
         record = Record(
             session.recap.work,
             self.chronicle.course,
@@ -105,10 +106,11 @@ class Chronicler:
 
 
 def verdict_of(session: Session, view: View) -> Verdict:
-    checks = session.outcome.checks
-    runs = sorted(checks.latest.values(), key=lambda run: run.passed)
-    proof = None if not checks.edited_at else "unchecked" if not runs else "failing" if not runs[0].passed else "passed"
-    return Verdict(proof, checks.edited_at, tuple(Check(r.kind, r.passed, r.command.text, r.result.text) for r in runs))  # type: ignore[arg-type]
+    standing = session.proof.standing(view)
+    checks = (Check(run.kind, run.passed, run.command.text, run.result.text) for run in standing.runs)
+    seen = {(one.flag, one.moment): one for one in (*session.proof.remarks, *standing.remarks)}
+    remarks = (Remark(Kind[one.flag.upper()], one.at, one.signal, one.clues) for one in seen.values())
+    return Verdict(standing.proof, standing.changed_at, tuple(checks), tuple(remarks))
 
 
 def thinned(trend: list[Point]) -> list[Point]:

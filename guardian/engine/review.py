@@ -20,6 +20,7 @@ from guardian.store import outbox
 from guardian.store.cases import Case, Cases
 from guardian.store.database import Store
 from guardian.store.journal import Journal
+from guardian.store.mutes import Mutes
 from guardian.store.profiles import Profiles
 from guardian.store.restraints import Restraints
 
@@ -41,6 +42,7 @@ class Reviewer:
             awake_at,
             restraint=Restraints(settings).load,
             agents=self.vigil.agents,
+            is_muted=Mutes(state_folder(settings)).covers,
         )
         self._uncommitted: list[Alert] = []
         self.alerts: list[Alert] = []

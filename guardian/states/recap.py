@@ -43,7 +43,7 @@ class Task(Struct):
 
     @property
     def title(self) -> str:
-        return str(self.commit if self.vague and self.commit else self.gist)
+        return clip(str(self.commit if self.vague and self.commit else self.gist), _TITLE_CHARS)
 
 
 class FileChange(Struct, frozen=True, array_like=True):
@@ -65,7 +65,7 @@ class Work(Struct):
     """The latest last, each under a number that it keeps for the whole session. Only the first have a path."""
     commits: int = 0
     subjects: list[Excerpt] = []
-    """Of the latest commits, where git printed them."""
+    """Of the latest commits."""
     pushes: int = 0
     pull_requests: list[Excerpt] = []
     said: Excerpt = field(default_factory=Excerpt)
@@ -171,11 +171,13 @@ class RecapTracker(Tracker):
         """Git's own word counts even in a script that failed later. A quiet git counts if nothing failed."""
         work, call, went_well = self.work, step.call, not (step.failed or step.error)
         if call.does("commit"):
-            commits = git.commits_in(step.output)
-            work.commits += len(commits) or (went_well and not _NO_COMMIT.search(step.output))
-            for commit in commits:
-                keep_last(work.subjects, Excerpt(commit.subject, _TITLE_CHARS), _MAX_SHIPMENTS)
-                work.task.commit = work.task.commit or work.subjects[-1]
+            subjects = [Excerpt(commit.subject) for commit in git.commits_in(step.output)]
+            if not subjects and went_well and not _NO_COMMIT.search(step.output):
+                subjects = [deed.name for deed in call.deeds if deed.verb == "commit"]
+            work.commits += len(subjects)
+            for subject in filter(None, subjects):
+                keep_last(work.subjects, subject, _MAX_SHIPMENTS)
+                work.task.commit = work.task.commit or subject
         if call.does("push"):
             work.pushes += went_well or bool(git.pushes_in(step.output))
         if call.does("pull_request"):

@@ -48,13 +48,14 @@ class Remark(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """What the checks and flags say of the last change, which may be an earlier turn's."""
+    """What the checks say of the last change, which may be an earlier turn's."""
 
     proof: Proof | None = None
     changed_at: float = 0
     checks: tuple[Check, ...] = ()
     """Failures first."""
     remarks: tuple[Remark, ...] = ()
+    """All of the session's so far, since a later turn may take one back."""
 
 
 class Course(Struct):
