@@ -62,7 +62,7 @@ class Account:
     @property
     def harms(self) -> list[Episode]:
         """Trouble that is still open, or whose deed outlasts it. Waits show in `standing`, and flags in `flags`."""
-        lasting = (one for one in self.urgent if one.status != "resolved" or one.peak.kind is Kind.RULE_BROKEN)
+        lasting = (one for one in self.urgent if not one.is_behind)
         return [episode for episode in lasting if episode.peak.state not in (*OUTAGES, "flagged")]
 
     @property

@@ -66,7 +66,8 @@ def digest_of_period(
     for story in recount(transcripts, settings, on_error, now, since):
         final = _at_present(story.assessment, agents, restraints)
         seen = logged.pop((final.session.path, final.session.id), [])
-        accounts.append(account_of(story.records, final, _reconciled(_episodes(story, mutes, since), seen, final), since))
+        episodes = _reconciled(_episodes(story, mutes, since), seen, final)
+        accounts.append(account_of(story.records, final, episodes, since))
     gone = [report for report in history.reports if not os.path.exists(report.path or "")]
     with borrowed(settings) as checkpoints:
         for report in gone:

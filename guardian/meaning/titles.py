@@ -8,43 +8,87 @@ from guardian.meaning.prompts import Request
 from guardian.text import prose
 from guardian.text.words import keywords
 
-_OPENING_CHARS = 1000
-_ENOUGH_CHARS = 40
+_OPENING_CHARS, _ENOUGH_CHARS = 1000, 40
+_OPENING_SENTENCES = 4
+_CLEAR_KEYWORDS, _SUBJECT_KEYWORDS, _ORDER_WORDS = 2, 3, 4
 _HEADING = re.compile(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
-_LINK = re.compile(r"https?://(?:\S*/(?:pull|issues|merge_requests)/(\d+))?\S*")
+_COMMAND = re.compile(r"/[a-z][\w:-]*(?= |$)")
+_CHORE = re.compile(r"\b(?:and (?:commit|push)|merge conflicts?)\b")
+_SHORTENINGS = (
+    (re.compile(r"\[([^\]\n]{1,100})\]\([^)\s]{1,300}\)"), r"\1"),
+    (re.compile(r"https?://\S{1,200}/(?:pull|issues|merge_requests)/(\d+)\S*"), r"#\1"),
+    (re.compile(r"https?://\S*"), "…"),
+    (re.compile(r"(?<!\S)@?[~/]?(?:[\w.-]{1,80}/){3,20}(?=\w)"), ""),
+    (re.compile(r"\s\[?\d\d:\d\d:\d\d.*"), ""),  # a pasted log
+)
 _COURTESY = Cues(
-    Cue(r"ok(?:ay)?|yes|yep|great|thanks|hey|hi", "ok, fix it", "Thanks! Fix it"),
+    Cue(r"ok(?:ay)?|yes|yep|great|nice|alright|thanks|hey|hi", "ok, fix it", "Thanks! Fix it"),
     Cue(r"now|also|and|next|then|just", "now fix it"),
-    Cue(r"please|(?:can|could|would) (?:you|we)|let'?s", "Please fix it", "can you fix it"),
-    Cue(r"i (?:want|need|would like) you to|your task is to", "I want you to fix it"),
+    Cue(r"please|pls|(?:can|could|would) (?:you|we)|let'?s", "Please fix it", "can you fix it"),
+    Cue(r"i(?: want| need| would like|'d like)(?: you)? to|your task is to", "I want you to fix it"),
+    Cue(r"(?:i think )?we (?:should|need to|want to|have to)", "I think we should fix it"),
     within=r"^(?:{}[,.!]? +)+",
     unlike=["Nowhere is it tested", "Can openers be sold?"],
+)
+_ORDERS = frozenset(
+    """add analyse analyze audit build bump change check clean convert create debug delete deploy design disable
+    document drop enable explain extract find finish fix generate implement improve install investigate make mend
+    migrate move optimise optimize port redesign refactor register remove rename repair replace research review
+    rewrite set simplify speed split support switch test translate update upgrade use write""".split()
+)
+_ARTICLES = frozenset("the a an all each every our my".split())
+_REMARK = Cues(
+    Cue(r"no|nope|sorry|actually|wait|but|i meant?", "no, the other ledger"),
+    Cue(r"hm+|mh+|still|same", "still failing in the ledger"),
+    Cue(r"(?:what|how) about|did you|why (?:did|do|would)(?:n't)? you", "what about the ledger?"),
+    within=r"^{}\b",
+    unlike=["Notify the ledger", "Why is the ledger slow?"],
 )
 
 
 class Gist(NamedTuple):
     text: str
-    names_subject: bool
-    """Unlike "do the same again", it does not merely go on with the task before."""
-    vague: bool
-    """A commit's subject would name the work better."""
+    is_task: bool
+    """Unlike a remark on the work under way, or "fix it"."""
+    is_clear: bool
+    """It is a heading, or opens with an order that has a subject. Otherwise a commit's subject names the work better."""
 
 
 def gist_of(request: Request) -> Gist:
-    text = title_of(request.text)
-    words = len(keywords(text))
-    return Gist(text, words >= 2, words < 4)
-
-
-def title_of(request: str) -> str:
-    """Its heading, or else its first sentences, without courtesies and links."""
-    opening = request[:_OPENING_CHARS]
+    """Its heading; or else its first order, or its first sentences, without courtesies and links."""
+    opening = request.text[:_OPENING_CHARS]
     if heading := _HEADING.match(opening):
-        return heading[1]
-    title = ""
-    for sentence in prose.sentences(opening) or [opening]:
-        sentence = _LINK.sub(lambda link: f"#{link[1]}" if link[1] else "…", sentence)
-        title = _COURTESY.pattern.sub("", f"{title} {sentence}".strip())
-        if len(title) >= _ENOUGH_CHARS:
-            break
-    return title.rstrip(".:")
+        return Gist(heading[1], is_task=True, is_clear=True)
+    own = (request.sentences if request.human else prose.sentences(opening)) or prose.split(opening) or [""]
+    sentences = [_shortened(sentence) for sentence in own[:_OPENING_SENTENCES]]
+    orders = [sentence for sentence in sentences if _is_order(sentence)]
+    for place, sentence in enumerate(sentences):
+        opens = len(keywords(" ".join(sentences[:place]))) < _SUBJECT_KEYWORDS
+        if sentence in orders and len(keywords(sentence)) >= (_CLEAR_KEYWORDS if opens else _SUBJECT_KEYWORDS + 1):
+            return Gist(_titled(sentence), is_task=True, is_clear=opens and not _CHORE.search(sentence))
+    text, *rest = sentences
+    while rest and len(text) < _ENOUGH_CHARS:
+        text = _shortened(f"{text} {rest.pop(0)}")
+    if (command := _COMMAND.match(opening)) and not text.startswith(command[0]):
+        text = f"{command[0]} {text}"
+    subject = len(keywords(text))
+    is_order = any(keywords(order) or len(order.split()) >= _ORDER_WORDS for order in orders)
+    return Gist(_titled(text), is_order or (subject >= _SUBJECT_KEYWORDS and not _REMARK.search(text)), is_clear=False)
+
+
+def _is_order(sentence: str) -> bool:
+    """A word that is no everyday one, and has an article after it, is a verb too: "cache the rates"."""
+    first, second, *_ = (*sentence.lower().split(maxsplit=2), "", "")
+    return first in _ORDERS or (second in _ARTICLES and first.isalpha() and bool(keywords(first)))
+
+
+def _shortened(sentence: str) -> str:
+    for pattern, replacement in _SHORTENINGS:
+        sentence = pattern.sub(replacement, sentence)
+    return _COURTESY.pattern.sub("", sentence)
+
+
+def _titled(text: str) -> str:
+    """A first word that may be a name from the code keeps its spelling."""
+    first = text.partition(" ")[0]
+    return (text[0].upper() + text[1:] if first.isalpha() and first.islower() else text).rstrip(".:")

@@ -102,8 +102,7 @@ def task_ending(task: TaskAccount) -> str:
 
 def footnote(account: Account) -> str:
     """Trouble that is over, and what was muted."""
-    harms = account.harms
-    over = (one for one in account.urgent if one.status == "resolved" and one not in harms and one.peak.state != "flagged")
+    over = (episode for episode in account.urgent if episode.is_behind)
     seconds: dict[str, list[float]] = {}
     for episode in over:
         seconds.setdefault(episode.peak.kind.headline, []).append((episode.ended_at or 0) - episode.started_at)

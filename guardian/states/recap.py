@@ -1,5 +1,6 @@
 """What the present turn was asked, changed, said and spent, and what the session is about. It raises nothing."""
 
+import math
 import re
 
 from msgspec import Struct, field
@@ -23,6 +24,7 @@ _MAX_PATHS, _MAX_SHIPMENTS = 100, 50
 _TITLE_CHARS, _TEXT_CHARS = 80, 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
+_VAGUE_SHARE = 0.5
 _NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
 _FADING = 3 * HOUR
 """For the title, work counts half after this time, so that last night's task gives way to today's."""
@@ -35,15 +37,23 @@ class Task(Struct):
     """Of its first turn."""
     asked_at: float = 0
     gist: Excerpt = field(default_factory=Excerpt)
-    vague: bool = True
+    has_subject: bool = False
+    is_clear: bool = False
     commit: Excerpt = field(default_factory=Excerpt)
-    """The subject of its first."""
+    """The subject of the first that took up its changes."""
+    committed: bool = False
+    changes: bool = False
     weight: int = 0
     worked_at: float = 0
 
     @property
     def title(self) -> str:
-        return clip(str(self.commit if self.vague and self.commit else self.gist), _TITLE_CHARS)
+        return clip(str(self.commit if self.committed and not self.is_clear else self.gist), _TITLE_CHARS)
+
+    def standing(self, now: float) -> float:
+        """The first request mostly says what a session is for, even if it does not say it clearly."""
+        is_named = self.is_clear or self.committed or not self.number
+        return self.weight * (1 if is_named else _VAGUE_SHARE) * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
 
 
 class FileChange(Struct, frozen=True, array_like=True):
@@ -87,15 +97,17 @@ class RecapTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if not request.text:
+        if not request.text or (request.resumes and self.work.began_at):
             return
         last = self.work
         task, number = last.task, last.number + bool(last.began_at or view.session.batch)
         if not task.asked_at or (not request.assent and (request.human or not view.session.human_messages)):
             gist = gist_of(request)
-            if gist.names_subject or (task.vague and not task.weight):
-                self.chief = self._foremost(view.now) if task.asked_at else None
-                task = Task(number, view.now, Excerpt(gist.text, _TITLE_CHARS), gist.vague, worked_at=view.now)
+            if gist.is_task or not (task.has_subject or task.weight):
+                self.chief = self._foremost(view.now) if task.has_subject or task.weight else None
+                task = Task(
+                    number, view.now, Excerpt(gist.text, _TITLE_CHARS), gist.is_task, gist.is_clear, worked_at=view.now
+                )
         self.work = Work(number, task, request.line, view.now, asked=Excerpt(request.text, _TEXT_CHARS))
         if number == last.number:
             self.work.spending = last.spending
@@ -142,18 +154,27 @@ class RecapTracker(Tracker):
     def task(self, view: View) -> str:
         """The client's own title, unless that is of another sitting; or else that of the foremost task."""
         task = self._foremost(view.session.last_at)
-        if self.client_title and task.asked_at < self.titled_at + 2 * _FADING:
+        if self.client_title and not (task.is_clear and task.asked_at > self.titled_at + 2 * _FADING):
             return clip(str(view.session.title), _TITLE_CHARS)
         return task.title
 
     def _foremost(self, now: float) -> Task:
         tasks = filter(None, (self.work.task, self.chief))
-        return max(tasks, key=lambda task: task.weight * 0.5 ** (max(0, now - task.worked_at) / _FADING))
+        return max(tasks, key=lambda task: task.standing(now))
+
+    def _name_after(self, subject: Excerpt) -> None:
+        """A request to commit is no task of its own: what it commits is the work before it."""
+        task = self.work.task
+        if not task.changes and self.chief and self.chief.changes:
+            task = self.chief
+        if not task.committed and subject and not str(subject).startswith("Merge "):
+            task.commit, task.committed = subject, True
 
     def _note_changes(self, step: Step) -> None:
         changes = [deed for deed in step.call.deeds if deed.verb in CHANGING and deed.key and deed.place != "scratch"]
         if changes and not step.failed:
             self.work.task.weight += _CHANGE_WEIGHT - 1
+            self.work.task.changes = True
             for change in changes:
                 self._note_file(change, step.at)
 
@@ -175,9 +196,9 @@ class RecapTracker(Tracker):
             if not subjects and went_well and not _NO_COMMIT.search(step.output):
                 subjects = [deed.name for deed in call.deeds if deed.verb == "commit"]
             work.commits += len(subjects)
-            for subject in filter(None, subjects):
+            for subject in subjects:
                 keep_last(work.subjects, subject, _MAX_SHIPMENTS)
-                work.task.commit = work.task.commit or subject
+                self._name_after(subject)
         if call.does("push"):
             work.pushes += went_well or bool(git.pushes_in(step.output))
         if call.does("pull_request"):

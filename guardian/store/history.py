@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from guardian.model.kinds import Kind
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.model.settings import Settings
@@ -38,6 +39,11 @@ class Episode:
         if self.ended_at is None:
             return "open"
         return "abandoned" if self.alerts[-1].expired else "resolved"
+
+    @property
+    def is_behind(self) -> bool:
+        """It has ended, and was no deed whose results are still there."""
+        return self.status == "resolved" and self.peak.kind is not Kind.RULE_BROKEN and self.peak.state != "flagged"
 
     def without_text(self) -> "Episode":
         return Episode([alert.without_text() for alert in self.alerts], self.muted)
