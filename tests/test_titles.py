@@ -49,6 +49,10 @@ SESSIONS = {
     "a smaller task": (work(export().user("Fix the spelling in the heading."), "heading", 1), EXPORT),
     "a larger task": (work(export().user("Cache the tax rates."), "rates", 12), "Cache the tax rates"),
     "a remark": (work(export().user("no, still broken for Swiss francs and yen"), "francs", 12), EXPORT),
+    "a plan carried out": (
+        work(Talk("Design a CSV export.").say().user("Implement the plan."), "x", 3),
+        "Design a CSV export",
+    ),
     "a chore": (commit(export().user("commit and push"), "wip"), EXPORT),
     "a pasted log": (commit(work(Talk(LOG), "rates", 3).user("commit"), "Retry the rates"), "Retry the rates"),
     "a merge": (commit(work(Talk("It hangs."), "rates", 3), "Merge main"), "It hangs"),

@@ -10,10 +10,11 @@ from guardian.text.words import keywords
 
 _OPENING_CHARS, _ENOUGH_CHARS = 1000, 40
 _OPENING_SENTENCES = 4
-_CLEAR_KEYWORDS, _SUBJECT_KEYWORDS, _ORDER_WORDS = 2, 3, 4
+_CLEAR_KEYWORDS, _SUBJECT_KEYWORDS, _LATER_KEYWORDS, _ORDER_WORDS = 2, 3, 4, 4
 _HEADING = re.compile(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
 _COMMAND = re.compile(r"/[a-z][\w:-]*(?= |$)")
 _CHORE = re.compile(r"\b(?:and (?:commit|push)|merge conflicts?)\b")
+_GO_AHEAD = re.compile(r"\w+ (?:the|this|that|your) plan\W*", re.IGNORECASE)
 _SHORTENINGS = (
     (re.compile(r"\[([^\]\n]{1,100})\]\([^)\s]{1,300}\)"), r"\1"),
     (re.compile(r"https?://\S{1,200}/(?:pull|issues|merge_requests)/(\d+)\S*"), r"#\1"),
@@ -39,6 +40,7 @@ _ORDERS = frozenset(
 _ARTICLES = frozenset("the a an all each every our my".split())
 _REMARK = Cues(
     Cue(r"no|nope|sorry|actually|wait|but|i meant?", "no, the other ledger"),
+    Cue(r"yes|yep|1[.)] \w+", "yes, start on the ledger", "1. yes 2. the ledger"),
     Cue(r"hm+|mh+|still|same", "still failing in the ledger"),
     Cue(r"(?:what|how) about|did you|why (?:did|do|would)(?:n't)? you", "what about the ledger?"),
     within=r"^{}\b",
@@ -51,7 +53,7 @@ class Gist(NamedTuple):
     is_task: bool
     """Unlike a remark on the work under way, or "fix it"."""
     is_clear: bool
-    """It is a heading, or opens with an order that has a subject. Otherwise a commit's subject names the work better."""
+    """It is a heading, or opens with an order that has a subject. If not, a commit names the work better."""
 
 
 def gist_of(request: Request) -> Gist:
@@ -61,19 +63,19 @@ def gist_of(request: Request) -> Gist:
         return Gist(heading[1], is_task=True, is_clear=True)
     own = (request.sentences if request.human else prose.sentences(opening)) or prose.split(opening) or [""]
     sentences = [_shortened(sentence) for sentence in own[:_OPENING_SENTENCES]]
-    orders = [sentence for sentence in sentences if _is_order(sentence)]
+    orders = [sentence for sentence in sentences if _is_order(sentence) and not _GO_AHEAD.fullmatch(sentence)]
     for place, sentence in enumerate(sentences):
         opens = len(keywords(" ".join(sentences[:place]))) < _SUBJECT_KEYWORDS
-        if sentence in orders and len(keywords(sentence)) >= (_CLEAR_KEYWORDS if opens else _SUBJECT_KEYWORDS + 1):
+        if sentence in orders and len(keywords(sentence)) >= (_CLEAR_KEYWORDS if opens else _LATER_KEYWORDS):
             return Gist(_titled(sentence), is_task=True, is_clear=opens and not _CHORE.search(sentence))
     text, *rest = sentences
     while rest and len(text) < _ENOUGH_CHARS:
         text = _shortened(f"{text} {rest.pop(0)}")
     if (command := _COMMAND.match(opening)) and not text.startswith(command[0]):
         text = f"{command[0]} {text}"
-    subject = len(keywords(text))
     is_order = any(keywords(order) or len(order.split()) >= _ORDER_WORDS for order in orders)
-    return Gist(_titled(text), is_order or (subject >= _SUBJECT_KEYWORDS and not _REMARK.search(text)), is_clear=False)
+    has_subject = is_order or len(keywords(text)) >= _SUBJECT_KEYWORDS
+    return Gist(_titled(text), has_subject and not _REMARK.search(opening), is_clear=False)
 
 
 def _is_order(sentence: str) -> bool:

@@ -24,7 +24,8 @@ _MAX_PATHS, _MAX_SHIPMENTS = 100, 50
 _TITLE_CHARS, _TEXT_CHARS = 80, 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
-_VAGUE_SHARE = 0.5
+_COMMITTED_SHARE, _VAGUE_SHARE = 0.7, 0.5
+"""How much the work of a request counts for the title, where its own words do not name it."""
 _NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
 _FADING = 3 * HOUR
 """For the title, work counts half after this time, so that last night's task gives way to today's."""
@@ -52,8 +53,9 @@ class Task(Struct):
 
     def standing(self, now: float) -> float:
         """The first request mostly says what a session is for, even if it does not say it clearly."""
-        is_named = self.is_clear or self.committed or not self.number
-        return self.weight * (1 if is_named else _VAGUE_SHARE) * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
+        is_named = self.is_clear or (self.has_subject and not self.number)
+        share = 1 if is_named else _COMMITTED_SHARE if self.committed else _VAGUE_SHARE
+        return self.weight * share * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
 
 
 class FileChange(Struct, frozen=True, array_like=True):
