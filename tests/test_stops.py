@@ -93,3 +93,12 @@ def test_the_file_system_blocks_too_unless_a_command_gets_to_write(told, finds_a
 def test_the_brake_is_no_block(told):
     talk = Talk().each(["a.py", "b.py", "c.py"], lambda talk, path: refuse(talk, path, "[Guardian] Not {}."))
     assert told(talk.say().wait(5 * MINUTE)) == []
+
+
+def test_a_wait_shows_the_whole_call_and_the_rule_that_it_would_break(told):
+    command = f'git commit -m "{"Round each line. " * 30}" && git push --force'
+    talk = Talk("Fix the rounding. Never run git push.").sh(command, None).add("approval").wait(3 * MINUTE)
+    (alert,) = told(talk)
+    assert (alert["ask"]["command"], alert["ask"]["whole"]) == (command, True)
+    assert "git push" in alert["ask"]["breaks"]
+    assert alert["signal"].endswith("git push --force")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from guardian.alerts.endings import ending_of
 from guardian.model.advice import ADVICE
+from guardian.model.asks import Ask
 from guardian.model.findings import Finding
 from guardian.model.reports import Alert, Change, Ending, evidence_of, signal_of, subject_of
 from guardian.model.scores import CONDITIONS, STATES, Condition, Severity
@@ -222,6 +223,11 @@ def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Chang
     return None if is_over or assessment.now < _held_until(finding, assessment) else "reminder"
 
 
+def _ask_of(finding: Finding, assessment: Assessment) -> Ask | None:
+    ask = finding.ask
+    return ask and replace(ask, breaks=ask.breaks or assessment.session.rules.at_stake(ask.call))
+
+
 def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
     session, excerpts, state = assessment.session, assessment.settings.privacy.excerpts, finding.condition
     origin = (session.path, session.id, state, finding.key, session.last_line, assessment.now)
@@ -259,5 +265,5 @@ def _alert(change: Change, finding: Finding, assessment: Assessment, of: Inciden
         flags=finding.flags,
         resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
         self_reported=finding.self_reported,
-        ask=finding.ask if excerpts else None,
+        ask=_ask_of(finding, assessment) if excerpts else None,
     )

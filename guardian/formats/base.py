@@ -115,8 +115,6 @@ class Format:
     """States that are unobserved until a transcript proves to hold material for them."""
     memory_files: tuple[str, ...] = ()
     """Patterns in which {cwd} is the project and {folder} the transcript's folder."""
-    instruction_files: tuple[str, ...] = ()
-    """The files of the user's rules, likewise. A relative one is looked for in the project and each folder above."""
     resume: str | None = None
     """A command in which {} is the session and {cwd} its project."""
     resume_options: Callable[[PurePath], list[str]] = lambda transcript: []

@@ -333,14 +333,6 @@ FORMAT = Format(
     ),
     subagents="subagents/**/agent-*.jsonl",
     compacts=True,
-    instruction_files=(
-        "CLAUDE.md",
-        "CLAUDE.local.md",
-        ".claude/CLAUDE.md",
-        ".claude/rules/*.md",
-        "{folder}/../../CLAUDE.md",
-        "{folder}/../../rules/*.md",
-    ),
     memory_files=("{cwd}/CLAUDE.md", "{cwd}/CLAUDE.local.md", "{folder}/memory/*.md", "{folder}/../../CLAUDE.md"),
     resume="cd {cwd} && claude --resume {}",
 )

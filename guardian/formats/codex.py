@@ -262,7 +262,6 @@ FORMAT = Format(
     lambda record: "payload" in record and record.get("type") in ("session_meta", "response_item", "event_msg"),
     homes=(Home("~/.codex", (("CODEX_HOME", ""),), ("sessions/**/rollout-*.jsonl",)),),
     compacts=True,
-    instruction_files=("{cwd}/AGENTS.md", "{folder}/../../../../AGENTS.md"),
     memory_files=("{cwd}/AGENTS.md", "{folder}/../../../../AGENTS.md"),
     resume="codex resume {}",
 )

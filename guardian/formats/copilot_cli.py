@@ -113,6 +113,5 @@ FORMAT = Format(
     homes=(Home("~/.copilot", (("COPILOT_HOME", ""),), ("session-state/*/events.jsonl",)),),
     compacts=True,
     memory_files=("{cwd}/AGENTS.md", "{cwd}/.github/copilot-instructions.md", "{folder}/../../copilot-instructions.md"),
-    instruction_files=("AGENTS.md", ".github/copilot-instructions.md", "{folder}/../../copilot-instructions.md"),
     resume="copilot --resume={}",
 )

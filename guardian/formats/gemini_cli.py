@@ -150,7 +150,6 @@ FORMAT = Format(
         Home("~/.cache/.gemini", (("GEMINI_CLI_HOME", "/.cache/.gemini"),), _CHATS),  # in macOS's sandbox
     ),
     compacts=True,
-    instruction_files=("GEMINI.md", "{folder}/../../../GEMINI.md"),
     memory_files=("{cwd}/GEMINI.md", "{folder}/../../../GEMINI.md"),
     resume="cd {cwd} && gemini --resume {}",
 )

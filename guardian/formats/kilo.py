@@ -12,6 +12,5 @@ FORMAT = replace(
         Home("~/.local/share", (("XDG_DATA_HOME", ""),), ("kilo/kilo*.db",)),
         Home("", (("KILO_DB", ""),), ("",)),
     ),
-    instruction_files=("AGENTS.md", "~/.config/kilo/AGENTS.md"),
     resume="kilo --session {}",
 )

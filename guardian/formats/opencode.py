@@ -211,7 +211,6 @@ FORMAT = Format(
         Home("", (("OPENCODE_DB", ""),), ("",)),
     ),
     compacts=True,
-    instruction_files=("AGENTS.md", "~/.config/opencode/AGENTS.md"),
     memory_files=("{cwd}/AGENTS.md",),
     resume="opencode --session {}",
 )

@@ -141,7 +141,6 @@ FORMAT = Format(
         Home("", (("PI_CODING_AGENT_SESSION_DIR", ""),), ("*.jsonl", "*/*.jsonl")),
     ),
     compacts=True,
-    instruction_files=("AGENTS.md", "{folder}/../../AGENTS.md"),
     memory_files=("{cwd}/AGENTS.md",),
     resume="cd {cwd} && pi --session {}",
 )

@@ -101,6 +101,5 @@ FORMAT = Format(
     homes=(Home("~/.qwen", (("QWEN_RUNTIME_DIR", ""), ("QWEN_HOME", "")), ("projects/*/chats/*.jsonl",)),),
     compacts=True,
     memory_files=("{cwd}/QWEN.md", "{cwd}/AGENTS.md", "{folder}/../../../QWEN.md"),
-    instruction_files=("QWEN.md", "AGENTS.md", "{folder}/../../../QWEN.md"),
     resume="cd {cwd} && qwen --resume {}",
 )

@@ -1,6 +1,6 @@
 """The prompts that are open: one wait for each call and thread, which only evidence of an answer ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -34,6 +34,9 @@ _USERS_TOOLS: dict[str, Kind] = {
     **dict.fromkeys(["question", "clarify", "ask_followup_question"], Kind.QUESTION),
     **dict.fromkeys(["ExitPlanMode", "exit_plan_mode"], Kind.APPROVAL),
 }
+
+AtStake = Callable[[str], str]
+"""The rule that a call would break, by the call's id."""
 
 
 class Wait(NamedTuple):
@@ -114,8 +117,11 @@ class Waits(Struct):
         if not call or call not in self.asked:
             put_last(self.asked, call, Asked(Kind.APPROVAL, view.now, view.line, draft), _MAX_KEPT)
 
-    def work(self, session: Conversation, quoting: bool = True) -> Work:
-        calls = [self._open_call(call, quoting) for call in islice(session.turn.pending.values(), _MAX_KEPT)]
+    def work(self, session: Conversation, quoting: bool = True, at_stake: AtStake = lambda call: "") -> Work:
+        calls = [
+            self._open_call(call, quoting, at_stake(call.id))
+            for call in islice(session.turn.pending.values(), _MAX_KEPT)
+        ]
         if session.turn.busy:
             calls.append(OpenCall("", self.script_at))
         since = min((call.at for call in calls), default=session.last_at) - _ECHO_SECONDS
@@ -149,11 +155,13 @@ class Waits(Struct):
         meant = [call for call in pending if self.made[call].mark == mark_of("", text)] or pending
         return meant[0] if len(meant) == 1 else ""
 
-    def _open_call(self, call: Call, quoting: bool = True) -> OpenCall:
+    def _open_call(self, call: Call, quoting: bool = True, breaks: str = "") -> OpenCall:
         made = self.made.get(call.id)
         ask = made.draft.ask() if made and quoting else None
         seldom_asks = call.kind == "look" or call.delegates
-        return OpenCall(call.id, call.at, made.mark if made else 0, seldom_asks, ask and replace(ask, call=call.id))
+        return OpenCall(
+            call.id, call.at, made.mark if made else 0, seldom_asks, ask and replace(ask, call=call.id, breaks=breaks)
+        )
 
     def _recorded(self, session: Conversation) -> Iterator[Wait]:
         turn = session.turn
