@@ -122,6 +122,7 @@ def test_mail_arrives_as_text(alert):
     assert not any("<b>" in part.get_content() for part in inbox[0].walk() if part.get_content_subtype() == "html")
 
 
+@pytest.mark.system
 def test_the_desktop_is_notified_over_a_private_bus(alert, monkeypatch, tmp_path):
     (tmp_path / "bus.conf").write_text(
         "<busconfig><listen>unix:tmpdir=/tmp</listen><policy context='default'><allow own='*'/>"

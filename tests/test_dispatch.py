@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from guardian.daemon import outage
 from guardian.daemon.dispatcher import Dispatcher
 from guardian.model.answers import Button, Offer
 from guardian.model.kinds import Kind
@@ -179,3 +180,27 @@ def test_an_urgent_alert_passes_a_digest_and_an_old_digest_keeps_its_text_to_its
     office.tell(alert_of()), office.tell()
     assert titles(receiver) == ["shop: looping", "Guardian's digest"]
     assert not any(b"zebra" in request.body for request in receiver.taken)
+
+
+def test_a_message_about_several_breaches_is_rewritten_when_the_last_is_over(home, bot):
+    office = Office(home, bot.channel)
+    office.tell(*(alert_of(Kind.RULE_BROKEN, rule, incident=rule) for rule in "ab"))
+    for rule, title in (("a", "shop: broke your rule"), ("b", "shop: all clear (was: broke your rule)")):
+        office.tell(alert_of(Kind.RULE_BROKEN, rule, incident=rule, event="resolved"))
+        assert [text.splitlines()[0] for text in bot.texts] == [title]
+
+
+def test_no_backlog_hides_an_urgent_alert(home, receiver):
+    office = Office(home, {"type": "webhook", "url": receiver.url, "max_per_hour": 2, "send": "all"})
+    office.tell(alert_of(urgent=False))
+    office.tell(*(alert_of(incident=str(n), urgent=False) for n in range(150)))
+    office.tell(alert_of(incident="grave"))
+    assert receiver.alerts[-1]["incident"] == "grave"
+
+
+def test_word_of_guardians_own_breakdown_keeps_to_the_cap_too(home, receiver, monkeypatch):
+    settings = configure(home, alerts={"channels": [{"type": "webhook", "url": receiver.url, "max_per_hour": 2}]})
+    receiver.script, pauses = [500] * 9, []
+    monkeypatch.setattr(outage.time, "sleep", pauses.append)
+    assert not outage._send(settings.alerts.channels[0], alert_of(), settings, give_up=lambda: len(pauses) > 5)
+    assert len(receiver.tries) == 2

@@ -5,11 +5,14 @@ import re
 import subprocess
 from contextlib import ExitStack, suppress
 
+import pytest
 import requests
 import yaml
 
 from tests.support import ROOT, Daemon, configure, free_port, program, until
 from tests.talk import Talk
+
+pytestmark = pytest.mark.system
 
 
 def fetched(port, path):
@@ -26,6 +29,8 @@ def test_promtool_accepts_the_examples_and_the_metrics(home, daemon):
     until(lambda: 'guardian_open_incidents{state="erosion",urgent="true"} 1.0' in fetched(port, "/metrics"))
     subprocess.run([program("promtool"), "check", "metrics"], input=fetched(port, "/metrics"), text=True, check=True)
     assert "zebra" not in fetched(port, "/metrics")
+    assert 'guardian_kind_open_incidents{kind="loop"} 1.0' in fetched(port, "/metrics")
+    assert 'guardian_alerts_total{event="firing",state="erosion"} 1.0' in fetched(port, "/metrics")
 
 
 def test_firing_resolved_and_silence_all_reach_a_person(tmp_path, receiver):

@@ -1,7 +1,6 @@
 """What snoozes and quiet hours keep in the outbox, and what is no longer worth sending."""
 
 from guardian.channels import FOR_PROGRAMS
-from guardian.model.reports import Alert
 from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, snoozes
 from guardian.store.database import Store
@@ -9,6 +8,8 @@ from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
 from guardian.store.posts import Posts
 from guardian.text.times import is_within
+
+_NO_NEWS = ("user", "closed", "replaced")
 
 Holds = frozenset[str]
 """The sessions that are held, or `snoozes.ALL`."""
@@ -34,22 +35,15 @@ def free_rows(store: Store, channel: Channel, holds: Holds, now: float) -> list[
 
 def needless(store: Store, channel: Channel, rows: list[Queued], posts: Posts, offered: set[str]) -> list[Queued]:
     """What was muted while it waited, and the stories whose end is no news to a person."""
-    mutes, last = Mutes(store.path.parent), {row.incident: row.item.alert for row in rows}
-    read_by_people = channel.type not in FOR_PROGRAMS
-    over = {
-        incident
-        for incident, alert in last.items()
-        if alert and (mutes.covers(alert) or (read_by_people and _is_no_news(alert, posts, offered)))
-    }
+    mutes, last = Mutes(store.path.parent), outbox.last_alerts(rows)
+    over = {incident for incident, alert in last.items() if mutes.covers(alert)}
+    if channel.type not in FOR_PROGRAMS:
+        ended = {incident for incident, alert in last.items() if alert.event == "resolved"}
+        still_true = {post for incident, post in posts.items() if incident not in ended}
+        over |= ended & offered  # whoever gave their messages buttons rewrites them, with what became of those
+        over |= {incident for incident in ended if posts.get(incident) in still_true}
+        over |= {incident for incident in ended - posts.keys() if last[incident].ending in _NO_NEWS}
     return [row for row in rows if row.incident in over]
-
-
-def _is_no_news(alert: Alert, posts: Posts, offered: set[str]) -> bool:
-    if alert.event != "resolved":
-        return False
-    if alert.incident in offered:  # whoever gave its message buttons rewrites it, with what became of them
-        return True
-    return alert.ending in ("user", "closed", "replaced") and alert.incident not in posts
 
 
 def _is_held(row: Queued, holds: Holds) -> bool:

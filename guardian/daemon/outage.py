@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from guardian import channels
 from guardian.alerts import policy
 from guardian.channels.message import Message
+from guardian.daemon import pacing
 from guardian.engine.sources import source_alert
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel, Settings
 from guardian.store import snoozes
+from guardian.store.health import ChannelHealth
 from guardian.store.overview import Overview
-from guardian.text.times import HOUR, MINUTE, is_within
+from guardian.text.times import MINUTE, is_within
 
 _TELL_AFTER_SECONDS = 3
 _OVER_AFTER_SECONDS = 10
@@ -69,13 +71,15 @@ def _hearers(settings: Settings) -> list[Channel]:
 
 
 def _send(channel: Channel, alert: Alert, settings: Settings, give_up: Callable[[], bool]) -> bool:
-    backoff = 1.0
+    health, failures = ChannelHealth(), 0
     while not give_up():
-        if _is_held(settings, time.time()):
+        tries = pacing.tries_of_the_hour(health, now := time.time())
+        if _is_held(settings, now) or now < pacing.allowed_at(tries, channel.max_per_hour, urgent=True):
             time.sleep(MINUTE)
         elif error := channels.send(channel, Message.of([alert])):
-            time.sleep(max(backoff, min(error.retry_after, HOUR)))
-            backoff = min(2 * backoff, 5 * MINUTE)
+            health.note_failure(str(error), error.reached, now)
+            time.sleep(pacing.pause_after(error, failures, tries, channel.max_per_hour, now))
+            failures += 1
         else:
             return True
     return False

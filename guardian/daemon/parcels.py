@@ -9,7 +9,7 @@ from guardian.channels.message import Message
 from guardian.model.answers import Posting, Sent
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel
-from guardian.store.outbox import Queued
+from guardian.store.outbox import Queued, last_alerts
 from guardian.store.posts import Posts
 
 _MAX_BATCH = 100
@@ -41,15 +41,22 @@ class Parcel:
 
 def next_parcel(channel: Channel, rows: list[Queued], posts: Posts, posting_for: PostingFor) -> Parcel:
     """What is urgent goes first. An edit goes before all else, since it makes no sound and no cap holds it up."""
-    batch = [row for row in rows if row.item.alert][:_MAX_BATCH]
-    if edit := next((row for row in batch if _ends_a_post(row, posts)), None):
-        parcel = _parcel([row for row in batch if row.incident == edit.incident and row.seq <= edit.seq])
-        return replace(parcel, message=replace(parcel.message, replaces=posts[edit.incident or ""]))
+    last = last_alerts(rows)
+    if ended := [posts[incident] for incident in last.keys() & posts.keys() if last[incident].event == "resolved"]:
+        parcel = _parcel([row for row in rows if row.incident and posts.get(row.incident) == ended[0]])
+        return replace(parcel, message=replace(parcel.message, replaces=ended[0]))
+    batch = [row for row in rows if row.item.alert]
+    if len(batch) > _MAX_BATCH:
+        urgent = {incident for incident, alert in last.items() if alert.urgent and alert.event != "resolved"}
+        batch = sorted(sorted(batch, key=lambda row: row.incident not in urgent)[:_MAX_BATCH], key=lambda row: row.seq)
     together = _parcel(batch) if batch else None
     if not together or (rows[0].item.digest and not together.message.urgent):
         return _digest(rows[0])
-    if channel.type in channels.FOR_PROGRAMS:
-        return together
+    return together if channel.type in channels.FOR_PROGRAMS else _single(channel, together, posting_for) or together
+
+
+def _single(channel: Channel, together: Parcel, posting_for: PostingFor) -> Parcel | None:
+    """A trouble that needs a message of its own, to be answered, decided on or rewritten."""
     troubles = together.message.troubles
     for trouble in troubles:
         alert, incidents = trouble[0], {alert.incident for alert in trouble}
@@ -58,12 +65,8 @@ def next_parcel(channel: Channel, rows: list[Queued], posts: Posts, posting_for:
         is_one_of_few = len(troubles) <= _MAX_SINGLES
         posting = posting_for(channel, alert) if is_one_of_few or alert.cause in ("approval", "question") else None
         if posting or (is_one_of_few and (alert.ask or channel.type in channels.EDITABLE)):
-            return replace(_parcel([row for row in batch if row.incident in incidents]), posting=posting)
-    return together
-
-
-def _ends_a_post(row: Queued, posts: Posts) -> bool:
-    return row.item.alert is not None and row.item.alert.event == "resolved" and row.incident in posts
+            return replace(_parcel([row for row in together.rows if row.incident in incidents]), posting=posting)
+    return None
 
 
 def _parcel(rows: list[Queued]) -> Parcel:

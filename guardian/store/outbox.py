@@ -42,6 +42,11 @@ class Queued(NamedTuple):
         return self.item.alert.incident if self.item.alert else None
 
 
+def last_alerts(rows: Iterable[Queued]) -> dict[str, Alert]:
+    """By incident."""
+    return {row.item.alert.incident: row.item.alert for row in rows if row.item.alert}
+
+
 def wants(channel: Channel, alert: Alert) -> bool:
     return (
         channel.enabled
