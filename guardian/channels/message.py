@@ -9,8 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from guardian.channels import wording
-from guardian.channels.wording import Trouble
-from guardian.channels.wording import title_of as title_of
+from guardian.channels.wording import Trouble, title_of
 from guardian.model.answers import Button
 from guardian.model.kinds import Kind
 from guardian.model.reports import SCHEMA, Alert
