@@ -73,7 +73,6 @@ class Call(Struct, frozen=True):
     identity: int
     target: int
     words: Words
-    written: list[Excerpt]
     wait_seconds: float
     saves_memory: bool
     asks: bool
@@ -157,7 +156,6 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         else checksum(call.tool if echoes else call.tool + (work or unstamped(action.text))),
         target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
-        written=[*map(Excerpt, action.written[:20])],
         wait_seconds=effects.sleep_seconds,
         saves_memory=_saves_memory(action),
         asks=any(map(_asks, runs)),
