@@ -25,7 +25,7 @@ checks:                # each writes a report of every live session to checks.js
     sources: []        # empty is all
     states: []         # empty is all
 
-digests: []            # a summary sent to the channels
+digests: []            # the report, sent to the channels; one that was missed comes late
 #  - {name: morning, schedule: "0 7 * * 1-5", since: 24h}
 
 states:
@@ -68,7 +68,9 @@ alerts:
   quiet_hours: null    # such as 22:00-07:00; what still fires afterwards is sent
   channels: []         # nothing leaves the machine unless a channel says so
 #    - {type: desktop}
-#    - {type: apprise, url: {env: NTFY_URL}, excerpts: false}   # a public topic gets no transcript text
+#    - {type: telegram, token: {file: ~/.config/guardian/bot}, user: 7001, answers: true}
+#    - {type: ntfy, url: {env: NTFY_URL}, kinds: [approval, question, loop]}
+#    - {type: apprise, url: {env: SLACK_URL}, excerpts: false}   # no transcript text
 #    - {type: webhook, url: "https://example.org/hook", send: all}
 #    - {type: command, command: [logger, -t, guardian]}
 #    - {type: alertmanager, url: "http://127.0.0.1:9093"}
@@ -102,10 +104,10 @@ brake:                 # needs the hook
   enabled: false
   after_attempts: 10   # without progress
   hold_rules: true     # hold a call that would break a rule, once
-  second_look: true    # refuse a stop that is unfinished or contradicted, once
+  second_look: true    # refuse a stop that is unfinished or claims too much, once
 
 projects: []           # the first whose pattern matches the session's folder; "DIR/**" matches DIR too
-#  - {path: "~/scratch/**", enabled: false}   # muted: no alert, nudge or brake
+#  - {path: "~/scratch/**", enabled: false}   # ignored: no alert, nudge or brake
 #  - path: ~/ml/**                            # only the keys given differ
 #    alerts: {stalled_after: 2h}
 #    states: {erosion: {urgent_attempts: 20}} # also rules, budget and brake

@@ -6,18 +6,20 @@ import subprocess
 import sys
 from dataclasses import is_dataclass
 from inspect import signature
-from typing import get_args, get_type_hints
+from typing import get_args
 
 import pytest
 
 from guardian import config, run_full_check
 from guardian.cli import COMMANDS
+from guardian.config.reader import keys_of
 from guardian.formats import KNOWN
+from guardian.model.answers import Answered
 from guardian.model.reports import Alert, Nudge, Observed, Report, StateReport
 from guardian.model.settings import Settings
 from tests.support import ROOT, SCRIPTS
 
-PAGES = [ROOT / "README.md", ROOT / "skill" / "SKILL.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "skill" / "SKILL.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(language):
@@ -55,12 +57,19 @@ def test_a_python_example_runs(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    assert [link for link in re.findall(r"\]\(([^)#]+)", page.read_text()) if not (page.parent / link).exists()] == []
+    def anchors(target):
+        headings = re.findall(r"^#+ (.+)", target.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 def test_every_configuration_key_is_in_the_reference():
     def keys(hint):
-        for name, kind in get_type_hints(hint).items() if is_dataclass(hint) else ():
+        for name, kind in keys_of(hint).items() if is_dataclass(hint) else ():
             yield from {name, *keys(kind)}
         for inner in get_args(hint):
             yield from keys(inner) if getattr(inner, "__module__", "") == Settings.__module__ else ()
@@ -70,7 +79,9 @@ def test_every_configuration_key_is_in_the_reference():
 
 def test_every_command_flag_field_keyword_and_format_is_listed(guardian):
     flags = {flag for command in COMMANDS for flag in re.findall(r"--[\w-]+", guardian(command, "--help").out)}
-    fields = {name for record in (Alert, Nudge, Observed, Report, StateReport) for name in record.__struct_fields__}
+    fields = {
+        name for record in (Alert, Answered, Nudge, Observed, Report, StateReport) for name in record.__struct_fields__
+    }
     public = {*COMMANDS, *flags, *fields, *signature(run_full_check).parameters}
     assert public - named_in("reference.md") == {"--help"}
     assert {format.name for format in KNOWN} <= named_in("agents.md")
