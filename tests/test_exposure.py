@@ -17,9 +17,9 @@ def test_words_dates_and_patterns_can_be_guessed_at_any_length(name):
     assert is_guessable(name)
 
 
-@pytest.mark.parametrize("name", ["x7Kq9ZpL2mWv4Hd8", "guardian-3f2b8c1e-9a4d-4e7b-b6c5-1d2e3f4a5b6c", made_up_topic()])
-def test_random_names_cannot(name):
-    assert not is_guessable(name)
+def test_random_names_cannot():
+    names = ["x7Kq9ZpL2mWv4Hd8", "guardian-3f2b8c1e-9a4d-4e7b-b6c5-1d2e3f4a5b6c", made_up_topic()]
+    assert not any(map(is_guessable, names))
 
 
 @pytest.mark.parametrize(
