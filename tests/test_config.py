@@ -166,3 +166,31 @@ def test_quantities_read_back_as_they_are_shown(number):
     assert (
         parse_duration(show_duration(number)) == parse_size(show_size(number)) == parse_count(f"{number:,}") == number
     )
+
+
+BOT = "type: telegram, token: '42:hunter2'"
+
+
+@pytest.mark.parametrize(
+    ("keys", "told"),
+    [
+        (BOT, "needs a `user`"),
+        (f"{BOT}, user: '@me'", "digits of one person's id"),
+        (f"{BOT}, user: -1001", "digits of one person's id"),
+        (f"{BOT}, user: 7k", "digits of one person's id"),
+        (f"{BOT}, user: 1, api: api.example.org", "starts with http"),
+        (f"{BOT}, user: 1, url: 'https://example.org'", "has no such key"),
+        ("type: telegram, user: 1, token: ~/bot", "{file: PATH}"),
+        (f"{BOT}, user: 1, answers: on}}, {{{BOT}, user: 2, answers: on", "an earlier channel takes the answers"),
+        ("type: ntfy, url: 'ntfys://example.org/hunter2'", "starts with http"),
+        ("type: ntfy, url: 'https://example.org'", "one topic"),
+        ("type: apprise, url: 'tgram://42:hunter2/1', answers: true", "telegram or ntfy"),
+        ("type: desktop, kinds: [aproval]", "did you mean `approval`"),
+        ("type: desktop, kinds: [polling]", "send: all"),
+        ("type: desktop, kinds: [loop], states: [stalled]", "leaves out `loop`"),
+    ],
+)
+def test_a_channel_that_could_not_do_what_it_says_is_refused(guardian, home, keys, told):
+    (path := home / "channel.yaml").write_text(f"alerts: {{channels: [{{{keys}}}]}}")
+    outcome = guardian("config", "check", "--config", path)
+    assert (outcome.status, told in outcome.err, "hunter2" in outcome.err) == (2, True, False)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from getpass import getpass
+from pathlib import Path
 
 from rich.table import Column, Table
 from rich.text import Text
@@ -25,7 +26,8 @@ class Dialogue:
         self.out.say(Text(title, "bold"))
 
     def say(self, text: str, indent: int = 2) -> None:
-        for line in text.splitlines():
+        shown = text.replace(f" {Path.home()}/", " ~/") if self.out.is_terminal else text
+        for line in shown.splitlines():
             self.out.say(line, indent)
 
     def list(self, items: Iterable[str]) -> None:

@@ -85,7 +85,7 @@ class StatusView:
 
     def _work(self, report: Report) -> Iterator[Line]:
         if report.task:
-            yield "", plain(clip(report.task, self._width - 2), "dim")
+            yield "", plain(clip(f"Task: {report.task}", self._width - 2), "dim")
         remarks = [Text(flag.replace("_", " "), "yellow") for flag in report.flags]
         if report.proof or remarks:
             yield "", Text(" · ").join([_PROOFS[report.proof], *remarks] if report.proof else remarks)
