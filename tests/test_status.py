@@ -1,5 +1,6 @@
 """What heads `status`, what it and `doctor` admit to, and which session a word names."""
 
+import json
 import os
 import time
 from argparse import Namespace
@@ -14,7 +15,7 @@ from guardian.model.paths import default_config
 from guardian.store.database import Store
 from guardian.store.folder import claim
 from guardian.store.health import ChannelHealth, Health
-from guardian.text.times import DAY, HOUR
+from guardian.text.times import DAY, HOUR, stamp
 from tests.homes import put
 from tests.support import configure
 from tests.talk import Talk
@@ -52,10 +53,10 @@ def test_trouble_in_a_finished_turn_heads_nothing_but_a_question_does(guardian, 
     Talk(cwd="/srv/old").fail().say("I have written down what I found.").save(runs / "old.jsonl")
     assert (line(guardian), guardian("jump").out) == ("1 idle", "No agent needs you.\n")
     assert "old: looping" in guardian("status").out.partition("Open alerts")[2]
+    Talk(cwd="/srv/docs", at=time.time() - 300).begin().say("Done. Shall I push it?").save(runs / "offers.jsonl")
+    assert line(guardian).startswith("docs: finished with a question")
     Talk(cwd="/srv/billing").say("Should I round half even, or half up?").save(runs / "asks.jsonl")
     assert line(guardian).startswith("billing: asking you a question")
-    Talk(cwd="/srv/shop").fail().save(runs / "loop.jsonl")
-    assert line(guardian).startswith("shop: looping")
 
 
 def test_snoozed_and_muted_trouble_heads_nothing_and_is_still_listed(guardian, runs):
@@ -110,6 +111,17 @@ def test_the_line_tells_of_a_blind_session_and_of_a_broken_configuration(guardia
     assert "1 blind" in line(guardian)
     default_config().write_text("alerts: [")
     assert line(guardian) == "bad configuration"
+
+
+def test_a_rule_file_that_cannot_be_read_is_named(guardian, home):
+    put(home / "shop" / "CLAUDE.md").write_bytes("- Never run `git push`.".encode("utf-16"))
+    row = {"type": "user", "uuid": "u1", "sessionId": "s1", "cwd": str(home / "shop"), "timestamp": stamp(time.time())}
+    put(
+        home / ".claude/projects/-shop/s1.jsonl",
+        json.dumps(row | {"message": {"role": "user", "content": "Go."}}) + "\n",
+    )
+    assert "rules unread" in line(guardian)
+    assert f"FAIL rules: {home}/shop/CLAUDE.md: it is not in UTF-8" in guardian("doctor").out
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from guardian.engine.survey import survey
 from guardian.errors import reason
 from guardian.follow.discovery import Transcript
 from guardian.install.hook_check import outdated_hooks
+from guardian.install.rule_check import unread_rule_files
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.render.faults import Fault, faults_in
@@ -38,6 +39,8 @@ def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Ove
     view.alerts = [replace(alert, muted=mutes.covers(alert)) for alert in view.alerts]  # as they are now
     if agents := ", ".join(outdated_hooks(settings)):
         faults.append(Fault("old hook", f"The hook is outdated in {agents}. Run `guardian setup`."))
+    for path, why in unread_rule_files(view.reports, settings).items():
+        faults.append(Fault("rules unread", f"{path}: {why}."))
     return view, [*faults_in(view, settings), *faults]
 
 

@@ -20,7 +20,9 @@ from guardian.follow.globs import Scan
 from guardian.install import service
 from guardian.install.hook_check import examine_hooks
 from guardian.install.manager import RUNNING
+from guardian.install.rule_check import unread_rule_files
 from guardian.model.paths import state_folder
+from guardian.model.reports import Report
 from guardian.model.settings import Channel, Project, Settings, Source
 from guardian.store.overview import Overview
 from guardian.text import plural
@@ -48,9 +50,11 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
         yield Result("FAIL", "configuration", "Guardian is disabled", f"Set `enabled: true` in {config}.")
     yield from _idle_settings(settings)
     enabled = [search_path for search_path in search_paths(settings) if search_path.source.enabled]
-    yield from _sources(settings, enabled, now)
+    view, sampled = Overview.read(settings, now), list[Report]()
+    yield from _sources(settings, enabled, now, sampled)
     yield from _projects(settings.projects)
-    view = Overview.read(settings, now)
+    for path, why in unread_rule_files([*view.reports, *sampled], settings).items():
+        yield Result("FAIL", "rules", f"{path}: {why}", "`guardian rules` in that project shows what is read.")
     yield from _store(view)
     yield from _daemon(view)
     yield from _service()
@@ -77,18 +81,21 @@ def _idle_settings(settings: Settings) -> Iterator[Result]:
             yield Result("FAIL", name, str(missing), _PROVIDE_IT)
 
 
-def _sources(settings: Settings, search_paths: list[SearchPath], now: float) -> Iterator[Result]:
+def _sources(settings: Settings, search_paths: list[SearchPath], now: float, sampled: list[Report]) -> Iterator[Result]:
+    """The newest sessions of each are read, and added to `sampled`."""
     found = False
     for source in dict.fromkeys(search_path.source for search_path in search_paths):
         own = [search_path for search_path in search_paths if search_path.source == source]
-        results = list(_source(source, own, settings, now))
+        results = list(_source(source, own, settings, now, sampled))
         found |= any(result.verdict == "ok" for result in results)
         yield from results
     if not found:
         yield Result("FAIL", "sources", looked_in(search_paths), WHERE_TO_START)
 
 
-def _source(source: Source, search_paths: list[SearchPath], settings: Settings, now: float) -> Iterator[Result]:
+def _source(
+    source: Source, search_paths: list[SearchPath], settings: Settings, now: float, sampled: list[Report]
+) -> Iterator[Result]:
     subject, written, scan = f"source {source.name}", {}, Scan()
     for transcript in transcripts(search_paths, scan):
         with suppress(OSError):
@@ -103,6 +110,7 @@ def _source(source: Source, search_paths: list[SearchPath], settings: Settings, 
     faults: list[str] = []
     newest = sorted(written, key=written.__getitem__)[-_SAMPLED_FILES:]
     seen = list(survey(newest, settings, now, lambda file, error: faults.append(f"{file.path}: {reason(error)}")))
+    sampled += [one.report() for one in seen]
     faults += [f"{one.session.path}: its records are not understood" for one in seen if one.activity == "blind"]
     for fault in faults:
         yield Result("FAIL", subject, fault, "Check the file's permissions and the source's `format`; update Guardian.")
@@ -149,7 +157,7 @@ def _daemon(view: Overview) -> Iterator[Result]:
     for what, why in view.health.problems.items():
         yield Result("FAIL", "daemon", f"{what}: {why}", "Mend that; this line goes when it next works.")
     for alert in view.alerts:
-        if (alert.state, alert.key) == ("blind", "fault"):
+        if alert.state == "blind":
             yield Result("FAIL", "daemon", f"{alert.path}: {alert.signal}", alert.action)
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 from guardian.errors import UserError, reason
-from guardian.hook import signals
 from guardian.install.clients import Client
 from guardian.install.hooks import AgentSettings, present_agents
-from guardian.live.signs import HookSignal, read
+from guardian.live.signs import heard_at
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.text.times import span
@@ -48,8 +46,8 @@ def _examine(agent: AgentSettings, subject: str, settings: Settings, now: float)
         return "FAIL", subject, finding, f"Run `guardian setup`, or {install}."
     if switch := agent.switched_off_by():
         return "FAIL", subject, f"switched off by {switch}", "Remove that setting."
-    if heard_at := _heard_at(folder, agent.path.parent if client.names_transcript else None):
-        return "ok", subject, f"installed, last heard from {span(now - heard_at)} ago", ""
+    if last := heard_at(str(folder), agent.path.parent if client.names_transcript else None):
+        return "ok", subject, f"installed, last heard from {span(now - last)} ago", ""
     return "note", subject, "installed, but never heard from", client.then
 
 
@@ -57,13 +55,3 @@ def _needed_by(client: Client, settings: Settings) -> str | None:
     if client.carries_answers and any(channel.enabled and channel.answers for channel in settings.alerts.channels):
         return "Allow and Deny"
     return "the brake" if client.before_call and settings.brakes_anywhere else None
-
-
-def _heard_at(folder: Path, home: Path | None) -> float:
-    """A signal tells its agent only by where the transcript lies."""
-
-    def is_its(signal: HookSignal) -> bool:
-        return Path(signal.transcript or "").is_relative_to(home) if home else signal.transcript is None
-
-    found = (read(str(file), HookSignal) for file in (folder / signals.FOLDER).glob("*.json"))
-    return max((written_at for signal, written_at in found if signal and is_its(signal)), default=0)

@@ -22,7 +22,7 @@ _OUTCOMES = {"asks": "asked a question", "unfinished": "stopped short", "contrad
 _PROOFS = {
     "failing": Text("checks failing", "red"),
     "passed": Text("checks passed", "green"),
-    "stale": Text("changed since its checks", "yellow"),
+    "stale": Text("checks stale", "yellow"),
     "unchecked": Text("unchecked", "yellow"),
 }
 Line = tuple[str, Text]
