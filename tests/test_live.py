@@ -148,6 +148,7 @@ def test_a_subagent_waits_while_its_parent_works_on_and_finishes(start, watch):
     codex.hook("Stop")
     assert told(watch, 3 * MINUTE) == ["a subagent's call, make deps"]
     assert logged(watch.home)[0]["ask"]["command"] == "make deps"
+    assert len(told(watch, 40 * MINUTE)) == 1
     child.ends("make deps")
     assert told(watch, 2)[1:] == ["user"]
 
@@ -285,6 +286,16 @@ def test_a_death_is_told_once_and_ends_when_the_session_is_resumed(start, watch,
     start(session=claude.id).says("busy").message("user", "Go on.")
     watch.now = 0
     assert step(watch)[-1][0] == "resolved"
+
+
+def test_a_reboot_is_no_all_clear(start, watch):
+    claude = start().begin().says(*WAIT)
+    step(watch, 3 * MINUTE)
+    claude.marker.unlink()
+    (watch.home / ".local/state/guardian/guardian.d/signals/roster").unlink()
+    watch.restart()
+    assert told(watch, MINUTE) == told(watch, 40 * MINUTE) == ["make deploy"]
+    assert told(watch, DAY)[1:] == ["expired"]
 
 
 def test_a_death_during_a_wait_is_news(start, watch):

@@ -10,8 +10,8 @@ _STOPS = ("stalled", "blocked")
 _ENDED_BY_HAND = (Kind.APPROVAL, Kind.PROBABLE_APPROVAL, Kind.QUESTION, Kind.BRAKED)
 
 
-def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending:
-    """For an incident whose finding is gone."""
+def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending | None:
+    """For an incident whose finding is gone. None if only the sign of it is gone, as after a reboot."""
     session, presence, outage = assessment.session, presence_of(assessment.view), assessment.outage
     if last.state in STATES and last.kind.follows_score and last.state not in assessment.settings.states.enabled:
         return "expired"
@@ -19,8 +19,9 @@ def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending:
         return "replaced"
     if last.state in _STOPS and (closed_at(assessment.view) or presence.alive is False):
         return "closed"
-    if last.kind is Kind.APPROVAL and not (presence.alive or presence.status) and session.last_at <= told_at:
-        return "expired"  # only the sign of it is gone, as after a reboot
+    is_unseen = presence.alive is None and not presence.status
+    if last.kind in (Kind.APPROVAL, Kind.DIED) and is_unseen and session.last_at <= told_at:
+        return None
     if last.kind in _ENDED_BY_HAND or max(session.stalls.typed_at, session.turn.interrupted_at) >= told_at:
         return "user"
     return "replaced" if last.state in _STOPS and outage and outage.condition in _STOPS else "cleared"

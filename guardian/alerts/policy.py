@@ -146,10 +146,13 @@ def _follow(incidents: Incidents, slot: Slot, assessment: Assessment) -> Alert |
 
 def _ending(incident: Incident, finding: Finding | None, assessment: Assessment) -> Ending | None:
     last, rules = incident.alert, assessment.settings.alerts
+    is_old = assessment.silence >= max(EXPIRY, rules.live_for)
     if finding is None or not _stands(finding, rules) or _is_another_stop(finding, incident):
-        return ending_of(last, incident.told_at, assessment)
-    is_given_up = assessment.silence >= max(EXPIRY, rules.live_for) and not _is_seen_to_last(finding, assessment)
-    if is_given_up or _is_muted(assessment):
+        ending = ending_of(last, incident.told_at, assessment)
+        if not ending and finding:
+            return "replaced"
+        return ending or ("expired" if is_old else None)
+    if (is_old and not _is_seen_to_last(finding, assessment)) or _is_switched_off(assessment):
         return "expired"
     if (finding.kind, finding.trouble) != (last.kind, last.trouble) and assessment.view.context.is_muted(last):
         return "replaced"  # or the mute of one error would hide the next
@@ -158,7 +161,7 @@ def _ending(incident: Incident, finding: Finding | None, assessment: Assessment)
 
 def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
-    if now < (finding.due or 0) or _is_muted(assessment):
+    if now < (finding.due or 0) or _is_switched_off(assessment):
         return False
     if finding.condition == "finished" and assessment.session.last_at < assessment.view.context.finished_since:
         return False
@@ -184,7 +187,7 @@ def _held_until(finding: Finding, assessment: Assessment) -> float:
     )
 
 
-def _is_muted(assessment: Assessment) -> bool:
+def _is_switched_off(assessment: Assessment) -> bool:
     return assessment.view.context.settings.mutes(assessment.session.cwd)
 
 

@@ -15,6 +15,7 @@ from guardian.hook import own
 FOLDER = f"{own.FOLDER}/signals"
 _GENERATIONS = 4
 _MAX_DIALOGS = 20
+_TURN_TRIES, _TURN_SECONDS = 100, 0.005
 _ENDS_A_CALL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _ENDS_A_TURN = ("Stop", "AfterAgent")
 _GEMINI_TOOLS = {"info": "web_fetch"}
@@ -34,7 +35,7 @@ def note(state_folder: str, payload: Fields) -> None:
         own.make_folder(os.path.dirname(path))
         folder = os.open(os.path.dirname(path), os.O_RDONLY)
         try:
-            fcntl.flock(folder, fcntl.LOCK_EX)  # the hooks of parallel calls run at the same moment
+            _take_turn(folder)
             _update(path, payload)
         finally:
             os.close(folder)
@@ -77,6 +78,19 @@ def pid_namespace() -> str:
         return os.readlink("/proc/self/ns/pid")
     except OSError:
         return ""
+
+
+def _take_turn(folder: int) -> None:
+    """The hooks of parallel calls run at the same moment. One that hangs must not hold up the other agents."""
+    for _ in range(_TURN_TRIES):
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(_TURN_SECONDS)
+        except OSError:  # a file system without locks
+            return
+        else:
+            return
 
 
 def _update(path: str, payload: Fields) -> None:

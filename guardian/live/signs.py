@@ -109,10 +109,14 @@ def client_sign(session: Conversation) -> Sign | None:
         case "claude-code":
             return max(_claude_signs(session), key=_liveliest, default=None)
         case "codex":
-            return _held([f"{_codex_locks(session.path)}/{PurePath(session.id).name}.lock"], "codex")
+            return codex_sign(session.path, session.id)
         case "copilot-cli":
             return _copilot_sign(session.path)
     return None
+
+
+def codex_sign(transcript: str, thread: str) -> Sign | None:
+    return _held([f"{_codex_locks(transcript)}/{PurePath(thread).name}.lock"], "codex")
 
 
 def may_run(format: str, path: str, written_at: float) -> bool:

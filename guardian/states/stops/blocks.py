@@ -16,7 +16,6 @@ from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
-from guardian.model.scores import Cause
 from guardian.states.stops.whereabouts import closed_by_user, presence_of
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -46,7 +45,7 @@ _UNWRITABLE = Cues(
     unlike=["String to replace not found in file.\nString: permission denied"],
 )
 _RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
-_WORDS: dict[Cause, str] = {"login": "an expired or refused login", "limit": "a usage limit", "error": "an API error"}
+_WORDS = {Kind.LOGIN: "an expired or refused login", Kind.LIMIT: "a usage limit", Kind.API_ERROR: "an API error"}
 _MESSAGE_CHARS = 1000
 _RESUMING_SECONDS = 5 * MINUTE
 """How late a client may be that has said when it will go on."""
@@ -57,7 +56,7 @@ _DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
 class Refusal(Struct, frozen=True):
     """The latest of the errors since the model last answered, of which the first was at `since`."""
 
-    cause: Cause
+    kind: Kind
     since: float
     at: float
     count: int
@@ -86,15 +85,15 @@ class BlockTracker(Tracker):
     def on_api_error(self, error: ApiError, view: View) -> None:
         text, earlier = error.text[:_MESSAGE_CHARS], self.refusal
         since, count = (earlier.since, earlier.count) if earlier and view.now - earlier.at < DAY else (view.now, 0)
-        cause, reset = _cause(error.status, text), _RESET.search(text)
+        kind, reset = _kind_of(error.status, text), _RESET.search(text)
         self.refusal = Refusal(
-            cause=cause,
+            kind=kind,
             since=since,
             at=view.now,
             count=count + 1,
             clue=Clue(view.line, Excerpt(text)),
             gist=Excerpt(reset[0] if reset else text),
-            trouble=f"{checksum(f'{error.status} ' + _VARYING.sub('', text)):x}" if cause == "error" else "",
+            trouble=_trouble_of(error.status, text) if kind is Kind.API_ERROR else "",
         )
 
     @hears(Resumption)
@@ -152,8 +151,8 @@ def _refused(refusal: Refusal, view: View) -> Finding:
     is_gone = turn.exited_at or presence_of(view).alive is False
     resumes = view.now < refusal.resumes_at + _RESUMING_SECONDS and not is_gone
     return Finding(
-        Kind.LIMIT_PAUSE if refusal.resumes_at and resumes else Kind.usual("blocked", refusal.cause),
-        f"{_WORDS[refusal.cause]} ended {'the turn' if refusal.count == 1 else plural(refusal.count, 'turn')}",
+        Kind.LIMIT_PAUSE if refusal.resumes_at and resumes else refusal.kind,
+        f"{_WORDS[refusal.kind]} ended {'the turn' if refusal.count == 1 else plural(refusal.count, 'turn')}",
         subject=(refusal.gist,),
         clues=(refusal.clue,),
         trouble=refusal.trouble,
@@ -174,9 +173,15 @@ def _denied(denials: Denials, view: View) -> Finding:
     )
 
 
-def _cause(status: int | None, text: str) -> Cause:
+def _trouble_of(status: int | None, text: str) -> str:
+    """It is published, so it is made of redacted text."""
+    words = _VARYING.sub("", str(Excerpt(text)))
+    return f"{checksum(f'{status} {words}'):x}"
+
+
+def _kind_of(status: int | None, text: str) -> Kind:
     if status in (401, 403) or (status != 429 and _LOGIN.search(text)):
-        return "login"
+        return Kind.LOGIN
     if status in (402, 429) or (_LIMIT.search(text) and "context" not in text):
-        return "limit"
-    return "error"
+        return Kind.LIMIT
+    return Kind.API_ERROR

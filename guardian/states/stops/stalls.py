@@ -34,6 +34,7 @@ class StallTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
+        self.waits.tidy(view.session.turn)
         if request.human:
             self.typed_at = view.now
 
@@ -79,6 +80,8 @@ class StallTracker(Tracker):
         session, context, presence = view.session, view.context, presence_of(view)
         if not session.turn.open or presence.status not in (None, "busy"):
             return None
+        if session.parent and any(dialog.thread in ("", session.id) for dialog in presence.dialogs):
+            return None  # its parent tells of that
         start = max(session.last_at, presence.since)  # a long wait for approval is no part of a silence
         patience = _patience(self.waits, presence, view)
         if view.now < start + patience:

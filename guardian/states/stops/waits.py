@@ -12,6 +12,7 @@ from guardian.hook.signals import mark_of
 from guardian.meaning.calls import Call
 from guardian.meaning.conversation import Conversation
 from guardian.meaning.happenings import CallMade
+from guardian.meaning.turn import Turn
 from guardian.model.asks import Ask, Draft
 from guardian.model.findings import Clue
 from guardian.model.kinds import Kind
@@ -108,14 +109,20 @@ class Waits(Struct):
 
     def on_approval(self, approval: Approval, view: View) -> None:
         if not approval.waiting:
-            self.asked.pop(approval.call if approval.call in self.asked else "", None)
-            if not approval.call:
-                self.asked.clear()
+            self.asked = {call: asked for call, asked in self.asked.items() if call and approval.call not in ("", call)}
             return
-        call = approval.call or self._call_meant(approval.text, view.session)
-        draft = Draft("", {"command": approval.text}) if approval.text and call not in self.made else None
+        pending, mark = view.session.turn.pending, mark_of("", approval.text)
+        worded = next((call for call in pending if call in self.made and self.made[call].mark == mark), "")
+        call = approval.call or worded or (next(iter(pending)) if len(pending) == 1 else "")
+        is_described = approval.call in pending or worded or not (approval.call or approval.text)
         if not call or call not in self.asked:
+            draft = None if is_described else Draft("", {"command": approval.text})
             put_last(self.asked, call, Asked(Kind.APPROVAL, view.now, view.line, draft), _MAX_KEPT)
+
+    def tidy(self, turn: Turn) -> None:
+        """A turn that is cut short leaves calls without results."""
+        self.made = {call: made for call, made in self.made.items() if call in turn.pending}
+        self.asked = {call: asked for call, asked in self.asked.items() if asked.at >= turn.changed_at}
 
     def work(self, session: Conversation, quoting: bool = True, at_stake: AtStake = lambda call: "") -> Work:
         calls = [
@@ -149,12 +156,6 @@ class Waits(Struct):
     def likeliest(self, session: Conversation) -> OpenCall | None:
         return _likeliest(self.work(session).calls)
 
-    def _call_meant(self, text: str, session: Conversation) -> str:
-        """Of an approval that names no call: the one with its text, or the only one."""
-        pending = [call for call in session.turn.pending if call in self.made]
-        meant = [call for call in pending if self.made[call].mark == mark_of("", text)] or pending
-        return meant[0] if len(meant) == 1 else ""
-
     def _open_call(self, call: Call, quoting: bool = True, breaks: str = "") -> OpenCall:
         made = self.made.get(call.id)
         ask = made.draft.ask() if made and quoting else None
@@ -166,12 +167,17 @@ class Waits(Struct):
     def _recorded(self, session: Conversation) -> Iterator[Wait]:
         turn = session.turn
         for key, asked in self.asked.items() if turn.open else ():
-            if asked.at >= (turn.changed_at if key else session.last_at):
-                if asked.draft:
-                    call: OpenCall | None = OpenCall(key, asked.at, ask=asked.draft.ask())
-                else:
-                    call = self._open_call(turn.pending[key]) if key in turn.pending else self.likeliest(session)
-                yield Wait(asked.kind, asked.at, call, "transcript", line=asked.line)
+            is_current = asked.at >= (turn.changed_at if key else session.last_at)
+            call: OpenCall | None
+            if is_current and asked.draft:
+                call = OpenCall(key, asked.at, ask=asked.draft.ask())
+            elif is_current and not key:
+                call = self.likeliest(session)
+            elif key in turn.pending:
+                call = self._open_call(turn.pending[key])
+            else:
+                continue
+            yield Wait(asked.kind, asked.at, call, "transcript", line=asked.line)
 
     def _threads(self, view: View) -> list[Thread]:
         session = view.session
