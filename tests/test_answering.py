@@ -4,6 +4,7 @@ import json
 import random
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from guardian.model.kinds import Kind
 from guardian.model.settings import Channel, Secret
 from tests.answerable import CHANNEL, ClaudeSession, CodexDaemon, HookedClaude, Phone, alert_of
 from tests.support import configure, logged, stored_bytes, until
-from tests.telegram import STRANGER, Telegram
+from tests.telegram import STRANGER, TOKEN, RefusalError, Telegram
 
 DEPLOY = {"command": "make deploy"}
 ROUNDING = {"id": "r", "question": "Which rounding?", "options": [{"label": "Half up"}, {"label": "Half even"}]}
@@ -367,7 +368,12 @@ def test_a_waiting_hook_ends_in_silence_when_its_agent_or_the_daemon_dies(telegr
     assert (hook.stdout.read(), hook.wait()) == (b"", 0)
 
 
-def test_status_says_why_a_channel_has_stopped_listening(telegram, daemon, guardian):
-    telegram.script += [(409, "Conflict: terminated by other getUpdates request")] * 9
+def test_status_says_that_another_program_takes_the_bots_updates(telegram, daemon, guardian):
+    def complaint():
+        with suppress(RefusalError):
+            telegram.answer(f"/bot{TOKEN}/getUpdates", {"timeout": 0})
+        said = "".join(guardian("status")[1:])
+        return "not listening" in said and said
+
     daemon.start()
-    assert "polls" in until(lambda: "not listening" in (said := "".join(guardian("status")[1:])) and said, pause=0.2)
+    assert "polls" in until(complaint, pause=0.2)

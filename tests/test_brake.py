@@ -1,14 +1,16 @@
 """What the brake answers an agent's hook, and when."""
 
 import json
-import os
-import signal
 import subprocess
 import time
+from contextlib import closing
+from threading import Event
 
 import pytest
 
+from guardian.daemon.line import HookLine
 from guardian.engine.brake import Question
+from guardian.hook import line
 from guardian.store.restraints import Restraints
 from tests.support import SCRIPTS, Watch, configure, logged, unpack, until
 from tests.talk import GOAL, Talk
@@ -199,12 +201,20 @@ def test_it_holds_when_the_session_is_long_forgotten(home):
     assert asks("PreToolUse") is None
 
 
-def test_with_a_daemon_that_does_not_answer_the_call_runs(home, daemon):
+def test_the_hook_gives_up_on_a_daemon_that_does_not_answer(home, monkeypatch):
+    monkeypatch.setattr(line, "PATIENCE_SECONDS", 0.05)
+    done = Event()
+    with closing(HookLine(home, [], lambda question, hook: done.wait())), pytest.raises(TimeoutError):
+        line.ask(str(home), json.dumps({"hook_event_name": "PreToolUse", "session_id": "s"}).encode())
+    done.set()
+
+
+def test_with_no_word_from_the_daemon_the_call_runs(home, daemon):
     configure(home, brake=ON, nudges={"enabled": False})
     Talk().fail(12).save(home / "runs" / "s.jsonl")
     daemon.start()
     until(lambda: hook("PreToolUse", **LIST))
-    os.kill(daemon.process.pid, signal.SIGSTOP)
+    (home / ".local/state/guardian" / line.SOCKET).unlink()
     assert hook("PreToolUse", **LIST) is None
 
 

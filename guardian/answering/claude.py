@@ -20,13 +20,14 @@ from guardian.hook import line
 from guardian.live.signs import ClaudeFile, read
 from guardian.model.asks import ask_of
 from guardian.model.reports import Alert
+from guardian.text.times import parse_time
 
 DENIAL = "The user denied this call from their phone."
 """It has no tag, since it is the user's own word, and is read as such in the transcript."""
 _PREFIX = "From my phone: "
 _PLAN, _QUESTIONS = "ExitPlanMode", "AskUserQuestion"
 _DIALOG_LAG_SECONDS = 3
-"""A wait that begins later than this after the hook's call is another dialog's."""
+"""How far apart a dialog and its hook may begin."""
 _LOOK_SECONDS = 5
 _MAX_HELD = 200
 
@@ -50,9 +51,9 @@ class Claude(Client):
         path = _session_file(question.transcript_path or "", question.session_id)
         if not path or question.agent_id or len(self._held) >= _MAX_HELD:
             return
-        connection.sendall(line.HOLD_ON)
         self._held.append(hook := _HeldHook(question, connection, path))
         try:
+            connection.sendall(line.HOLD_ON)
             # A Yes at the desk gives the hook no sign.
             while not self._closed and not hook.released.wait(_LOOK_SECONDS) and hook.is_open():
                 pass
@@ -66,7 +67,11 @@ class Claude(Client):
             hook.release()
 
     def dialogs(self, alert: Alert) -> list[Dialog]:
-        hooks = [hook for hook in self._held[::-1] if hook.session == alert.session and hook.is_open()]
+        def open_hooks() -> list[_HeldHook]:
+            return [hook for hook in self._held[::-1] if hook.session == alert.session and hook.is_open()]
+
+        # With no `waiting_after`, the alert can be quicker than the hook.
+        hooks = wait_for(open_hooks, (parse_time(alert.since) or 0) + _DIALOG_LAG_SECONDS - time.time())
         for hook in hooks:
             hook.find_call()
         return [*hooks]

@@ -43,9 +43,11 @@ def service_of(channel: Channel) -> Service:
 
 
 class Listener:
-    def __init__(self, channel: Channel, on_heard: Callable[[Channel, Tap | Words], None]) -> None:
-        self.channel, self._on_heard = channel, on_heard
-        self._stopped, self._failures = Event(), 0
+    def __init__(
+        self, channel: Channel, on_heard: Callable[[Channel, Tap | Words], None], ring: Callable[[], None]
+    ) -> None:
+        self.channel, self._on_heard, self._ring = channel, on_heard, ring
+        self._stopped, self._failures, self._was_cut_off = Event(), 0, False
         self._recent: deque[Tap | Words] = deque(maxlen=_MAX_RECENT)
         """A service repeats its last messages to a new connection."""
         self.deaf: str | None = None
@@ -64,12 +66,16 @@ class Listener:
                 self._stopped.wait(self._note_failure(error))
 
     def _listen(self) -> None:
+        """Two programs that poll one bot each get through, and are then cut off. So then it takes a second sign."""
+        is_trusted, self._was_cut_off = not self._was_cut_off, False
         for heard in service_of(self.channel).listen(self.channel):
             if self._stopped.is_set():
                 return
-            if self.deaf:
-                log.info("listening_again", channel=self.channel.name)
-            self.deaf, self._failures = None, 0
+            if is_trusted:
+                if self.deaf:
+                    log.info("listening_again", channel=self.channel.name)
+                self.deaf, self._failures = None, 0
+            is_trusted = self._was_cut_off = True
             if heard and heard not in self._recent:
                 self._recent.append(heard)
                 self._on_heard(self.channel, heard)
@@ -81,5 +87,6 @@ class Listener:
         if self._failures > 1 and self.deaf != reason(error):
             self.deaf = reason(error)
             log.warning("not_listening", channel=self.channel.name, reason=self.deaf)
+            self._ring()
         asked_for = error.retry_after if isinstance(error, DeliveryError) else 0
         return max(min(2.0 ** min(self._failures - 1, 10), _MAX_PAUSE_SECONDS), min(asked_for, HOUR))

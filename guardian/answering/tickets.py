@@ -61,7 +61,7 @@ class Tickets:
             return token in self._spent
 
     def under(self, channel: Channel, message_id: str) -> Ticket | None:
-        tickets = self._on(channel)
+        tickets = sorted(self._on(channel), key=lambda ticket: not ticket.sending.done())
         return next((ticket for ticket in tickets if (sent := ticket.message()) and sent.id == message_id), None)
 
     def spend(self, ticket: Ticket) -> list[Ticket]:

@@ -43,7 +43,7 @@ class Phone:
         self.claude = Claude()
         clients, office = {"claude-code": self.claude, "codex": Codex()}, _Office(settings, store, monitor, errands)
         self.switchboard = Switchboard(clients, office, self._record, settings.privacy.excerpts)
-        self._listeners = [Listener(channel, self.switchboard.hear) for channel in channels]
+        self._listeners = [Listener(channel, self.switchboard.hear, errands.ring) for channel in channels]
 
     def step(self, now: float) -> None:
         self.switchboard.expire(now)
