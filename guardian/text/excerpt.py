@@ -1,5 +1,6 @@
 """The only form in which transcript text is kept."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Self
 
@@ -16,11 +17,12 @@ class Excerpt:
     Most excerpts are dropped unseen, so the work waits until one is shown or stored.
     """
 
-    __slots__ = ("_limit", "_safe", "_text")
+    __slots__ = ("_limit", "_mask", "_safe", "_text")
 
-    def __init__(self, text: str = "", limit: int = MAX_CHARS) -> None:
+    def __init__(self, text: str = "", limit: int = MAX_CHARS, mask: Callable[[str], str] = str) -> None:
+        """`mask` takes out the secrets that only the caller knows."""
         self._text = text[: limit + _SLACK_CHARS]
-        self._limit = limit
+        self._limit, self._mask = limit, mask
         self._safe = False
 
     @classmethod
@@ -32,8 +34,8 @@ class Excerpt:
 
     def __str__(self) -> str:
         if not self._safe:
-            self._text = clip(redact(printable(self._text)), self._limit)
-            self._safe = True
+            self._text = clip(redact(printable(self._mask(self._text))), self._limit)
+            self._safe, self._mask = True, str  # it may hold raw text
         return self._text
 
     def __bool__(self) -> bool:
