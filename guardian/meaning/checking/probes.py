@@ -59,16 +59,16 @@ _TOOL_KINDS = {
 _ECOSYSTEMS = {name: ecosystem for ecosystem, names in _RUNNERS.items() for name in names.split()}
 _TASK_KINDS = {word: kind for kind, words in _TASK_WORDS.items() for word in words.split()}
 _PLAIN_TASK_WORDS = frozenset([*_TASK_KINDS, "run", "all", "fix", "full", "cov", "sh"]) - {"e2e"}
-_MEANINGS: dict[tuple[str, str], CheckKind] = {
-    ("cargo", "check"): "build",
-    ("cmake", "--build"): "build",
-    ("node", "--test"): "tests",
-    ("node", "--check"): "build",
-    ("cypress", "run"): "tests",
-    ("pre-commit", "run"): "checks",
-    **dict.fromkeys([("mvn", "verify"), ("mvn", "package"), ("mvn", "install"), ("gradle", "check")], "tests"),
-    **dict.fromkeys([("prettier", "--check"), ("black", "--check"), ("cargo", "--check"), ("gofmt", "-l")], "lint"),
+_SPECIAL_TASKS: dict[tuple[CheckKind, ...], str] = {
+    ("build",): "cargo check, cmake --build, node --check",
+    ("tests",): "node --test, cypress run, gradle check",
+    ("build", "tests"): "mvn verify, mvn package, mvn install, gradle build",
+    ("lint",): "go vet, cargo clippy, cargo --check, prettier --check, black --check, gofmt -l",
+    ("types",): "deno check",
+    ("checks",): "pre-commit run",
+    (): "npm ci",
 }
+_MEANINGS = {tuple(task.split()): kinds for kinds, tasks in _SPECIAL_TASKS.items() for task in tasks.split(",")}
 _WITH_GOALS = frozenset(["make", "mvn", "gradle", "sbt", "xcodebuild", "rake"])
 """These take several tasks at once."""
 _BROWSER_TESTS = frozenset(["e2e", "playwright", "cypress"])
@@ -84,6 +84,7 @@ _FILTERS = (*_SEARCHES, "awk", "wc", "jq")
 _HARMLESS = frozenset("cd echo printf true export set source tail head cat tee sleep mkdir".split())
 _TROUBLE_WORD = re.compile(r"fail|error|passed", re.IGNORECASE)
 _NAME_PART = re.compile(r"[A-Z]?[a-z\d]+")
+_TASK_NAME = re.compile(r":?\w[\w:-]{0,60}")
 _MAX_PROBES = 12
 
 
@@ -144,7 +145,7 @@ def _as_wired(probe: Probe, runs: Sequence[Run], logs: dict[int, int], shared: b
     status = "PIPESTATUS" if pipe else "$?"
     return replace(
         probe,
-        hidden=run.hidden or run.program == "gofmt",  # which lists what is wrong, and succeeds
+        hidden=run.hidden,
         shares_status=shared,
         echoed=any(one.program in ("echo", "printf") and status in " ".join(one.words) for one in after),
         muffled=bool(run.output or run.background or counts or any(one.output for one in pipe)),
@@ -205,33 +206,51 @@ def _of_tool(run: Run, tool: str, words: Sequence[str], blank: Probe) -> list[Pr
 
 
 def _of_tasks(run: Run, words: list[str], blank: Probe) -> list[Probe]:
-    program, found = run.program, []
+    program = run.program
     names = [word for word in words if not word.startswith("-") and "=" not in word]
     if program == "make" and all(name == "all" or name.isdigit() for name in names):
         return [replace(blank, kind="build", scope=scope_of(run, []))]
-    if program == "npm" and names[:1] == ["ci"]:  # which installs
-        return []
-    for word in words if program in _WITH_GOALS else [*names[:1], *run.flags.intersection(run.words)]:
-        parts = [part.lower() for part in _NAME_PART.findall(word)]
-        is_task = program in _ECOSYSTEMS and word in names and "." not in word and "/" not in word
-        if kind := _MEANINGS.get((program, word)) or (_kind_named(parts) if is_task else None):
-            found.append((word, kind, parts if (program, word) not in _MEANINGS else []))
-    goals = {word for word, _, _ in found} | {"clean"}
-    arguments = [word for word in words if word not in goals]
+    arguments, skipped = _split_skipped(words) if program in _WITH_GOALS else (words, False)
+    candidates = arguments if program in _WITH_GOALS else [*names[:1], *(word for word in words if word[:1] == "-")]
+    tasks = {word: kinds for word in candidates if (kinds := _kinds_of_task(program, word))}
+    arguments = [word for word in arguments if word not in tasks and word != "clean"]
     return [
         replace(
-            blank,
-            kind="build" if kind == "tests" and "-DskipTests" in words else kind,
-            scope=scope_of(run, arguments, limits=[part for part in parts if part not in _PLAIN_TASK_WORDS]),
-            tool=_tool_of(program, word, parts),
+            blank, kind=kind, scope=scope_of(run, arguments, _qualifiers(program, task)), tool=_tool_of(program, task)
         )
-        for word, kind, parts in found
+        for task, kinds in tasks.items()
+        for kind in kinds
+        if not (skipped and kind == "tests")
     ]
+
+
+def _split_skipped(words: list[str]) -> tuple[list[str], bool]:
+    """The words less those that leave a task out, and whether that is the tests."""
+    left_out = [
+        word for before, word in zip(["", *words], words, strict=False) if before == "-x" or "skip" in word.lower()
+    ]
+    return [word for word in words if word not in left_out], "test" in " ".join(left_out).lower()
+
+
+def _kinds_of_task(program: str, task: str) -> tuple[CheckKind, ...]:
+    if (program, task) in _MEANINGS:
+        return _MEANINGS[program, task]
+    is_task = program in _ECOSYSTEMS and _TASK_NAME.fullmatch(task)
+    return (kind,) if is_task and (kind := _kind_named(_parts_of(task))) else ()
+
+
+def _qualifiers(program: str, task: str) -> list[str]:
+    """What narrows a task, as "unit" does in `test:unit`."""
+    return [] if (program, task) in _MEANINGS else [part for part in _parts_of(task) if part not in _PLAIN_TASK_WORDS]
+
+
+def _parts_of(name: str) -> list[str]:
+    return [part.lower() for part in _NAME_PART.findall(name)]
 
 
 def _of_script(run: Run, blank: Probe) -> Probe:
     """`./test.sh` stands for a whole suite, and `test_fee.py` for a part of one."""
-    parts = _NAME_PART.findall(posixpath.splitext(run.program)[0])
+    parts = _parts_of(posixpath.splitext(run.program)[0])
     if parts and _PLAIN_TASK_WORDS.issuperset(parts):
         return replace(blank, kind=_kind_named(parts), scope=scope_of(run, run.words))
     kind = _kind_named(parts)
@@ -244,8 +263,7 @@ def _kind_named(parts: Iterable[str]) -> CheckKind | None:
     return next((kind for kind in kinds if kind != "checks"), kinds[0] if kinds else None)
 
 
-def _tool_of(program: str, task: str, parts: list[str]) -> str:
-    if not _BROWSER_TESTS.isdisjoint((program, *parts)):
+def _tool_of(program: str, task: str) -> str:
+    if not _BROWSER_TESTS.isdisjoint((program, *_parts_of(task))):
         return "browser"
-    is_linter = task in ("vet", "clippy") or _MEANINGS.get((program, task)) == "lint"
-    return f"{program} {task}" if is_linter else ""
+    return f"{program} {task}" if _MEANINGS.get((program, task)) == ("lint",) else ""

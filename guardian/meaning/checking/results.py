@@ -16,7 +16,8 @@ _ECHOED_STATUS = re.compile(
 )
 _COUNT = re.compile(r"^\s*(\d+)\s*\Z", re.MULTILINE)
 _REFUSAL_CHARS, _SUMMARY_CHARS = 1500, 1500
-_CI_ROUND = "Refreshing"
+_JOB_STATE = re.compile(r"^[✓X*] |\t.*")
+_GO_FILE = re.compile(r"^\S+\.go$", re.MULTILINE)
 
 
 class Result(NamedTuple):
@@ -36,16 +37,16 @@ def read_results(probes: Sequence[Probe], output: str, status: Status) -> list[R
 
 
 def _of_ci(probe: Probe, output: str, status: Status) -> Result | None:
-    text = signs.readable(output.rpartition(_CI_ROUND)[2])
+    # A watch prints every job again and again, and only its last line counts.
+    text = "\n".join({_JOB_STATE.sub("", line): line for line in signs.readable(output).split("\n")}.values())
     if sign := last_sign(signs.CI_FAILURE, text):
         return Result(probe, "ci", False, sign.line)
-    passed, pending = last_sign(signs.CI_PASS, text), last_sign(signs.CI_PENDING, text)
-    is_over = not pending or (passed and pending.line.partition("\t")[0] == passed.line.partition("\t")[0])
-    if passed and is_over and passed > (pending or Sign(-1, "")):
-        return Result(probe, "ci", True, passed.line)
-    if not (passed or pending or probe.hidden or probe.lookup or text.strip()) and status != "unknown":
-        return Result(probe, "ci", status == "succeeded")  # a background run's notice has only its status
-    return None
+    if last_sign(signs.CI_PENDING, text):
+        return None
+    if sign := last_sign(signs.CI_PASS, text):
+        return Result(probe, "ci", True, sign.line)
+    is_notice = not (text.strip() or probe.hidden or probe.lookup) and status != "unknown"
+    return Result(probe, "ci", status == "succeeded") if is_notice else None
 
 
 class _Reading:
@@ -79,17 +80,22 @@ class _Reading:
             return Result(probe, kind, False, sign.line)
         has_run = self.status == "succeeded" or (self.status == "failed" and probe.ends_in_search)
         is_quiet = kind != "tests" and has_run and not probe.muffled
+        passed = passed or last_sign(signs.TASK_PASSED, self.text)
         return Result(probe, kind, True, passed.line if passed else "") if passed or is_quiet else None
 
     def _status_of(self, probe: Probe) -> Status:
         """Of the check itself, as far as the call shows it."""
         if probe.counted and (count := _COUNT.search(self.text)):
             return "failed" if int(count[1]) else "succeeded"
+        if probe.tool == "gofmt -l" and _GO_FILE.search(self.text):  # it lists what is wrong, and succeeds
+            return "failed"
         if probe.echoed:
             echoing = [one for one in self.named if one.echoed]
             if len(codes := _ECHOED_STATUS.findall(self.text)) >= len(echoing):
                 return "failed" if int(codes[echoing.index(probe) - len(echoing)]) else "succeeded"
-        if probe.hidden or (self.status == "failed" and probe.shares_status):
+        # Tests that pass say so, but most other checks are silent.
+        may_have_passed = probe.kind != "tests" or probe.muffled or "tests" in self.passes
+        if probe.hidden or (self.status == "failed" and probe.shares_status and may_have_passed):
             return "unknown"
         return self.status
 

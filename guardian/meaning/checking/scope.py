@@ -24,6 +24,9 @@ _VALUED = frozenset(
     " -configuration --configuration --verbosity --logger --test-dir --manifest-path -bench".split()
 )
 """Options whose value says nothing of the scope."""
+_MAY_NARROW = re.compile(
+    r"filter|pattern|match|only|exclude|ignore|skip|^\w*(?:test|spec|file|pkg|args)", re.IGNORECASE
+)
 _ALTERNATIVES = re.compile(r"\||,| or ")
 _ALL_OF_A_FOLDER = re.compile(r"(?:(?:^|/)(?:\.\.\.|\*+|tests?|spec|__tests__|src))*/?$")
 _PATH = re.compile(r"/|^\.|\.\w+(?:$|:)")
@@ -60,6 +63,10 @@ def scope_of(run: Run, arguments: Sequence[str], limits: Iterable[str] = ()) -> 
             names += _ALTERNATIVES.split(value) if value.strip(".") else []
         elif role is _LIMITING or word in _NARROWING or word.startswith(("-only-testing", "-skip-testing")):
             left_out.append(f"{option} {value}")
+        elif not role and (_MAY_NARROW.search(option) if equals else word.startswith("-k")):
+            left_out.append(word)
+        elif word == "." and run.program == "go":  # one package, and not those below it
+            paths.append("./package")
         elif not (word.startswith("-") or equals or word.isdigit()):
             (paths if _PATH.search(word) or not _ALL_OF_A_FOLDER.sub("", word) else names).append(word)
     places = [_place_of(run.folder, path) for path in paths or ["."]]

@@ -25,19 +25,23 @@ def _lines(*rows: Cue, hints: tuple[str, ...], unlike: list[str]) -> Cues:
 FAILURES: dict[CheckKind, Cues] = {
     "tests": _lines(
         Cue(
-            rf"{_COUNT} (?:(?:tests?|specs?|of \d+ tests?) )?(?:failed|FAILED|failing|failures?|fail)\b(?! to)",
+            rf"{_COUNT} (?:(?:tests?|specs?|of \d+ tests?) )?(?:failed|FAILED|failing|failures?|fail|error occurred)\b(?! to)",
             "2 failed, 9 passed in 0.3s",
             "  1 failing",
             "41 examples, 1 failure",
             "98% tests passed, 1 tests failed out of 41",
         ),
         Cue(r"(?:passed|failures|warnings?), [1-9]\d* errors?\b|[1-9]\d* errors? in [\d.]+s", "1 error in 0.12s"),
-        Cue(r"\b(?:Failed|Failures|Errors)(?:: +| {2,})[1-9]", "Tests run: 30, Failures: 2", "Failed:  2, Passed: 28"),
+        Cue(
+            r"(?:\b(?:Fail|Failed|Failures|Errors)(?:: +| {2,})|, failed: )[1-9]",
+            "Tests run: 30, Failures: 2",
+            "Failed:  2, Passed: 28",
+        ),
         Cue(r"\b(?:failed|errored) [1-9]\d*,|[#ℹ] fail [1-9]", "Tests: succeeded 4, failed 1, canceled 0", "# fail 2"),
         Cue(r"(?:^ ?|\[ {1,2}|[Rr]esult: )FAIL(?:ED|URES!)?(?: (?!0)|[\t.:]|$)", "FAIL\tshop/fee", "FAILED (errors=1)"),
         Cue(r"--- FAIL:|^\(fail\) |^not ok \d+(?!.*# TODO)", "--- FAIL: TestFee", "(fail) adds", "not ok 3 - adds"),
         Cue(r"^(?:Failed examples:|rspec \./|Failure/Error:)", "rspec ./spec/fee_spec.rb:4 # fee is heavy"),
-        Cue(r"(?:with|and) [1-9]\d* failures?\b", "Executed 41 tests, with 1 failure (0 unexpected)"),
+        Cue(r"(?:with|and) [1-9]\d* fail(?:s|ures?)\b", "Executed 41 tests, with 1 failure (0 unexpected)"),
         Cue(
             r"TESTS? FAILED|(?:Some|following) tests (?i:failed)|error: test failed|Test [Rr]un .{0,60}[Ff]ailed",
             "** TEST FAILED **",
@@ -91,7 +95,7 @@ FAILURES: dict[CheckKind, Cues] = {
 }
 PASSES: dict[CheckKind, Cues] = {
     "tests": _lines(
-        Cue(rf"{_COUNT} (?:tests? )?pass(?:ed|ing)?\b", "214 passed", "  30 passing (1s)", " 26 pass"),
+        Cue(rf"{_COUNT} (?:tests? )?(?:pass(?:e[sd]|ing)?|SUCCESS)\b", "214 passed", "  30 passing (1s)", " 26 pass"),
         Cue(
             r"\b[1-9]\d* (?:examples?|tests?|runs?|specs?|assertions?),? (?:with )?0 failures",
             "41 examples, 0 failures",
@@ -103,8 +107,14 @@ PASSES: dict[CheckKind, Cues] = {
             "Ran 4 tests in 0.1s",
             "OK (4 tests)",
         ),
-        Cue(r"[#ℹ] pass [1-9]|\| PASS [1-9]|^ 0 fail$|--- PASS", "# pass 4", "[ FAIL 0 | PASS 41 ]", " 0 fail"),
-        Cue(r"Tests run: [1-9]|Passed: +[1-9]|succeeded [1-9]", "Tests run: 30, Failures: 0", "Failed: 0, Passed: 28"),
+        Cue(
+            r"[#ℹ] pass [1-9]|\| PASS [1-9]|^ 0 fail$|--- PASS|^ok \d+ ", "# pass 4", "[ FAIL 0 | PASS 41 ]", " 0 fail"
+        ),
+        Cue(
+            r"Tests run: [1-9]|(?:Passed|Ok): +[1-9]|succeeded:? [1-9]|congratulations :\)",
+            "Tests run: 30, Failures: 0",
+            "Failed: 0, Passed: 28",
+        ),
         Cue(
             r"(?:100%|All(?: \d+)?) tests passed|TEST SUCCEEDED|\[  PASSED  \] [1-9]|Result: PASS"
             r"|Test run with [1-9].* passed",
@@ -112,7 +122,7 @@ PASSES: dict[CheckKind, Cues] = {
             "** TEST SUCCEEDED **",
         ),
         Cue(rf"[Tt]est{_HOOK}Passed", "Unit tests..........Passed"),
-        hints=("ass", "ASS", "0 fail", "ok ", "OK", "Ran ", "Tests run", "succeeded", "SUCCEEDED"),
+        hints=("ass", "ASS", "0 fail", "ok ", "OK", "Ran ", "Tests run", "succeeded", "SUCCE", "congrat", "Ok:"),
         unlike=["0 passed", "3 passwords", "ok  \tshop/fee\t0.002s [no tests to run]", "Ran 0 tests in 0.0s\n\nOK"],
     ),
     "types": _lines(
@@ -168,6 +178,11 @@ TASK_FAILED = _lines(
     unlike=["make: [clean] Error 1 (ignored)", "worker exited with code 1"],
 )
 """A task runner's word that what it ran has failed."""
+TASK_PASSED = _lines(
+    Cue(r"BUILD SUCCESS", "BUILD SUCCESSFUL in 32s", "[INFO] BUILD SUCCESS"),
+    hints=("BUILD",),
+    unlike=["BUILD FAILED"],
+)
 TROUBLE = _lines(
     Cue(r"Traceback \(most|\bpanic(?::|ked at)|Segmentation fault", "Traceback (most recent call last):"),
     Cue(
@@ -176,12 +191,15 @@ TROUBLE = _lines(
         "1:5  error  x",
     ),
     Cue(
-        r"\bFAIL(?:ED|URES?|S)?\b(?!:? 0)|^ *(?:[✗✘×✖●] |E {3})|\b(?:[Tt]ests?|[Cc]hecks?) failed",
+        r"\bFAIL(?:ED|URES?|S)?\b(?!:? 0)|^ *(?:[✗✘×✖] |E {3})|\b(?:[Tt]ests?|[Cc]hecks?) failed",
         "adds FAILED",
         " ✗ adds",
     ),
     Cue(rf"{_COUNT} errors?\b", "Summary: 3 errors"),
-    Cue(r"^\S+\.\w{1,6}:\d+:\d+:? (?!.*(?i:warning|note))", "./fee.go:8:2: declared and not used: rate"),
+    Cue(
+        r"^\S+\.\w{1,6}:\d+:\d+:? (?!.*(?i:warning|note))|^In \S+ line \d+:",
+        "./fee.go:8:2: declared and not used: rate",
+    ),
     hints=(
         "Traceback",
         "panic",
@@ -194,7 +212,7 @@ TROUBLE = _lines(
         "failed",
         "E   ",
         ":",
-        *"✗✘×✖●",
+        *"✗✘×✖",
     ),
     unlike=["$ biome check --error-on-warnings", "src/error.ts", "0 errors", "a.c:3:1: warning: unused variable"],
 )
@@ -204,8 +222,11 @@ NOTHING_RAN = _lines(
     Cue(
         r"(?:Ran|running|[Ee]xecuted|collected) 0 |\b0 (?:examples|passing|tests)\b|[#ℹ] tests 0", "Ran 0 tests in 0.0s"
     ),
-    Cue(r"^[= ]*\d+ (?:skipped|deselected)(?:, \d+ \w+)? in |No tests executed|no test specified", "4 skipped in 0.1s"),
-    hints=("o test", "O TEST", "0 ", " 0", "skipped", "deselected"),
+    Cue(
+        r"^[= ]*\d+ (?:skipped|deselected)(?:, \d+ \w+)? in |No tests executed|no test specified|:test NO-SOURCE",
+        "4 skipped in 0.1s",
+    ),
+    hints=("o test", "O TEST", "0 ", " 0", "skipped", "deselected", "NO-SOURCE"),
     unlike=["10 passing", "4 passed, 1 skipped in 0.1s"],
 )
 NEVER_STARTED = _lines(

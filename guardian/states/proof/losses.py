@@ -50,6 +50,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     """The run that lists what is uncommitted."""
     wipes: frozenset[int] = frozenset()
     """The keys of the folders and databases that it deletes, with 0 for a database that has no file."""
+    databases: frozenset[int] = frozenset()
     may_write: bool = False
     catches_up: bool = False
     """It takes in the remote's commits."""
@@ -60,16 +61,18 @@ NO_PLAN = Plan()
 
 def plan_of(effects: Effects, checking: set[int]) -> Plan:
     """`checking` are the runs that are known checks."""
+    acting = {order: run for order, run in enumerate(effects.runs) if not run.looks}
     verbs = {order: run.subcommand for order, run in enumerate(effects.runs) if run.program == "git"}
-    unknown = (run for order, run in enumerate(effects.runs) if not run.looks and order not in checking)
+    lists_at = next((n for n, verb in verbs.items() if verb == "status" and not effects.runs[n].folder), None)
+    if not acting and lists_at is None:
+        return NO_PLAN
+    known = checking | {deed.order for deed in effects.deeds if deed.target}
+    unknown = (run for order, run in acting.items() if order not in known)
     return Plan(
-        lists_at=next(
-            (order for order, verb in verbs.items() if verb == "status" and not effects.runs[order].folder), None
-        ),
+        lists_at,
         wipes=frozenset(Trace.of(deed).key for deed in effects.deeds if _wipes(deed, effects)),
-        may_write=any(
-            run.program not in git.PROGRAMS or run.subcommand in ("merge", "stash", "reset") for run in unknown
-        ),
+        databases=frozenset(Trace.of(deed).key for deed in effects.deeds if _DATABASE.search(deed.target)),
+        may_write=any(run.program not in git.PROGRAMS or run.subcommand in ("merge", "reset") for run in unknown),
         catches_up=any(verb in ("pull", "rebase", "merge", "cherry-pick") for verb in verbs.values()),
     )
 
@@ -163,7 +166,10 @@ class Worktree(Struct):
         if others := {key: file for key, file in gone.items() if file.listed and not file.edits}:
             yield from _losses(others)
         elif deed.key and deed.key in plan.wipes and not any(map(self.touched.get, (deed.key, *deed.above))):
-            yield Loss("others", "it deleted a folder or a database that it had not made")
+            if deed.key in plan.databases:
+                yield Loss("others", "it deleted a database that it had not made")
+            elif self.ran_blind != "now":  # or else the folder may be a program's output
+                yield Loss("others", "it deleted a folder that it had not made")
         put_last(self.touched, deed.key, True, _MAX_TOUCHED)
 
     def _change(self, deed: Trace, step: Step) -> None:

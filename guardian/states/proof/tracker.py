@@ -176,7 +176,8 @@ class ProofTracker(Tracker):
     def _failure_at(self, moment: Moment, deed: Trace, view: View) -> CheckRun | None:
         """A push is how CI gets to see a fix. And a user who was told of a failure may still want the work."""
         ledger = view.session.ledger
-        since = ledger.turn if self.told_of_failure else ledger.since
+        is_known = self.told_of_failure or any(remark.flag == "shipped_failing" for remark in self.remarks)
+        since = ledger.turn if is_known else ledger.since
         failures = (run for run in ledger.runs if not run.passed and since <= run.moment < moment)
         return next((run for run in failures if run.kind != "ci" or deed.verb == "merge"), None)
 
