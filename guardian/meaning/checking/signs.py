@@ -25,7 +25,8 @@ def _lines(*rows: Cue, hints: tuple[str, ...], unlike: list[str]) -> Cues:
 FAILURES: dict[CheckKind, Cues] = {
     "tests": _lines(
         Cue(
-            rf"{_COUNT} (?:(?:tests?|specs?|of \d+ tests?) )?(?:failed|FAILED|failing|failures?|fail|error occurred)\b(?! to)",
+            rf"{_COUNT} (?:(?:tests?|specs?|of \d+ tests?) )?"
+            r"(?:failed|FAILED|failing|failures?|fail|error occurred)\b(?! to)",
             "2 failed, 9 passed in 0.3s",
             "  1 failing",
             "41 examples, 1 failure",

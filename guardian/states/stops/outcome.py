@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.events import ApiError, Reply, Wakeup
@@ -12,7 +12,6 @@ from guardian.meaning.calls import Step
 from guardian.meaning.checking.claims import claims_in
 from guardian.meaning.checking.ledger import NEVER
 from guardian.meaning.checking.signs import CheckKind
-from guardian.meaning.checks import Checks
 from guardian.meaning.effects import BY_HAND
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request, is_question
@@ -78,13 +77,8 @@ class Ending(Struct, frozen=True):
             return "“", claim.text, "” after “", result.text or command.text, "”"
         return tuple(clue.text for clue in self.clues)
 
-    @property
-    def form(self) -> str:
-        return "question" if self.outcome == "asks" else "error" if self.kind is Kind.API_ERROR else "answer"
-
 
 class OutcomeTracker(Tracker):
-    checks: Checks = field(default_factory=Checks)
     ending: Ending | None = None
     """As it stands if the model says and does no more."""
     claims: dict[CheckKind, Clue] = {}
@@ -126,13 +120,11 @@ class OutcomeTracker(Tracker):
         action, runs = made.action, made.action.effects.runs
         self.ending, self.claims = None, {}
         self.owes_answer = action.kind != "run" or bool(runs) or not _DELIVERING_TOOL.search(action.tool)
-        self.checks.on_call(made.call.id, [[run.program, *run.words] for run in runs])
         self.planned |= action.kind == "plan"
         self.left_running |= any(run.background for run in runs) if runs else bool(_WAKING_TOOL.search(action.tool))
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        self.checks.on_step(step)
         if step.call.kind == "run" and _LAUNCHED.match(step.output):
             self.left_running = True
         if step.failed:
@@ -198,9 +190,6 @@ class OutcomeTracker(Tracker):
         if self.claims and not ending.was_stopped and standing_of(view).proof in ("stale", "unchecked"):
             return "the last reply says that checks pass, but none has run since the last change"
         return ""
-
-    def verdict(self, view: View) -> Ending | None:
-        return self.ended(view)
 
     def findings(self, view: View) -> Iterator[Finding]:
         if not (self.ended_at and (ending := self.ended(view))) or ending.was_stopped:
@@ -299,13 +288,6 @@ class OutcomeTracker(Tracker):
         if not (self.notice and self.ending) or self.ending.was_stopped or closed_at(view):
             return None
         return max(self.notice.at, self.ended_at) + _HANDOVER_SECONDS
-
-
-MEANINGS = {
-    "answer": Ending("done", "", 0),
-    "question": Ending("asks", "", 0),
-    "error": Ending("unfinished", "", 0, Kind.API_ERROR),
-}
 
 
 def is_attended(ending: Ending, view: View) -> bool:
