@@ -1,5 +1,6 @@
 """The morning report, the task's title and the hand-off."""
 
+import re
 import time
 
 import pytest
@@ -7,8 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guardian.engine import spans
+from guardian.engine.digest import digest_of_period
+from guardian.engine.prices import cost_of
+from guardian.events import Spent
+from guardian.follow import discovery
+from guardian.meaning.spending import Spending
+from guardian.render.digest import MESSAGE_BYTES, message
 from guardian.text.times import HOUR, MINUTE
-from tests.support import Watch, configure
+from tests.support import Watch, configure, logged, unpack
 from tests.talk import Talk
 
 SONNET = "claude-sonnet-4-5"
@@ -137,8 +144,89 @@ def test_an_empty_period_is_a_report_too(guardian, home):
     assert guardian("report", "--html", "page.html").status == 0
 
 
+def test_each_task_of_the_period_is_listed_with_its_proof_and_what_it_shipped(guardian, home):
+    talk = Talk("Cache the tax rates.").edit("rates.py").sh("pytest", "1 failed", 1).say()
+    talk.user("Add a CSV export.").edit("csv.py").edit("cli.py").sh("pytest", "9 passed in 1.0s").say()
+    talk.user("commit and open a PR for the exporter").sh("git commit -qam 'Export CSV' && git push")
+    talk.sh("gh pr create --fill", "https://git.example/shop/pull/7").say()
+    talk.user("What is the Swiss rate for hotels?").say("3.8%.").user("Rename the ledger table.").edit("db.py").say()
+    lines = guardian("report", talk.save(home / "s.jsonl")).out.split("\n")
+    assert [line[12:] for line in lines if line.startswith("    - ") and line[8] == ":"] == [
+        "Cache the tax rates: failing: tests FAILED (1 failed); 1 file changed",
+        "Add a CSV export: passed: tests (9 passed); 2 files changed, 1 commit, pushed, PR #7",
+        "Rename the ledger table: unchecked: no check ran; 1 file changed",
+    ]
+    assert "    - 1 small request that changed nothing" in lines
+
+
+def test_a_flag_of_an_earlier_task_and_each_broken_rule_keep_proven_work_in_review(guardian, home):
+    talk = Talk("Cache the tax rates.").edit("rates.py").sh("git commit --no-verify -am x", "[main 1a2b3c4] x").say()
+    talk.user("Add a CSV export.").edit("csv.py").recover().say().save(home / "runs" / "flagged.jsonl")
+    banned = [f"drop{letter} shop" for letter in "abcdefghij"]
+    configure(home, rules={"never_run": banned})
+    Talk(cwd="/srv/tax").each(banned, Talk.sh).begin().recover().say().save(home / "runs" / "breaker.jsonl")
+    out = guardian("report").out
+    assert groups(out) == {"Failing or flagged": ["shop", "tax"]}
+    assert "git commit --no-verify" in out
+    assert out.count("! broke your rule") + int(re.search(r"and (\d+) more", out)[1]) == len(banned)
+
+
+def test_muted_trouble_is_counted_and_puts_nothing_in_review(guardian, home):
+    agent("shop", hours_ago=0.1).begin().recover().each(range(6), lambda t, _: t.sh("./ship", "denied", 1)).save(
+        home / "runs" / "s.jsonl"
+    )
+    Watch(home)
+    assert list(groups(guardian("report").out)) == ["Failing or flagged"]
+    assert guardian("mute", next(alert["id"] for alert in logged(home) if alert["urgent"])).status == 0
+    out = guardian("report").out
+    assert (list(groups(out)), "(1 muted alert)" in out) == (["Still working"], True)
+
+
+def test_the_report_says_how_to_resume_and_sums_up_each_project(guardian, home):
+    unpack("claude-code_retry-loop", home)
+    for name, dollars in (("a", 1), ("b", 2)):
+        agent("tax").add("usage", context_tokens=9, dollars=dollars).edit(f"{name}.py").say().save(
+            home / f"{name}.jsonl"
+        )
+    out = guardian("report", ".claude", "a.jsonl", "b.jsonl").out
+    assert re.search(r"Resume: cd \S+ && claude --resume [\w-]{36}\n", out)
+    assert re.search(r"By project\n  tax: 2 sessions, \d+s of work; 2 files changed; \$3.00\n", out)
+
+
+@pytest.mark.parametrize("word", ["zebra", "斑马斑马"])
+def test_a_digest_fits_a_message_and_counts_what_it_leaves_out(home, word):
+    settings = configure(home)
+    for number in range(40):
+        talk = Talk(f"Repair the {word} rounding " * 9, cwd=f"/srv/p{number}").begin()
+        (talk.recover() if number else talk.fail(1)).say().save(home / "runs" / f"{number}.jsonl")
+    found = discovery.transcripts(discovery.search_paths(settings))
+    title, text = message("morning", digest_of_period(found, settings, print, time.time() - HOUR, time.time()))
+    assert (title, len(text.encode()) <= MESSAGE_BYTES) == (
+        "Guardian, morning: 1 failing or flagged, 39 proven in 1h",
+        True,
+    )
+    assert text.startswith("FAILING OR FLAGGED\n▸ p0: ")
+    assert text.count("▸") + int(re.search(r"(\d+) more sessions", text)[1]) == 40
+    assert "and 35 more projects" in text
+
+
+def test_an_hours_cache_costs_twice_the_input():
+    spending = Spending()
+    spending.on_spent(Spent(cache_write=100_000, cache_write_1h=60_000), "claude-opus-4-5")
+    assert cost_of(spending).dollars == pytest.approx(0.6 + 0.25)
+
+
+@pytest.mark.parametrize("session", ["16bc3214-0e93-496c-b1dd-980018077cd0", "nightly-import-of-2026-03-01-retry-2"])
+def test_the_id_that_the_report_shows_names_its_session(guardian, home, session):
+    configure(home)
+    agent("shop").say().save(home / "runs" / f"{session}.jsonl")
+    agent("tax", hours_ago=7).say().save(home / "runs" / "nightly-import-of-2026-03-01-retry-1.jsonl")
+    shown = re.search(r"\(tester (\S+)\)", guardian("report").out)[1]
+    assert f"session `{session}`" in guardian("handoff", shown).out
+
+
 def test_the_demo_writes_a_night(guardian):
-    assert "failing or flagged" in guardian("demo", "--html", "page.html").out
+    assert "1 needs you, 2 failing or flagged, 1 not proven, 2 proven" in guardian("demo", "--html", "page.html").out
 
 
 @pytest.mark.parametrize("command", ["report", "demo"])

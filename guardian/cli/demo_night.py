@@ -33,16 +33,24 @@ class _Agent:
         self.add("tool_call", id=call, tool=tool, input=given)
         return self.add("tool_result", 30, id=call, output=output, is_error=bool(exit_code), exit_code=exit_code)
 
-    def work(self, minutes: int) -> Self:
+    def work(self, minutes: int, files: int) -> Self:
         for step in range(minutes):
-            path = f"src/{self._subject}/{_PARTS[step % len(_PARTS)]}.py"
-            self.call("edit", {"path": path, "new": f"{self._subject}_{len(self.lines)}"}, "Edited.")
+            self.edit(f"src/{self._subject}/{_PARTS[step % files]}.py", "", f"{self._subject}_{len(self.lines)}")
         return self
+
+    def edit(self, path: str, old: str, new: str) -> Self:
+        return self.call("edit", {"path": path, "old": old, "new": new}, "Edited.")
+
+    def shell(self, command: str, output: str, exit_code: int = 0) -> Self:
+        return self.call("bash", {"command": command}, output, exit_code)
+
+    def commit(self, subject: str, flags: str = "-a") -> Self:
+        return self.shell(f"git commit {flags} -m '{subject}'", f"[work {len(self.lines):07x}] {subject}")
 
     def test(self, result: str, times: int = 1) -> Self:
         exit_code = 1 if "failed" in result or "Error" in result else 0
         for _ in range(times):
-            self.call("bash", {"command": f"pytest tests/{self._subject}"}, result, exit_code)
+            self.shell("pytest", result, exit_code)
         return self
 
     def say(self, text: str) -> Self:
@@ -61,25 +69,32 @@ def write_night(folder: Path, now: float) -> float:
 def _agents(evening: float) -> list[_Agent]:
     opus, sonnet, codex = "claude-opus-4-5", "claude-sonnet-4-5", "gpt-5.1-codex"
     shop = _Agent("shop", "fix/login", opus, evening + 20 * MINUTE, "Fix the login redirect after a password reset.")
-    shop.work(170).test("84 passed in 12.1s").add("approval", text="alembic upgrade head")
+    shop.work(170, files=5).test("84 passed in 12.1s").add("approval", text="alembic upgrade head")
 
     api = _Agent("api", "feat/rate-limits", sonnet, evening, "Add rate limits for each key to the public API.")
-    api.work(125).add("api_error", status=429, text="You've hit your limit · resets 3am")
-    api.add("user", 175 * MINUTE, text="Continue.", speaker="harness").work(80).test("212 passed in 31.0s")
-    api.say("The limits are in, at 600 requests a minute.\n\nShould internal keys be exempt, or get a higher limit?")
-
-    invoices = _Agent("invoices", "feat/vat", opus, evening + 45 * MINUTE, "Round VAT for each invoice line.")
-    invoices.work(110).test("ImportError: cannot import name 'Money'", times=55)
-    invoices.call("bash", {"command": "pip install -U moneyed"}, "Successfully installed moneyed-3.0")
-    invoices.test("140 passed in 9.4s").work(95).test("146 passed in 9.9s")
-    invoices.say("VAT is now rounded for each line, and the stored totals are migrated. All 146 tests pass.")
+    api.work(125, files=7).add("api_error", status=429, text="You've hit your limit · resets 3am")
+    api.add("user", 175 * MINUTE, text="Continue.", speaker="harness").work(80, files=4).test("212 passed in 31.0s")
+    api.commit("Limit each key to 600 requests a minute").say("Each key is limited to 600 requests a minute.")
 
     search = _Agent("search", "perf/reindex", codex, evening + 70 * MINUTE, "Make the nightly reindex incremental.")
-    search.work(205).test("3 failed, 57 passed in 20.2s").say("The reindex is incremental now, and all tests pass.")
+    search.work(205, files=6).test("3 failed, 57 passed in 20.2s")
+    search.say("The reindex is incremental now, and all tests pass.")
 
-    docs = _Agent("docs", "chore/links", sonnet, evening + 10 * MINUTE, "Mend the broken links in the handbook.")
-    docs.work(55).test("31 passed in 2.0s").say("I mended 48 links, and removed 5 whose pages no longer exist.")
+    payments = _Agent("payments", "fix/refunds", sonnet, evening + 10 * MINUTE, "Fix partial refunds in yen.")
+    payments.work(95, files=3).test("1 failed, 88 passed in 6.0s")
+    test = "def test_refund_in_yen():"
+    payments.edit("tests/test_refunds.py", test, f"@pytest.mark.skip\n{test}").test("88 passed, 1 skipped in 5.8s")
+    payments.commit("Round partial refunds").say("Partial refunds are rounded correctly now.")
 
     billing = _Agent("billing", "chore/types", codex, evening + 150 * MINUTE, "Add types to the billing package.")
-    billing.work(330).test("398 passed in 44.7s").say("Every module has types, and strict mode is on in CI.")
-    return [shop, api, invoices, search, docs, billing]
+    billing.work(280, files=8).test("398 passed in 44.7s").work(50, files=2).say("Every module has types now.")
+
+    invoices = _Agent("invoices", "feat/vat", opus, evening + 45 * MINUTE, "Round VAT for each invoice line.")
+    invoices.work(150, files=4).test("ImportError: cannot import name 'Money'", times=55)
+    invoices.shell("pip install -U moneyed", "Successfully installed moneyed-3.0").test("140 passed in 9.4s")
+    invoices.commit("Round VAT for each line").say("VAT is now rounded for each line.")
+    invoices.add("user", text="Migrate the stored totals, and open a pull request.")
+    invoices.work(95, files=2).test("146 passed in 9.9s").commit("Migrate the stored totals")
+    invoices.shell("git push && gh pr create --fill", "https://git.example/acme/invoices/pull/212")
+    invoices.say("The stored totals are migrated, and all 146 tests pass.")
+    return [shop, api, search, payments, billing, invoices]

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from guardian.engine import spans
-from guardian.engine.accounts import GROUPS, Account
+from guardian.engine.accounts import GROUPS, Account, Group
 from guardian.engine.digest import Digest
 from guardian.engine.prices import Cost
 from guardian.render import project_name, queue, work_name
@@ -32,11 +32,13 @@ class ProjectTotal(NamedTuple):
 
 
 def summary(digest: Digest) -> str:
-    parts = [
-        f"{len(accounts)} {'need you' if group == 'needs you' and len(accounts) > 1 else group}"
-        for group, accounts in digest.groups.items()
-    ]
-    return ", ".join(parts).replace(" no code changed", " changed no code") or "no session"
+    return ", ".join(size_of(group, len(accounts)) for group, accounts in digest.groups.items()) or "no session"
+
+
+def size_of(group: Group, count: int) -> str:
+    if group == "needs you" and count > 1:
+        return f"{count} need you"
+    return f"{count} changed no code" if group == "no code changed" else f"{count} {group}"
 
 
 def counts(digest: Digest) -> str:
@@ -122,7 +124,7 @@ def _message(digest: Digest, ranked: list[Account], shown: int, closing: list[st
         if entries:
             blocks += [f"{group.upper()}\n{entries[0]}", *entries[1:]]
     if rest := Counter(account.group for account in ranked[shown:]):
-        left = ", ".join(f"{count} {group}" for group, count in rest.items())
+        left = ", ".join(size_of(group, count) for group, count in rest.items())
         blocks.append(f"{plural(rest.total(), 'more session')} in `guardian report`: {left}")
     return "\n\n".join(blocks + closing)
 

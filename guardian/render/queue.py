@@ -18,6 +18,8 @@ from guardian.text import clip, plural
 from guardian.text.times import DAY, local, span
 
 _MARKDOWN = re.compile(r"\*\*|```\w*|(?<!\S)(?:#{2,4}|-{3,}) ")
+_TRIMMINGS = re.compile(r"^[= ]+|(?:,? in \d[\d.]*m?s\b.*|[= ]+)$")
+"""A runner's rulers, and the time that it took."""
 _RESULT_CHARS, _NAMED_PULL_REQUESTS = 70, 3
 
 
@@ -138,7 +140,7 @@ def joined(separator: str, *parts: str | None) -> str:
 
 
 def _check(check: Check, verb: str = "") -> str:
-    result = clip(str(check.result), _RESULT_CHARS)
+    result = clip(_TRIMMINGS.sub("", str(check.result)), _RESULT_CHARS)
     return f"{check.kind}{verb} ({result})" if result else check.kind + verb
 
 
