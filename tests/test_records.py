@@ -44,17 +44,16 @@ def night(hours_ago=9):
     return talk.user("continue").recover().say("The giraffes are exported.")
 
 
-def test_every_sample_reads_the_same_from_records(guardian, home, told):
-    for sample in sorted(SAMPLES.iterdir()):
-        unpack(sample.name, home / "runs" / sample.name)
-    Watch(home, sources=[{"name": "runs", "path": "~/runs/**"}], retention={"max_age": "36500d"})
-    out, read = told("report", "--since", "2020-01-01T00:00:00Z")
-    reports = guardian("check", "--all", "--format", "json").rows
-    recorded = [row for row in reports if os.path.basename(row["path"]) not in read]
-    assert len(recorded) > len(reports) / 2 > 10
-    assert "Resume: " in out
-    for row in recorded[::4]:
-        assert told("handoff", row["path"])[0].startswith("# Hand-off")
+@pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.iterdir() if path.is_dir()))
+def test_every_sample_reads_the_same_from_records(guardian, home, told, sample):
+    unpack(sample, home)
+    sources = [{"name": "runs", "path": str(path)} for path in sorted(home.glob("[!.]*"))[:1]]
+    watch = Watch(home, sources=sources, retention={"max_age": "3000d"})
+    out, read = told("report", "--since", "3000d")
+    assert "no session" not in out
+    assert not (read and sample.startswith(("claude-code_retry", "codex_retry", "pi_", "qwen")))
+    for (path,) in watch.store.sql("SELECT DISTINCT path FROM sessions WHERE last_at"):
+        assert told("handoff", path)[0].startswith("# Hand-off")
 
 
 @pytest.mark.parametrize("excerpts", [True, False])

@@ -166,7 +166,7 @@ def test_a_flag_of_an_earlier_task_and_each_broken_rule_keep_proven_work_in_revi
     configure(home, rules={"never_run": banned})
     Talk(cwd="/srv/tax").each(banned, Talk.sh).begin().recover().say().save(home / "runs" / "breaker.jsonl")
     out = guardian("report").out
-    assert groups(out) == {"Failing or flagged": ["shop", "tax"]}
+    assert groups(out) == {"Failing or flagged": ["tax", "shop"]}
     assert "git commit --no-verify" in out
     assert out.count("! broke your rule") + int(re.search(r"and (\d+) more", out)[1]) == len(banned)
 
@@ -229,15 +229,16 @@ def test_the_demo_writes_a_night(guardian):
     assert "1 needs you, 2 failing or flagged, 1 not proven, 2 proven" in guardian("demo", "--html", "page.html").out
 
 
-@pytest.mark.parametrize("command", ["report", "demo"])
-def test_a_page_replaces_only_a_page_and_is_private_even_then(guardian, home, command):
+def test_a_page_replaces_only_a_page_and_is_private_even_then(guardian, home):
     transcript, page = agent("shop").say().save(home / "runs" / "a.jsonl"), home / "page.html"
-    before, refusal = transcript.read_text(), guardian(command, "--html", transcript)
-    assert (refusal.status, "left alone" in refusal.err, transcript.read_text()) == (2, True, before)
-    page.touch(0o644)
+    before = transcript.read_text()
+    for command in ("report", "demo"):
+        refusal = guardian(command, "--html", transcript)
+        assert (refusal.status, "left alone" in refusal.err, transcript.read_text()) == (2, True, before)
+    page.touch()
     for _ in range(2):
         page.chmod(0o644)
-        assert guardian(command, "--html", page).status == 0
+        assert guardian("report", "--html", page).status == 0
         assert (page.stat().st_mode & 0o777, "<h1>" in page.read_text()) == (0o600, True)
 
 

@@ -19,7 +19,7 @@ from guardian.hook import lock
 from guardian.model.reports import Alert
 from guardian.model.settings import Settings, Source
 from guardian.render.digest import summary
-from guardian.render.page import write_page
+from guardian.render.page import require_replaceable, write_page
 from guardian.render.terminal import Terminal
 from guardian.store.logs import Log
 from guardian.text.times import stamp
@@ -52,6 +52,7 @@ def _write_night_page(folder: Path, page: Path) -> None:
     def fail(transcript: Transcript, error: Exception) -> None:
         raise error
 
+    require_replaceable(page)
     morning = write_night(folder, time.time())
     transcripts = [Transcript(str(path), Source("")) for path in sorted(folder.iterdir())]
     digest = digest_of_stories(replay(transcripts, Settings(), fail, until=morning), Settings())

@@ -10,7 +10,7 @@ from guardian.text.words import keywords
 
 _OPENING_CHARS, _ENOUGH_CHARS = 1000, 40
 _OPENING_SENTENCES = 4
-_CLEAR_KEYWORDS, _SUBJECT_KEYWORDS, _LATER_KEYWORDS, _ORDER_WORDS = 2, 3, 4, 4
+_SUBJECT_KEYWORDS, _ORDER_WORDS = 3, 4
 _HEADING = re.compile(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
 _COMMAND = re.compile(r"/[a-z][\w:-]*(?= |$)")
 _CHORE = re.compile(r"\b(?:and (?:commit|push)|merge conflicts?)\b")
@@ -64,10 +64,11 @@ def gist_of(request: Request) -> Gist:
     own = (request.sentences if request.human else prose.sentences(opening)) or prose.split(opening) or [""]
     sentences = [_shortened(sentence) for sentence in own[:_OPENING_SENTENCES]]
     orders = [sentence for sentence in sentences if _is_order(sentence) and not _GO_AHEAD.fullmatch(sentence)]
-    for place, sentence in enumerate(sentences):
-        opens = len(keywords(" ".join(sentences[:place]))) < _SUBJECT_KEYWORDS
-        if sentence in orders and len(keywords(sentence)) >= (_CLEAR_KEYWORDS if opens else _LATER_KEYWORDS):
-            return Gist(_titled(sentence), is_task=True, is_clear=opens and not _CHORE.search(sentence))
+    for order in orders:
+        subject, before = len(keywords(order)), " ".join(sentences[: sentences.index(order)])
+        opens = len(keywords(before)) < _SUBJECT_KEYWORDS
+        if subject > _SUBJECT_KEYWORDS or (opens and subject and len(order.split()) >= _ORDER_WORDS):
+            return Gist(_titled(order), is_task=True, is_clear=opens and not _CHORE.search(order))
     text, *rest = sentences
     while rest and len(text) < _ENOUGH_CHARS:
         text = _shortened(f"{text} {rest.pop(0)}")
