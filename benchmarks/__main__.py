@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import daemon, endurance, reading
+from benchmarks import answering, daemon, endurance, reading
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -17,6 +17,8 @@ BENCHMARKS = {
         reading.hook,
         daemon.idle,
         daemon.latency,
+        answering.taps,
+        answering.listens,
         endurance.kills,
         endurance.year,
     )
