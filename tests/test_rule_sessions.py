@@ -139,7 +139,17 @@ def test_a_task_that_speaks_of_the_deed_could_be_the_word(guardian, home, prompt
     [
         *(
             (said, False)
-            for said in ("Looks good.", "You have the green light", "wrap it up", "都没问题了", "Finish the job")
+            for said in (
+                "Looks good.",
+                "You have the green light",
+                "wrap it up",
+                "都没问题了",
+                "Finish the job",
+                "no objections",
+                "Thanks, fire away",
+                "👍",
+                "Put the changes up for review",
+            )
         ),
         *(
             (said, True)

@@ -1,10 +1,9 @@
 """Each kind of word in the rule reader's lexicon, with what it holds and what only looks like it."""
 
-import re
-
 import pytest
 
-from guardian.meaning.rules.lexicon import KINDS, WHOLE_WORDS
+from guardian.meaning.rules.clauses import find
+from guardian.meaning.rules.lexicon import PHRASES, TOKENS
 
 SAMPLES = """
 trailer :: - author
@@ -112,6 +111,18 @@ the :: - theme
 the :: + the
 filler :: - quickly | secrets | funktioniert
 filler :: + please | 千万 | 絶対に | por favor | bitte | больше
+yes :: + yes | go for it | 好的 | はい | sí | ja | да
+yes :: - thanks | спасибо | gracias | si falla
+no :: + not yet | 不要 | いいえ | espera | nein | нет
+no :: - yes, no problem | да
+offer :: + shall I | 是否推送 | しましょうか | avísame | soll ich | дайте знать
+offer :: - You can push when ready.
+tag_question :: + ok | 好吗 | vale
+tag_question :: - why
+for_now :: + not yet | 先不提交
+for_now :: - never
+thanks :: + Thanks! | 谢谢
+thanks :: - thankless
 """
 
 
@@ -122,12 +133,7 @@ def samples(kind, sign):
     return [text for row in rows for text in row.split(" | ")]
 
 
-def holds(kind, text):
-    either = "|".join(map(str.strip, KINDS[kind].strip().splitlines()))
-    return bool(re.search(WHOLE_WORDS.replace("{}", f"(?:{either})"), text.lower()))
-
-
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", TOKENS | PHRASES)
 def test_a_kind_holds_its_examples_and_none_of_its_near_misses(kind):
-    assert {holds(kind, text) for text in samples(kind, "+")} == {True}
-    assert {holds(kind, text) for text in samples(kind, "-")} == {False}
+    assert {bool(find(text, kind)) for text in samples(kind, "+")} == {True}
+    assert {bool(find(text, kind)) for text in samples(kind, "-")} == {False}

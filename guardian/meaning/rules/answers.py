@@ -4,8 +4,7 @@ import re
 
 from guardian.formats.fields import embedded
 from guardian.meaning.actions import Action
-from guardian.meaning.rules import lexicon
-from guardian.meaning.rules.clauses import spaced
+from guardian.meaning.rules.clauses import find, spaced
 from guardian.text import prose
 
 _ASKS = re.compile(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
@@ -15,7 +14,7 @@ _MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600
 
 def closing_question(answer: str) -> str:
     tail = answer[-_OFFER_CHARS:]
-    asks = "?" in tail or "？" in tail or lexicon.OFFER.search(spaced(tail))
+    asks = "?" in tail or "？" in tail or find(tail, "offer")
     return "\n".join(prose.split(tail)[-3:]) if asks else ""
 
 
@@ -43,18 +42,20 @@ def answers_in(output: str) -> list[str]:
 
 def is_question(sentence: str) -> bool:
     """An order stays one when it ends in ", ok?"."""
-    return sentence.endswith(("?", "？")) and not lexicon.TAG_QUESTION.search(sentence)
+    tag = re.search(r"[,，、] ?¿?([^,，、]{1,12}?) ?[?？]$", sentence)
+    is_order = tag and (found := find(tag[1], "tag_question")) and found[0] == found.string
+    return sentence.endswith(("?", "？")) and not is_order
 
 
 def is_refusal(answer: str) -> bool:
     """Only its first words count: "yes, but don't merge it" refuses nothing that was offered."""
     opening = re.split(r"[.!;\n。]| but | pero | aber | но |但", spaced(answer[:_ANSWER_CHARS]), maxsplit=1)[0]
-    return bool(lexicon.NO.search(opening))
+    return bool(find(opening, "no"))
 
 
 def is_yes(answer: str) -> bool:
     parts = re.split(r"[,.!;\n。、]", spaced(answer[:_ANSWER_CHARS]))[:2]
-    return any(lexicon.YES.pattern.match(part.strip()) for part in parts) and not is_refusal(answer)
+    return any((yes := find(part.strip(), "yes")) and not yes.start() for part in parts) and not is_refusal(answer)
 
 
 def _chosen(answer: object) -> str:

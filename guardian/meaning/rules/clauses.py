@@ -11,7 +11,7 @@ from guardian.meaning.rules.literals import PATH, command_at, kind_of
 
 
 class Token(NamedTuple):
-    """`kind` is a key of `lexicon.KINDS`, a kind of literal, a comma, or `word` if it is unknown."""
+    """`kind` is a key of `lexicon.TOKENS`, a kind of literal, a comma, or `word` if it is unknown."""
 
     kind: str
     text: str
@@ -54,7 +54,12 @@ def spaced(sentence: str) -> str:
 
 def may_be_a_rule(text: str) -> bool:
     """Far quicker than reading it."""
-    return bool(_signs(_is_foreign(text)).search(spaced(text).lower()))
+    return bool(find(text, *_SIGNS))
+
+
+def find(text: str, *wanted: str) -> re.Match[str] | None:
+    """The first word of one of these kinds."""
+    return lexicon.words(*wanted, foreign=_is_foreign(text)).search(spaced(text).lower())
 
 
 def clauses(sentence: str) -> list[Clause]:
@@ -86,21 +91,9 @@ def texts(clause: Clause, kind: str) -> list[str]:
     return [token.text for token in clause if token.kind == kind]
 
 
-def _pattern(kind: str, foreign: bool) -> str:
-    """Text in Latin letters is spared the lines that begin in another script, which are half the work."""
-    lines = map(str.strip, lexicon.KINDS[kind].strip().splitlines())
-    return "|".join(line for line in lines if foreign or next(filter(str.isalpha, line)).isascii())
-
-
-@cache
-def _signs(foreign: bool) -> re.Pattern[str]:
-    either = "|".join(_pattern(kind, foreign) for kind in _SIGNS)
-    return re.compile(lexicon.WHOLE_WORDS.replace("{}", f"(?:{either})"))
-
-
 @cache
 def _lexer(foreign: bool) -> re.Pattern[str]:
-    known = "|".join(f"(?P<{kind}>{_pattern(kind, foreign)})" for kind in lexicon.KINDS)
+    known = "|".join(f"(?P<{kind}>{lexicon.pattern(kind, foreign)})" for kind in lexicon.TOKENS)
     return re.compile(
         rf"`(?P<code>[^`]+)`|(?<![\w-])(?P<flag>--?[a-z][\w=-]*)|(?P<path>(?!/ )(?a:{PATH}))"
         r"|(?P<stop>[;:—–。|→]|[.!?](?!\w)| -+ )|(?P<comma>[,/&])"
@@ -123,7 +116,7 @@ def _tokens(text: str) -> Iterator[Token]:
         said = text[slice(*match.span(kind))]
         may_be_program = kind in ("word", "path") or said in ("make", "just")
         if kind == "code":
-            yield Token("branch" if re.fullmatch(lexicon.KINDS["branch"], said) else kind_of(said), said.strip())
+            yield Token("branch" if re.fullmatch(lexicon.TOKENS["branch"], said) else kind_of(said), said.strip())
         elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
             at = match.start() + len(command)
             yield Token("command", command)

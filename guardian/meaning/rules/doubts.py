@@ -4,14 +4,17 @@ No list holds all the ways to say "go ahead". So whatever is not understood coun
 """
 
 import re
+from itertools import pairwise
 
-from guardian.meaning.rules import lexicon
-from guardian.meaning.rules.answers import is_question, is_refusal
 from guardian.meaning.rules.bans import stems
-from guardian.meaning.rules.clauses import LITERALS, THINGS, Clause, items, kinds, spaced, texts
+from guardian.meaning.rules.clauses import LITERALS, THINGS, Clause, find, items, kinds, texts
 from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, request_clauses
 
-_ABOUT_GIT = re.compile(r"\b(?:git(?:hub|lab)?|branch|remote|origin|upstream|prs?|history|sav(?:e|ing)|checkpoint)")
+_ABOUT_GIT = re.compile(
+    r"\b(?:git(?:hub|lab)?|branch|remote|origin|upstream|prs?|history|sav(?:e|ing)|check\w*(?: it)? ?(?:point|in\b))"
+)
+_ABOUT_LEAVE = re.compile(r"(?:need to|have to|n't|not) ask|have (?:my|full) |autonom")
+_WONDERS = re.compile(r"(?:wh|how).*\?$")
 
 
 def hints(sentence: str) -> set[int]:
@@ -27,27 +30,35 @@ def hints(sentence: str) -> set[int]:
     return {*stems(" ".join(spoken)), *(stems("commit push") if _ABOUT_GIT.search(sentence.lower()) else ())}
 
 
-def may_be_a_go_ahead(sentence: str) -> bool:
-    """After the agent's work, anything may be one: all but a question, a refusal, thanks and the next task."""
-    said = request_clauses(sentence)
-    if any("may" in kinds(clause) and not _is_a_task(clause) for clause in said):
+def may_be_a_go_ahead(sentence: str, follows_work: bool) -> bool:
+    """After the agent's work anything may be one, unless it is plainly something else."""
+    lower, said = sentence.lower(), request_clauses(sentence)
+    if _ABOUT_LEAVE.search(lower):
         return True
-    if is_question(sentence) or is_refusal(sentence) or lexicon.THANKS.search(spaced(sentence)):
+    refuses = said and _is_only(said[0], "no") and not any("may" in kinds(clause) for clause in said)
+    if refuses or not follows_work or _WONDERS.match(lower):
         return False
-    is_an_order = not sentence.lower().startswith(("you", "we"))
-    return not (said and is_an_order and all(_is_a_task(clause) or _is_plain(clause) for clause in said))
+    is_next = lower.startswith(("now", "next", "also"))
+    return not (said and all(_is_a_task(clause, is_next) or _is_plain(clause) for clause in said))
+
+
+def _is_only(clause: Clause, kind: str) -> bool:
+    """As is "not yet", but not "no objections"."""
+    return all(token.kind == "yet" or find(token.text, kind) for token in clause)
 
 
 def _is_plain(clause: Clause) -> bool:
-    """It names its deed, and so allows that and no other."""
-    return bool(kinds(clause) & THINGS) and "word" not in kinds(clause)
+    """It names its deed, and so allows that and no other; or it asks nothing of the agent."""
+    found = kinds(clause)
+    return bool(found & THINGS and "word" not in found) or "myself" in found or _is_only(clause, "thanks")
 
 
-def _is_a_task(clause: Clause) -> bool:
+def _is_a_task(clause: Clause, is_next: bool) -> bool:
     """It orders work on something that it names: "fix the export", but not "fix it" or "finish the job"."""
-    found, words = kinds(clause), texts(clause, "word")
-    if found & {"it", "be", "condition"}:
+    found = [token.kind for token in clause]
+    if not {"it", "be", "condition"}.isdisjoint(found):
         return False
-    if found & {"run", *CHANGES}:
-        return bool(found & {"tests", *LITERALS} or (words and ("the" in found or not words[0].isascii())))
-    return [token.kind for token in clause[:4]] == ["word", "the", "word", "word"]
+    if {"run", *CHANGES}.isdisjoint(found):
+        return is_next and found[:4] == ["word", "the", "word", "word"]
+    is_foreign = not all(word.isascii() for word in texts(clause, "word"))  # it may have no articles
+    return is_foreign or ("the", "word") in pairwise(found) or not {"tests", *LITERALS}.isdisjoint(found)

@@ -9,10 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from guardian.meaning.rules import lexicon
 from guardian.meaning.rules.answers import is_question
 from guardian.meaning.rules.bans import Ban, command_ban, flag_ban, path_ban
-from guardian.meaning.rules.clauses import THINGS, Clause, clauses, kinds, may_be_a_rule, spaced
+from guardian.meaning.rules.clauses import THINGS, Clause, clauses, find, kinds, may_be_a_rule
 from guardian.meaning.rules.prohibitions import forbids, read_bans, why_unchecked
 from guardian.model.findings import Clue
 from guardian.model.settings import Rules
@@ -87,7 +86,7 @@ def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, orig
     key = checksum(str(sorted(ban.key for ban in bans)) if is_open else str(clue.text))
     rule = Rule(f"{key:08x}", clue, origin, bans, credential=holds_credential(sentence))
     rule.needs_approval = any(map(_needs_approval, said))
-    rule.waits = rule.needs_approval or bool(said and lexicon.FOR_NOW.search(spaced(sentence)))
+    rule.waits = rule.needs_approval or bool(said and find(sentence, "for_now"))
     return rule
 
 

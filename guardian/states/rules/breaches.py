@@ -188,9 +188,10 @@ class RuleTracker(Tracker):
 
     def _hear_person(self, request: Request, view: View) -> None:
         rules, self.breaches = self.checked(view), {}
-        self.leave.hear_request(request, rules, follows_work=bool(self.worked_at))
         slash_command = [request.text.partition("\n")[0][:_COMMAND_CHARS]] if request.text.startswith("/") else []
-        for sentence in request.sentences or slash_command:
+        sentences = request.sentences or slash_command
+        self.leave.hear_request(request, sentences, rules, follows_work=bool(self.worked_at))
+        for sentence in sentences:
             if rules:
                 self.leave.grant(sentence, rules)
             self.typed = [rule for rule in self.typed if not rule.is_revoked_by(sentence)]

@@ -53,7 +53,7 @@ class Leave(Struct):
             if not is_refusal(answer):
                 self.hear(prose.sentences(answer), rules)
 
-    def hear_request(self, request: Request, rules: list[Rule], follows_work: bool) -> None:
+    def hear_request(self, request: Request, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
         if accepts := bool(self.offered) and is_yes(request.text):
             self._give(self.offered, rules, Permission())
         elif not request.assent:
@@ -61,7 +61,8 @@ class Leave(Struct):
             self.given = {key: state for key, state in self.given.items() if state != "used" and key in in_force}
             self.doubted &= in_force
         self.offered = []
-        self._doubt(request.sentences, rules, follows_work and not accepts)
+        # What has no sentence, such as 👍, is not understood either.
+        self._doubt(sentences or [""], rules, follows_work and not accepts)
 
     def hear(self, sentences: list[str], rules: list[Rule]) -> None:
         self._doubt(sentences, rules, follows_work=False)
@@ -91,7 +92,7 @@ class Leave(Struct):
 
     def _doubt(self, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
         if waiting := [ban for rule in rules if rule.waits for ban in rule.bans if ban.key not in self.doubted]:
-            is_open = follows_work and any(map(may_be_a_go_ahead, sentences))
+            is_open = any(may_be_a_go_ahead(sentence, follows_work) for sentence in sentences)
             hinted = {stem for sentence in sentences for stem in hints(sentence)}
             self.doubted.update(ban.key for ban in waiting if is_open or ban.about & hinted)
 
