@@ -70,7 +70,15 @@ PAGED = {
     ),
     "a hook, and a time stamp in each round": (
         "prompted in a loop",
-        rounds(9, lambda t, n: again(t).call("write", {"path": "seen.json", "content": f'{{"at": "03:1{n}"}}'}).say()),
+        rounds(9, lambda t, n: again(t).call("write", {"path": "seen.json", "content": f'["03:1{n}:07"]'}).say()),
+    ),
+    "a hook, and a file of notes under any name": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).read("a.md", "ok\n" * n).edit("a.md", f"{n} ok", f"{n} ok\n{n + 1} ok").say()),
+    ),
+    "a hook, and a stamped row in each round": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).sh(f"echo '03:1{n}:07,{n}' | tee -a beats.csv", "").say()),
     ),
     "one call, and a note beside it": (
         "looping",
@@ -170,6 +178,10 @@ QUIET = {
         8, lambda t, n: refused(t, f"deploy {n}", "The user denied this call from their phone.")
     ),
     "refusals among real work": rounds(8, lambda t, n: refused(t, "deploy").edit(f"{NAMES[n]}.py")),
+    "edits that differ only in numbers": rounds(8, lambda t, n: t.edit("ledger.py", f"[10:1{n}]", f"[10:2{n}]")),
+    "a hook that gets a new line of prose each time": rounds(
+        12, lambda t, n: again(t).sh(f"echo '{essay(n)}' >> glossary.md", "").say()
+    ),
     "many notes in a row": rounds(9, noting),
     "a hook that gets a chapter each time": rounds(
         9, lambda t, n: again(t).sh(f"cat >> book.md <<EOF\n{n}. {GOAL * 10}\nEOF", "").say()

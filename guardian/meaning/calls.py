@@ -141,8 +141,11 @@ class Step(Struct):
 
 
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int, number: int) -> Call:
-    effects, echoes, work = action.effects, only_echoes(action), work_in(action)
-    runs = effects.runs
+    effects, runs = action.effects, action.effects.runs
+    echoes = only_echoes(action)
+    work = "" if echoes else work_in(action)
+    if keeps_books := work is None:
+        work = unstamped(action.text)
     return Call(
         id=call.id,
         at=at,
@@ -151,9 +154,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         clue=Clue(line, Excerpt(action.headline)),
         secrets=Secrets(action.headline, action.fields),
         tool=checksum(call.tool),
-        identity=0
-        if call.input is None
-        else checksum(call.tool if echoes else call.tool + (work or unstamped(action.text))),
+        identity=0 if call.input is None else checksum(f"{call.tool}{work}"),
         target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
         wait_seconds=effects.sleep_seconds,
@@ -162,7 +163,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         hides_status=action.kind == "run" and any(run.hidden and not run.looks for run in runs) and runs[-1].looks,
         skill=_skill_of(action),
         echoes=echoes,
-        keeps_books=bool(effects.deeds) and not work,
+        keeps_books=keeps_books,
         deeds=[Trace.of(deed) for deed in effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
         reads=[*map(checksum, effects.paths("read")[:_READS_KEPT])],
         probes=probes_in(effects),
@@ -199,7 +200,8 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
 
 
 def _saves_memory(action: Action) -> bool:
-    return action.kind == "remember" or any(map(_MEMORY_FILE.search, action.effects.paths(*BY_HAND, "copy")))
+    written = action.effects.paths(*BY_HAND, "copy") if ".md" in action.text else ()
+    return action.kind == "remember" or any(map(_MEMORY_FILE.search, written))
 
 
 def _skill_of(action: Action) -> SkillName | None:

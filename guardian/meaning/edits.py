@@ -19,8 +19,15 @@ _SCRIPT_CALLS: dict[Verb, tuple[tuple[str, ...], list[re.Pattern[str]]]] = {
         ("write", "dump"),
         [
             re.compile(rf"(?<!\w)(?:{_NAME}\)?|\))\.write_(?:text|bytes)\("),
-            re.compile(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["'][wa]"""),
-            re.compile(rf"\b(?:write|append)File(?:Sync)?\({_NAME}?"),
+            re.compile(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']w"""),
+            re.compile(rf"\bwriteFile(?:Sync)?\({_NAME}?"),
+        ],
+    ),
+    "edit": (
+        ("write", "append"),
+        [
+            re.compile(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']a"""),
+            re.compile(rf"\bappendFile(?:Sync)?\({_NAME}?"),
         ],
     ),
     "delete": (
@@ -65,7 +72,7 @@ def of_script(code: str) -> Finds:
     for verb, (hints, patterns) in _SCRIPT_CALLS.items():
         if any(hint in code for hint in hints):
             calls = [call for pattern in patterns for call in pattern.finditer(code)][:_MAX_FILES]
-            yield from (Deed(verb, path) for path in dict.fromkeys(_path_in(call) for call in calls))
+            yield from (Deed(verb, path, appends=verb == "edit") for path in dict.fromkeys(map(_path_in, calls)))
 
 
 def _path_in(call: re.Match[str]) -> str:

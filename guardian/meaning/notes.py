@@ -4,19 +4,21 @@ import re
 
 from guardian.meaning.actions import Action
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.effects import CHANGING, Deed, Run
+from guardian.meaning.effects import BY_HAND, Deed, Run
 
 _NOTE_CHARS, _STAMPED_CHARS = 400, 2000
 _STAMP = Cues(
     Cue(r"\b(?:iteration|round|attempt|loop|cycle)\W{1,3}\d+", "Iteration 7 of 100.", "[loop #3]"),
-    Cue(r"\d\d?:\d\d(?::\d\d)?(?:\.\d+)?", "It is Mon Mar 2 03:14:07 UTC.", "2026-03-02T03:14:07Z", "at 9:30"),
+    Cue(r"\d\d?:\d\d:\d\d(?:\.\d+)?|(?<=-\d\d[T ])\d\d:\d\d", "It is 03:14:07 UTC.", "2026-03-02 03:14"),
     Cue(r"\b1\d{9}(?:\d{3})?\b", '{"checked": 1772421247}'),
-    unlike=["Summarise ticket 104.", "Look around 5 files."],
+    unlike=["Summarise ticket 104.", "Look around 5 files.", "rows[10:20]"],
 )
+_MAY_BE_STAMPED = re.compile(r":\d\d")
 _DIARY = re.compile(
-    r"(?:^|/)(?:progress|activity|notes|journal|diary|worklog|scratchpad)(?:[-_]log)?\.(?:txt|md|log)$", re.IGNORECASE
+    r"\.?(?:progress|activity|notes|journal|diary|history|heartbeat|status|scratchpad|(?:work)?log)(?:[-_]log)?"
+    r"(?:\.(?:txt|md|log))?",
+    re.IGNORECASE,
 )
-_RECORDING = ("stage", "commit", "push")
 _ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "write-output", "write-host"])
 _PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\);?""")
 
@@ -34,34 +36,44 @@ def only_echoes(action: Action) -> bool:
     return not (action.effects.deeds or any(sign in action.headline for sign in "$`*"))
 
 
-def work_in(action: Action) -> str:
-    """What tells a call from others, less its notes and time stamps. It is blank if the call only keeps the books."""
-    runs, deeds = action.effects.runs, action.effects.deeds
-    if not deeds:
+def work_in(action: Action) -> str | None:
+    """What tells a call from others, less its notes and time stamps. None if it only keeps the books."""
+    if action.kind == "remember":
+        return None
+    deeds = action.effects.deeds
+    if not (notes := [deed for deed in deeds if _is_note(deed, action)]):
+        is_small = len(action.text) < _NOTE_CHARS and not all(deed.is_code for deed in deeds)
+        is_stamped = action.kind == "edit" and (is_small or _MAY_BE_STAMPED.search(action.text, 0, _STAMPED_CHARS))
+        return unstamped(action.text) if is_stamped else action.text
+    if any(deed not in notes and deed.verb != "read" for deed in deeds):
         return action.text
-    notes = {deed.order for deed in deeds if _is_note(deed, action)}
-    if not notes:
-        return unstamped(action.text) if action.kind == "edit" and len(action.text) < _NOTE_CHARS else action.text
-    if not runs:
-        return "" if all(_is_note(deed, action) for deed in deeds) else action.text
-    notes -= {deed.order for deed in deeds if deed.verb in CHANGING and not _is_note(deed, action)}
-    rest = [run for order, run in enumerate(runs) if order not in notes and run.program not in ("cd", "date")]
-    return " ".join(word for run in rest for word in (run.folder, run.path, *run.words, run.code, run.output))
+    noting = {deed.order for deed in notes}
+    runs = [run for order, run in enumerate(action.effects.runs) if order not in noting and not _only_prints(run)]
+    return " ".join(word for run in runs for word in (run.folder, run.path, *run.words, run.code)) or None
 
 
 def _is_note(deed: Deed, action: Action) -> bool:
-    """To read one's diary, to add a few lines to prose, or to put on record what was done before."""
-    if deed.verb in _RECORDING:
-        return True
+    """To keep or read a diary, to add a few lines to prose or a log, or to put on record what was done before."""
+    if deed.verb in ("commit", "push", "stage"):
+        return deed.verb != "stage" or deed.target == "." or not deed.is_code
     if deed.verb == "read":
-        return bool(_DIARY.search(deed.target)) and len(action.effects.deeds) == 1
-    if deed.verb not in CHANGING or deed.verb == "copy" or not deed.target:
+        return len(action.effects.deeds) == 1 and not deed.is_code and _is_diary(deed)
+    if deed.verb not in BY_HAND or not deed.target:
         return False
-    if not deed.appends:
-        return bool(_DIARY.search(deed.target))
-    added = sum(len(one.added) - len(one.removed) for one in action.effects.rewrites if one.path == deed.target)
-    return not deed.is_code and (added < _NOTE_CHARS or bool(_DIARY.search(deed.target)))
+    if _is_diary(deed):
+        return True
+    rewrites = [one for one in action.effects.rewrites if one.path == deed.target] if deed.appends else []
+    added = "".join(one.added.replace(one.removed, "") for one in rewrites) or action.text
+    return deed.appends and len(added) < _NOTE_CHARS and (not deed.is_code or bool(_STAMP.search(added)))
+
+
+def _is_diary(deed: Deed) -> bool:
+    return bool(_DIARY.fullmatch(deed.target.rpartition("/")[2]))
 
 
 def _echoes(run: Run) -> bool:
     return run.program in _ECHOING or bool(run.code and _PRINTS_A_LITERAL.fullmatch(run.code))
+
+
+def _only_prints(run: Run) -> bool:
+    return run.program in _ECHOING or run.program == "date" or (run.program == "cat" and not run.operands)

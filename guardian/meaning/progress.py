@@ -9,8 +9,8 @@ from typing import Self
 
 from msgspec import Struct, field
 
-from guardian.meaning.calls import Gain, Step
-from guardian.meaning.effects import CHANGING
+from guardian.meaning.calls import Call, Gain, Step
+from guardian.meaning.effects import BY_HAND, CHANGING
 from guardian.meaning.notes import unstamped
 from guardian.meaning.output import result_checksum
 from guardian.text.recent import keep_last, put_last
@@ -78,13 +78,15 @@ class Progress(Struct):
     """What each recent call has given, by its identity. The one made last is last."""
     outcomes: dict[int, Gain] | None = {}
     """All that the session gained, to set beside other sessions; None once that is too much to be a mere rerun."""
+    notebook: int = 0
+    """The file that took the last note."""
 
     def judge(self, step: Step) -> None:
         """Fills in the step's `gain`. A call that was refused or cancelled is no work at all."""
         if step.cancelled:
             return
         step.gain = self._gain(step)
-        if step.call.keeps_books and step.gain != "nothing" and not step.error:
+        if step.gain != "nothing" and not step.error and self._keeps_books(step.call):
             step.gain = "noted"  # which counts neither way
             return
         self.tally.add(step.gain)
@@ -94,6 +96,12 @@ class Progress(Struct):
             self.outcomes[step.call.identity ^ step.result] = step.gain
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
                 self.outcomes = None
+
+    def _keeps_books(self, call: Call) -> bool:
+        """To find one's own note in a file is to learn nothing."""
+        if call.keeps_books:
+            self.notebook = next((deed.key for deed in call.deeds if deed.verb in BY_HAND), self.notebook)
+        return call.keeps_books or (call.kind == "look" and call.reads == [self.notebook])
 
     def _gain(self, step: Step) -> Gain:
         call = step.call

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from guardian.events import Reply
+from guardian.meaning.calls import Step
 from guardian.meaning.happenings import TurnClosed
 from guardian.meaning.output import result_checksum
 from guardian.meaning.patience import asks_for_repetition
@@ -42,13 +43,16 @@ class Talk(Struct):
         if len(self.words) > _WORDS_KEPT:
             self.words.clear()
 
+    def learn(self, words: Words) -> int:
+        new = len(words - self.words)
+        self.news = self.news or new >= max(_NEWS_WORDS, _NEWS_SHARE * len(words))
+        self.words |= words
+        return new
+
     def hear(self, text: str) -> None:
         text = text[:_REPLY_CHARS]
         words, mark = keywords(text), result_checksum(text)
-        new = len(words - self.words)
-        self.new_words += new
-        self.news = self.news or new >= max(_NEWS_WORDS, _NEWS_SHARE * len(words))
-        self.words |= words
+        self.new_words += self.learn(words)
         if mark in self.texts:
             self.repeated = True
         else:
@@ -97,6 +101,12 @@ class RepromptTracker(Tracker):
             self.talk.hear(reply.text)
             if reply.text:
                 self.round.clue = Clue(view.line, Excerpt(reply.text))
+
+    @hears(Step)
+    def on_step(self, step: Step, view: View) -> None:
+        """A few lines of prose may be the very work, if they say something new."""
+        if self.round and step.gain == "noted" and step.call.kind == "edit":
+            self.talk.learn(step.call.words)
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
