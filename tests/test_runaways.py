@@ -3,11 +3,16 @@
 import json
 import os
 
+import msgspec
 import pytest
 
+from guardian import config
+from guardian.engine.fold import fold
+from guardian.follow.discovery import Transcript
 from guardian.model.advice import TAG
+from guardian.model.settings import Source
 from guardian.text.times import HOUR, MINUTE, parse_time, stamp
-from tests.support import Watch, logged
+from tests.support import Watch, bare_context, logged
 from tests.talk import GOAL, Talk
 
 START = 1_800_000_000
@@ -433,3 +438,19 @@ def watched(home, talks):
 )
 def test_the_daemon_pages_once_at_each_scale(home, headline, talks):
     assert [page["headline"] for page in pages(watched(home, talks))] == [headline]
+
+
+@pytest.mark.parametrize("attempts", [3, 8])
+def test_a_threshold_has_no_part_in_reading(home, attempts):
+    talk = rounds(6, lambda t, n: again(t).sh("./status").say()).each(range(6), lambda t, n: t.sh("./status"))
+    transcript = Transcript(str(talk.compact().read("new.py").save(home / "s.jsonl")), Source(""))
+    (home / "c.yaml").write_text(f"states: {{erosion: {{urgent_attempts: {attempts}}}}}")
+    usual, other = (next(fold(transcript, bare_context(one))) for one in (None, config.load(home / "c.yaml")))
+    assert msgspec.to_builtins(usual, enc_hook=str) == msgspec.to_builtins(other, enc_hook=str)
+
+
+def test_one_error_is_one_trouble_in_any_session(alerts):
+    errors = ["KeyError: 'cents' at a.py:7", "KeyError: 'cents' at a.py:91", "KeyError: 'euros' at a.py:7"]
+    troubles = {page["path"]: page["trouble"] for page in pages(alerts(*(work().fail(5, one) for one in errors)))}
+    first, same, other = (troubles[path] for path in sorted(troubles))
+    assert first == same != other

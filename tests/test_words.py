@@ -2,6 +2,8 @@
 
 import pytest
 
+from guardian.events import Prompt
+from guardian.meaning.prompts import read_request
 from guardian.text.words import keywords, likeness
 
 
@@ -22,3 +24,11 @@ def test_texts_on_one_subject_share_keywords_in_any_script(text, same_subject, o
 
 def test_a_latin_word_is_the_same_beside_any_other_character():
     assert keywords("ledger") == keywords("“ledger”—") == keywords("LEDGER…") <= keywords("修复ledger问题")
+
+
+@pytest.mark.parametrize(
+    ("text", "assent"),
+    [("继续", True), ("続けて", True), ("давай", True), ("Sí", True), ("重写登录页面", False), ("直して", False)],
+)
+def test_a_short_prompt_sets_no_goal_only_if_it_says_so(text, assent):
+    assert read_request(Prompt(text), 1, 0).assent is assent

@@ -136,6 +136,11 @@ class Step(Struct):
         return self.call.detaches and self.exit_code is None and not self.failed
 
     @property
+    def error_clue(self) -> Clue:
+        """An error may repeat a secret of its call, where nothing else shows it to be one."""
+        return Clue(self.line, Excerpt(self.error_line, mask=self.call.secrets.mask))
+
+    @property
     def created_file(self) -> bool:
         return self.output.startswith(("File created", "Successfully created"))
 
@@ -189,7 +194,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
         error, error_line = read_error(output)
         # A tool's stock refusal is one error per file, and a silent failure is one per command.
         step.result = step.error = checksum(f"{error or call.identity or call.tool} {call.target}")
-        step.error_line = call.secrets.mask(error_line) or f"exit {code or 1}"
+        step.error_line = error_line or f"exit {code or 1}"
     elif call.is_about_a_file:
         step.result = checksum(output)
     elif len(output) > _BRIEF_OUTPUT_CHARS and not call.echoes:

@@ -160,8 +160,7 @@ class StalenessTracker(Tracker):
     def _on_unloadable(self, name: str, step: Step, view: View) -> None:
         if read_fault(step).no_file or "not found" in step.output[:500].lower():
             self.on_skill(SkillLoaded(name), view)
-            error = Clue(step.line, Excerpt(step.error_line))
-            self.skills[-1].failures = [Failure(0, step.call.clue, error, SkillFault(no_file=True))]
+            self.skills[-1].failures = [Failure(0, step.call.clue, step.error_clue, SkillFault(no_file=True))]
 
     def _on_success(self, trial: Trial, step: Step) -> None:
         """If the call that failed works now, or its missing program runs, only the moment or the shell was wrong."""
@@ -185,8 +184,9 @@ def _on_failure(skill: Skill, trial: Trial, step: Step) -> None:
         return
     of_main = first_try and trial.command == skill.commands[0]
     if (of_main or skill.failures or (fault.is_named and first_try)) and len(skill.failures) < _MAX_FAILURES:
-        error = Clue(step.line, Excerpt(step.error_line))
-        skill.failures.append(Failure(step.call.identity, step.call.clue, error, fault, first_try_of_main=of_main))
+        skill.failures.append(
+            Failure(step.call.identity, step.call.clue, step.error_clue, fault, first_try_of_main=of_main)
+        )
 
 
 def _words_of(runs: Sequence[Run]) -> list[int]:

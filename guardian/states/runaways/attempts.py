@@ -14,7 +14,6 @@ from guardian.model.findings import Clue
 from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import View
 from guardian.text import plural
-from guardian.text.excerpt import Excerpt
 from guardian.text.times import HOUR, MINUTE
 from guardian.text.words import Words
 
@@ -130,7 +129,7 @@ class Attempts(Struct, dict=True):
             target=0 if step.denied else call.target,
             words=call.words,
             error=step.error,
-            error_clue=Clue(step.line, Excerpt(step.error_line)) if step.error else None,
+            error_clue=step.error_clue if step.error else None,
             paced=not step.denied and self._is_paced(step, repetition_asked),
         )
         self._age(step.at)
