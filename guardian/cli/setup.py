@@ -4,6 +4,7 @@ import re
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from contextlib import suppress
 
 from rich.table import Column, Table
 from rich.text import Text
@@ -83,9 +84,11 @@ class _Setup:
             raise UserError(f"{error} Nothing was changed.") from None
 
         self._talk.heading("Setting up")
-        if self._file.write():
-            files.make_folder(state_folder(self._settings).parent)  # so that `uninstall` knows who made it
+        if is_written := self._file.write():
             self._talk.say(f"Wrote {self._file.path}.")
+        if is_written or agents:
+            with suppress(OSError):  # the daemon would make it, but not list it for `uninstall`
+                files.make_folder(state_folder(self._settings).parent)
         is_started = self._install_service()
         for agent in agents:
             self._install_hook(agent)

@@ -38,7 +38,7 @@ def _of_daemon(view: Overview) -> Iterator[Fault]:
         yield Fault("not watching", f"The daemon (pid {health.pid}) has made no step for minutes. Restart it.")
     elif not health.enabled:
         yield Fault("not watching", f"The daemon is disabled (`enabled: false`). {_FROM_TRANSCRIPTS}")
-    if view.fault:
+    if view.fault and not view.outdated:
         yield Fault("", f"Problem: {view.fault}")
     if view.rebuilding:
         yield Fault("", f"{local(view.rebuilding.at)}: {view.rebuilding}", grave=False)

@@ -58,7 +58,8 @@ class Terminal(Console):
             self.say(nudge.text, 2)
 
     def answer(self, answer: Answered) -> None:
-        who = plain(f"  {folder_name(answer.project or '')} {short_id(answer.session)}, by {answer.channel}")
+        about = (folder_name(answer.project or ""), short_id(answer.session), f"by {answer.channel}")
+        who = plain(f"  {', '.join(filter(None, about))}")
         self.say(Text.assemble(_when(answer.ts), (f"{answer.act or 'answer'}: {answer.result}", "bold"), who))
         for text in filter(None, (answer.text, answer.told)):
             self.say(text, 2)
