@@ -42,6 +42,8 @@ def deeds(effects):
         "cat <<'EOF'\r\ntext\r\nEOF\r\ngit push\r\n",
         "cat <<EOF\n" + "é text\n" * 3000 + "EOF\ngit push",
         "g'it' \"push\" 2>&1",
+        "time (git push)",
+        "find . -name .git -exec flock /tmp/lock git push \\;",
         "tool=git; $tool push",
     ],
     ids=lambda script: script[:30],
@@ -87,6 +89,10 @@ DEEDS = {
     "echo 1 | sudo tee a.py; pytest | tee out.log": ["write a.py", "copy out.log"],
     "mv a.py b.py src/": ["move a.py", "move b.py", "copy src/a.py", "copy src/b.py"],
     "find data -name '*.csv' -delete": ["delete data/*.csv"],
+    "curl -s -o a.json example.com; dd if=a of=b": ["copy a.json", "copy b"],
+    "git rm a.py && git mv b.py c.py && git apply x.diff": ["delete a.py", "move b.py", "copy c.py", "edit"],
+    "find src -name '*.py' -exec sed -i s/a/b/ {} +": ["edit src/*.py"],
+    "cp -t data a.csv; awk -i inplace 1 b.csv": ["copy data/a.csv", "edit b.csv"],
     "ls | xargs rm": ["delete"],
     "python - <<PY\np = Path('ci/a.py')\np.write_text('')\nshutil.rmtree('old')\nPY": ["write ci/a.py", "delete old"],
     "node -e \"fs.writeFileSync('a.js', '')\"": ["write a.js"],
@@ -121,6 +127,8 @@ def test_a_scripts_deeds_come_in_order(script, expected):
     [
         ("rm /srv/shop/a.py", "project"),
         ("rm $PWD/a.py", "project"),
+        ('cd "$(git rev-parse --show-toplevel)" && git push', "project"),
+        ("python -c 'd = tempfile.mkdtemp(); shutil.rmtree(d)'", "scratch"),
         ("rm /srv/shopping/a.py", "outside"),
         ("rm ../a.py", "outside"),
         ("rm -rf /tmp/*", "outside"),
@@ -156,6 +164,13 @@ def test_a_deed_knows_where_it_falls(script, place):
 def test_a_run_knows_whether_its_failure_would_show(script, hidden, background):
     (run,) = (run for run in effects_of(script).runs if run.program == "pytest")
     assert (run.hidden, run.background) == (hidden, background)
+
+
+def test_the_home_folder_is_the_one_that_holds_the_project():
+    assert deeds(effects_of("cd ~/shop && rm a.py $HOME/b.py", "/home/ann/shop")) == [
+        "delete a.py",
+        "delete /home/ann/b.py",
+    ]
 
 
 def test_a_run_has_one_spelling():

@@ -104,7 +104,7 @@ def _script_of(call: ToolCall, fields: dict[str, Any]) -> str:
 
 def _kind_of_script(effects: Effects) -> CallKind:
     acting = [run for run in effects.runs if not run.looks]
-    if any(run.program in _WAITING or not _WAITING.isdisjoint(run.words[:3]) for run in acting):
+    if any(not _WAITING.isdisjoint((*run.via, run.program, *run.words[:3])) for run in acting):
         return "wait"
     if not effects.runs or any(run.program not in _EDITORS for run in acting):
         return "run"

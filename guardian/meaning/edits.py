@@ -14,6 +14,7 @@ _MOVED_TO = re.compile(r"\s*\*\*\* Move to: (.+)")
 _CONTENT_KEYS = ("content", "file_text", "contents", "text")
 _NAME = r"""(?:(?:pathlib\.)?Path\()?(?:[fr]?["'`](?P<literal>[^"'`\n]{1,300})["'`]|(?P<variable>\w{1,40}))"""
 _ASSIGNED = re.compile(rf"\w+ ?= ?{_NAME}")
+_TEMPORARY = re.compile(r"tmp|temp(?!l)")
 _SCRIPT_CALLS: dict[Verb, tuple[tuple[str, ...], list[re.Pattern[str]]]] = {
     "write": (
         ("write", "dump"),
@@ -80,7 +81,9 @@ def _path_in(call: re.Match[str]) -> str:
         return call["literal"] or ""
     start = max(call.string.rfind(f"{call['variable']}{sign}", 0, call.start()) for sign in ("=", " ="))
     value = _ASSIGNED.match(call.string, start) if start >= 0 else None
-    return (value["literal"] or "") if value else ""
+    if value and value["literal"]:
+        return value["literal"]
+    return "/tmp/made" if _TEMPORARY.search(value[0] if value else call["variable"]) else ""
 
 
 def _field(edit: dict[str, Any], prefix: str) -> str:

@@ -34,7 +34,8 @@ DISCARDING: tuple[Verb, ...] = ("revert", "clean", "drop_stash", "force_push", "
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:var/)?(?:tmp|folders)/[^*]|\$\{?\w*te?mp|\$\(mktemp", re.IGNORECASE)
 _CACHE = re.compile(r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.pyc$|\.DS_Store$")
-_HERE, _HOME = re.compile(r"\A\$(?:PWD\b|\{PWD\}|\(pwd\))"), re.compile(r"\A\$(?:HOME\b|\{HOME\})")
+_HERE = re.compile(r"\A\$(?:\{?(?:PWD|\w+_PROJECT_DIR)\b\}?|\((?:pwd|[^)]*--show-toplevel)\))")
+_HOME, _A_HOME = re.compile(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)"), re.compile(r"/(?:home|Users)/[^/]+|/root\b")
 _NO_CODE = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|org|txt|log|out|png|jpe?g|gif|pdf|pid|bak|orig|tmp)$|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
     r"|(?:^|/)(?:LICEN[CS]E|NOTICE|README|CHANGELOG|AUTHORS|TODO|\.gitignore)$|^\.git/",
@@ -155,8 +156,9 @@ def locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:
 def _locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:
     if not path:
         return "", _locate("anything", folder, cwd)[1]
-    whole = _HOME.sub("~", joined(folder, _HERE.sub(".", path.replace("\\", "/"))))
     root = (cwd or "").replace("\\", "/").rstrip("/")
+    home = found[0] if (found := _A_HOME.match(root)) else "~"
+    whole = _HOME.sub(home, _HERE.sub(".", joined(folder, path.replace("\\", "/"))))
     whole = posixpath.normpath(whole if whole.startswith(f"{root}/") else joined(root, whole))
     if root and f"{whole}/".startswith(f"{root}/"):
         whole = whole[len(root) + 1 :] or "."

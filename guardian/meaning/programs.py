@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from guardian.meaning import git
 from guardian.meaning.effects import Run, locate
@@ -22,8 +22,8 @@ _WRAPPERS = _by_program(
         "nohup setsid exec command builtin caffeinate time cross-env rtk source .": "",
         "sudo doas": "-u -g -D --user --group",
         "env": "-u -C --unset --chdir",
-        "timeout gtimeout": "-s -k --signal --kill-after",
-        "nice ionice stdbuf": "-n -c -i -o -e",
+        "timeout gtimeout flock": "-s -k -w --signal --kill-after",
+        "nice ionice stdbuf watch": "-n -c -i -o -e",
         "xargs": "-I -n -P -L -d -a",
         "npx bunx uvx": "-p --package --from --with --python",
         "python": "-W -X",
@@ -68,7 +68,7 @@ _LOOKING = frozenset(
     "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
     " which pwd date cd echo printf true : test [".split()
 )
-_NOT_LOOKING = {"sed": ("-i",), "find": ("-delete",)}
+_NOT_LOOKING = {"sed": ("-i",), "awk": ("-i",), "find": ("-delete",)}
 _MAX_WRAPPERS, _MAX_NESTING, _MAX_WORDS = 8, 4, 200
 
 
@@ -91,6 +91,8 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
         inner = _code(program, command) if program in (*_SHELLS, "eval") else ""
         if not inner or nesting == _MAX_NESTING:
             yield command, wrappers
+            if program == "find" and (each := _for_each_found(command)):
+                yield each, (*wrappers, program, *_peel(each))
             continue
         found = [*_unwrapped(inner, command.folder, (*wrappers, program), nesting + 1)]
         for one, _ in found:
@@ -101,6 +103,20 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
             found[-1][0].then = command.then
             found[-1][0].redirects += command.redirects
         yield from found
+
+
+def found_by(words: Sequence[str]) -> str:
+    """A pattern for the paths that `find` is to find, or blank if that may be any."""
+    folder = words[0] if words and not words[0].startswith("-") else "."
+    name = dict(pairwise(words)).get("-name")
+    return f"{folder}/{name}" if name else "" if folder == "." else folder
+
+
+def _for_each_found(find: Command) -> Command | None:
+    after = dropwhile(lambda word: word != "-exec", find.words)
+    _, *words = [*takewhile(lambda word: word not in (";", "+"), after)] or [""]
+    path = found_by(find.words[1:])
+    return Command([path if word == "{}" else word for word in words], find.folder, hidden=True) if words else None
 
 
 def _peel(command: Command) -> list[str]:
@@ -115,7 +131,7 @@ def _peel(command: Command) -> list[str]:
                 name, valued = f"{name} {words.pop(at)}", own | _RUNNER_OPTIONS
         if valued is None:
             break
-        at = _after_options(words, valued) + name.endswith("timeout")
+        at = _after_options(words, valued) + name.endswith(("timeout", "flock"))
         options, code_flag = words[:at], _CODE_FLAGS.get(name)
         if at >= len(words) or "-" in options or not set(options).isdisjoint(_NOT_WRAPPING.get(name, ())):
             break

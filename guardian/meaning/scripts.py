@@ -11,7 +11,7 @@ from guardian.meaning import edits, git
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.edits import Finds
 from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, locate
-from guardian.meaning.programs import runs_in
+from guardian.meaning.programs import found_by, runs_in
 from guardian.text.bash import MAX_COMMANDS, Command
 
 _CACHED_CHARS, _MAX_DEEDS = 1000, 100
@@ -80,7 +80,7 @@ def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, orde
             yield Rewrite(locate(found.path, folder, cwd)[0], found.removed, found.added)
         elif found.verb not in _FILE_VERBS:
             yield Deed(found.verb, found.target, locate("", folder, cwd)[1], order)
-        elif not found.target.startswith("/dev/"):
+        elif found.target != "-" and not found.target.startswith("/dev/"):
             path, place = locate(found.target, folder, cwd)
             if found.verb in ("delete", "clean") and place == "project" and _GENERATED.search(path):
                 place = "scratch"
@@ -92,8 +92,6 @@ def _of_program(run: Run, feeder: Run | None) -> Finds:
     if run.looks:
         if run.program not in ("echo", "printf", "cd"):
             yield from (Deed("read", path) for path in paths if _PATH.fullmatch(path))
-        if run.program == "find" and "-exec" in run.flags:
-            yield from _of_find(run)
     elif run.is_dry:
         return
     elif run.program in git.PROGRAMS:
@@ -111,8 +109,8 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
         case "rm" | "unlink" | "shred":
             yield from (Deed("delete", path) for path in paths)
         case "mv" | "cp" | "ln" | "rsync" if len(paths) > 1:
-            yield from (Deed("move", path) for path in paths[:-1] if run.program == "mv")
-            *sources, goal = paths
+            sources, goal = (paths[1:], f"{paths[0]}/") if run.words[0] == "-t" else (paths[:-1], paths[-1])
+            yield from (Deed("move", path) for path in sources if run.program == "mv")
             is_folder = len(sources) > 1 or goal.endswith(("/", "."))
             names = [posixpath.join(goal, posixpath.basename(path)) for path in sources] if is_folder else [goal]
             yield from (Deed("copy", name) for name in names)
@@ -120,13 +118,19 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
             yield from (Deed("make_folder", path) for path in paths)
         case "touch" | "truncate":
             yield from (Deed("copy", path) for path in paths if not path.isdigit())
+        case "curl" | "wget" | "dd":
+            option = "-O" if run.program == "wget" else "-o"
+            yield from (Deed("copy", path) for flag, path in pairwise(run.words) if flag in (option, "--output"))
+            yield from (Deed("copy", word.removeprefix("of=")) for word in paths if word.startswith("of="))
         case "tee":
             for path in paths:
                 yield from _filled(path, feeder or run, appends="-a" in run.flags)
         case "sed" | "perl" if "-i" in run.flags:
             yield from _of_stream_editor(run)
+        case "awk" if paths:
+            yield Deed("edit", paths[-1])
         case "find":
-            yield from _of_find(run)
+            yield Deed("delete", found_by(run.words))
         case "apply_patch" | "applypatch":
             yield from edits.of_patch(run.code or run.subcommand)
         case "patch":
@@ -158,15 +162,6 @@ def _of_stream_editor(run: Run) -> Finds:
     for path in [word for word in operands if word not in scripts] or [""]:
         yield Deed("edit", path)
         yield from (Rewrite(path, removed, added) for _, removed, added in changes)
-
-
-def _of_find(run: Run) -> Finds:
-    values = dict(pairwise(run.words))
-    found = posixpath.join(run.subcommand, values["-name"]) if "-name" in values else run.subcommand
-    if "-delete" in run.flags or values.get("-exec") == "rm":
-        yield Deed("delete", "" if found == "." else found)
-    elif values.get("-exec") in ("sed", "perl") and "-i" in run.words:
-        yield Deed("edit", "" if found == "." else found)
 
 
 def _erases_data(run: Run, feeder: Run | None) -> bool:

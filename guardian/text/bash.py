@@ -128,6 +128,7 @@ class _Block:
             elif kind in _OPERATORS:
                 self._last().then = _OPERATORS[kind]
             elif kind == "file_redirect":
+                self._substitute(node)
                 self._redirect(node, self._last())
             elif kind == "heredoc_start":
                 reader = self._last()
@@ -197,6 +198,8 @@ class _Block:
                 self._redirect(part, command)
             elif kind == "herestring_redirect":
                 command.stdin = self._word(part.children[-1])
+            elif kind == "subshell":  # after `time`
+                self.commands += self._inner(part)
             elif not part.is_missing:
                 command.words.append(self._word(part))
 
