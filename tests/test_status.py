@@ -11,7 +11,7 @@ import pytest
 from guardian import __version__, config
 from guardian.cli.inputs import Inputs
 from guardian.hook import lock
-from guardian.model.paths import default_config
+from guardian.model.paths import default_config, variables_file
 from guardian.store.database import Store
 from guardian.store.folder import claim
 from guardian.store.health import ChannelHealth, Health
@@ -137,6 +137,13 @@ def test_a_rule_file_that_cannot_be_read_is_named(guardian, home):
 def test_doctor_fails_settings_that_are_valid_and_do_not_work(guardian, home, text, failure):
     put(default_config(), text), (home / ".claude").mkdir()
     assert any(row.startswith("FAIL") and failure in row for row in guardian("doctor").out.splitlines())
+
+
+def test_doctor_finds_the_variables_that_the_service_would(guardian, monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    put(default_config(), "alerts: {channels: [{type: webhook, url: {env: HOOK_URL}}]}")
+    put(variables_file(), '# mine\r\nHOOK_URL="http://hooks.example.org/x"\r\n')
+    assert "FAIL channel webhook: its address is public and has no TLS" in guardian("doctor").out
 
 
 def named(word):

@@ -5,7 +5,9 @@ from rich.text import Text
 
 from guardian import config
 from guardian.errors import UserError
-from guardian.install.diagnosis import Result, examine
+from guardian.install import service
+from guardian.install.diagnosis import examine
+from guardian.install.result import Result
 from guardian.render.terminal import Terminal, plain
 
 _STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
@@ -16,6 +18,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    service.adopt_variables()
     out, path = Terminal(), config.config_path(options.config)
     try:
         settings = config.load(path)

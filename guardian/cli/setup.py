@@ -50,6 +50,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    service.adopt_variables()
     return _Setup(options).run()
 
 

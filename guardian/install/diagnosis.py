@@ -1,47 +1,28 @@
 """Every part of the set-up, checked in turn, each fault with its fix."""
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
 
-from guardian import channels
-from guardian.channels import exposure, ntfy
-from guardian.channels.base import DeliveryError, reveal
-from guardian.channels.message import Message
 from guardian.config import secrets_in
-from guardian.engine.survey import survey
-from guardian.errors import UserError, reason
-from guardian.follow.cursor import Signature
-from guardian.follow.discovery import WHERE_TO_START, SearchPath, looked_in, search_paths, transcripts
-from guardian.follow.globs import Scan
+from guardian.errors import UserError
+from guardian.follow.discovery import SearchPath, search_paths
 from guardian.install import service
+from guardian.install.channel_check import examine_channels
 from guardian.install.hook_check import examine_hooks
 from guardian.install.manager import RUNNING
+from guardian.install.result import Result
 from guardian.install.rule_check import unread_rule_files
-from guardian.model.paths import state_folder
+from guardian.install.source_check import examine_sources
+from guardian.model.paths import state_folder, variables_file
 from guardian.model.reports import Report
-from guardian.model.settings import Channel, Project, Settings, Source
+from guardian.model.settings import Project, Settings
 from guardian.store.overview import Overview
-from guardian.text import plural
-from guardian.text.times import is_within, local, span
+from guardian.text.times import span
 from guardian.text.wildcards import has_wildcard
 
-_SAMPLED_FILES = 3
-_SHOWN_FOLDERS = 5
+_PROXIES = ("HTTPS_PROXY", "https_proxy")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
-_CLEARTEXT = "its address is public and has no TLS, so all that is sent can be read on the way"
-_PROVIDE_IT = "Provide it, for the service in ~/.config/guardian/env."
-_TEST = Message("Guardian: test message", text="`guardian doctor --send-test` sent this. The channel works.")
-
-
-class Result(NamedTuple):
-    verdict: Literal["ok", "note", "FAIL"]
-    subject: str
-    finding: str
-    fix: str = ""
 
 
 def examine(settings: Settings, config: Path, now: float, send_test: bool) -> Iterator[Result]:
@@ -51,17 +32,18 @@ def examine(settings: Settings, config: Path, now: float, send_test: bool) -> It
     yield from _idle_settings(settings)
     enabled = [search_path for search_path in search_paths(settings) if search_path.source.enabled]
     view, sampled = Overview.read(settings, now), list[Report]()
-    yield from _sources(settings, enabled, now, sampled)
+    yield from examine_sources(settings, enabled, now, sampled)
     yield from _projects(settings.projects)
     for path, why in unread_rule_files([*view.reports, *sampled], settings).items():
         yield Result("FAIL", "rules", f"{path}: {why}", "`guardian rules` in that project shows what is read.")
     yield from _store(view)
     yield from _daemon(view)
     yield from _service()
-    yield from map(Result._make, examine_hooks(settings, now))
+    yield from _variables(settings)
+    yield from examine_hooks(settings, now)
     yield from _watch_limit(enabled)
     yield from _permissions(settings, config)
-    yield from _channels(settings, view, send_test)
+    yield from examine_channels(settings, view, send_test)
 
 
 def _idle_settings(settings: Settings) -> Iterator[Result]:
@@ -73,56 +55,6 @@ def _idle_settings(settings: Settings) -> Iterator[Result]:
     for digest in settings.digests:
         if digest.enabled and not receivers.intersection(digest.channels or receivers):
             yield Result("FAIL", f"digest {digest.name}", "no channel takes it", "Add or enable one.")
-    for name, url in (("heartbeat", settings.heartbeat.url), ("OpenClaw's nudges", settings.nudges.openclaw.url)):
-        try:
-            if exposure.is_cleartext_url(reveal(url)):
-                yield Result("FAIL", name, _CLEARTEXT, "Write its address with https://.")
-        except DeliveryError as missing:
-            yield Result("FAIL", name, str(missing), _PROVIDE_IT)
-
-
-def _sources(settings: Settings, search_paths: list[SearchPath], now: float, sampled: list[Report]) -> Iterator[Result]:
-    """The newest sessions of each are read, and added to `sampled`."""
-    found = False
-    for source in dict.fromkeys(search_path.source for search_path in search_paths):
-        own = [search_path for search_path in search_paths if search_path.source == source]
-        results = list(_source(source, own, settings, now, sampled))
-        found |= any(result.verdict == "ok" for result in results)
-        yield from results
-    if not found:
-        yield Result("FAIL", "sources", looked_in(search_paths), WHERE_TO_START)
-
-
-def _source(
-    source: Source, search_paths: list[SearchPath], settings: Settings, now: float, sampled: list[Report]
-) -> Iterator[Result]:
-    subject, written, scan = f"source {source.name}", {}, Scan()
-    for transcript in transcripts(search_paths, scan):
-        with suppress(OSError):
-            written[transcript] = Signature.of(transcript.path).modified
-    for folder, why in list(scan.unreadable.items())[:_SHOWN_FOLDERS]:
-        fix = "Give your user access to it, or narrow the source's `path`."
-        yield Result("FAIL", subject, f"{folder} cannot be read ({why})", fix)
-    if not written:
-        if source.path:
-            yield Result("FAIL", subject, f"no file matches {source.path}", "Mend its `path`, or start the agent.")
-        return
-    faults: list[str] = []
-    newest = sorted(written, key=written.__getitem__)[-_SAMPLED_FILES:]
-    seen = list(survey(newest, settings, now, lambda file, error: faults.append(f"{file.path}: {reason(error)}")))
-    sampled += [one.report() for one in seen]
-    faults += [f"{one.session.path}: its records are not understood" for one in seen if one.activity == "blind"]
-    for fault in faults:
-        yield Result("FAIL", subject, fault, "Check the file's permissions and the source's `format`; update Guardian.")
-    for one in seen:
-        if own := one.findings.get(("blind", "fault")):
-            yield Result("FAIL", subject, f"{one.session.path}: {own.signal}", own.kind.action)
-    silence = now - max((one.session.last_at for one in seen), default=max(written.values()))
-    summary = f"{plural(len(written), 'file')}, last event {span(silence)} ago"
-    if source.expect_activity and silence > source.expect_activity:
-        yield Result("FAIL", subject, summary, "It is past `expect_activity`; see whether its job still runs.")
-    else:
-        yield Result("ok", subject, summary)
 
 
 def _projects(projects: tuple[Project, ...]) -> Iterator[Result]:
@@ -179,6 +111,14 @@ def _service() -> Iterator[Result]:
         yield Result("note", "lingering", "off", hint) if hint else Result("ok", "lingering", "on")
 
 
+def _variables(settings: Settings) -> Iterator[Result]:
+    """A variable that only the shell has passes every test here, and is then missing in the service."""
+    if service.is_installed():
+        wanted = {secret.env for secret in secrets_in(settings) if secret.env}.union(_PROXIES)
+        for name in sorted(wanted.intersection(os.environ) - service.own_variables().keys()):
+            yield Result("note", "service", f"it does not get this shell's {name}", f"Add it to {variables_file()}.")
+
+
 def _watch_limit(search_paths: list[SearchPath]) -> Iterator[Result]:
     if not _WATCH_LIMIT.exists():
         return
@@ -202,55 +142,3 @@ def _permissions(settings: Settings, config: Path) -> Iterator[Result]:
         yield Result("ok", "state folder", str(folder))
     if any(secret.value for secret in secrets_in(settings)) and config.stat().st_mode & 0o044:
         yield Result("note", "configuration", "others can read its channels' addresses", f"Run `chmod 600 {config}`.")
-
-
-def _channels(settings: Settings, view: Overview, send_test: bool) -> Iterator[Result]:
-    if not view.channels:
-        yield Result("note", "channels", "none, so alerts reach only the log", "`guardian setup` adds one.")
-    if view.snoozes:
-        yield Result("note", "channels", "snoozed", "End it with `guardian snooze --clear`.")
-    if is_within(settings.alerts.quiet_hours, view.now):
-        yield Result("note", "channels", "it is within the quiet hours, so messages are held")
-    for channel in settings.alerts.channels:
-        if channel.enabled:
-            subject = f"channel {channel.name}"
-            faults = [Result("FAIL", subject, *fault) for fault in _channel_faults(channel, view, send_test)]
-            yield from faults or _sound_channel(channel, subject, view, send_test)
-
-
-def _channel_faults(channel: Channel, view: Overview, send_test: bool) -> Iterator[tuple[str, str]]:
-    """Each with its fix."""
-    health, retry = (
-        view.channels[channel.name],
-        "Check its settings and its receiver, then `guardian doctor --send-test`.",
-    )
-    if fault := exposure.fault_of(channel):
-        yield fault, _PROVIDE_IT if any(secret and secret.env for secret in (channel.url, channel.token)) else retry
-        return
-    if channel.command and not shutil.which(os.path.expanduser(channel.command[0])):
-        yield "its program was not found", "Give the program's whole path."
-        return
-    if exposure.is_cleartext(channel):
-        yield _CLEARTEXT, "Write https://, or for Apprise the scheme with an `s`, such as ntfys://."
-    if send_test and (error := channels.send(channel, _TEST)):
-        yield str(error), retry
-    elif send_test and channel.type == "ntfy" and channel.answers and (fault := ntfy.answer_fault(channel)):
-        yield fault, ""
-    elif health.error and not send_test:
-        yield f"{health.error}; {view.waiting.get(channel.name, 0)} waiting", retry
-    if view.now < (health.held_until or 0):
-        yield f"an urgent alert is held until {local(health.held_until or 0)}", "Raise its `max_per_hour`."
-    if view.running and health.deaf:
-        yield f"not listening for answers: {health.deaf}", "Taps are lost until that is mended."
-
-
-def _sound_channel(channel: Channel, subject: str, view: Overview, send_test: bool) -> Iterator[Result]:
-    if send_test:
-        yield Result("ok", subject, "a test message was sent")
-    elif sent_at := view.channels[channel.name].sent_at:
-        yield Result("ok", subject, f"last delivery {span(view.now - sent_at[-1])} ago")
-    else:
-        yield Result("ok", subject, "nothing sent yet; try it with --send-test")
-    if channel.excerpts is None and exposure.has_guessable_topic(channel) and not exposure.takes_text(channel):
-        finding = "strangers could guess and read its topic, so it gets no text from the transcripts"
-        yield Result("note", subject, finding, "`guardian setup --notify ntfy` makes up one that nobody can guess.")

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
 
 from guardian.errors import UserError, reason
 from guardian.install.clients import Client
 from guardian.install.hooks import AgentSettings, present_agents
+from guardian.install.result import Result
 from guardian.live.signs import heard_at
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.text.times import span
-
-Row = tuple[Literal["ok", "note", "FAIL"], str, str, str]
-"""The verdict, the subject, the finding and the fix."""
 
 
 def outdated_hooks(settings: Settings) -> Iterator[str]:
@@ -24,31 +21,31 @@ def outdated_hooks(settings: Settings) -> Iterator[str]:
                 yield agent.client.name
 
 
-def examine_hooks(settings: Settings, now: float) -> Iterator[Row]:
+def examine_hooks(settings: Settings, now: float) -> Iterator[Result]:
     """The hook is optional, unless something that is switched on needs it."""
     for agent in present_agents():
         subject = f"hook {agent.client.name}"
         try:
             yield _examine(agent, subject, settings, now)
         except (UserError, OSError) as error:
-            yield "FAIL" if _needed_by(agent.client, settings) else "note", subject, reason(error), ""
+            yield Result("FAIL" if _needed_by(agent.client, settings) else "note", subject, reason(error))
 
 
-def _examine(agent: AgentSettings, subject: str, settings: Settings, now: float) -> Row:
+def _examine(agent: AgentSettings, subject: str, settings: Settings, now: float) -> Result:
     client, folder = agent.client, state_folder(settings)
     install, needed_by = f"`guardian hook install {client.name}`", _needed_by(client, settings)
     if not agent.has_hook():
         if needed_by:
-            return "FAIL", subject, f"missing, so {needed_by} cannot work there", f"Run {install}."
-        return "note", subject, "missing", f"{install} adds {client.adds}."
+            return Result("FAIL", subject, f"missing, so {needed_by} cannot work there", f"Run {install}.")
+        return Result("note", subject, "missing", f"{install} adds {client.adds}.")
     if not agent.is_current(folder):
         finding = "outdated: it is of an earlier release, or its program or state folder has moved"
-        return "FAIL", subject, finding, f"Run `guardian setup`, or {install}."
+        return Result("FAIL", subject, finding, f"Run `guardian setup`, or {install}.")
     if switch := agent.switched_off_by():
-        return "FAIL", subject, f"switched off by {switch}", "Remove that setting."
+        return Result("FAIL", subject, f"switched off by {switch}", "Remove that setting.")
     if last := heard_at(str(folder), agent.path.parent if client.names_transcript else None):
-        return "ok", subject, f"installed, last heard from {span(now - last)} ago", ""
-    return "note", subject, "installed, but never heard from", client.then
+        return Result("ok", subject, f"installed, last heard from {span(now - last)} ago")
+    return Result("note", subject, "installed, but never heard from", client.then)
 
 
 def _needed_by(client: Client, settings: Settings) -> str | None:

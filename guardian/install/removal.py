@@ -10,7 +10,7 @@ import psutil
 from guardian.config import secrets_in
 from guardian.hook import lock
 from guardian.install import files
-from guardian.model.paths import default_config, recordings_folder, state_folder
+from guardian.model.paths import default_config, recordings_folder, state_folder, variables_file
 from guardian.model.settings import Settings
 from guardian.store.folder import delete_own_files
 from guardian.store.overview import Overview
@@ -49,5 +49,5 @@ def configuration_files(config: Path, settings: Settings) -> list[Path]:
     """With the credentials that are kept for it in Guardian's own folder. Elsewhere, others may need them."""
     folder = default_config().parent
     named = (Path(secret.file) for secret in secrets_in(settings) if secret.file)
-    found = [config, folder / "env", *(file for file in named if file.parent == folder)]
+    found = [config, variables_file(), *(file for file in named if file.parent == folder)]
     return [file for file in dict.fromkeys(found) if os.path.lexists(file)]

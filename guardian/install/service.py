@@ -1,6 +1,7 @@
 """Keeping the daemon running: under systemd, or on macOS under launchd."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from guardian.install import files, launcher
 from guardian.install.launchd import Launchd
 from guardian.install.manager import Manager
 from guardian.install.systemd import Systemd
-from guardian.model.paths import default_config, state_folder
+from guardian.model.paths import default_config, state_folder, variables_file
 from guardian.model.settings import Settings
 from guardian.store.folder import require_free_names
 
@@ -29,6 +30,17 @@ def description(config: Path) -> bytes:
         command += ["--config", str(config)]
     names = {name for format in KNOWN for home in format.homes for name, _ in home.overrides}.union(_PASSED_ON)
     return manager().describe(command, {name: os.environ[name] for name in sorted(names) if os.environ.get(name)})
+
+
+def own_variables() -> dict[str, str]:
+    """Those that systemd reads from a file for it."""
+    lines = re.findall(r"(?m)^\s*(\w+)\s*=(.*)", files.read_text(variables_file()))
+    return {name: value.strip().strip("\"'") for name, value in lines}
+
+
+def adopt_variables() -> None:
+    """So that a command finds the credentials that the service would."""
+    os.environ.update({name: value for name, value in own_variables().items() if name not in os.environ})
 
 
 def is_installed() -> bool:

@@ -14,6 +14,10 @@ def default_config() -> Path:
     return config_home() / "guardian" / "guardian.yaml"
 
 
+def variables_file() -> Path:
+    return default_config().with_name("env")
+
+
 def state_folder(settings: Settings) -> Path:
     return Path(settings.state_dir) if settings.state_dir else _xdg("XDG_STATE_HOME", "~/.local/state") / "guardian"
 
