@@ -30,7 +30,8 @@ def test_upkeep_and_purge_leave_a_shared_state_folder_as_it_was(guardian, shared
     names = ("mailbox/planner/1.json", "signals/prices.json", "alerts.jsonl.1", "checks.jsonl.bak", "store.sqlite.old")
     for name in names:
         put(shared / name, days_old=40)
-    (shared / "mailbox" / "empty").mkdir()
+    (shared / "mailbox" / SESSION).mkdir()
+    put(shared / "alerts.jsonl.1798697585", days_old=40)
     before = contents(shared)
     assert guardian("run", "--once").status == 0
     assert (shared / "store.sqlite").exists()

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from guardian.install import skill
+from guardian.install.hooks import AgentSettings
 from guardian.model.paths import default_config
 from tests.homes import contents, put
 from tests.support import SCRIPTS, configure
@@ -79,3 +80,22 @@ def test_it_names_the_running_agents_that_had_the_hook(guardian, home):
         "Restart these agents, which may still call the hook\n  shop (claude-code" in guardian("uninstall", "--yes").out
     )
     assert os.listdir(home / ".claude") == ["projects"]
+
+
+def test_a_hook_goes_even_if_the_variable_that_placed_it_is_no_longer_set(guardian, home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home / "work" / "codex"))
+    guardian("hook", "install", "codex")
+    monkeypatch.delenv("CODEX_HOME")
+    assert (guardian("uninstall", "--yes").status, contents(home)) == (0, {})
+
+
+@pytest.mark.parametrize(
+    "text", ["", " \n", "{}", '{"hooks": null}', '{"hooks": {"Stop": null, "Other": []}}', "{\r}\r"]
+)
+def test_an_odd_but_valid_file_takes_the_hook_and_comes_back(guardian, home, text):
+    put(home / ".claude" / "settings.json", text)
+    before = contents(home)
+    guardian("hook", "install", "claude-code")
+    assert AgentSettings("claude-code").is_current(home / ".local/state/guardian")
+    guardian("uninstall", "--yes")
+    assert contents(home) == before

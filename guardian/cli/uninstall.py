@@ -11,8 +11,7 @@ from guardian.cli.inputs import Inputs
 from guardian.errors import UserError
 from guardian.hook import lock
 from guardian.install import files, removal, service, skill
-from guardian.install.clients import CLIENTS
-from guardian.install.hooks import AgentSettings
+from guardian.install.hooks import all_agents
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
 from guardian.render import short_id, work_name
@@ -80,7 +79,7 @@ def _stop_daemon(settings: Settings, talk: Dialogue) -> bool:
 
 def _remove_hooks(talk: Dialogue) -> Iterator[str]:
     """Yields the agents that had one."""
-    for agent in map(AgentSettings, CLIENTS):
+    for agent in all_agents():
         with talk.going_on():
             if (removed := agent.uninstall()).diff:
                 talk.say(f"Removed the hook from {agent.path}.{removed.warning}")

@@ -46,9 +46,9 @@ class Removal(NamedTuple):
 class AgentSettings:
     """One agent's settings file. A change's diff is empty if there was nothing to do."""
 
-    def __init__(self, agent: str) -> None:
+    def __init__(self, agent: str, path: Path | None = None) -> None:
         self.client = CLIENTS[agent]
-        self.path = self.client.path
+        self.path = path or self.client.path
 
     def has_hook(self) -> bool:
         return any(_ours(self._load(self.path)))
@@ -195,6 +195,14 @@ class AgentSettings:
 def present_agents() -> list[AgentSettings]:
     """Of the agents that are on this machine."""
     return [agent for agent in map(AgentSettings, CLIENTS) if agent.path.parent.is_dir()]
+
+
+def all_agents() -> list[AgentSettings]:
+    """Also where a hook was installed under a variable, such as CODEX_HOME, that is not set now."""
+    agents = list(map(AgentSettings, CLIENTS))
+    for path in sorted(files.made() - {agent.path.resolve() for agent in agents}):
+        agents += [AgentSettings(name, path) for name, client in CLIENTS.items() if client.file == path.name][:1]
+    return agents
 
 
 def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:

@@ -26,7 +26,7 @@ def claim(settings: Settings) -> Path:
     """The state folder, ready to be written to. Raises UserError rather than write over somebody else's file."""
     folder = state_folder(settings)
     try:
-        if not (folder / _CLAIM).exists():
+        if not (folder / _CLAIM).exists() and not lock.is_held(str(folder)):  # by an earlier release, whose turn it is
             require_free_names(settings)
             folder.mkdir(0o700, parents=True, exist_ok=True)
             if not settings.state_dir or not any(folder.iterdir()):  # one that is shared is not Guardian's to close
@@ -96,6 +96,8 @@ def _head(file: Path) -> bytes:
 
 def _gather_loose_files(folder: Path) -> None:
     """Releases up to 0.2.0 kept their working files beside the logs. A brake that is on must stay on."""
+    if (folder / _CLAIM).exists() or not any(map(_is_ours, _named_files(folder))):
+        return
     for box in (folder / "mailbox").glob("*/"):
         names = [file.name for file in box.iterdir()]
         known = all(name == "brake.json" or name.endswith((".waiting", ".taken")) for name in names)

@@ -25,8 +25,8 @@ LogName = Literal["alerts", "checks", "nudges", "answers"]
 NAMES: tuple[LogName, ...] = get_args(LogName)
 PARTS = 5
 _TAIL_BYTES = 1 << 18
-_PART = re.compile(r"\.[0-9]{9,}")
-"""Not `alerts.jsonl.1`, which is a copy that the user or logrotate made."""
+_PART = re.compile(r"\.[0-9]{9}")
+"""Not `.1`, a date or a time stamp, with which the user or logrotate names a copy."""
 T = TypeVar("T")
 
 
