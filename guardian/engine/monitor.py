@@ -162,8 +162,11 @@ class Monitor:
         self._announce()
 
     def _review_due(self, now: float) -> None:
-        """Silence is trouble only if the file really is silent, so each is looked at first."""
-        if due := [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]:
+        """Silence is trouble only if the file really is silent, so each is looked at first.
+
+        A review may make a relative fall due.
+        """
+        while due := [(path, part) for path, part in self._cases.due(now) if self.listing.is_settled(path, now)]:
             with self._reviewer.transaction():
                 self._conclude(due, None, now)
         for path, session in self._cases.orphans():
