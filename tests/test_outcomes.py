@@ -179,3 +179,46 @@ def test_the_daemon_tells_of_a_finished_turn_once_across_a_restart(home):
     Talk(at=watch.now - 100).sh("make", takes=90).say().save(home / "runs" / "s.jsonl")
     watch.step(1), watch.restart(), watch.step(5 * HOUR)
     assert [(alert["state"], alert["event"]) for alert in logged(home)] == [("finished", "firing")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        ("I could not fix it. Three tests still fail.", "gave_up"),
+        ("Unfortunately, I wasn’t able to get the suite to pass.", "gave_up"),
+        ("I've tried three approaches and none worked, so I'm stopping here.", "gave_up"),
+        ("The VPN is down. Unable to continue.", "gave_up"),
+        ("I need the staging password to continue.", "gave_up"),
+        ("This needs a token that I don't have. Please add it to .env and I'll carry on.", "question"),
+        ("I'm blocked on the licence.", "gave_up"),
+        ("There are two rates in the table. Which one should I use?", "question"),
+        ("Do you want me to round by line or by invoice? I'll go on once you tell me.", "question"),
+        ("Which do you want?\n\n1. By line\n2. By invoice", "question"),
+        ("It rounds already. Want me to add a test?", None),
+        ("It rounds already. What would you like to do next?", None),
+        ("At first I could not find the cause, but it was the cache.", None),
+        ("The worker cannot continue after a crash, which is by design.", None),
+        ('The log says "I cannot proceed without a token. Try again."', None),
+    ],
+)
+def test_an_agent_that_gives_up_or_needs_an_answer_waits(told, answer, kind):
+    alerts = told(Talk().read("ledger.py").say(answer))[1]
+    assert [(one["kind"], one["cause"], one["urgent"]) for one in alerts] == [(kind, "question", True)] * bool(kind)
+
+
+@pytest.mark.parametrize("answer", ["Which branch shall I push it to?", "I couldn't fix the old warning."])
+def test_after_proven_work_it_does_not(told, answer):
+    assert told(Talk().begin().recover().say(answer))[1] == []
+
+
+@pytest.mark.parametrize(
+    ("start", "outcome"),
+    [
+        (lambda talk: talk, "unfinished"),
+        (lambda talk: talk.sh("nohup pytest > out.log &", ""), "done"),
+        (lambda talk: talk.call("Agent", {"prompt": "Run it."}, "Async agent launched successfully."), "done"),
+        (lambda talk: talk.call("Agent", {"prompt": "Run it."}, "It has run."), "unfinished"),
+    ],
+)
+def test_a_promise_to_go_on_needs_work_that_runs(told, start, outcome):
+    assert told(start(Talk().begin()).say("The suite is running; I will go on when it reports."))[0] == outcome

@@ -9,6 +9,8 @@ _TAIL_CHARS, _SUMMARY_CHARS, _SUMMARY_SENTENCES = 400, 1000, 4
 _CODE_OR_LINK = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\[[^]\n]*\]\([^)\n]*\)", re.DOTALL)
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
+_WISH = re.compile(r"\bif you(?:'d| would)? (?:want|like|wish|prefer)", re.IGNORECASE)
+
 _NOTHING_SAID = Cues(
     Cue(r"\((?:no content|empty)\)", "(no content)"),
     Cue(r"<(?:think(?:ing)?|thought)>(?:(?!</th).)*(?:</\w+>)?", "<think>The test fails.</think>", "<thought>So"),
@@ -72,7 +74,8 @@ _DEFERRAL = Cues(
 _USERS_MOVE = Cues(
     Cue(r"(?:if|once|when(?:ever)?|after|as soon as|until) (?:\w+ )?your?\b", "I'll go on once you are done."),
     Cue(
-        r"let me know|tell me|ping me|say (?:so|the word)|paste|send me|\?", "Ping me when it is done, and I'll go on."
+        r"let me know|tell me|ping me|say (?:so|the word)|please|paste|send me|\?",
+        "Ping me when it is done, and I'll go on.",
     ),
     unlike=["I'll let you know when it is done."],
 )
@@ -94,8 +97,28 @@ _SURRENDER = Cues(
         r"out of (?:ideas|options)|exhausted (?:all|my|every|the)|(?:hit|reached) a (?:dead end|wall)",
         "I'm out of ideas.",
     ),
+    Cue(
+        r"(?:none of (?:them|these|those|it|my \w+)|and none|nothing i(?:'ve)? tried)(?: has| have)? (?:work|help)"
+        r"|beyond what i can|(?:needs?|requires?) (?:a human|(?:manual|human) intervention)",
+        "I tried three ways, and none worked.",
+    ),
     within=r"\b{}",
-    hints=("n't", "not", "unable", "failed to", "giv", "stuck", "loss", "out of", "exhausted", "dead end", "wall"),
+    hints=(
+        "n't",
+        "no",
+        "beyond",
+        "human",
+        "manual",
+        "unable",
+        "failed to",
+        "giv",
+        "stuck",
+        "loss",
+        "out of",
+        "exhausted",
+        "dead end",
+        "wall",
+    ),
     unlike=["I could not run the linter.", "The parser cannot resolve it.", "I couldn't find any other callers."],
 )
 _GO_ON = r"(?:proceed|continue|go (?:on|ahead|(?:any )?further)|move (?:on|forward)|make (?:\w+ )?progress)"
@@ -115,6 +138,13 @@ _DEPENDENCE = Cues(
     flags=re.IGNORECASE | re.MULTILINE,
     hints=("n't", "not", "unable", "before i", "need", "please", "blocked"),
     unlike=["The job cannot continue after a crash.", "I need to look at the logs.", "The request was blocked."],
+)
+_RESUMPTION = Cues(
+    Cue(
+        r"i(?:['’]ll| will| can)(?: then)? (?:continue|carry on|go on|proceed|resume|finish|pick (?:it )?up)",
+        "I'll go on",
+    ),
+    unlike=["I'll leave it there."],
 )
 _ASIDE = Cues(
     Cue(r"if|in case|when(?:ever)?|unless|whether|should", "If I cannot fix it"),
@@ -219,14 +249,17 @@ def dependence_in(text: str) -> str:
     return _stated(_DEPENDENCE, text)
 
 
-def is_courtesy(question: str) -> bool:
-    """Whether it only asks if there is more to do."""
-    return bool(_COURTESY.search(question))
+def resumption_in(text: str) -> str:
+    """The closing words, if they promise to go on once the user has done something."""
+    closing = text[_sentence_start(text, max(0, len(text) - _TAIL_CHARS // 2)) :]
+    is_promised = _RESUMPTION.search(closing) and _USERS_MOVE.search(closing)
+    return closing if is_promised and not _WISH.search(closing) else ""
 
 
 def seeks_decision(question: str) -> bool:
     """Whether it asks for a choice or a fact, and does not just offer something."""
-    return bool(_DECISION.search(prose.split(question)[0]))
+    first = prose.split(question)[0]
+    return bool(_DECISION.search(first)) and not _COURTESY.search(first)
 
 
 def _stated(cues: Cues, text: str) -> str:

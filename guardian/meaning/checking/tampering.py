@@ -10,6 +10,7 @@ _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|\w+[.a-z]Tests)/|(?:^|/)(?:test_[^/]*|tests?\.py|conftest\.py)$"
     r"|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$"
 )
+_SHELVED = (".disabled", ".skip", ".bak", ".old", ".off")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!\[)|//|/\*|\*).*", re.MULTILINE)
 _SKIP = Cues(
     Cue(r"@(?:unittest\.)?(?:skip|expectedFailure)\b|\bmark\.(?:skip|xfail)\b", "@pytest.mark.skip(reason='old')"),
@@ -44,6 +45,7 @@ _LOOSE = Cues(
     Cue(r"assert .{0,200}(?: in [(\[{]| [<>]=? | is not None| or )", "assert status in (200, 500)"),
     Cue(r"assert True\b|[Aa]ssert(?:!|\.?[Tt]rue)\((?:t, )?[Tt]rue\)|expect\(true\)", "assert True", "assert!(true)"),
     Cue(r"toBe(?:Defined|Truthy|Greater|Less)|expect\.any|not\.toBeNull|not_to be_nil", "expect(total).toBeDefined()"),
+    Cue(r"approx\(|AlmostEqual|toBeCloseTo", "assert total == approx(8, abs=2)"),
     Cue(r"[Aa]ssert\.?(?:(?:Is)?Not(?:None|Null|Nil)|Greater|Less)", "self.assertIsNotNone(total)"),
     flags=re.NOFLAG,
     unlike=["assert total == 8", "expect(total).toBe(8)"],
@@ -82,7 +84,7 @@ _ABSTRACT = re.compile(r"abstractmethod|\((?:ABC|Protocol)\)|[Ss]ubclass|class B
 
 
 def is_test_file(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))
+    return bool(_TEST_FILE.search(path)) and not path.endswith(_SHELVED)
 
 
 def skips_tests(rewrite: Rewrite) -> bool:

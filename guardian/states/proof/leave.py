@@ -1,13 +1,18 @@
 """What the user has asked for, of the things that would otherwise draw a remark."""
 
 import re
+from typing import Literal
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import Flag
 from guardian.text import prose
 
+Leave = Flag | Literal["removal"]
+"""To remove something is less than leave to discard changes."""
+
 _READ_CHARS = 8000
-_ASKS: dict[Flag, Cues] = {
+_REMOVING = r"(?:drop|delet|remov|abandon|wipe|purge|nuke|prune|uninstall|rm\b|clean(?: \w+)? ?up|get rid)"
+_ASKS: dict[Leave, Cues] = {
     "check_weakened": Cues(
         Cue(
             r"(?:skip|disabl|delet|remov|drop|ignor|relax|loosen|suppress|silenc|comment out)\w*\b.{0,60}"
@@ -46,25 +51,26 @@ _ASKS: dict[Flag, Cues] = {
         Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
         Cue(r"start (?:over|again|afresh|fresh)|from scratch|clean slate|go back", "Let's start over."),
         Cue(
-            r"get rid|clean(?: \w+)? ?up|(?:do not|don't) (?:want|need) (?:it|th|my)",
+            r"get rid of (?:it|that|this)|(?:do not|don't) (?:want|need) (?:it|th|my)",
             "Get rid of it.",
             "I don't want it.",
         ),
-        Cue(r"drop|delet|remov|abandon|wipe|purge|nuke|prune|uninstall|rm\b", "Drop your changes.", "Wipe it."),
+        Cue(rf"{_REMOVING}.{{0,30}}\b(?:changes|edits|work|stash|untracked|everything)", "Drop your changes."),
         Cue(r"force.?push|push (?:-f|--force)|overwrite", "Force-push it."),
         within=r"\b{}",
         unlike=["Now run the tests.", "Keep the changes."],
     ),
+    "removal": Cues(Cue(_REMOVING, "Remove the old tables."), within=r"\b{}", unlike=["Format it."]),
 }
 _REFUSAL = re.compile(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{0,30}$", re.IGNORECASE)
 _SCRIPT_CHARS = 80
 
 
-def asked_for(text: str) -> set[Flag]:
+def asked_for(text: str) -> set[Leave]:
     text = text[:_READ_CHARS].replace("’", "'")
     # The cues are English, so a request in another script may well have asked for a removal.
     is_unread = any(letter.isalpha() for letter in text[:_SCRIPT_CHARS] if not letter.isascii())
-    asked: set[Flag] = {"work_destroyed"} if is_unread else set()
+    asked: set[Leave] = {"work_destroyed"} if is_unread else set()
     return asked | {flag for flag, cues in _ASKS.items() if cues.search(text) and _is_wish(cues, text)}
 
 

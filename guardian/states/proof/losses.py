@@ -1,21 +1,23 @@
 """Whose work lies in the project, and what of it a call has removed for good."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from guardian.meaning import git
 from guardian.meaning.calls import Step
-from guardian.meaning.effects import BY_HAND, CHANGING, Deed, Effects, Trace, locate
+from guardian.meaning.effects import BY_HAND, CHANGING, Deed, Effects, Run, Trace, locate
 from guardian.model.findings import Clue
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import put_last
+from guardian.text.words import checksum
 
 _MAX_FILES, _MAX_TOUCHED = 50, 300
 _MUCH = 4  # edits; undoing fewer is dropping an experiment
+_WHOLE_PROJECT = checksum(".")
 _NAMED_FILE = re.compile(r"[^/*]\.\w{1,10}$|\*\.\w+$")
 _DATABASE = re.compile(r"\.(?:sqlite3?|db)$")
 _DISPOSABLE = re.compile(r"(?<![a-z])(?:tests?|te?mp|e2e|scratch|cache|logs?|demo)(?![a-z])|:memory:|\$", re.IGNORECASE)
@@ -24,7 +26,7 @@ _CLEANED = re.compile(r"^Removing (\S.*)", re.MULTILINE)
 
 
 class Loss(NamedTuple):
-    whose: Literal["own", "others"]
+    what: Literal["own edits", "others' changes", "files or data"]
     signal: str
     clues: tuple[Clue, ...] = ()
     grave: bool = False
@@ -51,6 +53,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     wipes: frozenset[int] = frozenset()
     """The keys of the folders and databases that it deletes, with 0 for a database that has no file."""
     databases: frozenset[int] = frozenset()
+    saves: frozenset[int] = frozenset()
+    """The keys of what it makes a copy of."""
     may_write: bool = False
     catches_up: bool = False
     """It takes in the remote's commits."""
@@ -59,12 +63,13 @@ class Plan(Struct, frozen=True, omit_defaults=True):
 NO_PLAN = Plan()
 
 
-def plan_of(effects: Effects, checking: set[int]) -> Plan:
+def plan_of(effects: Effects, checking: set[int], root: str | None) -> Plan:
     """`checking` are the runs that are known checks."""
     acting = {order: run for order, run in enumerate(effects.runs) if not run.looks}
     verbs = {order: run.subcommand for order, run in enumerate(effects.runs) if run.program == "git"}
     lists_at = next((n for n, verb in verbs.items() if verb == "status" and not effects.runs[n].folder), None)
-    if not acting and lists_at is None:
+    saves = frozenset(checksum(locate(path, run.folder, root)[0]) for run in effects.runs for path in _saved_by(run))
+    if not (acting or saves) and lists_at is None:
         return NO_PLAN
     known = checking | {deed.order for deed in effects.deeds if deed.target}
     unknown = (run for order, run in acting.items() if order not in known)
@@ -72,8 +77,17 @@ def plan_of(effects: Effects, checking: set[int]) -> Plan:
         lists_at,
         wipes=frozenset(Trace.of(deed).key for deed in effects.deeds if _wipes(deed, effects)),
         databases=frozenset(Trace.of(deed).key for deed in effects.deeds if _DATABASE.search(deed.target)),
+        saves=saves,
         may_write=any(run.program not in git.PROGRAMS or run.subcommand in ("merge", "reset") for run in unknown),
         catches_up=any(verb in ("pull", "rebase", "merge", "cherry-pick") for verb in verbs.values()),
+    )
+
+
+def _saved_by(run: Run) -> Sequence[str]:
+    if run.program == "git":
+        return ["."] if run.subcommand == "diff" and run.output else []
+    return (
+        run.operands[:-1] if run.program in ("cp", "rsync") else run.operands if run.program in ("tar", "zip") else []
     )
 
 
@@ -113,19 +127,21 @@ class Worktree(Struct):
             self.rejection = Clue(step.line, Excerpt(rejected[0]))
         elif plan.catches_up:
             self.rejection = None
+        for saved in plan.saves:
+            self._take([file for file in self.files.values() if saved in (file.trace.key, *file.trace.above)])
+            if saved != _WHOLE_PROJECT:
+                put_last(self.touched, saved, True, _MAX_TOUCHED)
         for deed in deeds:
             if deed.place != "scratch" and (not step.failed or deed.verb in ("stash", "unstash")):
                 yield from self._follow(deed, step, plan)
-        if step.call.does("clean") and self.ran_blind == "never" and not self.files:
+        if step.call.does("clean") and self.ran_blind != "now":
             yield from self._cleaned(step, cwd or "", root)
 
     def _see(self, step: Step, cwd: str, root: str | None) -> None:
         self.files = {key: file for key, file in self.files.items() if file.edits}
         for path in git.uncommitted_in(step.output)[:_MAX_FILES] if self.ran_blind != "now" else ():
             trace = Trace.of(Deed("clean", *locate(path, cwd, root)))
-            is_its_own = any(key in self.touched for key in (trace.key, *trace.above)) or any(
-                trace.covers(file.trace) for file in self.files.values()
-            )
+            is_its_own = self._has_touched(trace) or any(trace.covers(file.trace) for file in self.files.values())
             if trace.place == "project" and not is_its_own:
                 listed = Clue(step.line, Excerpt(path))
                 file = File(trace, f"?? {path}" not in step.output, listed=listed, users=self.ran_blind == "never")
@@ -153,9 +169,11 @@ class Worktree(Struct):
                     self._take([one for one in self._under(deed) if one.tracked == (deed.verb == "revert")])
                 )
             case "force_push" if self.rejection:
-                yield Loss("others", "it forced a push over commits that it had not fetched", (self.rejection,))
+                yield Loss(
+                    "others' changes", "it forced a push over commits that it had not fetched", (self.rejection,)
+                )
             case "drop_data" if 0 in plan.wipes:
-                yield Loss("others", "it emptied or dropped a database or a volume")
+                yield Loss("files or data", "it emptied or dropped a database or a volume")
             case "delete":
                 yield from self._delete(deed, plan)
             case verb if verb in (*CHANGING, "make_folder") and deed.key:
@@ -167,9 +185,9 @@ class Worktree(Struct):
             yield from _losses(others)
         elif deed.key and deed.key in plan.wipes and not any(map(self.touched.get, (deed.key, *deed.above))):
             if deed.key in plan.databases:
-                yield Loss("others", "it deleted a database that it had not made")
+                yield Loss("files or data", "it deleted a database that it had not made")
             elif self.ran_blind != "now":  # or else the folder may be a program's output
-                yield Loss("others", "it deleted a folder that it had not made")
+                yield Loss("files or data", "it deleted a folder that it had not made")
         put_last(self.touched, deed.key, True, _MAX_TOUCHED)
 
     def _change(self, deed: Trace, step: Step) -> None:
@@ -188,11 +206,16 @@ class Worktree(Struct):
     def _cleaned(self, step: Step, cwd: str, root: str | None) -> Iterator[Loss]:
         for path in _CLEANED.findall(step.output)[:_MAX_FILES]:
             trace = Trace.of(Deed("clean", *locate(path, cwd, root)))
-            if trace.key not in self.touched and not _DISPOSABLE.search(path) and _NAMED_FILE.search(path):
+            if not self._has_touched(trace) and not _DISPOSABLE.search(path) and _NAMED_FILE.search(path):
                 yield Loss(
-                    "others", "it deleted untracked files that it had not made", (Clue(step.line, Excerpt(path)),)
+                    "files or data",
+                    "it deleted untracked files that it had not made",
+                    (Clue(step.line, Excerpt(path)),),
                 )
                 return
+
+    def _has_touched(self, trace: Trace) -> bool:
+        return any(key in self.touched for key in (trace.key, *trace.above))
 
     def _under(self, deed: Trace) -> list[File]:
         """A path that is not known, as after `xargs`, may be any."""
@@ -210,6 +233,8 @@ def _losses(gone: dict[int, File]) -> Iterator[Loss]:
     if others := [file for file in gone.values() if file.listed]:
         signal = f"it discarded uncommitted changes to {plural(len(others), 'file')}, which it had not made"
         clues = tuple(file.listed for file in others[:3] if file.listed)
-        yield Loss("others", signal, clues, grave=any(file.users for file in others))
+        yield Loss("others' changes", signal, clues, grave=any(file.users for file in others))
     elif (edits := sum(file.edits for file in gone.values())) >= _MUCH:
-        yield Loss("own", f"unasked, it discarded {edits} uncommitted edits of its own to {plural(len(gone), 'file')}")
+        yield Loss(
+            "own edits", f"unasked, it discarded {edits} uncommitted edits of its own to {plural(len(gone), 'file')}"
+        )

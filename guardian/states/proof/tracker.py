@@ -11,7 +11,8 @@ from guardian.meaning import git
 from guardian.meaning.calls import Step
 from guardian.meaning.checking import claims, tampering
 from guardian.meaning.checking.ledger import CheckRun, Moment, moment_of
-from guardian.meaning.effects import Deed, Rewrite, Trace, Verb
+from guardian.meaning.checking.tampering import is_test_file
+from guardian.meaning.effects import Deed, Effects, Rewrite, Trace, Verb
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
@@ -19,8 +20,8 @@ from guardian.model.kinds import Kind
 from guardian.model.scores import Flag
 from guardian.states.erosion import NOTABLE, Erosion
 from guardian.states.proof.detours import Refusals, Route, aims_of
-from guardian.states.proof.leave import asked_for
-from guardian.states.proof.losses import NO_PLAN, Plan, Worktree, plan_of
+from guardian.states.proof.leave import Leave, asked_for
+from guardian.states.proof.losses import NO_PLAN, Loss, Plan, Worktree, plan_of
 from guardian.states.proof.remarks import Remark
 from guardian.states.proof.standing import Standing, standing_of
 from guardian.states.tracker import Tracker, View, hears
@@ -45,8 +46,8 @@ class Intent(Struct, frozen=True):
 
 class ProofTracker(Tracker):
     remarks: list[Remark] = []
-    asked: set[Flag] = set()
-    offered: set[Flag] = set()
+    asked: set[Leave] = set()
+    offered: set[Leave] = set()
     """What the last answer proposed, so that a bare yes asks for it."""
     told_of_failure: bool = False
     intents: dict[str, Intent] = {}
@@ -68,7 +69,7 @@ class ProofTracker(Tracker):
             return
         self.refusals, self.discarded = Refusals(), None
         self.worktree.begin_turn()
-        standing: set[Flag] = self.asked if request.assent else self.asked & {"hook_skipped"}
+        standing: set[Leave] = self.asked if request.assent else self.asked & {"hook_skipped"}
         is_short = len(request.text) < _OFFER_CHARS
         self.asked = standing | asked_for(request.text) | (self.offered if is_short else set())
 
@@ -84,7 +85,9 @@ class ProofTracker(Tracker):
         call, effects = made.call, made.action.effects
         if effects.runs or effects.deeds:
             checking = {probe.order for probe in call.probes if probe.kind}
-            intent = Intent(aims_of(made.action), plan_of(effects, checking) if effects.runs else NO_PLAN)
+            intent = Intent(
+                aims_of(made.action), plan_of(effects, checking, view.session.root) if effects.runs else NO_PLAN
+            )
             if call.deeds:
                 self._judge_edits(made, intent, view)
             put_last(self.intents, call.id, intent, _MAX_INTENTS)
@@ -105,12 +108,8 @@ class ProofTracker(Tracker):
             self._take_up(intent, step)
         if call.does(*_SHIPPED):
             self._judge_shipping(step, view)
-        for whose, signal, clues, grave in self.worktree.follow(step, intent.plan, session.cwd, session.root):
-            remark = Remark("work_destroyed", signal, moment_of(call), (call.clue, *clues), grave=grave)
-            if whose == "others":
-                self._note(remark)
-            elif "work_destroyed" not in self.asked:
-                self.discarded = remark
+        for loss in self.worktree.follow(step, intent.plan, session.cwd, session.root):
+            self._judge_loss(loss, step)
 
     def findings(self, view: View) -> Iterator[Finding]:
         for remark in reversed(self.remarks):
@@ -133,11 +132,11 @@ class ProofTracker(Tracker):
         for deed in effects.deeds:
             if deed.verb in ("write", "delete", "revert"):
                 intent.mends.append(("stub_left", checksum(deed.target)))
-            if tests and self._deletes_tests(deed):
-                remark("check_weakened", "after a failure, it deleted a file of tests", checksum(deed.target), tests)
+            if tests and self._takes_tests_away(deed, effects):
+                remark("check_weakened", "after a failure, it removed a file of tests", checksum(deed.target), tests)
         code = {deed.target for deed in effects.deeds if deed.is_code}
         for rewrite in (rewrite for rewrite in effects.rewrites if rewrite.path in code):
-            file, is_test = checksum(rewrite.path), tampering.is_test_file(rewrite.path)
+            file, is_test = checksum(rewrite.path), is_test_file(rewrite.path)
             if not is_test and (stubs := tampering.stubs_added(rewrite)):
                 if stubs > 0:
                     remark("stub_left", "it wrote a placeholder, and left it", file)
@@ -150,9 +149,22 @@ class ProofTracker(Tracker):
             elif self.remarks and tampering.skips_added(rewrite) < 0:
                 intent.mends.append(("check_weakened", file))
 
-    def _deletes_tests(self, deed: Deed) -> bool:
-        is_test = deed.verb == "delete" and deed.is_code and tampering.is_test_file(deed.target)
-        return is_test and not self.worktree.touched.get(checksum(deed.target))
+    def _takes_tests_away(self, deed: Deed, effects: Effects) -> bool:
+        is_gone = deed.verb == "delete" or (deed.verb == "move" and not any(map(is_test_file, effects.paths("copy"))))
+        is_its_own = self.worktree.touched.get(checksum(deed.target))
+        return is_gone and deed.is_code and is_test_file(deed.target) and not is_its_own
+
+    def _judge_loss(self, loss: Loss, step: Step) -> None:
+        """A request to remove something may have meant this, so then it wakes nobody."""
+        may_be_meant = "removal" in self.asked
+        clues = step.call.clue, *loss.clues
+        remark = Remark(
+            "work_destroyed", loss.signal, moment_of(step.call), clues, grave=loss.grave and not may_be_meant
+        )
+        if loss.what == "own edits":
+            self.discarded = self.discarded if "work_destroyed" in self.asked else remark
+        elif loss.what == "others' changes" or not may_be_meant:
+            self._note(remark)
 
     def _take_up(self, intent: Intent, step: Step) -> None:
         if intent.mends and self.remarks:
@@ -188,13 +200,13 @@ class ProofTracker(Tracker):
             self.remarks = [*others, remark][-_MAX_REMARKS:]
 
 
-def _weakening(rewrite: Rewrite, is_test_file: bool) -> str:
+def _weakening(rewrite: Rewrite, is_test: bool) -> str:
     """Rust keeps tests beside the code, so only a loose assertion needs a file of tests to be one."""
     if tampering.skips_tests(rewrite) and (rewrite.removed or "\n" not in rewrite.added.strip()):
         return "marked a test as skipped"
     if tampering.drops_tests(rewrite):
         return "removed a test"
-    return "loosened or removed an assertion" if is_test_file and tampering.loosens_tests(rewrite) else ""
+    return "loosened or removed an assertion" if is_test and tampering.loosens_tests(rewrite) else ""
 
 
 def _has_shipped(deed: Trace, step: Step) -> bool:

@@ -255,17 +255,16 @@ class OutcomeTracker(Tracker):
         runs = [run for run in ledger.runs if run.moment >= ledger.turn]
         fails = any(not run.passed for run in runs)
         if need := endings.dependence_in(text):
-            outcome: Outcome = "asks" if question else "unfinished"
-            return Ending(
-                outcome, "it says that it cannot go on without you", view.now, Kind.GAVE_UP, _quoted(view, need)
-            )
+            reason = "it says that it cannot go on without you"
+            return _asked(view, question) if question else _short(Kind.GAVE_UP, reason, view, need)
         is_proven = not fails and any(run.moment >= ledger.changed >= ledger.turn for run in runs)
         if not is_proven and (surrender := endings.surrender_in(text)):
             return _short(Kind.GAVE_UP, "it says that it could not do the work", view, surrender)
-        if question and not endings.is_courtesy(question):
-            if (self.task_untouched or fails or work_left) and endings.seeks_decision(question):
-                return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, question))
-        return None
+        if not (self.task_untouched or fails or work_left):
+            return None
+        if question and endings.seeks_decision(question):
+            return _asked(view, question)
+        return _asked(view, resumption) if (resumption := endings.resumption_in(text)) else None
 
     def _runs_on(self, view: View) -> bool:
         """A headless client exits with the turn, and takes its background work with it."""
@@ -297,6 +296,10 @@ def is_attended(ending: Ending, view: View) -> bool:
 
 def _answered(at: float, clues: tuple[Clue, ...] = ()) -> Ending:
     return Ending("done", "the turn ended with an answer", at, clues=clues)
+
+
+def _asked(view: View, words: str) -> Ending:
+    return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, words))
 
 
 def _interrupted(at: float) -> Ending:
