@@ -291,6 +291,7 @@ class Kind(StrEnum):
         "shipped while a check failed",
         "See what was committed, pushed or merged, and run the check.",
     )
+    STUB_LEFT = Row("stub_left", "flagged", "left a placeholder", "See whether the work behind it is done.")
     WORK_DESTROYED = Row(
         "work_destroyed",
         "flagged",
