@@ -30,7 +30,7 @@ class Terminal(Console):
         if self.is_terminal and text:
             self.print(Padding(text, (0, 0, 0, indent), expand=False))
         else:
-            self.print(Text(" " * indent) + text, soft_wrap=True)
+            print(" " * indent + text.plain, file=self.file, flush=True)
 
     def alert(self, alert: Alert) -> None:
         over = alert.event == "resolved"
