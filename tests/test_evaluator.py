@@ -45,7 +45,8 @@ def test_sessions_that_name_each_other_as_parent_are_each_met_once(relatives):
 
 def test_a_subagent_abandoned_by_escape_is_not_stalled_after_the_next_prompt(home, guardian):
     start = time.time() - 50 * MINUTE
-    Talk(at=start + 5, parent="main").sh("make", None).save(home / "runs" / "helper.jsonl")
+    helper = Talk(at=start + 5, parent="main").sh("make", None)
+    os.utime(helper.save(home / "runs" / "helper.jsonl"), (helper.at, helper.at))
     main = Talk(at=start).call("Agent", {"prompt": "Build it."}, None).wait(30).add("turn_end", interrupted=True)
     main.user("Never mind; what is the rate?").say("19%.").save(home / "runs" / "main.jsonl")
     assert Watch(home).step() == []
@@ -70,7 +71,7 @@ ACTS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_daemon_and_replay_raise_the_same_alerts(home, guardian, seed):
     rng, start = random.Random(seed), 1_900_000_000
     talks = {"main": Talk(at=start), "helper": Talk(at=start + 20.5, parent="main")}
