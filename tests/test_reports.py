@@ -210,6 +210,17 @@ def test_a_digest_fits_a_message_and_counts_what_it_leaves_out(home, word):
     assert "and 35 more projects" in text
 
 
+@pytest.mark.parametrize("model", ["claude-sonnet-4-5", "gemini-2.5-pro", "gpt-5.1"])
+@pytest.mark.parametrize("fresh", [1000, 110_000, 110_001, 400_000])
+def test_an_estimate_is_the_tables_own_price_for_short_and_long_prompts(model, fresh):
+    from genai_prices import Usage, calc_price
+
+    spending = Spending()
+    spending.on_spent(Spent(fresh, 700, 80_000, 10_000), model)
+    usage = Usage(input_tokens=fresh + 90_000, output_tokens=700, cache_read_tokens=80_000, cache_write_tokens=10_000)
+    assert cost_of(spending).dollars == pytest.approx(float(calc_price(usage, model).total_price))
+
+
 def test_an_hours_cache_costs_twice_the_input():
     spending = Spending()
     spending.on_spent(Spent(cache_write=100_000, cache_write_1h=60_000), "claude-opus-4-5")
