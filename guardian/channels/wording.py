@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from guardian.model.asks import Ask
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
-from guardian.model.scores import STATES, Flag, Proof
+from guardian.model.scores import STATES, Proof
 from guardian.render import project_name, short_id
 from guardian.store.mutes import can_mute, is_wait, short_form
 from guardian.text import clip
@@ -61,7 +61,7 @@ def facts(trouble: Trouble) -> list[str]:
     lines = list(dict.fromkeys(alert.signal for alert in trouble))
     if alert.proof:
         lines.append(f"Proof: {alert.proof}; {_PROOFS[alert.proof][1]}")
-    return lines + [f"Flag: {flag}; {_flag_words(flag)}" for flag in alert.flags]
+    return lines + [f"Flag: {flag}; {Kind[flag.upper()].headline}" for flag in alert.flags]
 
 
 def evidence(trouble: Trouble) -> list[str]:
@@ -115,10 +115,6 @@ def _ending_of(alert: Alert) -> str:
     if alert.ending == "user" and is_wait(alert):
         return "answered"
     return _ENDINGS.get(alert.ending or "", "all clear")
-
-
-def _flag_words(flag: Flag) -> str:
-    return "left a placeholder" if flag == "stub_left" else Kind[flag.upper()].headline
 
 
 def _asked(ask: Ask) -> Iterator[str]:
