@@ -127,6 +127,20 @@ def test_each_prompt_is_a_wait_of_its_own(start, watch):
     assert shown(watch) == ("stalled", "approval")
 
 
+@pytest.mark.parametrize("hooked", [False, True])
+def test_a_command_that_shows_no_words_answers_one_prompt_even_once_its_call_has_returned(start, watch, hooked):
+    codex = hooked_codex(start, "make serve", "make push")
+    codex.asks("make serve")
+    codex.asks("make push")
+    step(watch, 3 * MINUTE)
+    codex.start()
+    assert told(watch, 30) == ["make serve", "make push", "user"]
+    codex.ends("make serve")
+    if hooked:
+        codex.hook("PostToolUse", tool_name="Bash", tool_input={"command": "make serve"})
+    assert told(watch, 30)[3:] == []
+
+
 def test_what_a_shared_server_runs_for_others_answers_nothing(start, watch):
     codex = hooked_codex(start, shared=True)
     codex.asks("make deploy")

@@ -14,7 +14,7 @@ from guardian.hook import own
 
 FOLDER = f"{own.FOLDER}/signals"
 _GENERATIONS = 4
-_MAX_DIALOGS = 20
+_MAX_DIALOGS = 50
 _TURN_TRIES, _TURN_SECONDS = 100, 0.005
 _ENDS_A_CALL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _ENDS_A_TURN = ("Stop", "AfterAgent")
@@ -115,7 +115,8 @@ def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
     """All the threads of a session share its id, and no event gives a prompt's call id."""
     event, thread = payload["hook_event_name"], str(payload.get("agent_id") or "")[:100]
     if event == "PermissionRequest":
-        return [*dialogs, _dialog(thread, _mark_in(payload))][-_MAX_DIALOGS:]
+        still_matter = any("ended_at" not in dialog for dialog in dialogs)  # what they started answers no other
+        return [*(dialogs if still_matter else ()), _dialog(thread, _mark_in(payload))][-_MAX_DIALOGS:]
     if payload.get("notification_type") == "ToolPermission":  # Gemini CLI, which shows one at a time
         details = payload.get("details")
         details = details if isinstance(details, dict) else {}
@@ -124,8 +125,8 @@ def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
     if event in _ENDS_A_TURN:
         return [dialog for dialog in dialogs if dialog["thread"] != thread]
     if event in _ENDS_A_CALL and dialogs:
-        call = thread, _mark_in(payload)
-        return [dialog for dialog in dialogs if (dialog["thread"], dialog["mark"]) != call]
+        call, end = (thread, _mark_in(payload)), {"ended_at": time.time()}
+        return [end | dialog if (dialog["thread"], dialog["mark"]) == call else dialog for dialog in dialogs]
     return dialogs
 
 

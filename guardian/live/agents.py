@@ -21,6 +21,8 @@ OVERDUE_SECONDS = MINUTE
 """Finding an agent's commands takes a pass over all processes, so it waits until a call has stood this long."""
 _SLACK_SECONDS = 2
 """How much later than a signal a transcript's line may be stamped, and still belong before it."""
+_LINGER_SECONDS = 40
+"""A little longer than the longest pause between two looks."""
 _TICK_SECONDS = 0.005
 """Two readings of one process's start differ by less."""
 
@@ -124,10 +126,7 @@ class LocalAgents(Agents):
             sighting.terminal = _terminal(process, session)  # windows get moved and renamed
             sighting.tty_stamp = _tty_stamp(sighting.terminal)
         seen = replace(said, terminal=sighting.terminal, alive=True)
-        if own.status and not any(dialog.held for dialog in dialogs):
-            return seen
-        # An approved command may end a moment before the hook or the transcript says so.
-        return _with_commands(seen, session, process, before.commands if dialogs == before.dialogs else (), now)
+        return seen if own.status else _with_commands(seen, session, process, before.commands, now)
 
 
 def _load(path: str) -> dict[str, Sighting]:
@@ -176,8 +175,9 @@ def _dialogs(signal: HookSignal, own: Statement, session: Conversation, agent: P
         if in_turn and dialog.at > max(turn.interrupted_at, agent.started_at - _SLACK_SECONDS if agent else 0):
             # A Yes at the desk leaves the hook running, but the client then says that it is busy.
             outranked = not dialog.thread and own.status and (own.status != "busy" or own.since > dialog.at)
-            dialogs.append(replace(dialog, held=not outranked and bool(signal.process(dialog.hook, dialog.at))))
-    return tuple(dialogs)
+            held = not (outranked or dialog.ended_at) and signal.process(dialog.hook, dialog.at) is not None
+            dialogs.append(replace(dialog, held=held))
+    return () if all(dialog.ended_at for dialog in dialogs) else tuple(dialogs)
 
 
 def _fate(session: Conversation, sighting: Sighting, own: Statement, tells_end: bool) -> Presence:
@@ -208,9 +208,11 @@ def _with_commands(
         return seen
     called_at = min((call.at for call in turn.pending.values()), default=turn.changed_at)
     since = min([called_at - _SLACK_SECONDS, *(dialog.at for dialog in seen.dialogs)])
-    if (running := commands_of(process, session.id, since)) is None:
+    if (running := commands_of(process, session.id, since, now)) is None:
         return seen
-    ended = [old for old in lately if seen.dialogs and all(abs(old.at - one.at) > _TICK_SECONDS for one in running)]
+    # An approved command may end a moment before the hook or the transcript says so.
+    lately = tuple(old for old in lately if seen.dialogs and now - old.seen_at < _LINGER_SECONDS)
+    ended = [old for old in lately if all(abs(old.at - one.at) > _TICK_SECONDS for one in running)]
     commands = tuple(sorted([*running, *ended], key=lambda command: command.at))
-    began = max([seen.since, *(command.at for command in commands)])
-    return replace(seen, since=seen.since if seen.waits else began, runs_command=bool(commands), commands=commands)
+    began = max((command.at for command in commands), default=0)
+    return replace(seen, since=began, runs_command=bool(commands), commands=commands)

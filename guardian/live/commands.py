@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import psutil
 
 
-def commands_of(agent: Process, session: str, since: float) -> list[Started] | None:
+def commands_of(agent: Process, session: str, since: float, now: float) -> list[Started] | None:
     """Those of a session that began since then, and still run. None if that cannot be seen."""
     import psutil
 
@@ -34,7 +34,7 @@ def commands_of(agent: Process, session: str, since: float) -> list[Started] | N
             thread = environment.get("CODEX_THREAD_ID")
             if first and first.started_at >= since:
                 if environment.get("CODEX_SESSION_ID", thread or if_unnamed) == session:
-                    started.append(Started(first.started_at, "" if thread == session else thread, _marks(tree)))
+                    started.append(Started(first.started_at, "" if thread == session else thread, _marks(tree), now))
     return started
 
 

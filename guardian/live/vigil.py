@@ -11,6 +11,7 @@ from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
 from guardian.live.commands import children_of
 from guardian.live.processes import Process
 from guardian.meaning.conversation import Conversation
+from guardian.states.context import Presence
 from guardian.text.times import DAY
 
 POLL_SECONDS = 2
@@ -53,7 +54,7 @@ class Vigil:
             watch = self._watches[session.id] = _Watch(sign.process, files)
         waits_unseen = any(dialog.held or not presence.status for dialog in presence.dialogs)
         says_all = presence.status and not waits_unseen
-        watch.again_at = now + _pause(session, waits_unseen, now) if sign.process and not says_all else math.inf
+        watch.again_at = now + _pause(session, presence, now) if sign.process and not says_all else math.inf
         watch.children = (watch.children or set()) if waits_unseen and sign.process else None
         self._echo_at = now + _ECHO_SECONDS
 
@@ -101,10 +102,10 @@ class Vigil:
                     file.unlink()
 
 
-def _pause(session: Conversation, waits_unseen: bool, now: float) -> float:
+def _pause(session: Conversation, presence: Presence, now: float) -> float:
     """Until its commands are worth a look, since no file tells that one has started."""
-    if waits_unseen:
-        return min(max(POLL_SECONDS, (now - session.last_at) / 10), _SLOWEST_SECONDS)
+    if presence.dialogs:
+        return min(max(POLL_SECONDS, (now - max(session.last_at, presence.since)) / 10), _SLOWEST_SECONDS)
     return OVERDUE_SECONDS if session.turn.pending or session.turn.busy else math.inf
 
 

@@ -75,6 +75,8 @@ def ask_of(tool: str, given: object, breaks: str = "") -> Ask:
     diff, command = _take_diff(fields), _take_command(fields)
     file = _take(fields, *_PATHS) or ", ".join(_PATCHED_FILE.findall(diff))
     plan = _take(fields, "plan")
+    if fields.get("replace_all") is False:
+        del fields["replace_all"]
     rest = {key: value for key, value in fields.items() if key not in _IMMATERIAL and value is not None}
     masked = mask_fields(rest)
     page.whole &= given is not None and masked == rest

@@ -32,6 +32,7 @@ class Dialog(Struct, frozen=True):
     at: float
     hook: int = 0
     """The pid of the hook that heard of it."""
+    ended_at: float = 0
     held: bool = False
     """That hook still waits for an answer, and meanwhile the client may show nothing."""
 
@@ -44,6 +45,7 @@ class Started(Struct, frozen=True):
     """As in a dialog, if it shows which it runs for."""
     marks: frozenset[int]
     """Of the texts that it may have been started with."""
+    seen_at: float
 
 
 class Presence(Struct, frozen=True):
@@ -56,6 +58,7 @@ class Presence(Struct, frozen=True):
     """Whether a command that was started for the pending calls is running."""
     alive: bool | None = None
     dialogs: tuple[Dialog, ...] = ()
+    """Empty unless one of them may be open."""
     commands: tuple[Started, ...] = ()
     """Those that may answer a dialog."""
     out_of_sight: bool = False

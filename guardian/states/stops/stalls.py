@@ -80,7 +80,7 @@ class StallTracker(Tracker):
         session, context, presence = view.session, view.context, presence_of(view)
         if not session.turn.open or presence.status not in (None, "busy"):
             return None
-        if session.parent and any(dialog.thread in ("", session.id) for dialog in presence.dialogs):
+        if session.parent and any(one.thread in ("", session.id) and not one.ended_at for one in presence.dialogs):
             return None  # its parent tells of that
         start = max(session.last_at, presence.since)  # a long wait for approval is no part of a silence
         patience = _patience(self.waits, presence, view)

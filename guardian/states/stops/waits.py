@@ -1,5 +1,6 @@
 """The prompts that are open: one wait for each call and thread, which only evidence of an answer ends."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -28,6 +29,8 @@ _ECHO_SECONDS = 2
 """A call may be stamped a moment after the prompt for it."""
 _REACTION_SECONDS = 1
 """What starts sooner than this after a prompt was started with it, and not by its answer."""
+_HELPER_SECONDS = 1
+"""What has not yet run this long may be a hook. An approved command so brief is about to give its result."""
 _MAX_KEPT = 20
 
 _USERS_TOOLS: dict[str, Kind] = {
@@ -197,11 +200,17 @@ def clue_of(wait: Wait, session: Conversation) -> Clue:
 def _unanswered(presence: Presence, threads: list[Thread]) -> list[tuple[Wait, Dialog]]:
     """No event tells of an answer. The call's result does, and before that the start of its command."""
     latest = {(dialog.thread, dialog.mark): dialog for dialog in presence.dialogs}  # one call may be asked about again
-    waits = [(wait, dialog) for dialog in latest.values() if (wait := _wait_at(dialog, threads))]
+    dialogs = [_with_end(dialog, threads) for dialog in latest.values()]
     for command in presence.commands:
-        if answered := _answered_by(command, [dialog for _, dialog in waits], threads):
-            waits = [(wait, dialog) for wait, dialog in waits if dialog is not answered]
-    return waits
+        answered = _answered_by(command, dialogs, threads)
+        dialogs = [dialog for dialog in dialogs if dialog is not answered]
+    return [(wait, dialog) for dialog in dialogs if not dialog.ended_at and (wait := _wait_at(dialog, threads))]
+
+
+def _with_end(dialog: Dialog, threads: list[Thread]) -> Dialog:
+    """No hook hears of the end of a call that was refused."""
+    ended_at = next((thread.work.ended.get(dialog.mark, 0) for thread in threads if thread.id == dialog.thread), 0)
+    return replace(dialog, ended_at=ended_at) if ended_at >= dialog.at else dialog
 
 
 def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
@@ -209,7 +218,7 @@ def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
     own = next((thread for thread in threads if thread.id == dialog.thread), None)
     if own is None:  # its transcript has not been read
         return Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
-    if not own.working or own.work.ended.get(dialog.mark, 0) >= dialog.at:
+    if not own.working:
         return None
     for thread in [own] if dialog.thread else threads:
         for call in _made_before(dialog.at, thread):
@@ -221,18 +230,22 @@ def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
 
 
 def _answered_by(command: Started, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
-    """A command that cannot be told by its words answers the oldest prompt, unless other calls explain it."""
-    before = [dialog for dialog in dialogs if dialog.at <= command.at and command.thread in (None, dialog.thread)]
-    if named := [dialog for dialog in before if dialog.mark in command.marks]:
+    """One that cannot be told by its words answers the oldest prompt then open, unless another call explains it."""
+    shown = [dialog for dialog in dialogs if dialog.at <= command.at <= (dialog.ended_at or math.inf)]
+    shown = [dialog for dialog in shown if command.thread in (None, dialog.thread)]
+    if named := [dialog for dialog in shown if dialog.mark in command.marks]:
         return named[0]
+    if command.seen_at < command.at + _HELPER_SECONDS:
+        return None
     asked = {dialog.mark for dialog in dialogs}
     calls = [call for thread in threads if command.thread in (None, thread.id) for call in thread.work.calls]
-    others = [call for call in calls if call.id and call.mark not in asked and not call.seldom_asks]
-    if len(calls) > 1 and others:
-        if any(call.mark in command.marks for call in others):
-            return None
-        before = [dialog for dialog in before if command.at > dialog.at + _REACTION_SECONDS]
-    return before[0] if before else None
+    others = {call.mark for call in calls if call.id and not call.seldom_asks} - asked
+    if others & command.marks and len(calls) > 1:
+        return None
+    delay = _REACTION_SECONDS if others and len(calls) > 1 else 0
+    return next(
+        (one for one in shown if command.at >= one.at + delay and (one.ended_at or _wait_at(one, threads))), None
+    )
 
 
 def _clients_wait(presence: Presence, named: Wait | None, threads: list[Thread]) -> Wait:
