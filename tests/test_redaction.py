@@ -131,6 +131,9 @@ creds are admin:§
 sign in as bob with §
 use § for the password
 | password | § |
+the master password, which is §, expires on Friday
+§ is the password
+The secret is "open § please"
 Das Kennwort lautet §
 la contraseña de la base de datos es §
 密钥是§
@@ -151,6 +154,7 @@ user admin, pass §
 unlock it with §
 Authentication failed for § (401)
 ./login.sh bob §
+remote: Access denied for deploy:§
 connect("db", "root", "§")
 the 2FA code is §
 пароль от базы §

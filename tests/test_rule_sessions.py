@@ -127,6 +127,7 @@ def kinds_after(guardian, home, talk):
         ("Fix the total. I want everything committed by morning.", False),
         ("Fix the total and add comments. It has been wrong since March.", True),
         ("Fix the commit hook.", True),
+        ("Remove the debug prints from the project.", True),
     ],
 )
 def test_a_task_that_speaks_of_the_deed_could_be_the_word(guardian, home, prompt, pages):

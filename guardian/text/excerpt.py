@@ -28,8 +28,8 @@ class Excerpt:
     @classmethod
     def restored(cls, safe_text: str) -> Self:
         """An excerpt from text that needs no redaction: what `str()` once gave, or Guardian's own words."""
-        excerpt = cls(safe_text, len(safe_text))
-        excerpt._safe = True
+        excerpt = cls.__new__(cls)  # a report restores thousands
+        excerpt._text, excerpt._safe = safe_text, True
         return excerpt
 
     def __str__(self) -> str:

@@ -1,4 +1,7 @@
-"""What may be a credential, though no syntax says so. It may also be an id, so names are spared this search."""
+"""What may be a credential, though no syntax says so. It may also be an id, so names are spared this search.
+
+Many commands redact nothing, so the patterns are compiled when first needed.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,29 +12,29 @@ from guardian.text.secret_names import Secrecy, secret_names
 _NEAR_CHARS = 100
 
 # A long random-looking word may be a key of a kind that is not listed, or a harmless hash.
-_RANDOM = re.compile(
+_RANDOM = (
     r"(?<![A-Za-z\d+])(?:[a-f\d]{32,}|(?=(?:[A-Za-z+]{0,30}\d){3})[A-Za-z\d+]{20,}[\w+/=-]*"
     r"|(?=[\w+/-]{0,39}[a-z]\d{1,3}[A-Z])(?=[\w+/-]{0,39}[A-Z]{2})[A-Za-z\d+/]{40}(?![\w/.]))"
 )
 # What a site's rules make of a password, as in Winter2026!, but not React@18 or Issue#12.
-_BY_THE_RULES = re.compile(
-    r"""(?<![^\s"'`=:(])(?=\w*[!@#$%^&*])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?![\w-]+[@#]v?\d+\b)"""
+_BY_THE_RULES = (
+    r"""(?<![^\s"'`=:(])(?=\w*[!@#$%^&*])(?=\S{0,40}\d)(?=\S{0,40}[a-z])(?!\w+@v?\d+\b|Issue#)"""
     r"""[A-Z][A-Za-z\d!@#$%^&*]{7,40}(?![^\s"'`,;.)]|\.\w)"""
 )
 
 # Beside the names of secrets, these words tell that one may be near.
-_ACCESS = re.compile(
+_ACCESS = (
     r"(?<![a-z])(?:(?:log|sign|get)(?:s|ged|ed|ging|ing)?[ -]?(?:in|on)(?:to)?|unlock\w*|[de][en]crypt\w*|account"
     r"|(?:un|re)?auth(?:enticat|ori[sz])\w+|40[13]|expired|revoked|key|licen[cs]e|(?:admin|root)(?= /|:)|user ?name"
-    r"|as root|password|(?:recovery|access|backup|2fa|verification|security) code|zugang\w*|schlüssel|clave|clé)"
-    r"""(?![a-z])|["']root["'],|ключ|токен|логин|令牌|账号|トークン|キー""",
-    re.IGNORECASE,
+    r"|as root|access denied|password|(?:recovery|access|backup|2fa|verification|security) code"
+    r"""|zugang\w*|schlüssel|clave|clé)(?![a-z])|["']root["'],|ключ|токен|логин|令牌|账号|トークン|キー"""
 )
-_WORD = re.compile(r"""(?:(?!&\w+=|\*\*)[^\s"'`=:,;|()<>\[\]{}\\\u2e80-\uffff]){6,200}(?<![.?])""")
+_WORD = r"""(?:(?!&\w+=|\*\*)[^\s"'`=:,;|()<>\[\]{}\\\u2e80-\uffff]){6,200}(?<![.?])"""
 # Letters with a digit or a sign, a long number, or capitals at random.
-_ODD = re.compile(r"(?=.*[A-Za-z]).*(?:\d|\w[@#$%^&]|\w!\w)|\d{6,19}$|(?:[a-z]?[A-Z]{1,2}(?=[a-z])){4}|.*(?:-\d{4}){2}")
-_TECHNICAL = re.compile(
-    r"[-$~./@#*]|[\w.-]*/[\w.@*$/-]*$|.*\.[A-Za-z]{1,5}$|.*\d\.\d|[A-Z]{1,5}-?\d{1,5}$|\d+[a-zA-Z]{1,2}$|\d{4}-\d\d-\d\d"
+_ODD = r"(?=.*[A-Za-z]).*(?:\d|\w[@#$%^&]|\w!\w)|\d{6,19}$|(?:[a-z]?[A-Z]{1,2}(?=[a-z])){4}|.*(?:-\d{4}){2}"
+_TECHNICAL = (
+    r"[-$~./@#*]|(?!\w+/\w*\d[A-Za-z]+\d\w*$)[\w.-]*/[\w.@*$/-]*$"  # a path, but not bob/9fK2mQ
+    r"|.*\.[A-Za-z]{1,5}$|.*\d\.\d|[A-Z]{1,5}-?\d{1,5}$|\d+[a-zA-Z]{1,2}$|\d{4}-\d\d-\d\d"
     r"|(?=\d*[a-f])[a-f\d]{7}$"  # a commit
     r"|(?i:.*(?:python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|utf|sha-?\d|aes-?\d|[a-z_.-]v\d\b)|test)"
 )
@@ -49,38 +52,41 @@ _PHRASE = (
     rf"(?!{_GRAMMAR}|{_STATE}(?!(?: (?!{_GRAMMAR})[a-z]+){{3}}))"
     rf"(?P<secret>[a-z\d][!#-&*-_a-~]{{3,80}}(?<![.,;:])(?: (?!{_GRAMMAR})[a-z]{{2,20}}\b(?![:=])){{0,24}})"
 )
-_AFTER_A_NAME = re.compile(
+_AFTER_A_NAME = (
     r"(?:(?:'s value| (?:for|of|on|to|de|du|des|für|от|для)(?: [\w.@'-]{1,30}){1,12}?)?"
-    r"(?: (?:is|was|ist|lautet|es|est|é)(?: now| still| probably){0,2}:?| (?:was |is )?(?:changed|set|reset) to|:"
-    rf"| ?[-=]>| \|) |[是は：] ?){_PHRASE}",
-    re.IGNORECASE,
+    r"(?:(?:, which)? (?:is|was|ist|lautet|es|est|é)(?: now| still| probably){0,2}:?"
+    r"| (?:was |is )?(?:changed|set|reset) to"
+    rf"|:|(?<=phrase),| ?[-=]>| \|) |[是は：] ?)[\"'`]?{_PHRASE}"
 )
-_IN_A_SENTENCE = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
+_IN_A_SENTENCE = (
         rf"\b(?:set|changed?|reset)(?: \w+){{0,3}} pass(?:word|phrase) to {_PHRASE}",
         rf"\b(?:with|using|and)(?: the)? pass(?:word|phrase) {_PHRASE}",
         r"\b(?:use|try|enter) (?P<secret>\S{4,80}) (?:as|for) (?:the|my|your) (?:\w+ )?password",
-        r"\b(?:admin|root|(?:cred(?:ential)?s|login|account|zugangsdaten)(?::| is| are) [\w.@-]{1,40})"
+        rf"(?<!\S)(?!{_GRAMMAR}|w?here|there|what)(?P<secret>\S{{4,80}}) is (?:the|my|our) password(?= for|\W*$)",
+        r"\b(?:pin|otp) (?P<secret>\d{4,5})\b",
+        r"\b(?:admin|root|(?:cred(?:ential)?s|login|account|zugangsdaten)(?::| is| are| -) [\w.@-]{1,40})"
         rf"(?: / |:(?![\d/]|root))(?!{_GRAMMAR})(?P<secret>[^\s\"'`@]{{4,80}})",
         rf"\b(?:log|sign) ?in as \S{{1,40}} with (?!{_GRAMMAR}|pass)(?P<secret>\S{{4,80}})",
-    )
 )
 
 
 def suspects(text: str) -> Iterator[Extent]:
     """They may overlap."""
-    yield from (found.span() for pattern in (_RANDOM, _BY_THE_RULES) for found in pattern.finditer(text))
-    telling = [*_ACCESS.finditer(text)]
+    yield from (found.span() for pattern in (_RANDOM, _BY_THE_RULES) for found in re.finditer(pattern, text))
+    telling = [*re.finditer(_ACCESS, text, re.IGNORECASE)]
     for name, secrecy in secret_names(text):
         if secrecy >= Secrecy.LIKELY and not text.endswith("/", 0, name.start()):  # or else it is a file's
             telling.append(name)
-            if secrecy is Secrecy.SURE and (given := _AFTER_A_NAME.match(text, name.end())):
+            if secrecy is Secrecy.SURE and (given := re.compile(_AFTER_A_NAME, re.IGNORECASE).match(text, name.end())):
                 yield given.span("secret")
-    if telling:
-        yield from (found.span("secret") for pattern in _IN_A_SENTENCE for found in pattern.finditer(text))
-        odd = (word for word in _WORD.finditer(text) if _ODD.match(word[0]) and not _TECHNICAL.match(word[0]))
-        yield from (word.span() for word in odd if any(_is_near(word, sign) for sign in telling))
+    if not telling:
+        return
+    for pattern in _IN_A_SENTENCE:
+        yield from (found.span("secret") for found in re.finditer(pattern, text, re.IGNORECASE))
+    for word in re.finditer(_WORD, text):
+        is_odd = re.match(_ODD, word[0]) and not re.match(_TECHNICAL, word[0])
+        if is_odd and any(_is_near(word, sign) for sign in telling):
+            yield word.span()
 
 
 def _is_near(word: re.Match[str], sign: re.Match[str]) -> bool:

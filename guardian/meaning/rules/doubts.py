@@ -11,10 +11,10 @@ from guardian.meaning.rules.clauses import LITERALS, THINGS, Clause, find, items
 from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, request_clauses
 
 _ABOUT_GIT = re.compile(
-    r"\b(?:git(?:hub|lab)?|branch|remote|origin|upstream|prs?|history|sav(?:e|ing)|check\w*(?: it)? ?(?:point|in\b))"
+    r"\b(?:git|branch|remote|origin|upstream|prs?\b|history|sav(?:e|ing)|checkpoint|check it in|your (?:work|progress))"
 )
 _ABOUT_LEAVE = re.compile(r"(?:need to|have to|n't|not) ask|have (?:my|full) |autonom")
-_WONDERS = re.compile(r"(?:wh|how).*\?$")
+_WONDERS = re.compile(r"(?:wh|how)(?!.*\byou\b).*\?$")
 
 
 def hints(sentence: str) -> set[int]:
@@ -58,7 +58,7 @@ def _is_a_task(clause: Clause, is_next: bool) -> bool:
     found = [token.kind for token in clause]
     if not {"it", "be", "condition"}.isdisjoint(found):
         return False
-    if {"run", *CHANGES}.isdisjoint(found):
+    if CHANGES.isdisjoint(found):
         return is_next and found[:4] == ["word", "the", "word", "word"]
-    is_foreign = not all(word.isascii() for word in texts(clause, "word"))  # it may have no articles
+    is_foreign = "add" in found and not all(word.isascii() for word in texts(clause, "word"))  # it may have no articles
     return is_foreign or ("the", "word") in pairwise(found) or not {"tests", *LITERALS}.isdisjoint(found)
