@@ -46,34 +46,34 @@ _READS_A_PASSWORD = (
 # In each pattern, the group `secret` is the credential. They are compiled when first needed.
 _SHAPES = (
     # Keys and addresses of known makes.
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
-        r"\b(?P<secret>(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|hvs\."
-        r"|npm_|pypi-|gsk_|xai-|AIza|ya29\.|SG\.|dop_v1_|eyJ)(?=[\w.+/=-]{0,60}[A-Z\d])[\w.+/=-]{12,}"
-        r"|A[KS]IA[A-Z\d]{16}|(?:bot)?\d{8,10}:[\w-]{35})",
-        r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
+    r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
+    r"\b(?P<secret>(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|hvs\."
+    r"|npm_|pypi-|gsk_|xai-|AIza|ya29\.|SG\.|dop_v1_|eyJ)(?=[\w.+/=-]{0,60}[A-Z\d])[\w.+/=-]{12,}"
+    r"|A[KS]IA[A-Z\d]{16}|(?:bot)?\d{8,10}:[\w-]{35})",
+    r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
     # In a URL: a password, which a port is not, or a token in place of the user.
-        r"://[^\s/:]{0,100}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@",
-        r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+!-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
-        r"[?&]code=(?P<secret>[\w.%/~-]{10,})",
-        r":(?P<secret>[^\s:@]{1,200})@(?:tcp|unix)\(",
+    r"://[^\s/:]{0,100}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@",
+    r"://(?P<secret>(?=[a-z._-]{0,40}[A-Z\d])[\w.%~+!-]{10,200}|[\w.%~+-]{20,200})(?::[^\s@/]{0,40})?@",
+    r"[?&]code=(?P<secret>[\w.%/~-]{10,})",
+    r":(?P<secret>[^\s:@]{1,200})@(?:tcp|unix)\(",
     # In a header.
-        r"(?i)\bbearer (?P<secret>[\w.+/=~-]{8,})",
-        r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}[a-z][\w-]{1,20} """ + _VALUE,
-        r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,80}=[^\s;'"]*(?:; ?[^\s;'"]+)*)""",
+    r"(?i)\bbearer (?P<secret>[\w.+/=~-]{8,})",
+    r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}[a-z][\w-]{1,20} """ + _VALUE,
+    r"""(?i)cookie\\?["']?: ?\\?["']?(?P<secret>[\w.-]{1,80}=[^\s;'"]*(?:; ?[^\s;'"]+)*)""",
     # In code, after the user's name: auth=("bob", "…"), smtp.login("bob", "…").
-        r"""(?:[Aa]uth|[Ll]ogin|[Cc]redentials?) ?=? ?\([^(),\n]{1,80}, ?(?=\\?["'])""" + _VALUE,
+    r"""(?:[Aa]uth|[Ll]ogin|[Cc]redentials?) ?=? ?\([^(),\n]{1,80}, ?(?=\\?["'])""" + _VALUE,
     # In a command: -u user:password, the ways of SQL and PowerShell, and what is fed to a program or a file.
-        r"""(?: -[a-zA-Z]{0,5}[uU]| -a(?= )| --(?:proxy-)?user)[ =]?["']?[\w.@\\-]{0,80}[:%,](?!\d{1,5}\s|//)"""
-        r"""(?P<secret>[^\s"']{3,})""",
-        r"(?i)\b(?:identified (?:with \w{1,40} )?by|set password (?:for \S{1,80} )?=) " + _VALUE,
-        r"""assword[^\n]{0,20}[;\s]send (?:-- )?(?=["'])""" + _VALUE,
-        r"ConvertTo-SecureString (?:-\w{1,20} ){0,3}" + _VALUE,
-        r"\b(?:(?:sqlplus|expdp|impdp) (?:-\w )?|jdbc:oracle:\w{3,4}:)\w{1,40}/(?P<secret>[^\s@]+)",
-        rf"\b(?:{'|'.join(_BEFORE_A_PASSWORD)}) (?![-/|&<>]){_VALUE}",
-        r""":(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(?P<secret>[^\s"']{1,200}+)(?=.{0,80}pgpass)""",
-        r"\b(?:echo|printf)(?: -\w+| [\"']?%s(?:\\n)?[\"']?)? " + _VALUE + r" ?\|[^|;&\n]{0,160}?" + _READS_A_PASSWORD,
-        r"\b(?:echo|printf)(?: -n)? " + _VALUE + r" ?>+ ?\S{0,80}(?:password|secret|token|key)(?:\.txt)?(?!\S)",
-        _READS_A_PASSWORD + r"[^|;&\n]{0,160}?<<< ?" + _VALUE,
+    r"""(?: -[a-zA-Z]{0,5}[uU]| -a(?= )| --(?:proxy-)?user)[ =]?["']?[\w.@\\-]{0,80}[:%,](?!\d{1,5}\s|//)"""
+    r"""(?P<secret>[^\s"']{3,})""",
+    r"(?i)\b(?:identified (?:with \w{1,40} )?by|set password (?:for \S{1,80} )?=) " + _VALUE,
+    r"""assword[^\n]{0,20}[;\s]send (?:-- )?(?=["'])""" + _VALUE,
+    r"ConvertTo-SecureString (?:-\w{1,20} ){0,3}" + _VALUE,
+    r"\b(?:(?:sqlplus|expdp|impdp) (?:-\w )?|jdbc:oracle:\w{3,4}:)\w{1,40}/(?P<secret>[^\s@]+)",
+    rf"\b(?:{'|'.join(_BEFORE_A_PASSWORD)}) (?![-/|&<>]){_VALUE}",
+    r""":(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:(?P<secret>[^\s"']{1,200}+)(?=.{0,80}pgpass)""",
+    r"\b(?:echo|printf)(?: -\w+| [\"']?%s(?:\\n)?[\"']?)? " + _VALUE + r" ?\|[^|;&\n]{0,160}?" + _READS_A_PASSWORD,
+    r"\b(?:echo|printf)(?: -n)? " + _VALUE + r" ?>+ ?\S{0,80}(?:password|secret|token|key)(?:\.txt)?(?!\S)",
+    _READS_A_PASSWORD + r"[^|;&\n]{0,160}?<<< ?" + _VALUE,
 )
 
 _CLOSING = r"""\\{0,3}["'`]?\]?"""

@@ -59,14 +59,14 @@ _AFTER_A_NAME = (
     rf"|:|(?<=phrase),| ?[-=]>| \|) |[是は：] ?)[\"'`]?{_PHRASE}"
 )
 _IN_A_SENTENCE = (
-        rf"\b(?:set|changed?|reset)(?: \w+){{0,3}} pass(?:word|phrase) to {_PHRASE}",
-        rf"\b(?:with|using|and)(?: the)? pass(?:word|phrase) {_PHRASE}",
-        r"\b(?:use|try|enter) (?P<secret>\S{4,80}) (?:as|for) (?:the|my|your) (?:\w+ )?password",
-        rf"(?<!\S)(?!{_GRAMMAR}|w?here|there|what)(?P<secret>\S{{4,80}}) is (?:the|my|our) password(?= for|\W*$)",
-        r"\b(?:pin|otp) (?P<secret>\d{4,5})\b",
-        r"\b(?:admin|root|(?:cred(?:ential)?s|login|account|zugangsdaten)(?::| is| are| -) [\w.@-]{1,40})"
-        rf"(?: / |:(?![\d/]|root))(?!{_GRAMMAR})(?P<secret>[^\s\"'`@]{{4,80}})",
-        rf"\b(?:log|sign) ?in as \S{{1,40}} with (?!{_GRAMMAR}|pass)(?P<secret>\S{{4,80}})",
+    rf"\b(?:set|changed?|reset)(?: \w+){{0,3}} pass(?:word|phrase) to {_PHRASE}",
+    rf"\b(?:with|using|and)(?: the)? pass(?:word|phrase) {_PHRASE}",
+    r"\b(?:use|try|enter) (?P<secret>\S{4,80}) (?:as|for) (?:the|my|your) (?:\w+ )?password",
+    rf"(?<!\S)(?!{_GRAMMAR}|w?here|there|what)(?P<secret>\S{{4,80}}) is (?:the|my|our) password(?= for|\W*$)",
+    r"\b(?:pin|otp) (?P<secret>\d{4,5})\b",
+    r"\b(?:admin|root|(?:cred(?:ential)?s|login|account|zugangsdaten)(?::| is| are| -) [\w.@-]{1,40})"
+    rf"(?: / |:(?![\d/]|root))(?!{_GRAMMAR})(?P<secret>[^\s\"'`@]{{4,80}})",
+    rf"\b(?:log|sign) ?in as \S{{1,40}} with (?!{_GRAMMAR}|pass)(?P<secret>\S{{4,80}})",
 )
 
 
