@@ -8,7 +8,9 @@ import msgspec
 
 from guardian import config
 from guardian.alerts.policy import review
+from guardian.engine.accounts import account_of
 from guardian.engine.fold import feed, new_session
+from guardian.engine.replay import replay
 from guardian.errors import UserError
 from guardian.follow.cursor import Cursor, Entry
 from guardian.follow.discovery import Transcript
@@ -104,12 +106,20 @@ def _overwritten(image, edits):
     return image
 
 
+def _raise(transcript, error):
+    raise error
+
+
 def _fold_and_keep(transcript):
     cursor, sessions, context = Cursor(), {}, bare_context()
     for entry in read(transcript, cursor, final=True):
         if isinstance(entry, Entry):
             session = sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part))
             feed(session, entry, transcript.source, context)
+    for story in replay([transcript], context.settings, _raise):
+        msgspec.json.encode(
+            [story.records, handoff(story.assessment, account_of(story.records, story.assessment, [], 0))]
+        )
     kept = msgspec.json.decode(msgspec.json.encode(cursor), type=Cursor)
     if kept.parsers and kept.layout == "lines":
         kept.parser("", FORMATS[kept.format].parser)
@@ -118,5 +128,5 @@ def _fold_and_keep(transcript):
         restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda kind, text: kind.restored(text))
         seen = assess(restored, transcript.source, context, session.last_at + 100)
         assert not restored.faults
-        msgspec.json.encode([review({}, seen), handoff(seen)])
+        msgspec.json.encode(review({}, seen))
         yield msgspec.json.decode(msgspec.json.encode(seen.report()), type=Report)
