@@ -117,9 +117,8 @@ def _fold_and_keep(transcript):
             session = sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part))
             feed(session, entry, transcript.source, context)
     for story in replay([transcript], context.settings, _raise):
-        msgspec.json.encode(
-            [story.records, handoff(story.assessment, account_of(story.records, story.assessment, [], 0))]
-        )
+        account = account_of(story.records, story.assessment, [], since=0)
+        msgspec.json.encode([story.records, handoff(story.assessment, account)], enc_hook=str)
     kept = msgspec.json.decode(msgspec.json.encode(cursor), type=Cursor)
     if kept.parsers and kept.layout == "lines":
         kept.parser("", FORMATS[kept.format].parser)
