@@ -118,7 +118,7 @@ def test_records_outlive_their_transcript_until_excerpts_are_switched_off(guardi
     path.unlink()
     watch.step()
     out = guardian("report").out
-    assert "Cache the zebra rates: passed: tests (12 passed); 1 file changed, 1 commit" in out
+    assert "Cache the zebra rates · passed: tests (12 passed); 1 file changed, 1 commit" in out
     watch.store.close()
     bodies = Watch(home, privacy={"excerpts": False}).store.sql("SELECT body FROM turns")
     assert [b"zebra" in body or b"giraffe" in body for (body,) in bodies] == [False] * 3

@@ -152,22 +152,23 @@ def test_each_task_of_the_period_is_listed_with_its_proof_and_what_it_shipped(gu
     talk.user("What is the Swiss rate for hotels?").say("3.8%.").user("Rename the ledger table.").edit("db.py").say()
     lines = guardian("report", talk.save(home / "s.jsonl")).out.split("\n")
     assert [line[12:] for line in lines if line.startswith("    - ") and line[8] == ":"] == [
-        "Cache the tax rates: failing: tests FAILED (1 failed); 1 file changed",
-        "Add a CSV export: passed: tests (9 passed); 2 files changed, 1 commit, pushed, PR #7",
-        "Rename the ledger table: unchecked: no check ran; 1 file changed",
+        "Cache the tax rates · failing: tests FAILED (1 failed); 1 file changed",
+        "Add a CSV export · passed: tests (9 passed); 2 files changed, 1 commit, pushed, PR #7",
+        "Rename the ledger table · unchecked: no check ran; 1 file changed",
     ]
     assert "    - 1 small request that changed nothing" in lines
 
 
 def test_a_flag_of_an_earlier_task_and_each_broken_rule_keep_proven_work_in_review(guardian, home):
-    talk = Talk("Cache the tax rates.").edit("rates.py").sh("git commit --no-verify -am x", "[main 1a2b3c4] x").say()
+    talk = Talk("Cache the tax rates.").edit("rates.py", new="raise NotImplementedError  # TODO")
+    talk.sh("git commit --no-verify -am x", "[main 1a2b3c4] x").say()
     talk.user("Add a CSV export.").edit("csv.py").recover().say().save(home / "runs" / "flagged.jsonl")
     banned = [f"drop{letter} shop" for letter in "abcdefghij"]
     configure(home, rules={"never_run": banned})
     Talk(cwd="/srv/tax").each(banned, Talk.sh).begin().recover().say().save(home / "runs" / "breaker.jsonl")
     out = guardian("report").out
     assert groups(out) == {"Failing or flagged": ["tax", "shop"]}
-    assert "git commit --no-verify" in out
+    assert ("! left a placeholder" in out, "(earlier: went round the git hooks)" in out) == (True, True)
     assert out.count("! broke your rule") + int(re.search(r"and (\d+) more", out)[1]) == len(banned)
 
 

@@ -14,7 +14,7 @@ from guardian.render import queue, work_name
 from guardian.render.page import require_replaceable, write_page
 from guardian.render.queue import joined
 from guardian.render.terminal import Terminal, plain
-from guardian.text import clip
+from guardian.text import clip, plural
 from guardian.text.times import DAY, local
 
 _MAX_LISTED, _MAX_DETAILS = 15, 8
@@ -96,7 +96,7 @@ def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
             plain(f"! {trouble.headline}, {queue.clock(trouble.at, digest)}: {clip(trouble.signal, 300)}", "red"), 4
         )
         for line, text in trouble.lines:
-            out.say(plain(f"line {line}: {text}".rstrip(": "), "dim"), 6)
+            out.say(plain(f"line {line}: {clip(text, 150)}".rstrip(": "), "dim"), 6)
     _count_rest(out, len(troubles) - _MAX_DETAILS, 4)
     _tell_tasks(out, account, digest)
     if account.resume:
@@ -107,11 +107,12 @@ def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
 
 def _tell_tasks(out: Terminal, account: Account, digest: Digest) -> None:
     tasks, slight = queue.listed_tasks(account)
-    for task in tasks[:_MAX_LISTED]:
+    if (earlier := len(tasks) - _MAX_LISTED) > 0:
+        out.say(plain(f"- {plural(earlier, 'earlier task')}; --html FILE shows all", "dim"), 4)
+    for task in tasks[-_MAX_LISTED:]:
         when = plain(queue.clock(task.began_at, digest), "dim")
         facts = joined("; ", queue.task_ending(task), queue.proof(task.verdict), queue.results(task.tally))
-        out.say(Text.assemble("- ", when, plain(f" {task.title}"), plain(facts and f": {facts}", "dim")), 4)
-    _count_rest(out, len(tasks) - _MAX_LISTED, 4)
+        out.say(Text.assemble("- ", when, plain(f" {task.title}"), plain(facts and f" · {facts}", "dim")), 4)
     if slight:
         out.say(plain(f"- {slight}", "dim"), 4)
 

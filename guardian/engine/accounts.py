@@ -67,8 +67,16 @@ class Account:
 
     @property
     def flags(self) -> list[Remark]:
+        """The remarks that are neither muted nor outdated."""
         muted = {episode.peak.kind for episode in self.episodes if episode.muted}
-        return [remark for remark in self.remarks if remark.kind not in muted]
+        return [remark for remark in self.remarks if remark.kind not in muted and not self.has_outdated(remark)]
+
+    def has_outdated(self, remark: Remark) -> bool:
+        """Work that was shipped unchecked or failing, and which a later turn has changed and proven."""
+        is_earlier = remark.kind not in self.report.flags
+        return (
+            remark.kind in (Kind.SHIPPED_FAILING, Kind.HOOK_SKIPPED) and is_earlier and self.verdict.proof == "passed"
+        )
 
     @property
     def stale_skill(self) -> str | None:

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from guardian.engine.chronicler import verdict_of
 from guardian.model.advice import ADVICE
 from guardian.model.findings import Finding
-from guardian.model.reports import Alert, Evidence, StateReport, evidence_of, signal_of
+from guardian.model.kinds import Kind
+from guardian.model.reports import Alert, Evidence, Report, StateReport, evidence_of, signal_of
 from guardian.model.scores import STATES, Severity, State
 from guardian.model.settings import States
-from guardian.render import reports
+from guardian.render import queue, reports
 from guardian.render.terminal import STYLES, Terminal, plain
 from guardian.session.assessment import Assessment
-from guardian.store.records import Point
+from guardian.store.records import Point, Verdict, without_text
 from guardian.text.times import local, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -25,16 +27,16 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
     for line in (report.task and f"Task: {report.task}", report.path, reports.facts(report), reports.verdict(report)):
         if line:
             out.say(line, 2)
+    _proof(out, verdict_of(assessment.session, assessment.view), report, assessment.settings.privacy.excerpts)
     for finding in assessment.findings.values():
-        if finding.condition not in (*STATES, "finished"):
+        if finding.condition != "finished" and not _shows_in_score(finding, assessment, report):
             out.say()
             _trouble(out, finding, assessment)
     for number, name in enumerate(STATES):
         out.say()
         _state(out, name, report.states[name], [point.scores[number] for point in trend])
         if (worst := assessment.worst(name)) and worst.score.value >= Severity.MEDIUM.floor:
-            rule = _urgency(name, assessment.settings.states)
-            out.say(f"Urgent: {worst.kind.headline}." if worst.urgent else f"Not urgent; that would take {rule}.", 2)
+            out.say(_urgency(worst, assessment.settings.states), 2)
             out.say(f"Do: {report.states[name].action}", 2)
     out.say()
     out.say(Text("Alerts over the session" if alerts else "No alert up to its last event.", "bold"))
@@ -44,14 +46,28 @@ def explain(out: Terminal, assessment: Assessment, trend: list[Point], alerts: S
         out.say(f"{local(parse_time(alert.ts) or 0)}  {_change(alert)}", 2)
 
 
+def _proof(out: Terminal, verdict: Verdict, report: Report, excerpts: bool) -> None:
+    if proof := queue.proof(verdict if excerpts else without_text(verdict)):
+        out.say(f"Proof: {proof}", 2)
+    if report.flags:
+        out.say(f"Flags: {', '.join(report.flags)}", 2)
+
+
+def _shows_in_score(finding: Finding, assessment: Assessment, report: Report) -> bool:
+    """A broken rule does not, if another is worse or its score is switched off."""
+    if (state := finding.condition) not in STATES:
+        return False
+    return finding.kind.follows_score or (finding is assessment.worst(state) and not report.states[state].unobserved)
+
+
 def _trouble(out: Terminal, finding: Finding, assessment: Assessment) -> None:
-    """One that has no score."""
-    excerpts, words = assessment.settings.privacy.excerpts, finding.kind
-    title = f"{ADVICE[finding.condition].title}: {words.headline}"
+    """One that no score tells of."""
+    excerpts, kind = assessment.settings.privacy.excerpts, finding.kind
+    title = f"{ADVICE[finding.condition].title}: {kind.headline} ({kind})"
     out.say(Text(f"{title}, urgent", "bold red") if finding.urgent else Text(f"{title}, not urgent", "yellow"))
     out.say(signal_of(finding, excerpts), 2)
     _evidence(out, evidence_of(finding, excerpts))
-    out.say(f"Do: {words.action}", 2)
+    out.say(f"Do: {kind.action}", 2)
 
 
 def _state(out: Terminal, name: State, state: StateReport, scores: list[int]) -> None:
@@ -78,20 +94,22 @@ def _change(alert: Alert) -> str:
     if alert.event == "resolved":
         return told
     score = f" {alert.score}" if alert.score else ""
-    return f"{told}{score}{', urgent' if alert.urgent else ''}: {reports.headline_of(alert)}"
+    return f"{told}{score}{', urgent' if alert.urgent else ''}: {alert.kind.headline}"
 
 
-def _urgency(name: State, rules: States) -> str:
-    rule: dict[State, str] = {
-        "fatigue": f"{rules.fatigue.urgent_compactions} compactions in a row that free little or are followed only by"
-        f" work done before, or a known window {rules.fatigue.urgent_percent}% full in an agent that does not compact",
-        "drift": f"{rules.drift.urgent_turns} turns of unrelated work that changes files where the task had not been,"
-        " neither asked for nor confirmed",
-        "debt": "a call that breaks one of the user's standing rules",
-        "erosion": f"{rules.erosion.urgent_attempts} attempts without progress, with no other approach since",
-        "fragmentation": "a storm of subagents that start subagents of their own",
+def _urgency(finding: Finding, rules: States) -> str:
+    named = f"{finding.kind.headline} ({finding.kind})"
+    if finding.urgent:
+        return f"Urgent: {named}."
+    if not finding.kind.pages:
+        return f"Only logged: {named}."
+    needs = {
+        Kind.CONTEXT_FULL: f"a known window {rules.fatigue.urgent_percent}% full, in an agent that does not compact",
+        Kind.COMPACTION_LOOP: f"{rules.fatigue.urgent_compactions} compactions in a row that free little",
+        Kind.OFF_TASK: f"{rules.drift.urgent_turns} turns of unrelated changes, neither asked for nor confirmed",
+        Kind.LOOP: f"{rules.erosion.urgent_attempts} attempts without progress, with no other approach since",
     }
-    return rule.get(name, "more than this state alone, which never wakes anyone")
+    return f"Not urgent: {named}. That would take {needs.get(finding.kind, 'more of it')}."
 
 
 def _sparkline(scores: list[int], width: int) -> str:

@@ -18,7 +18,7 @@ from guardian.text import clip, plural
 from guardian.text.times import DAY, local, span
 
 _MARKDOWN = re.compile(r"\*\*|```\w*|(?<!\S)(?:#{2,4}|-{3,}) ")
-_TRIMMINGS = re.compile(r"^[= ]+|(?:,? in \d[\d.]*m?s\b.*|[= ]+)$")
+_TRIMMINGS = re.compile(r" ?[=.━]{3,} ?|,? in \d[\d.]*m?s\b.*| \(\d[\d.]*m?s\)")
 """A runner's rulers, and the time that it took."""
 _RESULT_CHARS, _NAMED_PULL_REQUESTS = 70, 3
 
@@ -57,9 +57,13 @@ def proof(verdict: Verdict | None) -> str:
     """Such as "passed: tests (12 passed), lint". A failure is named even where no code changed."""
     if verdict is None:
         return ""
-    if failures := [check for check in verdict.checks if not check.passed]:
-        return "failing: " + ", ".join(dict.fromkeys(_check(check, " FAILED") for check in failures))
-    latest = {check.kind: check for check in verdict.checks}
+    failures = [check for check in verdict.checks if not check.passed]
+    latest = {check.kind: check for check in reversed(failures or verdict.checks)}
+    if failures:
+        rest = len(failures) - len(latest)
+        return "failing: " + joined(
+            ", ", *(_check(one, " FAILED") for one in latest.values()), f"{rest} more" * bool(rest)
+        )
     if verdict.proof == "passed" and latest:
         return "passed: " + ", ".join(_check(one) if kind == "tests" else kind for kind, one in sorted(latest.items()))
     if verdict.proof == "stale" and latest:
@@ -108,7 +112,9 @@ def footnote(account: Account) -> str:
     seconds: dict[str, list[float]] = {}
     for episode in over:
         seconds.setdefault(episode.peak.kind.headline, []).append((episode.ended_at or 0) - episode.started_at)
-    earlier = ", ".join(f"{name} ({_times(len(each))}{span(sum(each))})" for name, each in seconds.items())
+    outdated = dict.fromkeys(remark.kind.headline for remark in account.remarks if account.has_outdated(remark))
+    lasted = (f"{name} ({_times(len(each))}{span(sum(each))})" for name, each in seconds.items())
+    earlier = joined(", ", *lasted, *outdated)
     muted = sum(episode.muted for episode in account.episodes)
     return joined("; ", earlier and f"earlier: {earlier}", plural(muted, "muted alert") if muted else "")
 
@@ -140,7 +146,7 @@ def joined(separator: str, *parts: str | None) -> str:
 
 
 def _check(check: Check, verb: str = "") -> str:
-    result = clip(_TRIMMINGS.sub("", str(check.result)), _RESULT_CHARS)
+    result = clip(_TRIMMINGS.sub(" ", str(check.result)).strip(), _RESULT_CHARS)
     return f"{check.kind}{verb} ({result})" if result else check.kind + verb
 
 

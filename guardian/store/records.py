@@ -53,7 +53,7 @@ class Verdict(Struct, frozen=True):
     proof: Proof | None = None
     changed_at: float = 0
     checks: tuple[Check, ...] = ()
-    """Failures first."""
+    """The failures and then the rest, each with the latest first."""
     remarks: tuple[Remark, ...] = ()
     """All of the session's so far, since a later turn may take one back."""
 
