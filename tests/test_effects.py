@@ -173,6 +173,11 @@ def test_the_home_folder_is_the_one_that_holds_the_project():
     ]
 
 
+def test_each_long_here_document_is_read_whole():
+    effects = effects_of("".join(f"cat > {name} <<'EOF'\n{name * 9000}\nEOF\n" for name in "ab"))
+    assert effects.rewrites == tuple(Rewrite(name, "", f"{name * 9000}\n") for name in "ab")
+
+
 def test_a_run_has_one_spelling():
     (run,) = effects_of("CI=1 uv --directory api run --with x python3.12 -m pytest -qx tests > out").runs
     assert (run.via, run.program, run.operands, run.output) == (("uv run", "python"), "pytest", ("tests",), "out")

@@ -454,3 +454,9 @@ def test_one_error_is_one_trouble_in_any_session(alerts):
     troubles = {page["path"]: page["trouble"] for page in pages(alerts(*(work().fail(5, one) for one in errors)))}
     first, same, other = (troubles[path] for path in sorted(troubles))
     assert first == same != other
+
+
+@pytest.mark.parametrize("error", ["", "1 failed, 3 passed in 0.2s"])
+def test_loops_whose_errors_name_nothing_are_told_apart_by_their_calls(alerts, error):
+    talks = [rounds(5, lambda t, n, goal=goal: t.sh(f"make {goal}", error, 1)) for goal in "ab"]
+    assert len({page["trouble"] for page in pages(alerts(*talks))}) == 2

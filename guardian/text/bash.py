@@ -6,7 +6,6 @@ script's own order: an operator or a redirection belongs to the statement before
 
 import posixpath
 import re
-import time
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -18,8 +17,11 @@ if TYPE_CHECKING:
 
 Operator = Literal["|", "&&", "||", ";", "&", ""]
 
-MAX_CHARS, MAX_COMMANDS, MAX_DEPTH = 40_000, 200, 12
-"""What lies beyond these is not read."""
+# What lies beyond these is not read. The parser takes quadratic time to recover from errors.
+MAX_CHARS = 6000
+MAX_COMMANDS = 200
+MAX_DEPTH = 12
+_MAX_CHARS_WITH_DOCUMENTS = 200_000
 
 _OPERATORS: dict[str, Operator] = {"|": "|", "|&": "|", "&&": "&&", "||": "||", ";": ";", "&": "&"}
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -31,7 +33,12 @@ _STATUS_LOST = frozenset(
 _PLAIN = re.compile(r"[\w ./:,@%+*~-]*")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _ESCAPE, _QUOTED_ESCAPE = re.compile(r"\\(.)", re.DOTALL), re.compile(r"""\\(["\\$`])""")
-_VALUE_CHARS, _CHUNK_BYTES, _MAX_SECONDS = 500, 512, 0.02
+_DOCUMENT = re.compile(
+    r"""(?P<opening><<(?<!<<<)-? ?["'\\]?(?P<end>[A-Za-z_]\w{0,40}+).{0,500}+\n)"""
+    r"""(?P<text>(?:.*+\n?)*?)(?=\t*(?P=end)\r?$|\Z)""",
+    re.MULTILINE,
+)
+_VALUE_CHARS = 500
 
 
 class Redirect(Struct, frozen=True):
@@ -56,19 +63,24 @@ class Command(Struct):
 
 
 def commands(script: str, folder: str = "") -> list[Command]:
+    script, documents = _without_documents(script) if len(script) > MAX_CHARS else (script, {})
     source = script[:MAX_CHARS].encode("utf-8", "replace")
-    return _Block(source, _Shell(folder), depth=0).read(_parsed(source))[:MAX_COMMANDS]
+    found = _Block(source, _Shell(folder), depth=0).read(_parser().parse(source).root_node)[:MAX_COMMANDS]
+    for command in found:
+        command.stdin = documents.get(command.stdin, command.stdin)
+    return found
 
 
-def _parsed(source: bytes) -> "Node":
-    """Recovering from errors takes quadratic time, so a long script that is slow to parse is cut short."""
-    parser = _parser()
-    if len(source) <= _CHUNK_BYTES:
-        return parser.parse(source).root_node
-    deadline = time.thread_time() + _MAX_SECONDS
-    return parser.parse(
-        lambda at, _: source[at : at + _CHUNK_BYTES] if time.thread_time() < deadline else b""
-    ).root_node
+def _without_documents(script: str) -> tuple[str, dict[str, str]]:
+    """Puts a short line in place of each here-document's text, so that the commands after it are within the limit."""
+    documents: dict[str, str] = {}
+
+    def set_aside(document: re.Match[str]) -> str:
+        stand_in = f"document-{len(documents)}\n"
+        documents[stand_in] = document["text"]
+        return document["opening"] + stand_in
+
+    return _DOCUMENT.sub(set_aside, script[:_MAX_CHARS_WITH_DOCUMENTS]), documents
 
 
 @cache

@@ -15,7 +15,7 @@ from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
-from guardian.text.words import Words
+from guardian.text.words import Words, keywords
 
 WINDOW = 30
 MEMORY_SECONDS = 2 * HOUR
@@ -26,6 +26,7 @@ _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
 _PATIENT_FAILURES = 15  # an agent that fails more often than this, and never sleeps, is slow and not patient
 _BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
 _LONGEST_CYCLE = 100
+_ANY_FAILURE = keywords("exit error failed failure passed skipped test")
 _REFUSED = -1  # the identity of every call that a hook or a policy refused, however it was spelt
 
 
@@ -262,5 +263,12 @@ class Attempts(Struct, dict=True):
 def _extended(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
     streak = extended(streak, attempt.clue, view, since=attempt.started)
     if streak.count == 2:  # no sooner, since redacting is dear
-        streak.trouble = f"{result_checksum(str((attempt.error_clue or attempt.clue).text)):08x}"
+        streak.trouble = _trouble(attempt)
     return streak
+
+
+def _trouble(attempt: Attempt) -> str:
+    """The error, or the call where the error names nothing, as "exit 1" or "1 failed" does."""
+    error = str(attempt.error_clue.text) if attempt.error_clue else ""
+    is_telling = bool(keywords(error) - _ANY_FAILURE)
+    return f"{result_checksum(error if is_telling else str(attempt.clue.text)):08x}"
