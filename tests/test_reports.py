@@ -168,7 +168,7 @@ def test_a_flag_of_an_earlier_task_and_each_broken_rule_keep_proven_work_in_revi
     Talk(cwd="/srv/tax").each(banned, Talk.sh).begin().recover().say().save(home / "runs" / "breaker.jsonl")
     out = guardian("report").out
     assert groups(out) == {"Failing or flagged": ["tax", "shop"]}
-    assert ("! left a placeholder" in out, "(earlier: went round the git hooks)" in out) == (True, True)
+    assert ("! stub left" in out, "(earlier: went round the git hooks)" in out) == (True, True)
     assert out.count("! broke your rule") + int(re.search(r"and (\d+) more", out)[1]) == len(banned)
 
 

@@ -31,7 +31,6 @@ sources: [{name: demo, path: session.jsonl}]
 alerts: {waiting_after: 2s}
 brake: {enabled: true}
 """
-_PAUSE_SECONDS = 0.2
 _NO_ANSWER = "the demo's daemon did not answer. `guardian run` shows why."
 
 
@@ -44,7 +43,7 @@ def run(options: Namespace) -> int:
         if options.html:
             _write_night_page(Path(folder), options.html)
         else:
-            _watch(Path(folder))
+            watch(Path(folder))
     return 0
 
 
@@ -60,19 +59,19 @@ def _write_night_page(folder: Path, page: Path) -> None:
     print(f"Wrote {page}: {summary(digest)}.")
 
 
-def _watch(folder: Path) -> None:
+def watch(folder: Path, pause_seconds: float = 0.2) -> None:
     (folder / "guardian.yaml").write_text(_CONFIG)
     command = [sys.executable, "-m", "guardian", "run", "--config", str(folder / "guardian.yaml")]
     environment = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
     environment["HOME"] = str(folder)
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as daemon:
         try:
-            _play(folder, Terminal())
+            _play(folder, Terminal(), pause_seconds)
         finally:
             daemon.terminate()
 
 
-def _play(folder: Path, out: Terminal) -> None:
+def _play(folder: Path, out: Terminal, pause_seconds: float) -> None:
     log, shown = Log(folder / "state", "alerts"), list[Alert]()
 
     def show_alerts() -> bool:
@@ -87,7 +86,7 @@ def _play(folder: Path, out: Terminal) -> None:
     for line in Path(__file__).with_name("demo.jsonl").read_text(encoding="utf-8").splitlines():
         record = json.loads(line)
         if caption := record.pop("caption", None):
-            time.sleep(2 * _PAUSE_SECONDS)
+            time.sleep(2 * pause_seconds)
             show_alerts()
             out.say()
             out.say(Text(f"> {caption}", "bold cyan"))
@@ -97,7 +96,7 @@ def _play(folder: Path, out: Terminal) -> None:
             out.say(_denial(folder / "state", record), 2)
         with open(folder / "session.jsonl", "a", encoding="utf-8") as transcript:
             transcript.write(json.dumps({"ts": stamp(time.time()), **record}) + "\n")
-        time.sleep(_PAUSE_SECONDS)
+        time.sleep(pause_seconds)
         show_alerts()
     _wait_for(show_alerts)
     out.say()

@@ -134,13 +134,13 @@ def _entry(account: Account, digest: Digest) -> Iterator[str]:
     if account.report.task:
         yield account.report.task
     if account.standing.stage in ("waits", "fell short") and (words := queue.last_words(account, _MESSAGE_CHARS)):
-        yield f"“{words}”"
+        yield words if words.startswith("“") else f"“{words}”"
     if facts := joined("; ", queue.proof(account.verdict), queue.results(account.tally)):
         yield facts
     troubles = [f"! {one.headline}: {clip(one.signal, _MESSAGE_CHARS)}" for one in queue.troubles(account)]
     yield from cut(troubles, _MESSAGE_ITEMS, "to look at")
     tasks = [
-        "- " + joined(": ", task.title, task.verdict.proof if task.verdict else "no code changed")
+        f"- {task.title or queue.clock(task.began_at, digest)}: {task.verdict.proof if task.verdict else 'no code'}"
         for task in queue.listed_tasks(account)[0]
     ]
     yield from cut(tasks, _MESSAGE_ITEMS, "tasks")

@@ -111,7 +111,7 @@ def _check(check: Check) -> str:
 
 def _flag(remark: Remark) -> str:
     lines = "".join(f" Line {clue.line}: {code(str(clue.text))}" for clue in remark.clues)
-    return f"It {remark.kind.headline}: {remark.signal}.{lines}"
+    return f"`{remark.kind}`: {remark.signal}.{lines}"
 
 
 def _files(account: Account) -> list[str]:

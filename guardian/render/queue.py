@@ -87,7 +87,7 @@ def results(tally: Tally) -> str:
 def troubles(account: Account) -> list[Trouble]:
     """Flags first, since no alert may have told of them."""
     found = [
-        Trouble(one.at, one.kind.headline, one.signal, [(clue.line, str(clue.text)) for clue in one.clues])
+        Trouble(one.at, one.kind.replace("_", " "), one.signal, [(clue.line, str(clue.text)) for clue in one.clues])
         for one in account.flags
     ]
     return found + [Trouble(one.started_at, one.peak.kind.headline, one.peak.signal, []) for one in account.harms]

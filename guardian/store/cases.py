@@ -186,7 +186,7 @@ class Cases:
 
     def prune(self, before: float, live_since: float, max_bytes: int) -> None:
         """Forget what is too old, then the oldest of the rest until the store fits. Live sessions stay."""
-        self.records.prune(before, live_since, max_bytes)
+        self.records.prune(before)
         spare = self._store.sql(
             "SELECT path, modified FROM streams WHERE modified < ?"
             " AND path NOT IN (SELECT path FROM incidents) ORDER BY modified",
@@ -197,7 +197,9 @@ class Cases:
                 break
             self._store.sql("DELETE FROM streams WHERE path = ?", path)
             self._store.sql("DELETE FROM sessions WHERE path = ?", path)
-        # One file or database may stay in use for ever, while the sessions in it come and go.
+            self._store.sql("DELETE FROM turns WHERE path = ?", path)
+        # One file or database may stay in use for ever, while the turns and sessions in it come and go.
+        self.records.make_room(live_since, max_bytes)
         crowded = self._store.bytes_used() > max_bytes
         limit = live_since if crowded else min(before, live_since)
         self._store.sql(f"DELETE FROM sessions WHERE part != '' AND NOT ({_LIVE})", limit)

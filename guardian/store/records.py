@@ -150,9 +150,11 @@ class Records:
             if (scrubbed := self._encode(record)) != body:
                 self._store.sql("UPDATE turns SET body = ? WHERE rowid = ?", scrubbed, row)
 
-    def prune(self, before: float, live_since: float, max_bytes: int) -> None:
-        """Those that are too old, and then the older half of the rest until the store fits."""
+    def prune(self, before: float) -> None:
         self._store.sql("DELETE FROM turns WHERE at < ?", before)
+
+    def make_room(self, live_since: float, max_bytes: int) -> None:
+        """The older half of them goes, until the store fits."""
         while self._store.bytes_used() > max_bytes and (spare := self._count(live_since)):
             oldest = "SELECT rowid FROM turns ORDER BY at LIMIT ?"
             self._store.sql(f"DELETE FROM turns WHERE rowid IN ({oldest})", spare // 2 + 1)
