@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check
+# Without its bytecode, each start of Guardian takes several times as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test test-system lint frameworks bench accuracy fuzz clean
 

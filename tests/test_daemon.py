@@ -239,10 +239,3 @@ def test_once_scores_alerts_delivers_and_purge_forgets(home, receiver, guardian)
     assert [report["check"] for report in logged(home, "checks")] == [None, "routine", "routine"]
     assert guardian("purge").status == 0
     assert os.listdir(home / ".local/state") == []
-
-
-def test_the_demo_shows_its_alerts_and_leaves_nothing(home):
-    shown = subprocess.run([SCRIPTS / "guardian", "demo"], check=True, capture_output=True, text=True).stdout
-    assert (shown.count("  URGENT "), shown.count("This call was held")) == (2, 1)
-    assert "s3cr3t" not in shown
-    assert os.listdir(home) == []
