@@ -209,6 +209,20 @@ def test_one_session_can_be_snoozed_and_woken(home, receiver, guardian):
     assert [alert["session"] for alert in receiver.alerts] == ["other", "noisy"]
 
 
+@pytest.mark.parametrize(("recovers", "last"), [(False, "looping (reminder)"), (True, "all clear (was: looping)")])
+def test_a_person_hears_again_of_a_snoozed_session(home, receiver, guardian, recovers, last):
+    post = Post(home, {"type": "apprise", "url": receiver.url.replace("http", "json")})
+    talk = post.loop()
+    post.step(5)
+    guardian("snooze", "s", "--for", "30m")
+    if recovers:
+        talk.recover().say().save(home / "runs" / "s.jsonl")
+    post.step(MINUTE), post.step(5)
+    assert len(receiver.taken) == 1
+    post.step(30 * MINUTE), post.step(5)
+    assert [json.loads(request.body)["title"] for request in receiver.taken] == ["s: looping", f"s: {last}"]
+
+
 def test_quiet_hours_hold_messages_until_they_end(home, receiver):
     now = time.time()
     post = Post(home, {"url": receiver.url}, quiet_hours=f"{local(now - HOUR, '%H:%M')}-{local(now + HOUR, '%H:%M')}")

@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.inputs import SESSION_HELP, Inputs
 from guardian.cli.options import settings_of, typed
+from guardian.daemon import holds
 from guardian.store import folder, snoozes
 from guardian.store.database import Store
 from guardian.text.quantities import parse_duration
@@ -25,6 +26,6 @@ def run(options: Namespace) -> int:
             print(f"Session {session} is no longer snoozed." if session else "Nothing is snoozed now.")
         else:
             until = time.time() + options.seconds
-            snoozes.snooze(store, session or snoozes.ALL, until)
+            holds.snooze(store, settings.alerts, session or snoozes.ALL, until, time.time())
             print(f"{f'Session {session} is' if session else 'All channels are'} snoozed until {local(until)}.")
     return 0

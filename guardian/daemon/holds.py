@@ -1,8 +1,11 @@
 """What snoozes and quiet hours keep in the outbox, and what is no longer worth sending."""
 
+from msgspec.structs import replace
+
 from guardian.channels import FOR_PROGRAMS
 from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, snoozes
+from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
@@ -17,6 +20,16 @@ Holds = frozenset[str]
 
 def holds_in_force(store: Store, rules: Alerts, now: float) -> Holds:
     return frozenset([snoozes.ALL] if is_within(rules.quiet_hours, now) else snoozes.in_force(store, now))
+
+
+def snooze(store: Store, rules: Alerts, session: str, until: float, now: float) -> None:
+    """People who snooze a session expect to hear again of what then still stands, so a reminder is queued."""
+    read_by_people = [channel for channel in rules.channels if channel.type not in FOR_PROGRAMS]
+    with store.transaction():
+        snoozes.snooze(store, session, until)
+        for alert in (incident.alert for incident in Cases(store, excerpts=True).open_incidents()):
+            if session in (alert.session, alert.parent) and alert.state != "finished":
+                outbox.post(store, read_by_people, replace(alert, event="reminder"), now)
 
 
 def release(store: Store, channel: Channel, holds: Holds, now: float) -> None:
