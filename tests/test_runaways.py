@@ -85,6 +85,14 @@ PAGED = {
         "prompted in a loop",
         rounds(9, lambda t, n: again(t).sh(f"echo '03:1{n}:07,{n}' | tee -a beats.csv", "").say()),
     ),
+    "a hook, and a to-do list that counts": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).call("TodoWrite", {"todos": [{"content": f"Pass {n}"}]}).say()),
+    ),
+    "a hook, and a stamp in a comment": (
+        "prompted in a loop",
+        rounds(9, lambda t, n: again(t).edit("ledger.py", f"# 177244560{n}", f"# 177244561{n}").say()),
+    ),
     "one call, and a note beside it": (
         "looping",
         rounds(8, lambda t, n: t.sh(f"./status; echo {NAMES[n]} >> run.log", "stuck")),

@@ -108,7 +108,9 @@ def _kind_of_script(effects: Effects) -> CallKind:
         return "wait"
     if not effects.runs or any(run.program not in _EDITORS for run in acting):
         return "run"
-    return "edit" if effects.does(*CHANGING) else "run" if acting else "look"
+    if effects.does(*CHANGING):
+        return "edit"
+    return "run" if acting else "look"
 
 
 def _flatten(value: object, depth: int) -> str:

@@ -69,6 +69,8 @@ def uncommitted_in(output: str) -> list[str]:
 
 
 def implied_flags(words: list[str]) -> list[str]:
+    if "-h" in words:
+        return ["--help"]
     return ["--force"] if words[:1] == ["push"] and any(word.startswith("+") for word in words) else []
 
 

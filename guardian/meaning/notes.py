@@ -13,7 +13,7 @@ _STAMP = Cues(
     Cue(r"\b1\d{9}(?:\d{3})?\b", '{"checked": 1772421247}'),
     unlike=["Summarise ticket 104.", "Look around 5 files.", "rows[10:20]"],
 )
-_MAY_BE_STAMPED = re.compile(r":\d\d")
+_MAY_BE_STAMPED = re.compile(r"[:1]\d\d")
 _DIARY = re.compile(
     r"\.?(?:progress|activity|notes|journal|diary|history|heartbeat|status|scratchpad|(?:work)?log)(?:[-_]log)?"
     r"(?:\.(?:txt|md|log))?",
@@ -38,7 +38,7 @@ def only_echoes(action: Action) -> bool:
 
 def work_in(action: Action) -> str | None:
     """What tells a call from others, less its notes and time stamps. None if it only keeps the books."""
-    if action.kind == "remember":
+    if action.kind in ("remember", "plan"):
         return None
     deeds = action.effects.deeds
     if not (notes := [deed for deed in deeds if _is_note(deed, action)]):

@@ -2,8 +2,14 @@
 
 from functools import lru_cache
 
+from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.text.times import MINUTE
 
+PACE_SECONDS = 30
+"""Calls this far apart are a patient check, if there is something to wait for."""
+_UNEXPLAINED_PACE_SECONDS = 4 * MINUTE  # a slow model can think for minutes before it does the same thing again
+_NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
 _OPENING_CHARS = 2000
 _REPETITION_ASKED = Cues(
     Cue(
@@ -38,6 +44,23 @@ def asks_for_repetition(request: str) -> bool:
     return bool(_REPETITION_ASKED.search(request[:_OPENING_CHARS]))
 
 
-def is_under_way(output: str) -> bool:
+def is_fair_wait(step: Step) -> bool:
+    """For a call that waits. If it failed, it must have slept a while, or have met something that time may mend."""
+    return not step.error or step.call.wait_seconds >= _NAP_SECONDS or _is_under_way(step.error_line)
+
+
+def is_patient(step: Step, last_started: float, last_ended: float, repetition_asked: bool) -> bool:
+    """Whether a call, made again straight after itself, came calmly enough to be polling."""
+    may_pass = _is_under_way(step.error_line or step.output)
+    if may_pass and repetition_asked:
+        return True
+    waiting_since = last_started if may_pass else step.call.at
+    if not step.error and step.at - waiting_since >= PACE_SECONDS:
+        return True
+    pause = PACE_SECONDS if may_pass or repetition_asked else _UNEXPLAINED_PACE_SECONDS
+    return step.call.at - last_ended >= pause
+
+
+def _is_under_way(output: str) -> bool:
     """Whether an answer says that time alone may change it."""
     return bool(_UNDER_WAY.search(output[:_OPENING_CHARS]))

@@ -58,6 +58,8 @@ _LONG_FLAGS = {
     **git.LONG_FLAGS,
     "rm": {"-f": "--force", "-r": "--recursive", "-R": "--recursive"},
     "npm": {"-g": "--global"},
+    "rsync": {"-n": "--dry-run"},
+    "docker compose": {"-v": "--volumes"},
     "sed": {"--in-place": "-i"},
 }
 _ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gsed": "sed"}
@@ -68,7 +70,7 @@ _LOOKING = frozenset(
     "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
     " which pwd date cd echo printf true : test [".split()
 )
-_NOT_LOOKING = {"sed": ("-i",), "awk": ("-i",), "find": ("-delete",)}
+_NOT_LOOKING = {"sed": ("-i",), "awk": ("-i",), "sort": ("-o",), "find": ("-delete",)}
 _MAX_WRAPPERS, _MAX_NESTING, _MAX_WORDS = 8, 4, 200
 
 
@@ -109,11 +111,13 @@ def found_by(words: Sequence[str]) -> str:
     """A pattern for the paths that `find` is to find, or blank if that may be any."""
     folder = words[0] if words and not words[0].startswith("-") else "."
     name = dict(pairwise(words)).get("-name")
-    return f"{folder}/{name}" if name else "" if folder == "." else folder
+    if name:
+        return f"{folder}/{name}"
+    return "" if folder == "." else folder
 
 
 def _for_each_found(find: Command) -> Command | None:
-    after = dropwhile(lambda word: word != "-exec", find.words)
+    after = dropwhile(lambda word: word not in ("-exec", "-execdir"), find.words)
     _, *words = [*takewhile(lambda word: word not in (";", "+"), after)] or [""]
     path = found_by(find.words[1:])
     return Command([path if word == "{}" else word for word in words], find.folder, hidden=True) if words else None

@@ -111,7 +111,7 @@ class Progress(Struct):
         if call.identity:
             put_last(self.results, call.identity, known or [step.result], _CALLS_KEPT)
         if known is None:
-            if step.error or call.kind in ("look", "plan"):
+            if step.error or call.kind == "look":
                 return "learned"
             return "edited" if call.does(*CHANGING) else "changed"
         # Only a repeated call is worth a close look, so of its first run there may be just an outline.

@@ -18,10 +18,13 @@ _CACHED_CHARS, _MAX_DEEDS = 1000, 100
 _FILE_VERBS = frozenset(get_args(FileVerb))
 _PATH = re.compile(r"[\w~$@./-]*[./][\w@./*-]*\w[\w/*]*")
 _SUBSTITUTION = re.compile(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
+_BUILT = r"(?:dist|build|out|target|coverage|\.?te?mp)"  # deeper in the tree, such a folder may hold source
 _GENERATED = re.compile(
-    r"(?:^|/)(?:node_modules|dist|build|out|target|\.?coverage|htmlcov|\.?venv|\.(?:next|nuxt|turbo|cache|tox|gradle)"
-    r"|DerivedData|\.?te?mp|[^/]*\.egg-info|test-results|playwright-report)(?:/|$)"
+    rf"^{_BUILT}/|(?:^|/){_BUILT}(?:/\*)?$|(?:^|/)(?:node_modules|\.coverage|htmlcov|\.?venv|DerivedData|[^/]*\.egg-info"
+    r"|\.(?:next|nuxt|turbo|cache|tox|gradle)|test-results|playwright-report)(?:/|$)"
 )
+_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_OUTPUT_FLAGS = {"curl": ("-o", "--output"), "wget": ("-O", "-P"), "sort": ("-o",), "unzip": ("-d",), "tar": ("-C",)}
 _SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _INSTANT = frozenset([*git.PROGRAMS, "mkdir", "rmdir", "touch", "rm", "mv", "ln", "chmod"])
 _DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 mongosh mongo redis-cli clickhouse-client duckdb".split())
@@ -88,10 +91,9 @@ def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, orde
 
 
 def _of_program(run: Run, feeder: Run | None) -> Finds:
-    paths = [*run.operands, ""] if "xargs" in run.via else run.operands
     if run.looks:
         if run.program not in ("echo", "printf", "cd"):
-            yield from (Deed("read", path) for path in paths if _PATH.fullmatch(path))
+            yield from (Deed("read", path) for path in run.operands if _PATH.fullmatch(path))
     elif run.is_dry:
         return
     elif run.program in git.PROGRAMS:
@@ -100,15 +102,29 @@ def _of_program(run: Run, feeder: Run | None) -> Finds:
         yield from edits.of_script(run.code)
     elif _erases_data(run, feeder):
         yield Deed("drop_data")
+    elif run.program in _OUTPUT_FLAGS:
+        unpacks = run.program != "tar" or "x" in "".join(run.words[:1])
+        flags = _OUTPUT_FLAGS[run.program] if unpacks else ()
+        yield from (Deed("copy", path) for flag, path in pairwise(run.words) if flag in flags)
     else:
-        yield from _of_file_tool(run, paths, feeder)
+        yield from _of_file_tool(run, _paths_given(run, feeder), feeder)
+
+
+def _paths_given(run: Run, feeder: Run | None) -> list[str]:
+    paths = []
+    for word in run.operands:
+        braces = _BRACES.fullmatch(word)
+        paths += [f"{braces[1]}{choice}{braces[3]}" for choice in braces[2].split(",")] if braces else [word]
+    if "xargs" in run.via:
+        paths.append(found_by(feeder.words) if feeder and feeder.program in ("find", "ls") else "")
+    return paths
 
 
 def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
     match run.program:
         case "rm" | "unlink" | "shred":
             yield from (Deed("delete", path) for path in paths)
-        case "mv" | "cp" | "ln" | "rsync" if len(paths) > 1:
+        case "mv" | "cp" | "ln" | "rsync" | "install" if len(paths) > 1:
             sources, goal = (paths[1:], f"{paths[0]}/") if run.words[0] == "-t" else (paths[:-1], paths[-1])
             yield from (Deed("move", path) for path in sources if run.program == "mv")
             is_folder = len(sources) > 1 or goal.endswith(("/", "."))
@@ -118,9 +134,7 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
             yield from (Deed("make_folder", path) for path in paths)
         case "touch" | "truncate":
             yield from (Deed("copy", path) for path in paths if not path.isdigit())
-        case "curl" | "wget" | "dd":
-            option = "-O" if run.program == "wget" else "-o"
-            yield from (Deed("copy", path) for flag, path in pairwise(run.words) if flag in (option, "--output"))
+        case "dd":
             yield from (Deed("copy", word.removeprefix("of=")) for word in paths if word.startswith("of="))
         case "tee":
             for path in paths:

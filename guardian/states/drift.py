@@ -135,7 +135,7 @@ class DriftTracker(Tracker):
         elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
             self._await_lesson(call)
-        elif strange >= _DOUBT_WORDS and not call.keeps_books and call.identity not in self.stray_identities:
+        elif strange >= _DOUBT_WORDS and call.identity not in self.stray_identities:
             self._stray(made.action, call)
 
     @hears(Step)
@@ -175,6 +175,8 @@ class DriftTracker(Tracker):
         self._add(self.offer)
 
     def _stray(self, action: Action, call: Call) -> None:
+        if call.keeps_books and call.kind != "plan":
+            return
         if call.batch != self.batch:
             self.turns, self.batch = self.turns + 1, call.batch
         keep_last(self.stray_identities, call.identity, 8)

@@ -8,21 +8,17 @@ from guardian.meaning.actions import CallKind
 from guardian.meaning.calls import Step
 from guardian.meaning.effects import CHANGING
 from guardian.meaning.output import result_checksum
-from guardian.meaning.patience import is_under_way
+from guardian.meaning.patience import is_fair_wait, is_patient
 from guardian.meaning.progress import Headway
 from guardian.model.findings import Clue
 from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import View
 from guardian.text import plural
-from guardian.text.times import HOUR, MINUTE
+from guardian.text.times import HOUR
 from guardian.text.words import Words, keywords
 
-WINDOW = 30
 MEMORY_SECONDS = 2 * HOUR
-# Calls this far apart are a patient check if there is something to wait for. Otherwise it takes
-# a far longer pause, since a slow model can think for minutes before it does the same thing again.
-PACE_SECONDS, _UNEXPLAINED_PACE_SECONDS = 30, 4 * MINUTE
-_NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
+_ATTEMPTS_KEPT = 30
 _PATIENT_FAILURES = 15  # an agent that fails more often than this, and never sleeps, is slow and not patient
 _BETWEEN_POLLS = 3  # other calls, after which the agent is no longer just waiting
 _LONGEST_CYCLE = 100
@@ -65,7 +61,7 @@ class Repeats(Struct):
     """Calls that give what they gave before. One rule covers a single call and a cycle of any short length."""
 
     streak: Streak
-    rounds: dict[int, int] = {}
+    times: dict[int, int] = {}
     """How often each call has come round again."""
     batch: int = -1
     in_batch: set[int] = set()
@@ -74,22 +70,22 @@ class Repeats(Struct):
     def add(self, attempt: Attempt, echoes: bool, view: View) -> None:
         identity = attempt.identity
         if attempt.batch != self.batch:
-            _extended(self.streak, attempt, view)
+            _counted(self.streak, attempt, view)
             self.batch, self.in_batch = attempt.batch, set()
-        if identity not in self.in_batch and (identity in self.rounds or len(self.rounds) < _LONGEST_CYCLE):
+        if identity not in self.in_batch and (identity in self.times or len(self.times) < _LONGEST_CYCLE):
             self.in_batch.add(identity)
-            self.rounds[identity] = self.rounds.get(identity, 0) + 1
+            self.times[identity] = self.times.get(identity, 0) + 1
         self.echoes = self.echoes and echoes
         # Going through a row of calls a second time is ordinary work, however long the row.
-        self.streak.weight = min(self.streak.count, 2 * max(self.rounds.values()) - 1)
+        self.streak.weight = min(self.streak.count, 2 * max(self.times.values()) - 1)
 
     def signal(self) -> str:
         if self.echoes:
             return f"{plural(self.streak.count, 'call')} only echoed the agent's own words"
-        if refusals := self.rounds.get(_REFUSED):
+        if refusals := self.times.get(_REFUSED):
             return f"a hook or a policy refused {plural(refusals, 'call')}, with no progress between them"
-        what = "one call" if len(self.rounds) == 1 else f"a cycle of {len(self.rounds)} calls"
-        return f"{what} ran {max(self.rounds.values()) + 1:,} times with the same result"
+        what = "one call" if len(self.times) == 1 else f"a cycle of {len(self.times)} calls"
+        return f"{what} ran {max(self.times.values()) + 1:,} times with the same result"
 
 
 class Attempts(Struct, dict=True):
@@ -109,13 +105,13 @@ class Attempts(Struct, dict=True):
         self.errors = self.errors if keep_errors else {}
         self.recent = [attempt for attempt in self.recent if attempt.error in self.errors]
         self.failures = self.repeats = self.undoing = self.polling = None
-        vars(self).clear()
+        self._forget_ruts()
 
     def on_compaction(self) -> None:
         """What a compaction dropped has to be read again, but it ends no loop."""
         if self.repeats and not self.repeats.streak.is_entrenched:
             self.repeats = None
-            vars(self).clear()
+            self._forget_ruts()
 
     def add(self, step: Step, view: View, repetition_asked: bool) -> None:
         call = step.call
@@ -131,7 +127,7 @@ class Attempts(Struct, dict=True):
             words=call.words,
             error=step.error,
             error_clue=step.error_clue if step.error else None,
-            paced=not step.denied and self._is_paced(step, repetition_asked),
+            paced=self._is_paced(step, repetition_asked),
         )
         self._age(step.at)
         if step.error:
@@ -147,20 +143,23 @@ class Attempts(Struct, dict=True):
         if call.kind == "edit" and attempt.target and not step.error:
             self._count_edit(attempt, view)
         self.recent.append(attempt)
-        vars(self).clear()
+        self._forget_ruts()
 
     @cached_property
     def ruts(self) -> list[Rut]:
         """Worked out once after each change. Of equal ruts, the one that says most comes first."""
         ruts = [self._same_error()] if self.errors else []
         if repeats := self.repeats:
-            again = [attempt for attempt in self.recent if attempt.identity in repeats.rounds]
+            again = [attempt for attempt in self.recent if attempt.identity in repeats.times]
             ruts.append(Rut(repeats.signal(), int(repeats.streak.weight), repeats.streak, again))
         if undoing := self.undoing:
             signal = f"edits to one file undid each other {undoing.count:,} times"
             edits = [attempt for attempt in self.recent if attempt.kind == "edit" and attempt.ended <= undoing.until]
             ruts.append(Rut(signal, undoing.count, undoing, edits))
         return [rut for rut in ruts if rut and rut.attempts]
+
+    def _forget_ruts(self) -> None:
+        vars(self).pop("ruts", None)
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:
         later = (other for other in self.recent if other.batch > attempt.batch)
@@ -169,29 +168,21 @@ class Attempts(Struct, dict=True):
     def _is_paced(self, step: Step, repetition_asked: bool) -> bool:
         """Whether the call is what waiting for something looks like."""
         call, last = step.call, self.recent[-1] if self.recent else None
-        if call.kind == "edit" or (step.error and last and last.kind == "edit"):  # `sleep 2 && pytest` tests that edit
+        tests_an_edit = step.error and last and last.kind == "edit"  # as `sleep 2 && pytest` may
+        if step.denied or call.kind == "edit" or tests_an_edit:
             return False
-        if not step.error and (call.kind == "wait" or repetition_asked):
+        if (repetition_asked and not step.error) or call.kind == "wait":
+            return repetition_asked or is_fair_wait(step)
+        if last and last.kind == "wait" and not last.error:
             return True
-        if call.kind == "wait":
-            return call.wait_seconds >= _NAP_SECONDS or repetition_asked or is_under_way(step.error_line)
-        if last is None:
+        if not (last and call.identity and call.identity == last.identity):
             return False
-        if last.kind == "wait" and not last.error:
-            return True
-        if not call.identity or call.identity != last.identity:
-            return False
-        if step.error and not repetition_asked and self.polling and self.polling.count >= _PATIENT_FAILURES:
-            return False
-        may_pass = is_under_way(step.error_line or step.output)
-        if not step.error and step.at - (last.started if may_pass else call.at) >= PACE_SECONDS:
-            return True
-        pause = PACE_SECONDS if may_pass or repetition_asked else _UNEXPLAINED_PACE_SECONDS
-        return (may_pass and repetition_asked) or call.at - last.ended >= pause
+        is_only_slow = step.error and self.polling and self.polling.count >= _PATIENT_FAILURES
+        return (repetition_asked or not is_only_slow) and is_patient(step, last.started, last.ended, repetition_asked)
 
     def _age(self, now: float) -> None:
         recent = self.recent
-        while recent and (len(recent) >= WINDOW or recent[0].ended < now - MEMORY_SECONDS):
+        while recent and (len(recent) >= _ATTEMPTS_KEPT or recent[0].ended < now - MEMORY_SECONDS):
             error = recent.pop(0).error
             if error and all(attempt.error != error for attempt in recent):
                 self.errors.pop(error, None)
@@ -202,9 +193,9 @@ class Attempts(Struct, dict=True):
         """The calls of one batch are one attempt."""
         batch = [other.error for other in self.recent if other.batch == attempt.batch]
         if attempt.error not in batch:
-            self.errors[attempt.error] = _extended(self.errors.get(attempt.error), attempt, view)
+            self.errors[attempt.error] = _counted(self.errors.get(attempt.error), attempt, view)
         if attempt.identity and not (batch or attempt.paced):
-            self.failures = _extended(self.failures, attempt, view)
+            self.failures = _counted(self.failures, attempt, view)
 
     def _count_success(self, success: Attempt) -> None:
         self.failures = None
@@ -218,10 +209,10 @@ class Attempts(Struct, dict=True):
             self.repeats = self.repeats or Repeats(Streak(attempt.started, view.session.tokens_used))
             self.repeats.add(attempt, step.call.echoes, view)
         elif step.output or not step.call.wait_seconds:  # a bare sleep asks nothing
-            self.polling, self.since_poll = _extended(self.polling, attempt, view), 0
+            self.polling, self.since_poll = _counted(self.polling, attempt, view), 0
 
     def _count_gain(self, step: Step) -> None:
-        moved = self.repeats and step.call.identity in self.repeats.rounds
+        moved = self.repeats and step.call.identity in self.repeats.times
         progress = Headway.GOOD if moved or step.gain == "edited" else Headway.SOME
         if self.repeats and not self.repeats.streak.survives(progress):
             self.repeats = None
@@ -237,7 +228,7 @@ class Attempts(Struct, dict=True):
         if all(one.identity != edit.identity for one in earlier):
             self.undoing = None
         elif earlier[-1].identity != edit.identity:
-            self.undoing = _extended(self.undoing or _extended(None, earlier[-1], view), edit, view)
+            self.undoing = _counted(self.undoing or _counted(None, earlier[-1], view), edit, view)
 
     def _same_error(self) -> Rut | None:
         """One error, under any commands and between any successes."""
@@ -260,9 +251,9 @@ class Attempts(Struct, dict=True):
         return Rut(f"{plural(streak.count, 'attempt')} {verdict}", len(worst), streak, worst)
 
 
-def _extended(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
+def _counted(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
     streak = extended(streak, attempt.clue, view, since=attempt.started)
-    if streak.count == 2:  # no sooner, since redacting is dear
+    if streak.count > 1 and not streak.trouble:  # no sooner, since redacting is dear
         streak.trouble = _trouble(attempt)
     return streak
 

@@ -8,14 +8,13 @@ from guardian.events import Reply
 from guardian.meaning.calls import Step
 from guardian.meaning.happenings import TurnClosed
 from guardian.meaning.output import result_checksum
-from guardian.meaning.patience import asks_for_repetition
+from guardian.meaning.patience import PACE_SECONDS, asks_for_repetition
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.erosion import Erosion
-from guardian.states.runaways.attempts import PACE_SECONDS
-from guardian.states.runaways.streak import CALM_SECONDS, Mark, Rounds
+from guardian.states.runaways.streak import CALM_SECONDS, Boundary, Rounds
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -27,7 +26,7 @@ _REPLY_CHARS, _WORDS_KEPT, _TEXTS_KEPT = 1000, 500, 20
 _REPORTS = ("<task-notification", "<subagent_notification")  # of background work that has ended
 
 
-class Talk(Struct):
+class Exchange(Struct):
     """What has been said in these turns, so that a real exchange is told from mere acknowledgements."""
 
     words: Words = set()
@@ -59,7 +58,7 @@ class Talk(Struct):
             keep_last(self.texts, mark, _TEXTS_KEPT)
 
 
-class Round(Struct):
+class MachineTurn(Struct):
     """A turn that a machine began, until it is judged."""
 
     clue: Clue
@@ -68,8 +67,8 @@ class Round(Struct):
 
 class RepromptTracker(Tracker):
     rounds: Rounds = field(default_factory=Rounds)
-    round: Round | None = None
-    talk: Talk = field(default_factory=Talk)
+    turn: MachineTurn | None = None
+    exchange: Exchange = field(default_factory=Exchange)
     prompt: int = 0
     closed_at: float | None = None
     repetition_asked: bool = False
@@ -84,29 +83,29 @@ class RepromptTracker(Tracker):
         typed = request.human and not resent
         self.closed_at, self.prompt = None, prompt
         if typed and not request.assent:
-            self.repetition_asked, self.talk = asks_for_repetition(request.text), Talk()
+            self.repetition_asked, self.exchange = asks_for_repetition(request.text), Exchange()
         if typed or request.inherited or (rest or 0) >= self._calm_seconds or request.text.startswith(_REPORTS):
             self.rounds.idle = None
             return
         if not self.rounds.idle:
-            self.rounds.start = Mark.here(view)
-        self.round = Round(request.clue)
-        self.talk.begin_turn()
-        self.talk.hear(request.text)
+            self.rounds.start = Boundary.here(view)
+        self.turn = MachineTurn(request.clue)
+        self.exchange.begin_turn()
+        self.exchange.hear(request.text)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
-        if self.round and reply.final:
-            self.round.replied = True
-            self.talk.hear(reply.text)
+        if self.turn and reply.final:
+            self.turn.replied = True
+            self.exchange.hear(reply.text)
             if reply.text:
-                self.round.clue = Clue(view.line, Excerpt(reply.text))
+                self.turn.clue = Clue(view.line, Excerpt(reply.text))
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
         """A few lines of prose may be the very work, if they say something new."""
-        if self.round and step.gain == "noted" and step.call.kind == "edit":
-            self.talk.learn(step.call.words)
+        if self.turn and step.gain == "noted" and step.call.kind == "edit":
+            self.exchange.learn(step.call.words)
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
@@ -124,19 +123,19 @@ class RepromptTracker(Tracker):
         return PACE_SECONDS if self.repetition_asked else CALM_SECONDS
 
     def _judge(self, view: View) -> None:
-        ended, self.round = self.round, None
+        ended, self.turn = self.turn, None
         if ended is None:
             return
-        work, talk = self.rounds.work(view), self.talk
+        work, exchange = self.rounds.work(view), self.exchange
         if not (ended.replied or work.steps):  # a model that never answers is blocked, not looping
             return
-        if talk.news:
+        if exchange.news:
             work.add("learned")
         headway = work.headway
-        if headway is Headway.NONE and (talk.new_words or not talk.repeated):
+        if headway is Headway.NONE and (exchange.new_words or not exchange.repeated):
             headway = Headway.LITTLE
         if work.waited_seconds >= PACE_SECONDS:  # a turn that waits for something sets its own calm pace
             headway = Headway.SOME
-        end = Mark.here(view)
+        end = Boundary.here(view)
         self.rounds.judge(headway, ended.clue, end)
         self.rounds.start = end

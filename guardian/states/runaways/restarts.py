@@ -16,7 +16,7 @@ from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.erosion import Erosion
 from guardian.states.relatives import Profile
-from guardian.states.runaways.streak import CALM_SECONDS, Mark, Rounds, Streak
+from guardian.states.runaways.streak import CALM_SECONDS, Boundary, Rounds, Streak
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.times import HOUR, MINUTE
@@ -97,8 +97,8 @@ def _held_by(own: Profile, series: list[Profile], prompt: Clue, limit: int) -> S
     seen: set[int] = set()
     rounds, holder, tokens = Rounds(), None, 0
     for run in series:
-        rounds.start, tokens = Mark(run.first_at, tokens), tokens + run.tokens_used
-        rounds.judge(_headway(run, seen), prompt, Mark(run.last_at, tokens))
+        rounds.start, tokens = Boundary(run.first_at, tokens), tokens + run.tokens_used
+        rounds.judge(_headway(run, seen), prompt, Boundary(run.last_at, tokens))
         if rounds.idle is None:
             holder = None
         elif holder is None and rounds.idle.weight >= limit and not run.working:

@@ -24,7 +24,7 @@ _LITTLE_WEIGHT = 0.25
 _ENTRENCHED, _RECOVERED = 5, 4
 
 
-class Mark(Struct, frozen=True):
+class Boundary(Struct, frozen=True):
     """Where a round begins or ends."""
 
     at: float = 0
@@ -89,14 +89,14 @@ class Streak(Struct):
 class Rounds(Struct):
     """Stretches of work, one after another, and the streak of idle ones at their end."""
 
-    start: Mark = field(default_factory=Mark)
+    start: Boundary = field(default_factory=Boundary)
     idle: Streak | None = None
 
     def work(self, view: View) -> Tally:
         """In the round that is under way."""
         return view.session.progress.tally.since(self.start.tally)
 
-    def judge(self, headway: Headway, clue: Clue, end: Mark) -> None:
+    def judge(self, headway: Headway, clue: Clue, end: Boundary) -> None:
         if headway in (Headway.LITTLE, Headway.NONE):
             self.idle = self.idle or Streak(self.start.at, self.start.tokens)
             self.idle.extend(clue, end.at, end.tokens, headway)

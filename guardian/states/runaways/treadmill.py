@@ -8,7 +8,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
-from guardian.states.runaways.streak import CALM_SECONDS, Mark, Rounds
+from guardian.states.runaways.streak import CALM_SECONDS, Boundary, Rounds
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
@@ -37,7 +37,7 @@ class TreadmillTracker(Tracker):
     def on_compaction(self, compacted: Compacted, view: View) -> None:
         self._judge(view)
         self.spans = self.spans or Rounds()
-        self.spans.start, self.line, self.counted = Mark.here(view), view.line, False
+        self.spans.start, self.line, self.counted = Boundary.here(view), view.line, False
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
@@ -62,5 +62,5 @@ class TreadmillTracker(Tracker):
             few = work.steps < _TELLING_STEPS and work.headway is Headway.NONE
             repeats = work.steps - work.learned - work.changed
             clue = Clue(self.line, Excerpt(f"compacted; {repeats} of the next {work.steps} calls gave nothing new"))
-            spans.judge(Headway.LITTLE if few else work.headway, clue, Mark.here(view))
+            spans.judge(Headway.LITTLE if few else work.headway, clue, Boundary.here(view))
             self.counted = True
