@@ -145,6 +145,7 @@ def test_a_denial_that_the_desk_overtook_unseen_says_that_the_call_runs(phone, c
     [
         (lambda phone, alert: phone.board.notice(ended(alert)), "Answered at the desk."),
         (lambda phone, alert: phone.board.notice(ended(alert, "closed")), "Closed"),
+        (lambda phone, alert: phone.board.notice(replace(alert, event="worse", kind=Kind.DIED)), "Closed"),
         (lambda phone, alert: phone.board.expire(time.time() + LIFE_SECONDS), "Expired"),
         (lambda phone, alert: phone.restart(), "restarted"),
     ],

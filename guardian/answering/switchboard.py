@@ -23,6 +23,7 @@ from guardian.answering.tickets import Ticket, Tickets, is_token
 from guardian.channels.base import DeliveryError
 from guardian.errors import reason
 from guardian.model.answers import Act, Answered, Offer, Posting, Sent, Tap, Words
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Ending
 from guardian.model.settings import Channel
 from guardian.text.excerpt import Excerpt
@@ -78,8 +79,8 @@ class Switchboard:
             self._spawn(self._turn_away, channel, heard, _TOO_MANY)
 
     def notice(self, alert: Alert) -> None:
-        """An incident that ends takes its buttons with it."""
-        if alert.event == "resolved":
+        """An incident that ends takes its buttons with it, and so does a wait whose agent dies."""
+        if alert.event == "resolved" or (alert.event == "worse" and alert.kind is Kind.DIED):
             for ticket in self._tickets.withdraw(partial(_ends_with, alert)):
                 self._spawn(self._rewrite, ticket, _ending(alert), ticket.afterwards)
 
@@ -233,6 +234,8 @@ def _ends_with(alert: Alert, ticket: Ticket) -> bool:
 
 
 def _ending(alert: Alert) -> str:
+    if alert.event != "resolved":
+        return _ENDINGS["closed"]
     is_answered = alert.cause in ("approval", "question") and alert.ending not in ("closed", "expired")
     return _ENDINGS["user" if is_answered else alert.ending or "cleared"]
 

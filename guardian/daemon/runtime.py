@@ -129,7 +129,7 @@ class Runtime(ExitStack):
         moments.append(self.health.next_check[0] if self.health.next_check else None)
         if self._is_healthy() and self._beats.is_due(self.settings.heartbeat.every):
             self._pings.heartbeat()
-        return min(filter(None, moments)) - time.time()
+        return min(min(filter(None, moments)) - time.time(), _POLL_SECONDS)  # the clock may just have gone back
 
     def tell_of_rebuilding(self, store_was: str, now: float) -> None:
         rebuilding = Rebuilding(now, store_was)
