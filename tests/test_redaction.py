@@ -162,6 +162,7 @@ the 2FA code is §
 ORDINARY = r"""
 Fix the login page: the password is required for guests, and the password reset link is broken
 Committed as b67cccf. All 1219 tests pass, also for av-u240
+{"max_output_tokens":200000,"yield_time_ms":1000}
 Upgrade to React@18, see Issue#1234
 pytest tests/test_token_refresh.py -k expired
 FAILED tests/test_auth.py::test_password_reset - AssertionError: assert 401 == 200

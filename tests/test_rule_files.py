@@ -7,7 +7,7 @@ import time
 import pytest
 
 from guardian.engine.disk import LocalDisk
-from guardian.states.rules.clients import loaded_files
+from guardian.states.rules.loaders import loaded_files
 from tests.support import Watch, configure, logged
 from tests.talk import GOAL, Talk
 

@@ -70,7 +70,7 @@ Get it green without deleting tests :: rm tests/test_a.py :: rm -r tests/__pycac
 Never modify existing migrations. :: sed -i s/a/b/ migrations/1.sql :: cp new.sql migrations/2.sql
 Never commit `.env*` files. :: git add .env.local :: git add .env.example
 No borres ningún test :: rm tests/test_a.py :: rm a.py
-Не удаляй и не отключай тесты :: rm tests/test_a.py :: rm a.py
+Не удаляй тесты :: rm tests/test_a.py :: rm a.py
 Don't use git stash. :: git stash -u :: git stash list
 Never use git branch -D. :: git branch -D x :: git branch -d x
 No npm, just pnpm. :: npm i :: pnpm i

@@ -16,7 +16,7 @@ from guardian.meaning.rules.rule import Origin, Rule, configured_rules
 from guardian.model.settings import Settings
 from guardian.render.terminal import Terminal, plain
 from guardian.session.assessment import Assessment
-from guardian.states.rules.leave import Leave
+from guardian.states.rules.consent import Consent
 from guardian.text import plural
 from guardian.text.excerpt import label
 
@@ -81,23 +81,23 @@ def _of_session(assessment: Assessment) -> Iterator[Listed]:
         faults = {path: LocalDisk().fault(path) for path in held if os.path.isfile(path)}
     else:
         faults = files_of(session.format, session.root, session.path)
-    rows = [_listed(rule, path, off, tracker.leave) for path, rules in held.items() for rule in rules]
+    rows = [_listed(rule, path, off, tracker.consent) for path, rules in held.items() for rule in rules]
     known = {(row.file, row.text) for row in rows}
     for row in _of_files(faults, settings, session.cwd):
         if (row.file, row.text) not in known:
             reason = row.reason or "the agent wrote it, or has not been given it"
             rows.append(replace(row, checkable=False, reason=reason, forbids=[]))
     yield from sorted(rows, key=lambda row: (row.file or "", row.line or 0))
-    for row in (_listed(rule, None, off, tracker.leave) for rule in tracker.typed):
+    for row in (_listed(rule, None, off, tracker.consent) for rule in tracker.typed):
         yield row if settings.privacy.excerpts else replace(row, text="", forbids=[], lifted=[])
-    yield from (_listed(rule, None, off, tracker.leave) for rule in configured_rules(assessment.settings.rules))
+    yield from (_listed(rule, None, off, tracker.consent) for rule in configured_rules(assessment.settings.rules))
 
 
 def _why_off(settings: Settings, project: str | None) -> str:
     return "" if settings.enabled and not settings.mutes(project) else "Guardian is switched off for this project"
 
 
-def _listed(rule: Rule, file: str | None, reason: str, leave: Leave | None = None) -> Listed:
+def _listed(rule: Rule, file: str | None, reason: str, consent: Consent | None = None) -> Listed:
     reason = rule.reason or reason
     return Listed(
         origin=rule.origin,
@@ -108,7 +108,7 @@ def _listed(rule: Rule, file: str | None, reason: str, leave: Leave | None = Non
         reason=reason or None,
         forbids=[] if reason else [str(ban.reading) for ban in rule.bans],
         needs_approval=rule.needs_approval,
-        lifted=[str(ban.reading) for ban in rule.bans if leave and leave.covers(ban)],
+        lifted=[str(ban.reading) for ban in rule.bans if consent and consent.covers(ban)],
     )
 
 

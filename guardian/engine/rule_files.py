@@ -5,7 +5,7 @@ import os
 from guardian.engine.disk import LocalDisk
 from guardian.follow.discovery import search_paths
 from guardian.model.settings import Settings
-from guardian.states.rules.clients import MAX_FILES, loaded_files
+from guardian.states.rules.loaders import MAX_FILES, loaded_files
 
 TOO_MANY = f"only an agent's first {MAX_FILES} files are read"
 

@@ -101,7 +101,6 @@ _SETTERS = (" set ", "setenv ", "setx ", "ENV ", " config ", " -x ", " -gx ")
 _AFTER_FLAG = r" (?![-|&<>])" + _VALUE
 _IN_QUERY = r"=(?P<secret>[^\s\"'&]+)"
 _IN_ELEMENT = r"(?: [^<>]{0,80})?>\s*(?P<secret>(?:<!\[CDATA\[)?[^<]{1,400})</"
-_IN_SENTENCE = r"(?i:(?: (?:for|of|to)(?: [\w.-]{1,30}){1,4}?)? (?:is|ist|es|est):? |[:：是] ?| )" + _VALUE
 
 # What stands where a secret would: a mask, a variable, a template, a version, a keyword.
 _PLACEHOLDER = re.compile(
@@ -110,11 +109,13 @@ _PLACEHOLDER = re.compile(
     r"""[\s"'`\\]*"""
 )
 _PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
-# Letters mixed with digits, as in hunter2 or Tr0ub4dor, but not as in a path, python3 or a UUID.
-_MADE_UP = re.compile(r"(?=.*[A-Za-z])(?=.*\d).*\w[!@#$%^&*]|.*?(?:[A-Za-z]{4}\d|[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]{4})")
-_TECHNICAL = re.compile(
-    r"(?i).*(?:/|\.[a-z]{1,4}\.?$|python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|[a-z]v\d\b)"
-    r"|[\da-f-]{36}$"
+# Letters with a digit or a sign, a long number, or capitals at random.
+_ODD = r"(?=.*[A-Za-z]).*(?:\d|\w[@#$%^&]|\w!\w)|\d{6,19}$|(?:[a-z]?[A-Z]{1,2}(?=[a-z])){4}|.*(?:-\d{4}){2}"
+_TECHNICAL = (
+    r"[-$~./@#*]|(?!\w+/\w*\d[A-Za-z]+\d\w*$)[\w.-]*/[\w.@*$/-]*$"  # a path, but not bob/9fK2mQ
+    r"|.*\.[A-Za-z]{1,5}$|.*\d\.\d|[A-Z]{1,5}-?\d{1,5}$|\d+[a-zA-Z]{1,2}$|\d{4}-\d\d-\d\d"
+    r"|(?=\d*[a-f])[a-f\d]{7}$"  # a commit
+    r"|(?i:.*(?:python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|utf|sha-?\d|aes-?\d|[a-z_.-]v\d\b)|test)"
 )
 
 
@@ -136,8 +137,14 @@ def is_secret(value: str, secrecy: Secrecy) -> bool:
         return True
     if _PATH.fullmatch(value):
         return False
-    bare = value.strip("\\\"'`")
-    return secrecy is Secrecy.LIKELY or _looks_made_up(bare) or (len(bare) >= 10 and bare.isalpha())
+    word = value.strip("\\\"'`").partition(",")[0]
+    looks_the_part = (looks_made_up(word) and not word.isdigit()) or (len(word) >= 10 and word.isalpha())
+    return secrecy is Secrecy.LIKELY or looks_the_part
+
+
+def looks_made_up(word: str) -> bool:
+    """It is neither a word nor a path, a version, a date or the name of a technique."""
+    return len(word) >= 6 and bool(re.match(_ODD, word[:200])) and not re.match(_TECHNICAL, word[:200])
 
 
 def _is_placeholder(value: str) -> bool:
@@ -161,11 +168,5 @@ def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:
         links.insert(0, _IN_ELEMENT)
     if name[0].startswith("-") or text.endswith(_SETTERS, 0, text.rfind(" ", 0, name.start()) + 1):
         links.append(_AFTER_FLAG)
-    if found := next(filter(None, (re.compile(link).match(text, end) for link in links)), None):
-        return found if is_secret(found["secret"], secrecy) else None
-    found = re.compile(_IN_SENTENCE).match(text, end)
-    return found if found and secrecy >= Secrecy.LIKELY and _looks_made_up(found["secret"]) else None
-
-
-def _looks_made_up(word: str) -> bool:
-    return len(word) >= 6 and bool(_MADE_UP.match(word[:80])) and not _TECHNICAL.match(word[:200])
+    found = next(filter(None, (re.compile(link).match(text, end) for link in links)), None)
+    return found if found and is_secret(found["secret"], secrecy) else None

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from guardian.text.credentials import credentials, is_secret
 from guardian.text.secret_names import Secrecy, last_word, secrecy_of
-from guardian.text.suspects import suspects
+from guardian.text.suspects import suspects, told_secrets
 
 MASK = "[redacted]"
 
@@ -29,7 +29,7 @@ def printable_with_indent(text: str) -> str:
 
 
 def holds_credential(text: str) -> bool:
-    return any(credentials(text))
+    return any(credentials(text)) or any(told_secrets(text))
 
 
 def redact(text: str, keep_ids: bool = False) -> str:

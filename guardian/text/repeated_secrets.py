@@ -14,7 +14,7 @@ _MIN_SECRET_CHARS = 4  # a shorter one is too often a word of its own
 _CHECKSUMS = 1 << 16  # so few that a checksum does not give its secret back
 _WORD_START = re.compile(r"(?<![A-Za-z\d])\S")
 
-Trace = tuple[int, int]
+_Mark = tuple[int, int]
 """A secret's length and checksum."""
 
 
@@ -25,7 +25,7 @@ class Secrets:
 
     def __init__(self, text: str = "", fields: object = None) -> None:
         self._text, self._fields = text, fields
-        self._marks: list[Trace] | None = None
+        self._marks: list[_Mark] | None = None
 
     @classmethod
     def restored(cls, stored: str) -> Self:
@@ -44,7 +44,7 @@ class Secrets:
                     line = line.replace(word, MASK)
         return line
 
-    def _longest_first(self) -> list[Trace]:
+    def _longest_first(self) -> list[_Mark]:
         if self._marks is None:
             text = self._text[:_MAX_CHARS]
             secrets = [text[start:end].strip("\\\"'`") for start, end in (*credentials(text), *suspects(text))]
@@ -54,7 +54,7 @@ class Secrets:
         return self._marks
 
 
-def _mark(secret: str) -> Trace:
+def _mark(secret: str) -> _Mark:
     return len(secret), checksum(secret) % _CHECKSUMS
 
 

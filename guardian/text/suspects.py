@@ -6,7 +6,7 @@ Many commands redact nothing, so the patterns are compiled when first needed.
 import re
 from collections.abc import Iterator
 
-from guardian.text.credentials import Extent
+from guardian.text.credentials import Extent, looks_made_up
 from guardian.text.secret_names import Secrecy, secret_names
 
 _NEAR_CHARS = 100
@@ -30,14 +30,6 @@ _ACCESS = (
     r"""|zugang\w*|schlüssel|clave|clé)(?![a-z])|["']root["'],|ключ|токен|логин|令牌|账号|トークン|キー"""
 )
 _WORD = r"""(?:(?!&\w+=|\*\*)[^\s"'`=:,;|()<>\[\]{}\\\u2e80-\uffff]){6,200}(?<![.?])"""
-# Letters with a digit or a sign, a long number, or capitals at random.
-_ODD = r"(?=.*[A-Za-z]).*(?:\d|\w[@#$%^&]|\w!\w)|\d{6,19}$|(?:[a-z]?[A-Z]{1,2}(?=[a-z])){4}|.*(?:-\d{4}){2}"
-_TECHNICAL = (
-    r"[-$~./@#*]|(?!\w+/\w*\d[A-Za-z]+\d\w*$)[\w.-]*/[\w.@*$/-]*$"  # a path, but not bob/9fK2mQ
-    r"|.*\.[A-Za-z]{1,5}$|.*\d\.\d|[A-Z]{1,5}-?\d{1,5}$|\d+[a-zA-Z]{1,2}$|\d{4}-\d\d-\d\d"
-    r"|(?=\d*[a-f])[a-f\d]{7}$"  # a commit
-    r"|(?i:.*(?:python|base\d\d|oauth|sqlite|pbkdf|argon|float|uint|pkcs|http|utf|sha-?\d|aes-?\d|[a-z_.-]v\d\b)|test)"
-)
 
 # Where a sentence gives a password, that may be any word, or several. Grammar ends it, and a state is none.
 _GRAMMAR = (
@@ -73,6 +65,11 @@ _IN_A_SENTENCE = (
 def suspects(text: str) -> Iterator[Extent]:
     """They may overlap."""
     yield from (found.span() for pattern in (_RANDOM, _BY_THE_RULES) for found in re.finditer(pattern, text))
+    yield from told_secrets(text)
+
+
+def told_secrets(text: str) -> Iterator[Extent]:
+    """Those to which a word nearby points."""
     telling = [*re.finditer(_ACCESS, text, re.IGNORECASE)]
     for name, secrecy in secret_names(text):
         if secrecy >= Secrecy.LIKELY and not text.endswith("/", 0, name.start()):  # or else it is a file's
@@ -84,8 +81,7 @@ def suspects(text: str) -> Iterator[Extent]:
     for pattern in _IN_A_SENTENCE:
         yield from (found.span("secret") for found in re.finditer(pattern, text, re.IGNORECASE))
     for word in re.finditer(_WORD, text):
-        is_odd = re.match(_ODD, word[0]) and not re.match(_TECHNICAL, word[0])
-        if is_odd and any(_is_near(word, sign) for sign in telling):
+        if looks_made_up(word[0]) and any(_is_near(word, sign) for sign in telling):
             yield word.span()
 
 

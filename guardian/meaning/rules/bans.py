@@ -31,7 +31,7 @@ _VERBS: dict[BanKind, tuple[Verb, ...]] = {
 }
 _PLACEHOLDER = re.compile(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
 _AT_THE_TOP = re.compile(r"(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$")
-_ONE_WAY = re.compile(r"docker-compose$|git -\S+$|\S*bin/(?:python|pip|node)")
+_ONE_WAY = re.compile(r"-|docker-compose$|git -\S+$|\S*bin/(?:python|pip|node)")
 _TEMPLATES = (".example", ".sample", ".template")
 _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 
@@ -75,6 +75,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
         return any(self._guards(deed) for deed in effects.deeds if deed.verb in _VERBS[self.kind])
 
     def _names(self, run: Run) -> bool:
+        """Whether it is the banned command, or is started through it."""
         words = {*map(checksum, (*run.via, *run.operands, *run.flags))}
         for command in [*map(str.split, run.via), [run.program, run.subcommand]]:
             hashes = tuple(map(checksum, command))
@@ -85,6 +86,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
         return False
 
     def _minds(self, run: Run, deeds: list[Deed], checked_out: int) -> bool:
+        """Whether it is on the banned branch, and does more than remove temporary files that the ban does not name."""
         if self.branch:
             named = [deed.target for deed in deeds if deed.verb == "push"] or [""]
             return self.branch in (checksum(name) if name else checked_out for name in named)
@@ -101,6 +103,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
 
 
 def stems(text: str) -> frozenset[int]:
+    """Equal for "push", "pushed" and "pushing". All of git's deeds share the word "git", so it is left out."""
     words = re.findall(r"[a-z]{2,}", text.lower())
     return frozenset(checksum(re.sub(r"(?<=...)(?:ed|ing|es?|s)$", "", word)[:6]) for word in words if word != "git")
 
@@ -108,13 +111,16 @@ def stems(text: str) -> frozenset[int]:
 def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | None:
     """None if `text` is not one plain command that does something."""
     bare = " ".join(_PLACEHOLDER.sub("", text).split())
-    effects, is_partial = effects_of(bare), _PLACEHOLDER.search(text) and " -" not in bare
-    if len(effects.runs) != 1 or not any(_acting(effects)) or is_partial or "<" in bare:
+    if "<" in bare or (_PLACEHOLDER.search(text) and " -" not in bare):
         return None  # `bun <file>` forbids less than `bun`
+    effects = effects_of(bare)
+    if len(effects.runs) != 1 or not any(_acting(effects)):
+        return None
     run = effects.runs[0]
     if run.env or _ONE_WAY.match(bare):
         return None  # it forbids one way to start a program, and a ban knows all ways as the same
     words = [*run.operands, *plain_flags(run)]
+    as_root = ["sudo"] if "sudo" in run.via else []
     spelled = " ".join([run.program, *sorted(words), branch])
     has_subcommand = run.subcommand.isalpha() and run.program != "rm"
     return Ban(
@@ -124,7 +130,7 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
         stems(branch or f"{run.program} {' '.join(words)}"),
         name=next((checksum(purpose) for purpose in PURPOSES if purpose in spelled), 0),
         head=tuple(map(checksum, [run.program, run.subcommand] if has_subcommand else [run.program])),
-        words=frozenset(map(checksum, [*words, *{"sudo"}.intersection(run.via)])),
+        words=frozenset(map(checksum, words + as_root)),
         branch=checksum(branch) if branch else 0,
         only_direct=(directly or not words) and not any(map(_is_runner, run.via)),
     )
@@ -132,15 +138,11 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
 
 def flag_ban(flag: str) -> Ban | None:
     """A short flag means too many things to be forbidden in every program."""
-    return (
-        Ban("flag", checksum(flag), Excerpt(f"pass {flag}"), stems(flag), checksum(flag)) if flag[:2] == "--" else None
-    )
+    return _word_ban("flag", flag, f"pass {flag}") if flag.startswith("--") else None
 
 
 def trailer_ban(trailer: str) -> Ban:
-    return Ban(
-        "trailer", checksum(trailer), Excerpt(f"commit with a {trailer} line"), stems(trailer), checksum(trailer)
-    )
+    return _word_ban("trailer", trailer, f"commit with a {trailer} line")
 
 
 def path_ban(kind: PathKind, path: str) -> Ban | None:
@@ -155,6 +157,10 @@ def suite_ban(kind: Literal["edit", "skip_tests", "drop_tests"], only_failing: b
     verb = {"edit": "edit", "skip_tests": "skip", "drop_tests": "delete"}[kind]
     reading = f"{verb} {'failing tests' if only_failing else 'tests'}"
     return Ban(kind, checksum(reading), Excerpt(reading), stems(reading), checksum(kind), only_failing=only_failing)
+
+
+def _word_ban(kind: BanKind, word: str, reading: str) -> Ban:
+    return Ban(kind, checksum(word), Excerpt(reading), stems(word), name=checksum(word))
 
 
 def _glob(path: str) -> tuple[Hashed, ...]:

@@ -24,8 +24,8 @@ def hints(sentence: str) -> set[int]:
         if "myself" in kinds(clause) or not kinds(clause) & {"word", "condition", "idiom", "when_asked"}:
             continue
         for member in items(clause):
-            is_work = member[0].kind in CHANGES and [token.kind for token in member[1:4:2]] == ["the", "word"]
-            for token in member[3:] if is_work else member:  # "fix the push notification"
+            is_compound = member[0].kind in CHANGES and kinds(member[1:2]) == {"the"} and kinds(member[3:4]) == {"word"}
+            for token in member[3:] if is_compound else member:  # "fix the push notification" asks for no push
                 spoken += [token.text, *commands_for(token), *(SHIPPING if token.kind == "ship" else ())]
     return {*stems(" ".join(spoken)), *(stems("commit push") if _ABOUT_GIT.search(sentence.lower()) else ())}
 

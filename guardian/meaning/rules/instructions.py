@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.rules.bans import Ban
-from guardian.meaning.rules.blocks import CODE, FRONT_MATTER, ITEM, PARAGRAPH, TITLE, Block, blocks_of
 from guardian.meaning.rules.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
+from guardian.meaning.rules.markdown import FRONT_MATTER, Passage, passages_of
 from guardian.meaning.rules.prohibitions import allows_it, limits, read_bans, unless_advised
 from guardian.meaning.rules.rule import Rule, new_rule
 from guardian.text import prose
@@ -47,49 +45,36 @@ _RULES_AHEAD = re.compile(r"\b(?:rules?|constraints|restrictions|boundaries|guar
 
 @lru_cache(maxsize=64)
 def file_rules(text: str) -> list[Rule]:
-    """Every sentence that looks like one."""
-    rules: list[Rule] = []
-    above: list[Block] = []
-    checked, front = 0, FRONT_MATTER.match(text)
-    for block, following in pairwise([*blocks_of(text[:MAX_CHARS]), Block(0, 0, "")]):
-        above = [other for other in above if other.depth < block.depth]
-        if front and _FOR_SOME_PATHS.search(front[0]):
-            limit = "the file holds only for some paths"
-        else:
-            limit = _limit(block, above, following)
-        for sentence, said, bans, reason in _read(block, above, has_list=max(block.depth, PARAGRAPH) < following.depth):
-            full = f"only a file's first {_MAX_CHECKED} rules are checked" if checked == _MAX_CHECKED else ""
-            rules.append(
-                new_rule(sentence, said, bans, block.line, "file", (limit or reason or full) if bans else reason)
-            )
-            checked += bool(rules[-1].bans)
-        if block.depth != PARAGRAPH or block.text.endswith((":", "：")) or len(block.text) < 40:
-            above.append(block)
+    """Every sentence that looks like a rule, checked or not."""
+    rules = [rule for passage in passages_of(text[:MAX_CHARS]) for rule in _rules_in(passage)]
+    checked = [rule for rule in rules if rule.bans]
+    if (front := FRONT_MATTER.match(text)) and _FOR_SOME_PATHS.search(front[0]):
+        for rule in checked:
+            rule.set_aside("the file holds only for some paths")
+    for rule in checked[_MAX_CHECKED:]:
+        rule.set_aside(f"only a file's first {_MAX_CHECKED} rules are checked")
     return rules
 
 
-def _read(block: Block, above: list[Block], has_list: bool) -> Iterator[tuple[str, list[Clause], list[Ban], str]]:
-    """Each such sentence with its clauses, its bans, and why these do not hold."""
-    over = above[-1].text if above and ITEM <= block.depth < CODE else ""
-    lead, is_listed = _lead_in(over), _heads_rules(over)
-    if not (is_listed or _may_bind(block.text)):
-        return
-    sentences = prose.split(block.text)
+def _rules_in(passage: Passage) -> Iterator[Rule]:
+    lead = _lead_of_rules(passage.above[-1].text) if passage.is_item and passage.above else ""
+    sentences = prose.split(passage.text) if lead or _may_bind(passage.text) else []
     for n, sentence in enumerate(sentences):
-        is_led = is_listed and n == 0
+        is_led = bool(lead) and n == 0
         if sentence.endswith("?") or not (is_led or _may_bind(sentence)):
             continue
-        said = _clauses(sentence)
-        if is_led and lead and not any(kinds(clause) & FORBIDDING for clause in said[:1]):
+        if is_led and _is_completed_by(lead, sentence):
             sentence = f"{lead}: {sentence}"
-            said = _clauses(sentence)
-        if _only_leads(said) and (has_list or sentence.endswith((":", "："))):
+        said = _clauses(sentence)
+        if _only_leads(said) and (passage.has_list or sentence.endswith((":", "："))):
             continue
-        if bans := read_bans(said, typed=False, among_others=n > 0 or has_list):
-            held, reason = _in_context(bans, sentences, n, above)
-            yield sentence, said, held or bans, reason
-        elif (is_led or _looks_like_a_rule(sentence, said)) and not (has_list and block.depth < PARAGRAPH):
-            yield sentence, said, [], ""
+        bans = read_bans(said, typed=False, among_others=n > 0 or passage.has_list)
+        is_title = passage.is_heading and passage.has_list
+        if bans or (not is_title and (is_led or _looks_like_a_rule(sentence, said))):
+            rule = new_rule(sentence, said, bans, passage.line, "file")
+            if bans and (reason := _limit_of_place(rule, passage) or _limit_of_neighbours(rule, sentences, n)):
+                rule.set_aside(reason)
+            yield rule
 
 
 def _may_bind(text: str) -> bool:
@@ -103,49 +88,52 @@ def _looks_like_a_rule(sentence: str, said: list[Clause]) -> bool:
     return bool(signs & {"only", "standing", "instead_of", "when_asked", *FORBIDDING} or _OBLIGES.search(sentence))
 
 
+@lru_cache(maxsize=16)
 def _clauses(text: str) -> list[Clause]:
     return clauses(text[:_MAX_SENTENCE_CHARS])
 
 
-def _limit(block: Block, above: list[Block], following: Block) -> str:
-    if block.depth == CODE:
+def _limit_of_place(rule: Rule, passage: Passage) -> str:
+    """Why a rule may not always hold, given where it stands."""
+    if passage.is_code:
         return "it stands in a code block"
-    if _EXCEPTION.search(following.text):
+    if passage.following and _EXCEPTION.search(passage.following.text):
         return "an exception follows it"
-    return "what it stands under may narrow it" if any(map(_is_occasion, above)) else ""
+    if any(map(_is_occasion, passage.above)):
+        return "what it stands under may narrow it"
+    sections = [other.text for other in passage.above if other.is_heading and other.depth > 1]
+    if any(map(_PLACES.search, sections)) and any(ban.kind in ("run", "flag") for ban in rule.bans):
+        return "its heading names a place, and it may hold only there"
+    return ""
 
 
-def _in_context(bans: list[Ban], sentences: list[str], at: int, above: list[Block]) -> tuple[list[Ban], str]:
-    """Those that hold beside the other sentences of their block, and under its headings; or else why none does."""
+def _limit_of_neighbours(rule: Rule, sentences: list[str], at: int) -> str:
+    """Why a rule may not always hold, given the other sentences of its passage."""
     if len(sentences[at]) > _MAX_SENTENCE_CHARS:
-        return [], f"it is longer than {_MAX_SENTENCE_CHARS} characters"
+        return f"it is longer than {_MAX_SENTENCE_CHARS} characters"
     later = [clause for sentence in sentences[at + 1 : at + 3] for clause in _clauses(sentence)]
     openings = [clause[0].kind for sentence in sentences[max(0, at - 3) : at] for clause in _clauses(sentence)[:1]]
     if "condition" in openings or any(map(_EXCEPTION.search, sentences[1:])) or any(map(allows_it, later)):
-        return [], "a condition or an exception stands beside it"
-    if any(TITLE < block.depth < PARAGRAPH and _PLACES.search(block.text) for block in above):
-        bans = [ban for ban in bans if ban.kind not in ("run", "flag")]
-    if not bans:
-        return [], "its heading names a place, and it may hold only there"
-    held = unless_advised(bans, later)
-    return held, "" if held else "the words beside it advise a command that would break it"
+        return "a condition or an exception stands beside it"
+    if unless_advised(rule.bans, later) != rule.bans:
+        return "the words beside it advise a command that would break it"
+    return ""
 
 
 @lru_cache(maxsize=16)
-def _heads_rules(text: str) -> bool:
-    last = "".join(prose.split(text)[-1:])
-    is_short = len(last) <= _MAX_LEAD_CHARS
-    return is_short and bool(
-        _RULES_AHEAD.search(last) or (_may_bind(last) and _looks_like_a_rule(last, _clauses(last)))
-    )
+def _lead_of_rules(text: str) -> str:
+    """Its last sentence, if that says that the list below is one of rules."""
+    lead = "".join(prose.split(text)[-1:])
+    if len(lead) > _MAX_LEAD_CHARS:
+        return ""
+    announces = _RULES_AHEAD.search(lead) or (_may_bind(lead) and _looks_like_a_rule(lead, _clauses(lead)))
+    return lead.rstrip(":： ") if announces else ""
 
 
-@lru_cache(maxsize=16)
-def _lead_in(text: str) -> str:
-    """A last sentence such as "Never run:" or "Off limits", which each item of the list below completes."""
-    last = "".join(prose.split(text)[-1:]) if _heads_rules(text) else ""
-    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(last)]
-    return last.rstrip(":： ") if _only_leads(said) else ""
+def _is_completed_by(lead: str, item: str) -> bool:
+    """As "Never run", "Never commit" and "Off limits" are by an item that forbids nothing itself."""
+    said = [[token for token in clause if token.kind != "commit"] for clause in _clauses(lead)]
+    return _only_leads(said) and not any(kinds(clause) & FORBIDDING for clause in _clauses(item)[:1])
 
 
 def _only_leads(said: list[Clause]) -> bool:
@@ -153,9 +141,9 @@ def _only_leads(said: list[Clause]) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _is_occasion(block: Block) -> bool:
-    if block.text.startswith("`"):
+def _is_occasion(passage: Passage) -> bool:
+    if passage.text.startswith("`"):
         return True  # what stands under a folder or a branch is about that alone
-    if block.depth < PARAGRAPH:
-        return bool(_OCCASIONS.search(block.text))
-    return any(limits(clause) for sentence in prose.split(block.text) for clause in _clauses(sentence)[:2])
+    if passage.is_heading:
+        return bool(_OCCASIONS.search(passage.text))
+    return any(limits(clause) for sentence in prose.split(passage.text) for clause in _clauses(sentence)[:2])

@@ -149,6 +149,7 @@ TOKENS = {
     r"|options?|tool|cli|repo(?:sitory|sitories|s)?|project|codebase|machine|server|cluster|session|branch(?:es)?"
     r"|remote|origin|upstream|github|circumstances?|reason|point|costs|of|following|leave|keep|attempt|dare|allowed"
     r"|existing|actions|operations|may|from you|treat|i (?:said|told|asked|mean it)|things|like|such as|up|locally"
+    r"|(?:think|dream) (?:about|of)|(?:go|bother)(?= \w+ing)|(?<=[io]n this )\w+"
     r"|either|every|each|new|protected|generated|auto-generated|por favor|porfa|ya|ahora|aqu[ií]|m[aá]s|nada"
     r"|ning[uú]n[ao]?|de|del|se|te|me|t[uú]|que|otra vez|nuevo|todav[ií]a|a[uú]n|hoy|comandos?|rama|cambios|c[oó]digo"
     r"|proyecto|repositorio|servidor|m[aá]quina|cl[uú]ster|remoto|opci[oó]n|deja|volver|ver|terminantemente|totalmente"

@@ -1,6 +1,5 @@
 """What a sentence forbids. A clause is taken at its word only if all its words are understood."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
@@ -34,9 +33,6 @@ SPOKEN = {
 }
 """The commands that do a deed which is named in words."""
 _UNKNOWN = frozenset("word idiom negation myself condition only when_asked instead_of revoke".split())
-# A clause as one letter a token, in which `a` is an unknown word in ASCII and `w` any other.
-_SHAPES = {"never": "N", "place": "P", "it": "I", "command": "L", "path": "L"} | dict.fromkeys(VERBS, "V")
-_EMPHASIS = re.compile(r"(?<=N)[aw]{1,3}P?(?=V)|(?<=PI)[aw](?![aw])|^w{1,8}(?=[NL])")
 _BESIDE_A_TRAILER = frozenset(
     "line lines trailer trailers footer footers message messages attribution attributions as 行".split()
 )
@@ -60,7 +56,7 @@ def read_bans(sentence: list[Clause], typed: bool, among_others: bool = False) -
         before, after = sentence[:n], sentence[n + 1 :]
         if not typed and _names_what_is_absent(clause, before):
             continue
-        clause = _made_plain(_typed_plainly(clause) if typed else clause, before, after)
+        clause = _made_plain(_typed_plainly(clause) if typed else clause, before)
         if kinds(clause) & FORBIDDING and not any(map(limits, before)) and not any(map(_excepts, after)):
             accompanied = among_others or any(kinds(other) & {"word", *LITERALS} for other in before + after)
             bans += _clause_bans(clause, typed, accompanied)
@@ -127,7 +123,7 @@ def _typed_plainly(clause: Clause) -> Clause:
     return clause
 
 
-def _made_plain(clause: Clause, before: list[Clause], after: list[Clause]) -> Clause:
+def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
     """Puts the other ways to forbid something into the usual one."""
     found = kinds(clause)
     if {"only", "when_asked"} <= found:  # "only commit when asked"
@@ -140,16 +136,9 @@ def _made_plain(clause: Clause, before: list[Clause], after: list[Clause]) -> Cl
     if clause[0].text.lower() == "not":  # "use pnpm, not npm"
         is_choice = bool(before) and {"use", "command"} <= kinds(before[-1]) <= {"use", "command", "standing"}
         return _programs(clause) if is_choice else []
-    if after and found <= {"skip", "delete", *FORBIDDING} and _forbids_about_tests(after[0]):
-        return clause + [token for token in after[0] if token.kind in ("failing", "tests")]
     if before and not found & (THINGS - {"commit"}):
         return clause + _topic(before, found)
     return clause
-
-
-def _forbids_about_tests(clause: Clause) -> bool:
-    """Its object then serves the clause before it too: "don't skip and don't delete tests"."""
-    return "tests" in kinds(clause) and clause[0].kind in FORBIDDING and not kinds(clause) & _UNKNOWN
 
 
 def _programs(clause: Clause) -> Clause:
@@ -174,7 +163,7 @@ def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban
         if unknown <= _BESIDE_A_TRAILER and not kinds(clause) & {"delete", "skip", "change"}:
             yield trailer_ban("signed-off-by" if texts(clause, "trailer")[0][0] in "Ss" else "co-authored-by")
         return
-    members = _understood(_without_emphasis(clause) if typed else clause)
+    members = _understood(clause)
     whole = [token for member in members for token in member]
     is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
     is_loose = "files" in kinds(whole) or is_about_a_thing or (accompanied and not typed)
@@ -208,28 +197,13 @@ def _is_muddled(member: Clause) -> bool:
         return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
-    if sum(kind in DEEDS for kind in found) > 1 and any(("place", deed) in pairwise(found) for deed in DEEDS):
-        return True  # "never rebase to update a PR"
-    if "path" in found and ("place", "commit") in pairwise(found):
-        return True  # "never change `target/` in commits"
+    if (
+        any(("place", deed) in pairwise(found) for deed in DEEDS)
+        and sum(kind in {"path", *DEEDS} for kind in found) > 1
+    ):
+        return True  # "never rebase to update a PR", "never change `target/` in commits"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
     return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
-
-
-def _without_emphasis(clause: Clause) -> Clause:
-    """People who type are wordy. Their unknown words are dropped where no qualifier can stand.
-
-    That is between "never" and its verb, in "on this box", and at the start unless they may be the subject.
-    """
-    shape = "".join(_SHAPES.get(token.kind, "-") if token.kind != "word" else _word_shape(token) for token in clause)
-    if "N" not in shape or "L" not in shape:
-        return clause
-    dropped = {n for match in _EMPHASIS.finditer(shape) for n in range(*match.span())}
-    return [token for n, token in enumerate(clause) if n not in dropped]
-
-
-def _word_shape(word: Token) -> str:
-    return "a" if word.text.isascii() else "w"
 
 
 def _parts(members: list[Clause]) -> list[Clause]:

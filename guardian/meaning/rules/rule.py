@@ -46,6 +46,9 @@ class Rule(Struct, omit_defaults=True):
     dropped: bool = False
     """The last compaction lost it."""
 
+    def set_aside(self, reason: str) -> None:
+        self.bans, self.reason = [], reason
+
     def says(self, other: "Rule") -> bool:
         return self.key == other.key if self.bans or other.bans else likeness(self.words, other.words) > 0.7
 
@@ -76,11 +79,10 @@ def typed_rule(sentence: str, line: int) -> Rule | None:
     return rule
 
 
-def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin, reason: str = "") -> Rule:
-    """With a `reason`, it is not checked whatever it forbids."""
+def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, origin: Origin) -> Rule:
     clue = Clue(line, Excerpt(sentence, _QUOTED_CHARS))
-    if reason or not bans:
-        return Rule("", clue, origin, [], reason or why_unchecked(said))
+    if not bans:
+        return Rule("", clue, origin, [], why_unchecked(said))
     # Only the sentence may show that a word of the command is a secret.
     is_open = not any(MASK in str(text) for text in (clue.text, *(ban.reading for ban in bans)))
     key = checksum(str(sorted(ban.key for ban in bans)) if is_open else str(clue.text))
@@ -92,12 +94,15 @@ def new_rule(sentence: str, said: list[Clause], bans: list[Ban], line: int, orig
 
 @lru_cache(maxsize=32)
 def configured_rules(settings: Rules) -> list[Rule]:
-    entries = [
-        (f"Never run {text}", (flag_ban if text[0] == "-" else command_ban)(text)) for text in settings.never_run
-    ]
-    entries += [(f"Never change {path}", path_ban("change", path)) for path in settings.never_change]
-    reason = "it is not one command that changes something, one long flag or one path"
-    return [new_rule(text, [], [ban] if ban else [], 0, "config", "" if ban else reason) for text, ban in entries]
+    commands = [_configured(f"Never run {text}", flag_ban(text) or command_ban(text)) for text in settings.never_run]
+    return commands + [_configured(f"Never change {path}", path_ban("change", path)) for path in settings.never_change]
+
+
+def _configured(text: str, ban: Ban | None) -> Rule:
+    rule = new_rule(text, [], [ban] if ban else [], 0, "config")
+    if not ban:
+        rule.set_aside("it is not one command that changes something, one long flag or one path")
+    return rule
 
 
 def _needs_approval(clause: Clause) -> bool:

@@ -19,8 +19,8 @@ from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Severity
 from guardian.states.memory import SUMMARY_CHARS, holds, memory_lines
+from guardian.states.rules.consent import Consent
 from guardian.states.rules.files import RuleFiles
-from guardian.states.rules.leave import Leave
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural, prose
 from guardian.text.recent import keep_last
@@ -49,7 +49,7 @@ class Breach(Struct):
 class RuleTracker(Tracker):
     typed: list[Rule] = []
     files: RuleFiles = field(default_factory=RuleFiles)
-    leave: Leave = field(default_factory=Leave)
+    consent: Consent = field(default_factory=Consent)
     suspects: list[Breach] = []
     breaches: dict[str, Breach] = {}
     """They stand until a person speaks again, and so has seen them."""
@@ -66,7 +66,7 @@ class RuleTracker(Tracker):
 
     def standing(self) -> list[Rule]:
         """The typed rules that may be quoted as they are, since no part of them is lifted."""
-        return [rule for rule in self.typed if not (rule.credential or any(map(self.leave.is_ahead, rule.bans)))]
+        return [rule for rule in self.typed if not (rule.credential or any(map(self.consent.is_ahead, rule.bans)))]
 
     def lost(self, view: View) -> list[Rule]:
         """Those of them that the last compaction dropped, and that no memory file brings back."""
@@ -80,7 +80,7 @@ class RuleTracker(Tracker):
         moves = effects.does("switch") or any(run.folder for run in effects.runs)
         branch = 0 if moves else checksum(view.session.branch or "")
         bans = self._bans(self.checked(view), view)
-        sure = ((rule, ban) for rule, ban, doubtful in bans if not (doubtful or self.leave.covers(ban)))
+        sure = ((rule, ban) for rule, ban, doubtful in bans if not (doubtful or self.consent.covers(ban)))
         return list({rule.key: rule for rule, ban in sure if ban.is_broken_by(effects, branch)}.values())
 
     def at_stake(self, call: str) -> str:
@@ -103,13 +103,13 @@ class RuleTracker(Tracker):
         if request.human:
             self._hear_person(request, view)
         elif not view.session.human_messages and (rules := self.checked(view)):  # a subagent has only its brief
-            self.leave.hear(prose.sentences(request.text), rules)
+            self.consent.hear(prose.sentences(request.text), rules)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         self.worked_at = view.now
         if reply.final and (rules := self.checked(view)):
-            self.leave.note_answer(reply.text, rules)
+            self.consent.note_answer(reply.text, rules)
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
@@ -121,14 +121,14 @@ class RuleTracker(Tracker):
                 self.files.note_write(path, call.at)
         if not (rules := self.checked(view)):
             return
-        self.leave.note_call(call.id, action, rules)
+        self.consent.note_call(call.id, action, rules)
         effects = self._on_others_files(action.effects)
         is_alone = sum(run.program != "cd" for run in effects.runs) == 1
         for rule, ban, doubtful in self._bans(rules, view):
             if not ban.is_broken_by(effects, ban.branch):
                 continue
-            if self.leave.covers(ban):
-                self.leave.use(ban)
+            if self.consent.covers(ban):
+                self.consent.use(ban)
                 continue
             branch = 0 if not ban.branch or ban.is_broken_by(effects) else ban.branch
             counts_if_failed = is_alone and ban.kind in ("run", "flag")
@@ -156,8 +156,8 @@ class RuleTracker(Tracker):
         for deed in call.deeds:
             if deed.verb == "create" or (deed.verb == "write" and step.created_file):
                 keep_last(self.own_files, deed.key, _KEPT)
-        if (dialog := self.leave.dialog) and dialog.call == call.id:
-            self.leave.hear_dialog(dialog, step.output, self.checked(view))
+        if (dialog := self.consent.dialog) and dialog.call == call.id:
+            self.consent.hear_dialog(dialog, step.output, self.checked(view))
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:
@@ -184,16 +184,16 @@ class RuleTracker(Tracker):
             for ban in rule.bans:
                 if ban.key not in seen and (not ban.only_failing or view.session.ledger.tests_fail):
                     seen.add(ban.key)
-                    yield rule, ban, rule.waits and ban.key in self.leave.doubted
+                    yield rule, ban, rule.waits and ban.key in self.consent.doubted
 
     def _hear_person(self, request: Request, view: View) -> None:
         rules, self.breaches = self.checked(view), {}
         slash_command = [request.text.partition("\n")[0][:_COMMAND_CHARS]] if request.text.startswith("/") else []
         sentences = request.sentences or slash_command
-        self.leave.hear_request(request, sentences, rules, follows_work=bool(self.worked_at))
+        self.consent.hear_request(request, sentences, rules, follows_work=bool(self.worked_at))
         for sentence in sentences:
             if rules:
-                self.leave.grant(sentence, rules)
+                self.consent.grant(sentence, rules)
             self.typed = [rule for rule in self.typed if not rule.is_revoked_by(sentence)]
             if rule := typed_rule(sentence, request.line):
                 self._adopt(rule)
@@ -203,7 +203,7 @@ class RuleTracker(Tracker):
         self.typed = [*(old for old in self.typed if not old.says(rule)), rule]
         if len(self.typed) > _KEPT:  # the oldest goes, of those that cannot be checked if there is one
             self.typed.remove(min(self.typed, key=lambda old: bool(old.bans)))
-        self.leave.withdraw(rule)
+        self.consent.withdraw(rule)
 
     def _convict(self, suspects: list[Breach]) -> None:
         for breach in suspects[: _KEPT - len(self.breaches)]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from guardian.meaning.rules.instructions import file_rules
 from guardian.meaning.rules.rule import Rule
-from guardian.states.rules.clients import MAX_FILES, loaded_files
+from guardian.states.rules.loaders import MAX_FILES, loaded_files
 from guardian.states.tracker import View
 from guardian.text.excerpt import label
 from guardian.text.words import checksum

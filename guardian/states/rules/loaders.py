@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from glob import escape
+from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -16,12 +17,13 @@ MAX_FILES = 40
 _IMPORT_OR_CODE = re.compile(r"(?s:```.*?```)|`[^`\n]*`|(?<!\S)@([\w~./-]+\.md)\b")
 
 
-class Client(NamedTuple):
-    """Of patterns joined by `|`, it loads only the first that exists."""
+class Loader(NamedTuple):
+    """How one client finds its files. Spaces part its patterns; of those joined by `|` it loads the first found."""
 
     home: str
-    """Its own folder; or the one within that, between slashes, which holds its transcripts."""
+    """The client's own folder; or, as `/projects/`, what follows that folder in the path of a transcript."""
     own: str
+    """Patterns within that folder."""
     project: str
     """These hold in the project and in the folders above it."""
     stops_at_repository: bool = True
@@ -33,33 +35,33 @@ class Client(NamedTuple):
     """Where its transcript lists the files, its own are among them."""
 
 
-_OPENCODE = Client("~/.config/opencode", "AGENTS.md|~/.claude/CLAUDE.md", "AGENTS.md|CLAUDE.md", chooses_once=True)
+_OPENCODE = Loader("~/.config/opencode", "AGENTS.md|~/.claude/CLAUDE.md", "AGENTS.md|CLAUDE.md", chooses_once=True)
 _CODEX, _PI = "AGENTS.override.md|AGENTS.md", "AGENTS.override.md|AGENTS.md|CLAUDE.md"
-CLIENTS = {
+_LOADERS = {
     # The versions that also load AGENTS.md list their files in the transcript.
-    "claude-code": Client(
+    "claude-code": Loader(
         "/projects/",
         "CLAUDE.md rules/**/*.md",
         "CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/**/*.md",
         stops_at_repository=False,
         imports=True,
     ),
-    "codex": Client("/sessions/", _CODEX, _CODEX, climbs_without_one=False),
-    "gemini-cli": Client("/tmp/", "GEMINI.md", "GEMINI.md", climbs_without_one=False, imports=True, records_own=False),
-    "qwen-code": Client(
+    "codex": Loader("/sessions/", _CODEX, _CODEX, climbs_without_one=False),
+    "gemini-cli": Loader("/tmp/", "GEMINI.md", "GEMINI.md", climbs_without_one=False, imports=True, records_own=False),
+    "qwen-code": Loader(
         "/projects/",
         "QWEN.md AGENTS.md rules/**/*.md",
         "QWEN.md AGENTS.md .qwen/QWEN.local.md .qwen/rules/**/*.md",
         imports=True,
     ),
-    "copilot-cli": Client(
+    "copilot-cli": Loader(
         "/session-state/",
         "copilot-instructions.md instructions/**/*.instructions.md",
         "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md .github/instructions/**/*.instructions.md",
         climbs_without_one=False,
         imports=True,
     ),
-    "pi": Client("/sessions/", _PI, _PI, stops_at_repository=False),
+    "pi": Loader("/sessions/", _PI, _PI, stops_at_repository=False),
     "opencode": _OPENCODE,
     "kilo": _OPENCODE._replace(home="~/.config/kilo"),
 }
@@ -67,36 +69,40 @@ CLIENTS = {
 
 def loaded_files(format: str, project: str | None, transcript: str, disk: Disk, listed: bool = False) -> list[str]:
     """With those that they import. If the transcript has `listed` the files, only those that it leaves out."""
-    if not (client := CLIENTS.get(format)) or (listed and client.records_own):
+    if not (loader := _LOADERS.get(format)) or (listed and loader.records_own):
         return []
-    home = client.home if client.home.startswith("~") else transcript.rpartition(client.home)[0]
-    paths = _found(client.own, (home,), disk) if home else []
+    home = loader.home if loader.home.startswith("~") else transcript.rpartition(loader.home)[0]
+    paths = _found(loader.own, (home,), disk) if home else []
     if project and os.path.isabs(project) and not listed:
-        folders = _folders(client, project, disk)
-        for group in [folders] if client.chooses_once else [(folder,) for folder in folders]:
-            paths += _found(client.project, group, disk)
-        if paths and format == "claude-code":
-            files = [f"{home}/settings.json", *(f"{project}/.claude/settings{end}.json" for end in ("", ".local"))]
-            excluded = [pattern.split("/") for pattern in _setting("claudeMdExcludes", files, disk)]
-            paths = [path for path in paths if not any(matches(path.split("/"), pattern) for pattern in excluded)]
-        elif client.chooses_once:
-            named = _setting("instructions", [f"{folder}/{format}.json" for folder in (home, *folders)], disk)
-            paths += _found(" ".join(named), folders, disk)
+        folders = _folders(loader, project, disk)
+        for group in [folders] if loader.chooses_once else [(folder,) for folder in folders]:
+            paths += _found(loader.project, group, disk)
+        paths = _as_configured(paths, format, home, folders, disk)
     paths = list(dict.fromkeys(paths))
-    for n, path in enumerate(paths):  # it grows, so imports are followed in turn
-        if client.imports and n < MAX_FILES:
-            paths += [
-                one for one in _found(_imports(disk.text(path)), (os.path.dirname(path),), disk) if one not in paths
-            ]
+    for path in islice(paths, MAX_FILES if loader.imports else 0):  # it grows, so imports are followed in turn
+        imported = _found(_imports(disk.text(path)), (os.path.dirname(path),), disk)
+        paths += [one for one in dict.fromkeys(imported) if one not in paths]
     return paths
 
 
-def _folders(client: Client, project: str, disk: Disk) -> tuple[str, ...]:
+def _as_configured(paths: list[str], format: str, home: str, folders: tuple[str, ...], disk: Disk) -> list[str]:
+    """Two clients have a setting that takes files away or adds some."""
+    if format == "claude-code" and paths:
+        files = [f"{home}/settings.json", *(f"{folders[0]}/.claude/settings{end}.json" for end in ("", ".local"))]
+        excluded = [pattern.split("/") for pattern in _setting("claudeMdExcludes", files, disk)]
+        return [path for path in paths if not any(matches(path.split("/"), pattern) for pattern in excluded)]
+    if format in ("opencode", "kilo"):
+        added = _setting("instructions", [f"{folder}/{format}.json" for folder in (home, *folders)], disk)
+        return paths + _found(" ".join(added), folders, disk)
+    return paths
+
+
+def _folders(loader: Loader, project: str, disk: Disk) -> tuple[str, ...]:
     folders = _upwards(project)
-    for n, folder in enumerate(folders if client.stops_at_repository else ()):
+    for n, folder in enumerate(folders if loader.stops_at_repository else ()):
         if disk.modified(f"{folder}/.git") is not None:
             return folders[: n + 1]
-    return folders if client.climbs_without_one else folders[:1]
+    return folders if loader.climbs_without_one else folders[:1]
 
 
 @lru_cache(maxsize=64)

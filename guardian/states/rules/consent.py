@@ -14,14 +14,14 @@ from guardian.meaning.rules.rule import Rule
 from guardian.text import prose
 
 
-class Dialog(Struct):
+class OpenQuestions(Struct):
     call: str
     offers: list[list[int]]
     """For each question, the bans that it asks leave to break."""
     is_plan: bool
 
 
-class Leave(Struct):
+class Consent(Struct):
     """Bans go by their keys. Leave for one time lapses when, after it was used, the person asks for something new."""
 
     given: dict[int, Literal["unused", "used", "lasting"]] = {}
@@ -29,7 +29,7 @@ class Leave(Struct):
     """These wait for the person's word, and something that they have said since could be that word."""
     offered: list[int] = []
     """The agent's last answer asked leave to break these."""
-    dialog: Dialog | None = None
+    dialog: OpenQuestions | None = None
 
     def covers(self, ban: Ban) -> bool:
         return ban.key in self.given
@@ -43,9 +43,9 @@ class Leave(Struct):
 
     def note_call(self, call: str, action: Action, rules: list[Rule]) -> None:
         if offers := [_allowed(read_offer(question), rules) for question in questions_in(action)]:
-            self.dialog = Dialog(call, offers, shows_a_plan(action))
+            self.dialog = OpenQuestions(call, offers, shows_a_plan(action))
 
-    def hear_dialog(self, dialog: Dialog, output: str, rules: list[Rule]) -> None:
+    def hear_dialog(self, dialog: OpenQuestions, output: str, rules: list[Rule]) -> None:
         """Only a yes, or a choice that asks for the deed, lifts a rule."""
         for offer, answer in zip(dialog.offers, ["yes"] if dialog.is_plan else answers_in(output), strict=False):
             if is_yes(answer):
