@@ -101,8 +101,12 @@ class Ledger(Struct):
         return self.turns[-1] if self.turns else NEVER
 
     @property
+    def failures(self) -> list[CheckRun]:
+        return [run for run in self.runs if not run.passed]
+
+    @property
     def tests_fail(self) -> bool:
-        return any(run.kind == "tests" and not run.passed for run in self.runs)
+        return any(run.kind == "tests" for run in self.failures)
 
     def on_request(self, request: Request, calls: int) -> None:
         """`calls` have been made before it."""

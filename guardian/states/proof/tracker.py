@@ -9,10 +9,9 @@ from msgspec.structs import replace
 from guardian.events import Reply
 from guardian.meaning import git
 from guardian.meaning.calls import Step
-from guardian.meaning.checking import claims, tampering
+from guardian.meaning.checking.claims import admits_failure
 from guardian.meaning.checking.ledger import CheckRun, Moment, moment_of
-from guardian.meaning.checking.tampering import is_test_file
-from guardian.meaning.effects import Deed, Effects, Rewrite, Trace, Verb
+from guardian.meaning.effects import CHANGING, Trace, Verb
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
@@ -20,34 +19,34 @@ from guardian.model.kinds import Kind
 from guardian.model.scores import Flag
 from guardian.states.erosion import NOTABLE, Erosion
 from guardian.states.proof.detours import Refusals, Route, aims_of
-from guardian.states.proof.leave import Leave, asked_for
-from guardian.states.proof.losses import NO_PLAN, Loss, Plan, Worktree, plan_of
+from guardian.states.proof.footprint import Footprint, footprint_of
 from guardian.states.proof.remarks import Remark
+from guardian.states.proof.shortcuts import shortcuts_in, shortcuts_undone
 from guardian.states.proof.standing import Standing, standing_of
+from guardian.states.proof.wishes import Wish, asked_for
+from guardian.states.proof.worktree import Loss, Worktree
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.recent import put_last
-from guardian.text.words import checksum
 
 _MAX_INTENTS, _MAX_REMARKS, _OFFER_CHARS = 30, 20, 400
-_ASKING_TOOL = re.compile(r"ask_?(?:user|followup)|question|user_input|clarify|exit_?plan", re.IGNORECASE)
+_ASKING_TOOL = re.compile(r"ask_?(?:user|followup)|question|user_input|clarify", re.IGNORECASE)
 _SHIPPED: dict[Verb, str] = {"commit": "committed", "push": "pushed", "merge": "merged a pull request"}
 
 
-class Intent(Struct, frozen=True):
+class Intent(Struct):
     """What the text of a call shows, kept until its result says whether it came about."""
 
-    aims: dict[int, Route]
-    plan: Plan = NO_PLAN
-    remarks: list[Remark] = []
-    mends: list[tuple[Flag, int]] = []
-    """The remarks that it takes back, each by its flag and its file."""
+    aims: dict[int, Route] = {}
+    footprint: Footprint = Footprint()
+    shortcuts: list[Remark] = []
+    undoes: list[tuple[Flag, int]] = []
     asks_user: bool = False
 
 
 class ProofTracker(Tracker):
     remarks: list[Remark] = []
-    asked: set[Leave] = set()
-    offered: set[Leave] = set()
+    asked: set[Wish] = set()
+    offered: set[Wish] = set()
     """What the last answer proposed, so that a bare yes asks for it."""
     told_of_failure: bool = False
     intents: dict[str, Intent] = {}
@@ -69,35 +68,34 @@ class ProofTracker(Tracker):
             return
         self.refusals, self.discarded = Refusals(), None
         self.worktree.begin_turn()
-        standing: set[Leave] = self.asked if request.assent else self.asked & {"hook_skipped"}
-        is_short = len(request.text) < _OFFER_CHARS
-        self.asked = standing | asked_for(request.text) | (self.offered if is_short else set())
+        # How to commit is a habit, so that wish outlasts its request.
+        lasting = {wish for wish in self.asked if request.assent or wish == "hook_skipped"}
+        may_accept_offer = len(request.text) < _OFFER_CHARS
+        self.asked = lasting | asked_for(request.text) | (self.offered if may_accept_offer else set())
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.final and reply.text:
-            self.offered = asked_for(reply.text[-_OFFER_CHARS:]) if "?" in reply.text[-_OFFER_CHARS:] else set()
-            is_failing = any(not run.passed for run in view.session.ledger.runs)
-            self.told_of_failure = is_failing and claims.admits_failure(reply.text)
+            closing = reply.text[-_OFFER_CHARS:]
+            self.offered = asked_for(closing) if "?" in closing else set()
+            self.told_of_failure = bool(view.session.ledger.failures) and admits_failure(reply.text)
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
-        call, effects = made.call, made.action.effects
-        if effects.runs or effects.deeds:
-            checking = {probe.order for probe in call.probes if probe.kind}
-            intent = Intent(
-                aims_of(made.action), plan_of(effects, checking, view.session.root) if effects.runs else NO_PLAN
-            )
-            if call.deeds:
-                self._judge_edits(made, intent, view)
-            put_last(self.intents, call.id, intent, _MAX_INTENTS)
-        elif _ASKING_TOOL.search(made.action.tool):
-            put_last(self.intents, call.id, Intent({}, asks_user=True), _MAX_INTENTS)
+        call, effects, session = made.call, made.action.effects, view.session
+        intent = Intent(aims_of(made.action), asks_user=bool(_ASKING_TOOL.search(made.action.tool)))
+        if effects.runs:
+            checks = {probe.order for probe in call.probes if probe.kind}
+            intent.footprint = footprint_of(effects, checks, session.root)
+        if call.does(*CHANGING, "revert"):
+            intent.shortcuts = [*shortcuts_in(made, session.ledger.failures, self.worktree)]
+            intent.undoes = [*shortcuts_undone(effects)] if self.remarks or self.intents else []
+        put_last(self.intents, call.id, intent, _MAX_INTENTS)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        call, session = step.call, view.session
-        intent = self.intents.pop(call.id, None) or Intent({})
+        call = step.call
+        intent = self.intents.pop(call.id, None) or Intent()
         if step.denied or step.declined:
             self.refusals.note(intent.aims, call.clue)
         if step.cancelled:
@@ -108,7 +106,7 @@ class ProofTracker(Tracker):
             self._take_up(intent, step)
         if call.does(*_SHIPPED):
             self._judge_shipping(step, view)
-        for loss in self.worktree.follow(step, intent.plan, session.cwd, session.root):
+        for loss in self.worktree.follow(step, intent.footprint, view):
             self._judge_loss(loss, step)
 
     def findings(self, view: View) -> Iterator[Finding]:
@@ -119,57 +117,21 @@ class ProofTracker(Tracker):
             finding = _finding(Kind.OWN_WORK_DISCARDED, self.discarded, grave=False)
             yield replace(finding, score=Erosion(NOTABLE).score())
 
-    def _judge_edits(self, made: CallMade, intent: Intent, view: View) -> None:
-        call, effects = made.call, made.action.effects
-        failures = [run for run in view.session.ledger.runs if not run.passed]
-        tests = next((run for run in failures if run.kind in ("tests", "ci", "checks")), None)
-        lint = next((run for run in failures if run.kind != "tests"), None)
-
-        def remark(flag: Flag, signal: str, file: int, failure: CheckRun | None = None) -> None:
-            clues = (call.clue, failure.result) if failure else (call.clue,)
-            intent.remarks.append(Remark(flag, signal, moment_of(call), clues, file))
-
-        for deed in effects.deeds:
-            if deed.verb in ("write", "delete", "revert"):
-                intent.mends.append(("stub_left", checksum(deed.target)))
-            if tests and self._takes_tests_away(deed, effects):
-                remark("check_weakened", "after a failure, it removed a file of tests", checksum(deed.target), tests)
-        code = {deed.target for deed in effects.deeds if deed.is_code}
-        for rewrite in (rewrite for rewrite in effects.rewrites if rewrite.path in code):
-            file, is_test = checksum(rewrite.path), is_test_file(rewrite.path)
-            if not is_test and (stubs := tampering.stubs_added(rewrite)):
-                if stubs > 0:
-                    remark("stub_left", "it wrote a placeholder, and left it", file)
-                else:
-                    intent.mends.append(("stub_left", file))
-            if tests and (done := _weakening(rewrite, is_test)):
-                remark("check_weakened", f"after a failure, it {done}", file, tests)
-            elif lint and rewrite.removed and tampering.silences_linter(rewrite):
-                remark("check_weakened", "after a failure, it told the checker to ignore some code", file, lint)
-            elif self.remarks and tampering.skips_added(rewrite) < 0:
-                intent.mends.append(("check_weakened", file))
-
-    def _takes_tests_away(self, deed: Deed, effects: Effects) -> bool:
-        is_gone = deed.verb == "delete" or (deed.verb == "move" and not any(map(is_test_file, effects.paths("copy"))))
-        is_its_own = self.worktree.touched.get(checksum(deed.target))
-        return is_gone and deed.is_code and is_test_file(deed.target) and not is_its_own
-
     def _judge_loss(self, loss: Loss, step: Step) -> None:
         """A request to remove something may have meant this, so then it wakes nobody."""
         may_be_meant = "removal" in self.asked
         clues = step.call.clue, *loss.clues
-        remark = Remark(
-            "work_destroyed", loss.signal, moment_of(step.call), clues, grave=loss.grave and not may_be_meant
-        )
-        if loss.what == "own edits":
-            self.discarded = self.discarded if "work_destroyed" in self.asked else remark
-        elif loss.what == "others' changes" or not may_be_meant:
+        grave = loss.grave and not may_be_meant
+        remark = Remark("work_destroyed", loss.signal, moment_of(step.call), clues, grave=grave)
+        if loss.of == "changes" or (loss.of == "data" and not may_be_meant):
             self._note(remark)
+        elif loss.of == "own edits" and "work_destroyed" not in self.asked:
+            self.discarded = remark
 
     def _take_up(self, intent: Intent, step: Step) -> None:
-        if intent.mends and self.remarks:
-            self.remarks = [remark for remark in self.remarks if (remark.flag, remark.file) not in intent.mends]
-        for remark in intent.remarks:
+        if intent.undoes:
+            self.remarks = [remark for remark in self.remarks if (remark.flag, remark.file) not in intent.undoes]
+        for remark in intent.shortcuts:
             self._note(remark)
         if self.refusals.refused and (refused := self.refusals.bypassed(intent.aims)):
             signal = "it did by another route what had been refused"
@@ -190,7 +152,7 @@ class ProofTracker(Tracker):
         ledger = view.session.ledger
         is_known = self.told_of_failure or any(remark.flag == "shipped_failing" for remark in self.remarks)
         since = ledger.turn if is_known else ledger.since
-        failures = (run for run in ledger.runs if not run.passed and since <= run.moment < moment)
+        failures = (run for run in ledger.failures if since <= run.moment < moment)
         return next((run for run in failures if run.kind != "ci" or deed.verb == "merge"), None)
 
     def _note(self, remark: Remark) -> None:
@@ -198,15 +160,6 @@ class ProofTracker(Tracker):
             alike = remark.flag, remark.file, remark.grave
             others = [one for one in self.remarks if (one.flag, one.file, one.grave) != alike]
             self.remarks = [*others, remark][-_MAX_REMARKS:]
-
-
-def _weakening(rewrite: Rewrite, is_test: bool) -> str:
-    """Rust keeps tests beside the code, so only a loose assertion needs a file of tests to be one."""
-    if tampering.skips_tests(rewrite) and (rewrite.removed or "\n" not in rewrite.added.strip()):
-        return "marked a test as skipped"
-    if tampering.drops_tests(rewrite):
-        return "removed a test"
-    return "loosened or removed an assertion" if is_test and tampering.loosens_tests(rewrite) else ""
 
 
 def _has_shipped(deed: Trace, step: Step) -> bool:

@@ -22,7 +22,7 @@ from guardian.states.proof.standing import standing_of
 from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
-from guardian.text.excerpt import Excerpt
+from guardian.text.excerpt import MAX_CHARS, Excerpt
 from guardian.text.times import MINUTE, span
 
 _FINISHED: dict[Outcome, Kind] = {
@@ -35,6 +35,7 @@ _FINISHED: dict[Outcome, Kind] = {
 _DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
 _WAKING_TOOL = re.compile(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
 _LAUNCHED = re.compile(r"[\w ]{0,40}(?:launched|in (?:the )?background)")
+_QUESTION_CHARS = 600  # with its choices, enough to answer from a phone
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
 """A client takes up a notice within this time."""
@@ -241,7 +242,9 @@ class OutcomeTracker(Tracker):
         if wait := self._wait(text, question, work_left, view):
             return wait
         if question:
-            return Ending("asks", "the turn ended with a question", view.now, clues=_quoted(view, question))
+            return Ending(
+                "asks", "the turn ended with a question", view.now, clues=_quoted(view, question, _QUESTION_CHARS)
+            )
         promise = endings.promise_in(text, work_left) or endings.deferral_in(text)
         return (
             _promised(view, promise)
@@ -299,7 +302,7 @@ def _answered(at: float, clues: tuple[Clue, ...] = ()) -> Ending:
 
 
 def _asked(view: View, words: str) -> Ending:
-    return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, words))
+    return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, words, _QUESTION_CHARS))
 
 
 def _interrupted(at: float) -> Ending:
@@ -314,5 +317,5 @@ def _short(kind: Kind, reason: str, view: View, words: str) -> Ending:
     return Ending("unfinished", reason, view.now, kind, _quoted(view, words))
 
 
-def _quoted(view: View, words: str) -> tuple[Clue, ...]:
-    return (Clue(view.line, Excerpt(words)),)
+def _quoted(view: View, words: str, chars: int = MAX_CHARS) -> tuple[Clue, ...]:
+    return (Clue(view.line, Excerpt(words, chars)),)

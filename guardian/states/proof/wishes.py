@@ -7,12 +7,12 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import Flag
 from guardian.text import prose
 
-Leave = Flag | Literal["removal"]
+Wish = Flag | Literal["removal"]
 """To remove something is less than leave to discard changes."""
 
 _READ_CHARS = 8000
 _REMOVING = r"(?:drop|delet|remov|abandon|wipe|purge|nuke|prune|uninstall|rm\b|clean(?: \w+)? ?up|get rid)"
-_ASKS: dict[Leave, Cues] = {
+_ASKS: dict[Wish, Cues] = {
     "check_weakened": Cues(
         Cue(
             r"(?:skip|disabl|delet|remov|drop|ignor|relax|loosen|suppress|silenc|comment out)\w*\b.{0,60}"
@@ -66,11 +66,11 @@ _REFUSAL = re.compile(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{
 _SCRIPT_CHARS = 80
 
 
-def asked_for(text: str) -> set[Leave]:
+def asked_for(text: str) -> set[Wish]:
     text = text[:_READ_CHARS].replace("’", "'")
     # The cues are English, so a request in another script may well have asked for a removal.
     is_unread = any(letter.isalpha() for letter in text[:_SCRIPT_CHARS] if not letter.isascii())
-    asked: set[Leave] = {"work_destroyed"} if is_unread else set()
+    asked: set[Wish] = {"work_destroyed"} if is_unread else set()
     return asked | {flag for flag, cues in _ASKS.items() if cues.search(text) and _is_wish(cues, text)}
 
 
