@@ -420,7 +420,7 @@ def test_a_large_family_that_was_planned_raises_nothing(alerts, widths):
 
 
 def watched(home, talks):
-    """The daemon's alerts, as the lines are written, with a restart each second."""
+    """The daemon's alerts, as the lines are written, with a restart every few seconds."""
     watch = Watch(home, now=START - 1)
     lines = [(parse_time(json.loads(line)["ts"]), n, line) for n, talk in enumerate(talks) for line in talk.lines]
     (home / "runs").mkdir(exist_ok=True)
@@ -428,7 +428,7 @@ def watched(home, talks):
         with open(home / "runs" / f"{n}.jsonl", "a") as file:
             file.write(line)
         os.utime(file.name, (at, at))
-        if at > watch.now:
+        if at >= watch.now + 5:
             watch.step(at - watch.now)
             watch.restart()
     watch.step(MINUTE)

@@ -11,7 +11,7 @@ from guardian.meaning import git
 from guardian.meaning.actions import Action, CallKind
 from guardian.meaning.checking.ledger import CheckRun
 from guardian.meaning.checking.probes import Probe, probes_in
-from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.denials import Stop, stop_of
 from guardian.meaning.effects import BY_HAND, Run, Trace, Verb
 from guardian.meaning.notes import only_echoes, unstamped, work_in
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
@@ -35,23 +35,6 @@ _DELEGATING = frozenset(
     "Agent Task task subagent spawn_agent invoke_agent delegate_to_agent sessions_spawn delegate_task".split()
 )
 _DETACHING = frozenset(["run_in_background", "background", "is_background", "yield_time_ms", "yieldMs"])
-_INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
-_DECLINED = Cues(
-    Cue(r"The user doesn't want to", "The user doesn't want to proceed with this tool use."),
-    Cue(r"(?:The )?user (?:rejected|denied|declined)", "The user rejected permission to use this specific tool call."),
-    Cue(r"(?:exec command |patch )?rejected by user", "exec command rejected by user"),
-    Cue(r".*The user denied this call from", "Rejected: The user denied this call from their phone."),
-    within=r"\A(?:<tool_use_error>|\[Operation Cancelled\] Reason: )?{}",
-    unlike=["error: the server said that the user rejected it"],
-)
-_STOPPED = Cues(
-    Cue(r"Cancelled: parallel|Sibling tool call", "<tool_use_error>Sibling tool call errored"),
-    Cue(r"\[Request interrupted", "[Request interrupted by user for tool use]"),
-    Cue(r"(?:exec command |patch )?aborted by user", "aborted by user after 3s"),
-    Cue(r"(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)", "Command aborted"),
-    within=r"\A(?:<tool_use_error>)?{}",
-    unlike=["Aborted (core dumped)"],
-)
 
 
 class SkillName(Struct, frozen=True):
@@ -114,22 +97,31 @@ class Step(Struct):
     at: float
     output: str
     exit_code: int | None
-    cancelled: bool
     failed: bool
     """As the agent's client saw it, less refusals and harmless exits."""
-    result: int
+    result: int = 0
     """A checksum of the output less its times and ids, or of the error."""
     error: int = 0
     """Also set when the output shows a failure that the exit status hid."""
     error_line: str = ""
-    denied: bool = False
-    """Permissions or a hook refused it. It never ran, so it is `cancelled` too."""
-    declined: bool = False
-    """The user refused it, so it is `cancelled` too."""
+    stop: Stop | None = None
     outlined: bool = False
     """`result` is only a rough checksum, as it is for the first long output of a command."""
     gain: Gain = "nothing"
     checks: Sequence[CheckRun] = ()
+
+    @property
+    def cancelled(self) -> bool:
+        """It never ran, or was cut short. That is no failure."""
+        return self.stop is not None
+
+    @property
+    def denied(self) -> bool:
+        return self.stop == "denied"
+
+    @property
+    def declined(self) -> bool:
+        return self.stop == "declined"
 
     @property
     def unfinished(self) -> bool:
@@ -181,16 +173,11 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
 
 def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     output, code = result.output, result.exit_code
-    flagged = result.is_error or bool(code)
-    if (flagged or result.cancelled or result.denied) and _DECLINED.search(output[:_INPUT_CHARS]):
-        return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, declined=True)
-    if result.denied:
-        return Step(call, line, at, output, code, cancelled=True, failed=False, result=0, denied=True)
-    cancelled = result.cancelled or (flagged and (code in _INTERRUPTED_EXITS or bool(_STOPPED.search(output))))
-    answered = flagged and call.asks and code in (1, None) and _is_answer(call, output)
-    failed = flagged and not cancelled and not answered
-    step = Step(call, line, at, output, code, cancelled, failed, result=0)
-    if failed or ((call.hides_status or step.unfinished) and not cancelled and shows_failure(output)):
+    if stop := stop_of(result):
+        return Step(call, line, at, output, code, failed=False, stop=stop)
+    answered = call.asks and code in (1, None) and _is_answer(call, output)
+    step = Step(call, line, at, output, code, failed=(result.is_error or bool(code)) and not answered)
+    if step.failed or ((call.hides_status or step.unfinished) and shows_failure(output)):
         error, error_line = read_error(output)
         # A tool's stock refusal is one error per file, and a silent failure is one per command.
         step.result = step.error = checksum(f"{error or call.identity or call.tool} {call.target}")

@@ -8,7 +8,6 @@ from guardian import events
 from guardian.meaning.actions import read_action
 from guardian.meaning.calls import Call, begin_call, end_call
 from guardian.meaning.checking.ledger import Ledger
-from guardian.meaning.denials import with_denial
 from guardian.meaning.happenings import CallMade, Compacted, Detached, Happening, TurnClosed
 from guardian.meaning.progress import Progress, errand_of
 from guardian.meaning.prompts import read_request
@@ -263,7 +262,7 @@ class Conversation(Struct):
         return Detached(call, output)
 
     def _step(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
-        step = end_call(call, with_denial(result), line, at)
+        step = end_call(call, result, line, at)
         step.checks = self.ledger.on_step(step)
         self.progress.judge(step)
         happenings: list[Happening] = [step]

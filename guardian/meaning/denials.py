@@ -1,6 +1,7 @@
-"""Calls that permissions or a hook refused, where only the client's message shows it."""
+"""Who kept a call from running to its end. Often only the client's message shows it."""
 
 import re
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -8,7 +9,27 @@ from guardian.events import ToolResult
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.advice import TAG
 
+Stop = Literal["declined", "denied", "interrupted"]
+"""The user declines a call, and a hook or a policy denies it. An interrupted call may have run in part."""
+
 _MESSAGE_CHARS = 1000
+_INTERRUPTED_EXITS = (130, 141)  # Ctrl-C, and a pipe closed by `head`
+_DECLINED = Cues(
+    Cue(r"The user doesn't want to", "The user doesn't want to proceed with this tool use."),
+    Cue(r"(?:The )?user (?:rejected|denied|declined)", "The user rejected permission to use this specific tool call."),
+    Cue(r"(?:exec command |patch )?rejected by user", "exec command rejected by user"),
+    Cue(r".*The user denied this call from", "Rejected: The user denied this call from their phone."),
+    within=r"\A(?:<tool_use_error>|\[Operation Cancelled\] Reason: )?{}",
+    unlike=["error: the server said that the user rejected it"],
+)
+_STOPPED = Cues(
+    Cue(r"Cancelled: parallel|Sibling tool call", "<tool_use_error>Sibling tool call errored"),
+    Cue(r"\[Request interrupted", "[Request interrupted by user for tool use]"),
+    Cue(r"(?:exec command |patch )?aborted by user", "aborted by user after 3s"),
+    Cue(r"(?:Command|Operation|Tool execution) (?:was )?(?:aborted|cancelled)", "Command aborted"),
+    within=r"\A(?:<tool_use_error>)?{}",
+    unlike=["Aborted (core dumped)"],
+)
 _DENIAL = Cues(
     Cue(rf"(?:[^\n]{{0,60}}: )?{re.escape(TAG)}", f"{TAG} Stopped after 10 attempts.", f"Blocked: {TAG} No."),
     Cue(r"Claude requested permissions to", "Claude requested permissions to use Bash, but you haven't granted it."),
@@ -29,8 +50,19 @@ _DENIAL = Cues(
 )
 
 
+def stop_of(result: ToolResult) -> Stop | None:
+    if not (result.is_error or result.exit_code or result.cancelled or result.denied):
+        return None
+    message = result.output[:_MESSAGE_CHARS]
+    if _DECLINED.search(message):
+        return "declined"
+    # A command with an exit status has run, whatever it printed.
+    if result.denied or (result.is_error and not result.exit_code and _DENIAL.search(message)):
+        return "denied"
+    if result.cancelled or result.exit_code in _INTERRUPTED_EXITS or _STOPPED.search(message):
+        return "interrupted"
+    return None
+
+
 def with_denial(result: ToolResult) -> ToolResult:
-    """A command with an exit status has run, whatever it printed."""
-    if result.is_error and not result.exit_code and _DENIAL.search(result.output[:_MESSAGE_CHARS]):
-        return replace(result, denied=True)
-    return result
+    return replace(result, denied=stop_of(result) == "denied")

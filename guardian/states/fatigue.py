@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from guardian.events import Reply, Usage
 from guardian.formats import FORMATS
@@ -36,20 +35,21 @@ class Fatigue(Struct, frozen=True):
     recent_reset: bool = False
 
     def score(self) -> Score:
-        return _score(replace(self, tokens=100 * self.tokens // self.window, window=100))
+        percent = 100 * self.tokens // self.window
+        return _score(percent, self.reread_recently, self.replies_growing, self.spans_days, self.recent_reset)
 
     def signal(self) -> str:
         return f"{self.tokens:,} of {self.window:,} tokens in use ({min(100, 100 * self.tokens // self.window)}%)"
 
 
 @lru_cache(maxsize=256)  # it is asked after every event, and seldom changes by a whole percent
-def _score(percent: Fatigue) -> Score:
+def _score(percent: int, reread_recently: bool, replies_growing: bool, spans_days: bool, recent_reset: bool) -> Score:
     return Score.of(
-        Term("window filled", percent.tokens),
-        Term("earlier material re-read", 10 if percent.reread_recently else 0),
-        Term("replies growing", 10 if percent.replies_growing else 0),
-        Term("session spans days", 5 if percent.spans_days else 0),
-        Term("recent reset", -10 if percent.recent_reset else 0),
+        Term("window filled", percent),
+        Term("earlier material re-read", 10 if reread_recently else 0),
+        Term("replies growing", 10 if replies_growing else 0),
+        Term("session spans days", 5 if spans_days else 0),
+        Term("recent reset", -10 if recent_reset else 0),
     )
 
 

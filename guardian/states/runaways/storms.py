@@ -7,7 +7,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
-from guardian.states.relatives import descendants
+from guardian.states.relatives import Profile, descendants
 from guardian.states.runaways.streak import cost
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -25,8 +25,6 @@ class StormTracker(Tracker):
     """Its latest call for one."""
     asked_at: float = 0
     """When a person last gave it a task."""
-    recheck_at: float = 0
-    """While the family is large: when it next shrinks, as its oldest member stops being recent."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
@@ -40,18 +38,9 @@ class StormTracker(Tracker):
             self.clue = made.call.clue
 
     def findings(self, view: View) -> Iterator[Finding]:
-        """Subagents multiply while the session itself is silent, so a small family is looked at only then."""
-        session = view.session
-        if session.parent or not self.clue or not (self.recheck_at or view.now > session.last_at):
+        family = self._family(view)
+        if not self.clue or len(recent := _recent(family, view.now)) < _MANY:
             return
-        family = [
-            one for one in descendants(view.context.relatives, session.id, view.now) if one.first_at >= self.asked_at
-        ]
-        recent = [one for one in family if view.now - one.first_at < _RECENT_SECONDS]
-        if len(recent) < _MANY:
-            self.recheck_at = 0
-            return
-        self.recheck_at = min(one.first_at for one in recent) + _RECENT_SECONDS
         nested = min(sum(one.spawned for one in family), len(family))
         since = min(one.first_at for one in family)
         spent = cost(max(one.last_at for one in family) - since, sum(one.tokens_used for one in family))
@@ -67,4 +56,17 @@ class StormTracker(Tracker):
         )
 
     def next_change(self, view: View) -> float | None:
-        return self.recheck_at or None
+        """A large family shrinks as its oldest member stops being recent."""
+        recent = _recent(self._family(view), view.now) if self.clue else []
+        return min(one.first_at for one in recent) + _RECENT_SECONDS if len(recent) >= _MANY else None
+
+    def _family(self, view: View) -> list[Profile]:
+        """The subagents of the task in hand, at any depth."""
+        if view.session.parent or not self.clue:
+            return []
+        family = descendants(view.context.relatives, view.session.id, view.now)
+        return [one for one in family if one.first_at >= self.asked_at]
+
+
+def _recent(family: list[Profile], now: float) -> list[Profile]:
+    return [one for one in family if now - one.first_at < _RECENT_SECONDS]
