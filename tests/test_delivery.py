@@ -10,6 +10,7 @@ from guardian.daemon.dispatcher import Dispatcher
 from guardian.model.schedule import Interval
 from guardian.model.settings import Alerts, DigestJob
 from guardian.store import outbox, snoozes
+from guardian.store.health import ChannelHealth
 from guardian.text.times import DAY, HOUR, MINUTE, local, parse_time
 from tests.support import Receiver, Watch, configure, free_port, logged, stored_bytes, story_of, until
 from tests.talk import Talk
@@ -233,17 +234,24 @@ def test_quiet_hours_hold_messages_until_they_end(home, receiver):
     assert len(receiver.alerts) == 1
 
 
-def test_a_hanging_channel_delays_no_other_and_recovers(home, daemon, receiver):
+def test_a_hanging_channel_delays_no_other_and_recovers(home, receiver):
     with Receiver() as slow:
         slow.script = [0]
-        channels = [{"type": "webhook", "url": slow.url, "timeout": "1s"}, {"type": "webhook", "url": receiver.url}]
-        configure(home, alerts={"channels": channels, "group_wait": "0s"})
-        daemon.start()
-        Talk().fail().save(home / "runs" / "s.jsonl")
-        until(lambda: receiver.alerts)
-        assert slow.alerts == []
-        assert until(lambda: slow.alerts) == receiver.alerts
-        assert "no answer within 1s" in daemon.output
+        post = Post(home, {"url": slow.url, "timeout": "60s"}, {"url": receiver.url})
+        post.loop()
+        post.dispatcher.step(post.now + 5)
+        until(lambda: receiver.alerts and slow.tries)
+        post.dispatcher.step(post.now + 5 * MINUTE)
+        assert (slow.alerts, ChannelHealth.load(post.store, "webhook").error) == ([], "the answer never ended")
+        post.step(6 * MINUTE)
+        assert slow.alerts == receiver.alerts
+
+
+def test_a_silent_server_is_given_up_after_the_timeout(home, receiver):
+    post, receiver.script = Post(home, {"url": receiver.url, "timeout": "50ms"}), [0]
+    post.loop()
+    post.step(5)
+    assert ChannelHealth.load(post.store, "webhook").error == "no answer within 0.05s"
 
 
 def test_with_the_receiver_down_and_the_daemon_killed_the_alert_still_arrives(home, daemon, receiver):

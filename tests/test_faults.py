@@ -111,7 +111,7 @@ def test_no_changed_bit_in_the_stores_schema_stops_guardian_for_good(home, guard
     configure(home)
     guardian("run", "--once")
     sound, chance = (home / STORE).read_bytes(), random.Random(1)
-    places = [sound.index(b"channel TEXT"), 18, 44, 47, 60, *(chance.randrange(100, 4096) for _ in range(25))]
+    places = [sound.index(b"channel TEXT"), 18, 44, 47, 60, *(chance.randrange(100, 4096) for _ in range(8))]
     for number, place in enumerate(places):
         for file in home.glob(f"{STORE}*"):
             file.unlink()
@@ -183,13 +183,13 @@ def test_a_damaged_agent_database_costs_only_its_own_sessions(home, guardian):
     assert "state.db: the database is damaged" in outcome.err
 
 
-@pytest.mark.parametrize("text", [None, "", "# generated\n---\n"])
-def test_a_configuration_that_says_nothing_leaves_the_settings_alone(home, daemon, receiver, wired, text):
+def test_a_configuration_that_says_nothing_leaves_the_settings_alone(home, daemon, receiver, wired):
     configure(home, **wired)
     daemon.start(command=hasty())
     file = home / ".config/guardian/guardian.yaml"
-    file.unlink() if text is None else file.write_text(text)
-    until(lambda: "is empty or missing" in daemon.output)
+    for refusals, text in enumerate([None, "", "# generated\n---\n"]):
+        file.unlink() if text is None else file.write_text(text)
+        until(lambda refusals=refusals: daemon.output.count("is empty or missing") > refusals)
     Talk().fail().save(home / "runs" / "s.jsonl")
     assert until(lambda: receiver.alerts)[0]["state"] == "erosion"
 

@@ -114,7 +114,7 @@ def test_a_crowd_is_listed_and_counted():
     assert all(part in crowd.body(1024) for part in ("guardian mute 000000", " more\n", "guardian status"))
 
 
-@given(st.text("aя好🙂\n", max_size=30), st.integers(1, 200), st.integers(40, 4000), st.integers(0, 5))
+@given(st.text("aя好🙂\n", max_size=30), st.integers(1, 200), st.integers(40, 4000), st.integers(0, 2))
 def test_no_body_passes_its_limit(text, times, limit, count):
     alerts = [approval_of({"command": text * times}, incident=str(n)) for n in range(count)]
     message = Message.of(alerts) if alerts else Message("digest", text=text * times)

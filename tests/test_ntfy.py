@@ -50,6 +50,15 @@ def test_a_tap_comes_back_and_the_message_is_replaced(server):
     assert second["message"] == f"{first['message']}\n\nDenied."
 
 
+def test_a_tap_between_two_connections_is_heard_once(server):
+    channel = native(server, topic := made_up_topic())
+    channels.send(channel, Message("test", text="test", buttons=BUTTONS))
+    assert next(ntfy.listen(channel)) is None
+    for label, token in (("Deny", "no-token"), ("Stop", "stop-token")):
+        server.tap(server.messages(topic)[0], label)
+        assert next(filter(None, ntfy.listen(channel))).token == token
+
+
 def test_a_topic_is_private_only_if_the_server_refuses_strangers(server):
     cases = [("locked", TOKEN), ("locked", None), ("alerts", TOKEN), (made_up_topic(), None)]
     assert [ntfy.is_private(native(server, *case)) for case in cases] == [True, False, False, False]

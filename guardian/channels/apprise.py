@@ -9,7 +9,7 @@ from typing import Any
 import apprise
 
 from guardian.channels.base import DeliveryError, reveal
-from guardian.channels.message import Message, bytes_in
+from guardian.channels.message import Message, Priority, bytes_in
 from guardian.channels.topics import Topic
 from guardian.model.settings import Channel
 from guardian.text.times import MINUTE
@@ -19,8 +19,12 @@ _ESCAPE_ROOM = 0.85  # of a service's limit, since Apprise lengthens the text as
 _LOOK_ALIKES = str.maketrans("*_`~|<]", "∗ˍˋ∼∣‹］")
 _RENDER_MARKUP = ("discord", "slack", "mattermost", "rocket", "zulip", "guilded", "revolt", "google chat", "teams")
 """These chats do so even when they are sent plain text."""
-_PRIORITIES = {"ntfy": ("high", "low"), "gotify": (8, 3), "pushover": (1, -1)}
-"""For what is urgent, and for good news. Anything else has the service's default."""
+_PRIORITIES: dict[str, dict[Priority, object]] = {
+    "ntfy": {"high": "high", "low": "low"},
+    "gotify": {"high": 8, "low": 3},
+    "pushover": {"high": 1, "low": -1},
+}
+_TYPES = {"high": apprise.NotifyType.FAILURE, "usual": apprise.NotifyType.INFO, "low": apprise.NotifyType.SUCCESS}
 _NO_CHAT = "the address lacks the chat's id, which Telegram forgets after a day; write tgram://TOKEN/CHAT_ID"
 _NEVER_CONNECTED = re.compile(r"Max retries exceeded|Connection refused|Name or service not known|name resolution")
 _STATUS = re.compile(r"error=([3-5]\d\d)")
@@ -44,7 +48,7 @@ def send(channel: Channel, message: Message) -> None:
         title=defuse(message.title),
         body=message.body(max(40, limit - size(message.title)), size, defuse),
         body_format="text",
-        notify_type=_notify_type(message),
+        notify_type=_TYPES[message.priority],
         log_level=logging.DEBUG,
     ) as result:
         if not result:
@@ -112,15 +116,8 @@ def _adjust(service: Any, url: str, timeout: float, message: Message) -> None:
         service.socket_connect_timeout = timeout
     if "rto=" not in url:
         service.socket_read_timeout = timeout
-    if "priority=" not in url and (priorities := _PRIORITIES.get(_name(service))):
-        if message.urgent or message.good_news:
-            service.priority = priorities[0] if message.urgent else priorities[1]
-
-
-def _notify_type(message: Message) -> apprise.NotifyType:
-    if message.urgent:
-        return apprise.NotifyType.FAILURE
-    return apprise.NotifyType.SUCCESS if message.good_news else apprise.NotifyType.INFO
+    if "priority=" not in url and (priority := _PRIORITIES.get(_name(service), {}).get(message.priority)):
+        service.priority = priority
 
 
 def _failure(log: list[Any]) -> DeliveryError:

@@ -14,6 +14,7 @@ from guardian.channels.message import Message
 from guardian.model.settings import Channel
 
 _BODY_CHARS = 1000
+_URGENCIES = {"low": 0, "usual": 1, "high": 2}
 _SERVICE = "org.freedesktop.Notifications"
 # The texts are arguments, so that they are never read as script.
 _APPLESCRIPT = b"on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -24,7 +25,7 @@ def send(channel: Channel, message: Message) -> None:
     if sys.platform == "darwin":
         command.run(["osascript", "-", f"Guardian: {message.title}", body], _APPLESCRIPT, channel.timeout)
     else:
-        _notify(message.title, body, 2 if message.urgent else 0 if message.good_news else 1, channel.timeout)
+        _notify(message.title, body, _URGENCIES[message.priority], channel.timeout)
 
 
 def _notify(title: str, body: str, urgency: int, timeout: float) -> None:

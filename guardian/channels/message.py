@@ -4,7 +4,7 @@ import socket
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -22,7 +22,9 @@ _CUT = " [… cut …] "
 _SAFE_UNSEEN = ("Deny", "Stop", "Snooze", "Mute")
 """Any other button would allow a call that is not shown, or quote an option."""
 
+Priority = Literal["low", "usual", "high"]
 Size = Callable[[str], int]
+"""How a service measures a text."""
 
 
 class _Form(NamedTuple):
@@ -67,6 +69,12 @@ class Message:
     def good_news(self) -> bool:
         return bool(self.alerts) and all(_is_good_news(alert) for trouble in self.troubles for alert in trouble)
 
+    @property
+    def priority(self) -> Priority:
+        if self.good_news:
+            return "low"
+        return "high" if self.urgent else "usual"
+
     def without_text(self) -> "Message":
         title, text = self.bare or (self.title, self.text)
         asks = any(alert.ask for alert in self.alerts)
@@ -109,32 +117,36 @@ class Message:
             yield _Form(lines[:count], [*more, *self.notes])
 
     def _forms_of_one(self, trouble: Trouble) -> Iterator[_Form]:
-        """Evidence goes first, and what there is to decide on goes last."""
-        alert, facts, evidence = trouble[0], wording.facts(trouble), wording.evidence(trouble)
-        action = [f"Do: {alert.action}"] if alert.event != "resolved" and not self._answers_the_wait(alert) else []
-        task, where = [f"Task: {alert.task}"] if alert.task else [], wording.whereabouts(alert)
-        closing = [*self.notes, *self._commands(trouble)]
-        yield _Form(facts + evidence[-4:] + action + task + where, closing)
-        yield _Form(facts + evidence[-1:] + action + task + where, closing)
-        yield _Form(facts + action + where, closing)
-        yield _Form(facts + ([] if alert.ask else action), [*self.notes, *self._commands(trouble)[-1:]])
+        """Evidence is left out first, and what there is to decide on never."""
+        commands = self._commands(trouble)
+        for evidence in (4, 1, 0):
+            yield _Form(self._details(trouble, evidence), [*self.notes, *commands])
+        advice = [] if trouble[0].ask else self._advice(trouble[0])
+        yield _Form([*wording.facts(trouble), *advice], [*self.notes, *commands[-1:]])
 
     def _forms_of_several(self) -> Iterator[_Form]:
         firsts, host = [trouble[0] for trouble in self.troubles], f"Host: {socket.gethostname()}"
         closing = [*self.notes, *([] if self.good_news else ["See: guardian status"])]
         paragraphs = []
         for trouble in self.troubles:
-            _, form, *_ = Message("")._forms_of_one(trouble)
-            paragraphs.append("\n".join([title_of(trouble[0]), *form.told, *wording.mute_commands(trouble), ""]))
+            details = self._details(trouble, evidence=1)
+            paragraphs.append("\n".join([title_of(trouble[0]), *details, *wording.mute_commands(trouble), ""]))
         yield _Form(paragraphs, closing)
-        action = [f"Do: {firsts[0].action}"] if firsts[0].event != "resolved" else []
         for count in (len(firsts), 10, 5, 3, 1):
             more = [f"and {len(firsts) - count} more"] if len(firsts) > count else []
-            yield _Form([*map(_listed, self.troubles[:count]), *more, *action, host], closing)
+            yield _Form([*map(_listed, self.troubles[:count]), *more, *self._advice(firsts[0]), host], closing)
 
-    def _answers_the_wait(self, alert: Alert) -> bool:
-        """Then the advice to go to the terminal would mislead."""
-        return bool(self.buttons) and alert.cause in ("approval", "question")
+    def _details(self, trouble: Trouble, evidence: int) -> list[str]:
+        """With so many lines of evidence. The task goes with the last of them."""
+        alert = trouble[0]
+        clues = wording.evidence(trouble)[-evidence:] if evidence else []
+        task = [f"Task: {alert.task}"] if alert.task and evidence else []
+        return [*wording.facts(trouble), *clues, *self._advice(alert), *task, *wording.whereabouts(alert)]
+
+    def _advice(self, alert: Alert) -> list[str]:
+        """Where buttons answer a wait, the advice to go to the terminal would mislead."""
+        is_answerable = bool(self.buttons) and alert.cause in ("approval", "question")
+        return [] if is_answerable or alert.event == "resolved" else [f"Do: {alert.action}"]
 
     def _commands(self, trouble: Trouble) -> list[str]:
         if not self.buttons:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from guardian.channels import http
 from guardian.channels.base import DeliveryError, reveal
-from guardian.channels.message import Message, bytes_in, fitted
+from guardian.channels.message import Message, Priority, bytes_in, fitted
 from guardian.channels.topics import Topic
 from guardian.model.answers import Button, Sent, Tap, Words
 from guardian.model.settings import Channel, Secret
@@ -27,17 +27,20 @@ size = bytes_in
 _TEXT_LIMIT = 4095
 """A longer message becomes a file, which the server deletes after some hours."""
 _LABEL_CHARS = 40
-_LOW, _USUAL, _HIGH = 2, 3, 4
+_PRIORITIES = {"low": 2, "usual": 3, "high": 4}
 _SILENCE_SECONDS = 120
 """The server sends a keepalive every 45 seconds, unless it is set otherwise."""
-_REPLAY_SECONDS = 120
-"""Of taps from before the connection, so that none is lost while it is made again."""
 _RATE_LIMIT_SECONDS = 10  # ntfy sends no `Retry-After`, and allows one more request every five seconds
 _EXPLANATIONS = {401: "the server does not know the login", 403: "the topic needs a login with the right to it"}
+_resume_at: dict[str, str] = {}
+"""By topic, the id of the last tap or else the time of the first connection. It outlives connections and reloads,
+so that a tap is neither lost between two of them nor heard by both."""
 
 
 class _Event(Struct):
     event: str
+    id: str
+    time: int
     message: str = ""
 
 
@@ -51,17 +54,16 @@ def is_private(channel: Channel) -> bool:
 def send(channel: Channel, message: Message) -> Sent:
     """A second try has the same id, so if the first did arrive, it is replaced and not repeated."""
     name = message.replaces or (message.alerts[-1].id if message.alerts else secrets.token_hex(8))
-    priority = _HIGH if message.urgent else _LOW if message.good_news else _USUAL
     sent = Sent(name, f"{message.title}\n{message.body(BODY_LIMIT, size)}")
-    return _publish(channel, sent, priority, message.buttons)
+    return _publish(channel, sent, message.priority, message.buttons)
 
 
 def edit(channel: Channel, message: Sent, note: str, buttons: tuple[Button, ...] = ()) -> Sent:
-    return _publish(channel, Sent(message.id, f"{message.text}\n\n{note}"), _LOW, buttons)
+    return _publish(channel, Sent(message.id, f"{message.text}\n\n{note}"), "low", buttons)
 
 
 def say(channel: Channel, text: str, replying_to: str | None = None) -> None:
-    _publish(channel, Sent(secrets.token_hex(8), f"Guardian\n{text}"), _USUAL, ())
+    _publish(channel, Sent(secrets.token_hex(8), f"Guardian\n{text}"), "usual", ())
 
 
 def acknowledge(channel: Channel, tap: Tap, text: str) -> None:
@@ -70,13 +72,19 @@ def acknowledge(channel: Channel, tap: Tap, text: str) -> None:
 
 def listen(channel: Channel) -> Iterator[Tap | Words | None]:
     """Endless, with None for each sign of life."""
-    url = f"{_answers_url(Topic.of(channel))}/json?since={_REPLAY_SECONDS}s"
+    topic = _answers_url(Topic.of(channel))
+    url = f"{topic}/json?since={_resume_at[topic]}" if topic in _resume_at else f"{topic}/json"
     with http.exchange(url, None, _login(channel), channel.timeout, _SILENCE_SECONDS) as response:
         _require_success(response.status_code)
         for line in response.iter_lines():
             with suppress(msgspec.DecodeError, UnicodeError):
                 event = msgspec.json.decode(line, type=_Event)
-                yield Tap(event.message.strip()) if event.event == "message" else None
+                if event.event == "message":
+                    _resume_at[topic] = event.id
+                    yield Tap(event.message.strip())
+                else:
+                    _resume_at.setdefault(topic, str(event.time))
+                    yield None
     raise DeliveryError("the server closed the connection")
 
 
@@ -104,14 +112,22 @@ def _login(channel: Channel) -> dict[str, Secret]:
     return {**channel.headers, "Authorization": Secret(f"Basic {pair}")}
 
 
-def _publish(channel: Channel, message: Sent, priority: int, buttons: tuple[Button, ...]) -> Sent:
-    topic, (title, _, text) = Topic.of(channel), message.text.partition("\n")
+def _publish(channel: Channel, message: Sent, priority: Priority, buttons: tuple[Button, ...]) -> Sent:
+    topic = Topic.of(channel)
+    title, _, text = message.text.partition("\n")
     actions = [
         {"action": "http", "label": clip(button.label, _LABEL_CHARS), "url": _answers_url(topic), "body": button.token}
         for button in buttons[:MAX_BUTTONS]
     ]
-    fields = {"topic": topic.name, "sequence_id": message.id, "title": title, "priority": priority, "actions": actions}
-    body = msgspec.json.encode(fields | {"message": fitted(text, _TEXT_LIMIT, size, keep_end=True)})
+    fields = {
+        "topic": topic.name,
+        "sequence_id": message.id,
+        "title": title,
+        "message": fitted(text, _TEXT_LIMIT, size, keep_end=True),
+        "priority": _PRIORITIES[priority],
+        "actions": actions,
+    }
+    body = msgspec.json.encode(fields)
     # The server forgets a login for an instant if an anonymous request comes from the same address, so ask twice.
     for _ in range(2):
         with http.exchange(f"{topic.server}/", body, _login(channel), channel.timeout) as response:

@@ -15,7 +15,7 @@ from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
 from guardian.daemon import pacing
 from guardian.daemon.holds import Holds, free_rows, holds_in_force, needless, release
-from guardian.daemon.parcels import Outcome, Parcel, PostingFor, next_parcel
+from guardian.daemon.parcels import Delivery, Parcel, PostingFor, next_parcel
 from guardian.model.answers import Sent
 from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, posts
@@ -36,7 +36,7 @@ log = structlog.get_logger()
 
 class Send(NamedTuple):
     parcel: Parcel
-    outcome: Future[Outcome]
+    delivery: Future[Delivery]
     deadline: float
 
 
@@ -99,7 +99,7 @@ class Dispatcher:
 
     def settle(self, timeout: float, now: float | None = None) -> None:
         """Wait for the sends under way, so that they are not made again after a restart."""
-        wait([send.outcome for send in self._sends.values()], timeout)
+        wait([send.delivery for send in self._sends.values()], timeout)
         for line in self._lines:
             self._collect(line, now or time.time())
 
@@ -176,27 +176,27 @@ class Dispatcher:
             self._send(line, Parcel([], Message.of(standing)), now)
 
     def _send(self, line: _Line, parcel: Parcel, now: float) -> None:
-        outcome: Future[Outcome] = Future()
-        outcome.add_done_callback(lambda _: self._ring())
-        self._sends[line.channel.name] = Send(parcel, outcome, now + _patience(line.channel.timeout))
+        delivery: Future[Delivery] = Future()
+        delivery.add_done_callback(lambda _: self._ring())
+        self._sends[line.channel.name] = Send(parcel, delivery, now + _patience(line.channel.timeout))
         # A daemon thread and not a pool, whose threads would hold up the exit while a server hangs.
-        Thread(target=lambda: outcome.set_result(parcel.deliver(line.channel)), daemon=True).start()
+        Thread(target=lambda: delivery.set_result(parcel.deliver(line.channel)), daemon=True).start()
 
     def _collect(self, line: _Line, now: float) -> None:
         send = self._sends.get(line.channel.name)
-        if not send or not (send.outcome.done() or now >= send.deadline):
+        if not send or not (send.delivery.done() or now >= send.deadline):
             return
-        outcome = send.outcome.result() if send.outcome.done() else DeliveryError("the answer never ended")
+        delivery = send.delivery.result() if send.delivery.done() else DeliveryError("the answer never ended")
         with self._store.transaction():
             health = ChannelHealth.load(self._store, line.channel.name)
             # Neither a repost nor an edit is a new message, so they count against no cap.
             counts = bool(send.parcel.rows) and not send.parcel.message.replaces
-            if isinstance(outcome, DeliveryError):
-                health.note_failure(str(outcome), counts and outcome.reached, now)
-                self._failed(line, send.parcel.rows, outcome, pacing.tries_of_the_hour(health, now), now)
+            if isinstance(delivery, DeliveryError):
+                health.note_failure(str(delivery), counts and delivery.reached, now)
+                self._failed(line, send.parcel.rows, delivery, pacing.tries_of_the_hour(health, now), now)
             else:
                 health.note_delivery(counts, now)
-                self._taken(line, send.parcel, outcome)
+                self._taken(line, send.parcel, delivery)
             health.save(self._store, line.channel.name)
         del self._sends[line.channel.name]
 

@@ -17,7 +17,8 @@ _MAX_SINGLES = 3
 """More troubles at once are likely to have one cause, such as a usage limit, and make one message."""
 
 PostingFor = Callable[[Channel, Alert], Posting | None]
-Outcome = Sent | DeliveryError | None
+Delivery = Sent | DeliveryError | None
+"""How a try went: the message if it can be edited, None if it was only taken, or what went wrong."""
 
 
 @dataclass
@@ -27,16 +28,17 @@ class Parcel:
     posting: Posting | None = None
     """If it can be answered."""
 
-    def deliver(self, channel: Channel) -> Outcome:
+    def deliver(self, channel: Channel) -> Delivery:
         """It waits for the network, and is not for the worker. Afterwards `message` is as it was offered."""
         if not self.posting:
             return channels.deliver(channel, self.message)
-        offer, (_, *others) = self.posting.offer(), self.message.troubles[0]
+        offer = self.posting.offer()
+        others = self.message.troubles[0][1:]  # further rules that the same call broke
         notes = offer.notes + self.message.notes
         self.message = replace(Message.of([offer.alert, *others]), buttons=offer.buttons, notes=notes)
-        outcome = channels.deliver(channel, self.message)
-        self.posting.posted(outcome if isinstance(outcome, Sent) else None)
-        return outcome
+        delivery = channels.deliver(channel, self.message)
+        self.posting.posted(delivery if isinstance(delivery, Sent) else None)
+        return delivery
 
 
 def next_parcel(channel: Channel, rows: list[Queued], posts: Posts, posting_for: PostingFor) -> Parcel:
@@ -48,11 +50,14 @@ def next_parcel(channel: Channel, rows: list[Queued], posts: Posts, posting_for:
     batch = [row for row in rows if row.item.alert]
     if len(batch) > _MAX_BATCH:
         urgent = {incident for incident, alert in last.items() if alert.urgent and alert.event != "resolved"}
-        batch = sorted(sorted(batch, key=lambda row: row.incident not in urgent)[:_MAX_BATCH], key=lambda row: row.seq)
+        urgent_first = sorted(batch, key=lambda row: row.incident not in urgent)
+        batch = sorted(urgent_first[:_MAX_BATCH], key=lambda row: row.seq)
     together = _parcel(batch) if batch else None
     if not together or (rows[0].item.digest and not together.message.urgent):
         return _digest(rows[0])
-    return together if channel.type in channels.FOR_PROGRAMS else _single(channel, together, posting_for) or together
+    if channel.type in channels.FOR_PROGRAMS:
+        return together
+    return _single(channel, together, posting_for) or together
 
 
 def _single(channel: Channel, together: Parcel, posting_for: PostingFor) -> Parcel | None:
