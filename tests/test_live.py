@@ -179,6 +179,18 @@ def test_a_wait_names_the_call_of_a_batch_that_asks(start, watch):
     assert told(watch, 2)[1:] == ["user", "make deps"]
 
 
+@pytest.mark.parametrize("hooked", [False, True])
+def test_prompts_that_follow_each_other_under_one_status_are_each_told(start, watch, hooked):
+    claude = start().begin("Read", {"file_path": "/etc/a"})
+    claude.message("assistant", [{"type": "tool_use", "id": "t2", "name": "Read", "input": {"file_path": "/etc/b"}}])
+    claude.says(*WAIT)
+    for file in ("/etc/a", "/etc/b") * hooked:
+        claude.hook("PermissionRequest", tool_name="Read", tool_input={"file_path": file})
+    assert told(watch, 3 * MINUTE) == ["Read /etc/a"]
+    claude.message("user", [{"type": "tool_result", "tool_use_id": "t1", "content": "ok"}])
+    assert told(watch, 3 * MINUTE) == ["Read /etc/a", "user", "Read /etc/b"]
+
+
 def test_a_held_hook_is_a_wait_though_the_client_says_busy(start, watch, home):
     claude = start().begin().says("busy")
     step(watch)

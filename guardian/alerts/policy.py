@@ -76,11 +76,9 @@ def next_review(incidents: Incidents, assessment: Assessment) -> float | None:
     return min((moment for moment in moments if now < moment < math.inf), default=None)
 
 
-def resolution(
-    incident: Incident, now: float, finding: Finding | None = None, ending: Ending = "cleared", expired: bool = False
-) -> Alert:
+def resolution(incident: Incident, now: float, finding: Finding | None = None, ending: Ending = "cleared") -> Alert:
     """It keeps the incident's urgency, so that whoever heard of the trouble hears of its end."""
-    last, ending = incident.alert, "expired" if expired else ending
+    last = incident.alert
     score = finding.score.value if finding else 0
     return replace(
         last,

@@ -16,7 +16,8 @@ MAX_BYTES = 2600
 
 _REMARK_BYTES = 300
 _GIST_CHARS = 300
-_MAX_READ_CHARS = 20_000
+_MAX_READ_CHARS = 4000
+"""At each end of a text. Redaction sees past the cut, so that it knows a private key which straddles it."""
 _MAX_ITEMS = 12
 _MAX_COMPARISONS = 100_000
 _SHELLS = ("bash", "sh", "shell", "terminal")
@@ -140,8 +141,11 @@ def _remark(text: str, limit: int = _REMARK_BYTES) -> str:
 def _safe(text: str) -> str:
     lines = ends(text, _MAX_READ_CHARS).split("\n")
     kept = redact("\n".join(line if line.expandtabs().isprintable() else _visible(line) for line in lines))
+    if len(lines) == 1:
+        return kept
     flat = printable(kept)  # a secret may stand on the line after its name
-    return kept if redact(flat) == flat else redact(flat)
+    redacted = redact(flat)
+    return kept if redacted == flat else redacted
 
 
 def _visible(line: str) -> str:

@@ -54,11 +54,9 @@ class Wait(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A client's own word is of one prompt at a time. The other signs tell of several."""
-        if self.shown_by == "client":
-            return ""
-        call = self.call.id if self.call and self.shown_by == "transcript" else ""
-        return f"{checksum(f'{self.since} {call}'):x}"
+        """Of its incident. The hook's prompts go by their times, since their calls may be guesses."""
+        name = str(self.since) if self.shown_by == "hook" else self.call.id if self.call else ""
+        return f"{checksum(name):x}" if name else ""
 
 
 class Made(Struct, frozen=True):
@@ -148,7 +146,9 @@ class Waits(Struct):
         hooked = _unanswered(presence, threads)
         held = [wait for wait, dialog in hooked if dialog.held or not presence.status]
         if presence.waits:
-            named = [wait for wait, dialog in hooked if not dialog.held][-1:] or recorded
+            unheld = [wait for wait, dialog in hooked if not dialog.held]
+            queued = [wait for wait in unheld if wait.since >= presence.since - _ECHO_SECONDS]
+            named = queued or unheld[-1:] or recorded
             return [_clients_wait(presence, named[0] if named else None, threads), *held]
         known = {wait.call.id for wait in recorded if wait.call}
         return sorted([*recorded, *(w for w in held if not (w.call and w.call.id in known))], key=lambda w: w.since)
@@ -252,8 +252,13 @@ def _clients_wait(presence: Presence, named: Wait | None, threads: list[Thread])
     """The client does not say who asks. Failing other signs, it is the thread that made the last call before."""
     kind = Kind.QUESTION if presence.status == "question" else Kind.APPROVAL
     if named:
+        # Its status stays as it is while it shows the prompts of parallel calls, each once the one before is answered.
+        dialogs = (
+            _with_end(dialog, threads) for dialog in presence.dialogs if dialog.at >= presence.since - _ECHO_SECONDS
+        )
+        since = max([presence.since, *(dialog.ended_at for dialog in dialogs)])
         return named._replace(
-            kind=named.kind if named.shown_by == "transcript" else kind, since=presence.since, shown_by="client"
+            kind=named.kind if named.shown_by == "transcript" else kind, since=since, shown_by="client"
         )
     calls = [(call, thread.id) for thread in threads if (call := _likeliest(_made_before(presence.since, thread)))]
     call, thread = max(calls, key=lambda pair: (not pair[0].seldom_asks, pair[0].at), default=(None, ""))
