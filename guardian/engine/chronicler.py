@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from guardian.alerts import policy
 from guardian.engine.family import Family
 from guardian.engine.spans import note_event
-from guardian.events import Exit, Note, Prompt, Quota, Spent, Wakeup
+from guardian.events import Exit, Note, Prompt, Quota, Spent, ToolCall, ToolResult, Wakeup
 from guardian.follow.cursor import Entry
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
@@ -22,6 +22,8 @@ from guardian.states.tracker import View
 from guardian.store.records import Check, Chronicle, Course, Point, Record, Remark, Verdict
 
 _MAX_POINTS, _MAX_ALERTS = 120, 100
+_STEPS, _INSTANT = frozenset([ToolCall, ToolResult]), 1
+"""What the model says or calls is not judged by itself if a call or a result follows within these seconds."""
 _QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
 """No activity of the session, and yet they may change a verdict."""
 
@@ -40,23 +42,21 @@ class Chronicler:
         """Of the turns that a later one has followed."""
 
     def take(self, entry: Entry) -> None:
-        session = self.session
+        session, chronicle = self.session, self.chronicle
+        if entry.at < session.last_at + _INSTANT and not _STEPS.isdisjoint(map(type, entry.events)):
+            chronicle.owes_review = False
         self._wait(entry.at)
         was_working = session.turn.open
-        view = View(session, self._source, self._context, entry.at, entry.line)
-        for event in entry.events:
-            record = self.record() if type(event) in (Prompt, Note) else None
-            session.feed(event, view)
-            if record and record.work.number != session.recap.work.number:
-                self.records.append(record)
-                self.chronicle.course = Course()
+        self._feed(entry)
         if session.started and session.last_line == entry.line:
             if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
                 self._family.note(profile_of(session))
-            note_event(self.chronicle.course.spans, entry.at, was_working)
-            self._plot(self._review(entry.at))
+            note_event(chronicle.course.spans, entry.at, was_working)
+            chronicle.owes_review = True
+            if not (was_working and session.model_speaking and session.turn.open):
+                self._pay_review()
         elif session.started and isinstance(entry.events[-1], _QUIET_NEWS):
-            self._review(max(entry.at, self.chronicle.clock))
+            self._review(max(entry.at, chronicle.clock))
 
     def finish(self, until: float) -> Assessment:
         self._wait(until)
@@ -78,8 +78,24 @@ class Chronicler:
         self.chronicle.asked |= self._family.take_lookups()
         return record
 
+    def _feed(self, entry: Entry) -> None:
+        session = self.session
+        view = View(session, self._source, self._context, entry.at, entry.line)
+        for event in entry.events:
+            record = self.record() if type(event) in (Prompt, Note) else None
+            session.feed(event, view)
+            if record and record.work.number != session.recap.work.number:
+                self.records.append(record)
+                self.chronicle.course = Course()
+
+    def _pay_review(self) -> None:
+        if self.chronicle.owes_review:
+            self.chronicle.owes_review = False
+            self._plot(self._review(self.session.last_at))
+
     def _wait(self, until: float) -> None:
         """Let the clock run, stopping wherever silence or a relative may change a verdict."""
+        self._pay_review()
         while (due := self.chronicle.due) and due <= until:
             self._review(due)
 

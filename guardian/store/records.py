@@ -88,6 +88,7 @@ class Chronicle(Struct):
     course: Course = msgspec.field(default_factory=Course)
     incidents: dict[tuple[Condition, str], Incident] = {}
     clock: float = 0
+    owes_review: bool = False
     due: float | None = None
     asked: set[Lookup] = set()
 
