@@ -15,6 +15,7 @@ from websockets.sync.server import unix_serve
 
 from guardian.answering.claude import Claude
 from guardian.answering.codex import Codex
+from guardian.answering.postings import Postings
 from guardian.answering.switchboard import Switchboard
 from guardian.engine.brake import Question
 from guardian.model.answers import Sent, Tap, Words
@@ -84,12 +85,16 @@ class ClaudeSession:
                 if said := incoming.read():
                     assert said.startswith(b"{"), "the real hook stops waiting at the first byte"
                     self.heard.append(decision := json.loads(said)["hookSpecificOutput"]["decision"])
+                    self.on_hook()
                     self._close(call, decision["behavior"] == "allow", decision.get("message"))
 
         Thread(target=hold, daemon=True).start()
         self.is_held = bool(hooks_end.recv(1))
         Thread(target=hook, daemon=True).start()
         return alert_of(self, Kind.QUESTION if "questions" in given else Kind.APPROVAL, ask_of(tool, given))
+
+    def on_hook(self):
+        """When a hook has answered, for a test to replace."""
 
     def desk(self, allows, keeps_running=False):
         self._close(self.call, allows, "The user doesn't want to proceed with this tool use.", keeps_running)
@@ -157,8 +162,9 @@ class CodexDaemon:
             elif method == "turn/interrupt":
                 self.request, self.status = None, "idle"
             status = {"type": self.status, "activeFlags": ["waitingOnApproval"] if self.request else []}
-            thread = {"status": status, "cwd": "/srv/shop", "turns": [{"items": self.items}]}
-            yield {"id": message["id"], "result": {"thread": thread, "data": [{"id": "turn"}]}}
+            turn = {"id": "turn", "status": "inProgress", "items": self.items}
+            thread = {"status": status, "cwd": "/srv/shop", "turns": [turn]}
+            yield {"id": message["id"], "result": {"thread": thread, "data": [turn]}}
             if method == "thread/resume" and self.request:
                 yield self.request
 
@@ -167,7 +173,7 @@ class Office:
     def __init__(self):
         self.over, self.did, self.has_hook = set(), [], True
 
-    def stands(self, alert):
+    def is_open(self, alert):
         return alert.incident not in self.over
 
     def was_prompted(self, alert, since):
@@ -205,7 +211,7 @@ class Phone:
     MAX_BUTTONS, TAKES_WORDS, private = 16, True, True
 
     def __init__(self, monkeypatch, excerpts=True):
-        monkeypatch.setattr("guardian.answering.switchboard.service_of", lambda channel: self)
+        monkeypatch.setattr("guardian.answering.services.service_of", lambda channel: self)
         self.office, self.excerpts = Office(), excerpts
         self.screens, self.told, self.log = {}, [], []
         self._start()
@@ -215,18 +221,18 @@ class Phone:
         self._start()
 
     def close(self):
-        self.board.close(5)
+        self.postings.close(5)
         self.claude.close()
 
     def receives(self, alert, channel=CHANNEL, arrives=True):
-        offer = (posting := self.board.posting_for(channel, alert)).offer()
+        offer = (posting := self.postings.posting_for(channel, alert)).offer()
         sent = Sent(str(next(_numbers)), "\n".join([alert.signal, *offer.notes]))
         posting.posted(sent if arrives else None)
         self.screens[sent.id] = Screen(sent, offer.buttons, offer.alert.ask)
         return self.screens[sent.id]
 
     def now(self, screen):
-        self.board.settle(10)
+        self.postings.background.settle(10)
         return self.screens[screen.sent.id]
 
     def tap(self, screen, label, channel=CHANNEL):
@@ -239,7 +245,7 @@ class Phone:
         """Returns the result that was logged, if any."""
         logged = len(self.log)
         self.board.hear(channel, heard)
-        self.board.settle(10)
+        self.postings.background.settle(10)
         return self.log[-1].result if len(self.log) > logged else None
 
     def is_private(self, channel):
@@ -258,7 +264,8 @@ class Phone:
     def _start(self):
         self.claude = Claude()
         agents = {"claude-code": self.claude, "codex": Codex()}
-        self.board = Switchboard(agents, self.office, self.log.append, self.excerpts)
+        self.postings = Postings(agents, self.office, self.excerpts)
+        self.board = Switchboard(self.postings, self.log.append)
 
 
 class HookedClaude(clients.Claude):

@@ -130,12 +130,48 @@ def test_a_tap_that_lost_to_the_desk_says_what_happened(phone, claude, allows, l
     assert (told in phone.now(screen).sent.text, claude.heard) == (True, [])
 
 
+@pytest.mark.parametrize(("allows", "told"), [(True, "the call ran"), (False, "did not run")])
+def test_the_desks_answer_is_told_in_the_message_and_to_a_late_tap(phone, claude, codex, allows, told):
+    alerts = [claude.asks(phone.claude, DEPLOY), codex.asks(command="make deploy")]
+    screens = [phone.receives(alert) for alert in alerts]
+    claude.desk(allows, keeps_running=allows)
+    codex.items = [] if allows else [{"id": codex.request["params"]["itemId"], "status": "declined"}]
+    codex.request = None
+    for alert, screen in zip(alerts, screens, strict=True):
+        phone.postings.notice(ended(alert))
+        assert told in phone.now(screen).sent.text
+        assert (phone.tap(screen, "Deny"), told in phone.told[-1]) == ("too_late", True)
+
+
+def test_an_option_that_lost_to_the_desks_other_option_is_not_called_answered(phone, claude):
+    screen = phone.receives(claude.asks(phone.claude, {"questions": [ROUNDING]}, "AskUserQuestion"))
+    result, claude.call = {"type": "tool_result", "tool_use_id": claude.call["id"]}, None
+    answers = {"answers": {"Which rounding?": "Half up"}}
+    claude.on_hook = lambda: claude.write("user", [result], toolUseResult=answers)
+    assert phone.tap(screen, "Half even") == "too_late"
+
+
+def test_after_a_snooze_the_call_can_still_be_denied(phone, claude):
+    phone.private = False
+    screen = phone.receives(claude.asks(phone.claude, DEPLOY))
+    phone.tap(screen, "Snooze")
+    assert (list(phone.now(screen).buttons), phone.office.did) == (["Deny", "Stop"], ["snooze"])
+    assert [phone.tap(screen, "Deny"), phone.tap(phone.now(screen), "Deny")] == ["too_late", "done"]
+
+
+def test_a_button_from_before_a_crash_is_taken_away_with_a_word(phone, claude):
+    screen = phone.receives(claude.asks(phone.claude, DEPLOY))
+    phone.postings.tickets.__init__()
+    assert phone.tap(screen, "Allow") == "too_late"
+    assert ("restarted" in phone.now(screen).sent.text, phone.now(screen).buttons) == (True, {})
+
+
 def test_a_denial_that_the_desk_overtook_unseen_says_that_the_call_runs(phone, claude, monkeypatch):
     monkeypatch.setattr(agents, "CONFIRM_SECONDS", 0.3)
     screen = phone.receives(claude.asks(phone.claude, DEPLOY))
     claude.desk(allows=True, keeps_running=True)
     claude.says("waiting")  # the file lags
-    claude.heard = type("Heard", (), {"append": lambda self, decision: claude.says("busy")})()
+    claude.on_hook = lambda: claude.says("busy")
     phone.tap(screen, "Deny")
     assert "the call ran" in phone.now(screen).sent.text
 
@@ -143,10 +179,10 @@ def test_a_denial_that_the_desk_overtook_unseen_says_that_the_call_runs(phone, c
 @pytest.mark.parametrize(
     ("end", "told"),
     [
-        (lambda phone, alert: phone.board.notice(ended(alert)), "Answered at the desk."),
-        (lambda phone, alert: phone.board.notice(ended(alert, "closed")), "Closed"),
-        (lambda phone, alert: phone.board.notice(replace(alert, event="worse", kind=Kind.DIED)), "Closed"),
-        (lambda phone, alert: phone.board.expire(time.time() + LIFE_SECONDS), "Expired"),
+        (lambda phone, alert: phone.postings.notice(ended(alert)), "Answered at the desk"),
+        (lambda phone, alert: phone.postings.notice(ended(alert, "closed")), "Closed"),
+        (lambda phone, alert: phone.postings.notice(replace(alert, event="worse", kind=Kind.DIED)), "Closed"),
+        (lambda phone, alert: phone.postings.expire(time.time() + LIFE_SECONDS), "Expired"),
         (lambda phone, alert: phone.restart(), "restarted"),
     ],
 )
@@ -191,8 +227,8 @@ def test_words_reach_claude_codes_inbox_and_count_as_no_approval(phone, claude, 
     screen = phone.receives(alert_of(claude.open_inbox(sockets / "inbox"), kind))
     assert "not as your approval" in screen.sent.text
     assert [phone.reply(screen, text) for text in (" ", "x" * 2001)] == ["refused"] * 2
-    assert phone.reply(screen, "Seven\x1b percent.\nFor books.") == "done"
-    assert (claude.heard, phone.office.did) == (["From my phone: Seven percent.\nFor books."], ["release"])
+    assert phone.reply(screen, "Seven\x1b percent.\nFor  books.") == "done"
+    assert (claude.heard, phone.office.did) == (["From my phone: Seven percent.\nFor  books."], ["release"])
 
 
 def test_words_are_not_offered_where_claude_code_would_hold_them(phone, claude, sockets):
@@ -211,6 +247,8 @@ def test_an_agent_that_cannot_be_reached_is_told_as_a_failure(phone, claude, soc
     screen = phone.receives(alert_of(claude.open_inbox(sockets / "inbox"), Kind.FINISHED))
     (sockets / "inbox").unlink()
     assert (phone.reply(screen, "More."), len(phone.told)) == ("failed", 1)
+    claude.open_inbox(sockets / "inbox")
+    assert phone.reply(phone.now(screen), "More.") == "done"
 
 
 def test_a_flood_is_bounded_and_keeps_no_live_button_from_working(phone, claude):
@@ -226,7 +264,7 @@ def test_a_loop_can_be_stopped_and_then_told_how_to_go_on(phone, claude, sockets
     screen = phone.receives(alert := alert_of(claude.open_inbox(sockets / "inbox"), Kind.LOOP))
     assert list(screen.buttons) == ["Stop", "Snooze", "Mute"]
     phone.tap(screen, "Stop")
-    phone.board.notice(ended(alert))
+    phone.postings.notice(ended(alert))
     assert phone.reply(phone.now(screen), "Use the other branch.") == "done"
     assert phone.office.did == ["pull", "release"]
 
@@ -235,7 +273,7 @@ def test_stop_is_offered_only_where_it_can_work_and_mute_outlasts_the_trouble(ph
     phone.office.has_hook = False
     screen = phone.receives(alert := alert_of(claude, Kind.LOOP))
     assert list(screen.buttons) == ["Snooze", "Mute"]
-    phone.board.notice(ended(alert, "cleared"))
+    phone.postings.notice(ended(alert, "cleared"))
     assert (phone.now(screen).sent.text.endswith("All clear."), phone.tap(phone.now(screen), "Mute")) == (True, "done")
     assert phone.office.did == ["mute"]
 
@@ -309,12 +347,12 @@ def test_no_call_runs_that_the_user_did_not_allow_and_no_answer_acts_twice(phone
                 allowed[session].append(given)
             for label in labels:
                 phone.board.hear(*_tap(screen, label))
-            phone.board.settle(10)
+            phone.postings.background.settle(10)
         elif move == "desk" and session.call:
             allowed[session] += [session.call["input"]] if (allows := chance.random() < 0.5) else []
             session.desk(allows)
         elif move == "notice" and unnoticed:
-            phone.board.notice(ended(unnoticed.pop()))
+            phone.postings.notice(ended(unnoticed.pop()))
         elif move == "restart":
             phone.restart()
     for session in sessions:

@@ -11,6 +11,7 @@ from guardian.model.reports import Alert
 T = TypeVar("T")
 Decision = Literal["allow", "deny", "stop"] | tuple[str, ...]
 """A tuple holds an answer to each of a dialog's questions."""
+Fate = Literal["ran", "refused"]
 CONFIRM_SECONDS = 5.0
 """How long an agent has to show what became of an answer."""
 
@@ -21,18 +22,25 @@ class Outcome(NamedTuple):
 
 
 GONE = Outcome("too_late", "Too late: it was answered at the desk, or the agent has gone. Nothing was done.")
-DESK_ALLOWED = Outcome("too_late", "Too late: it was allowed at the desk, so the call ran.")
-DESK_DENIED = Outcome("too_late", "Too late: it was denied at the desk, so the call did not run.")
 UNCONFIRMED = Outcome("unconfirmed", "Passed on, but the agent has not confirmed it. Look at the desk.")
 DELIVERED = Outcome("done", "Delivered: the agent has your reply.")
 STOPPED = Outcome("done", "Stopped: its turn has ended.")
+ANSWERED = Outcome("done", "Answered: the agent goes on.")
+LOST_TO_DESK: dict[Fate | None, Outcome] = {
+    "ran": Outcome("too_late", "Too late: it was allowed at the desk, so the call ran."),
+    "refused": Outcome("too_late", "Too late: it was denied at the desk, so the call did not run."),
+    None: GONE,
+}
+_AS_DECIDED: dict[tuple[Decision, Fate], Outcome] = {
+    ("allow", "ran"): Outcome("done", "Allowed."),
+    ("deny", "refused"): Outcome("done", "Denied."),
+    ("stop", "refused"): STOPPED,
+}
 
 
-def taken(decision: Decision) -> Outcome:
-    """The agent has shown that it acted on this decision."""
-    if isinstance(decision, tuple):
-        return Outcome("done", "Answered: the agent goes on.")
-    return STOPPED if decision == "stop" else Outcome("done", "Allowed." if decision == "allow" else "Denied.")
+def outcome_of(decision: Decision, fate: Fate) -> Outcome:
+    """Of a decision that was passed on. The desk may still have been a moment quicker."""
+    return _AS_DECIDED.get((decision, fate), LOST_TO_DESK[fate])
 
 
 class Dialog(Protocol):
@@ -42,6 +50,9 @@ class Dialog(Protocol):
 
     def answer(self, decision: Decision) -> Outcome:
         """It looks first whether the prompt still stands, and afterwards at what the agent did."""
+
+    def fate(self) -> Fate | None:
+        """What became of the call, as far as the agent shows."""
 
 
 class Client:

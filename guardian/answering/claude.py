@@ -9,12 +9,12 @@ from contextlib import suppress
 from glob import escape, glob
 from socket import AF_UNIX, socket
 from threading import Event, Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from guardian.answering import agents, transcripts
-from guardian.answering.agents import Client, Decision, Dialog, Outcome, wait_for
+from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, wait_for
 from guardian.engine.brake import Question
 from guardian.hook import line
 from guardian.live.signs import ClaudeFile, read
@@ -25,7 +25,7 @@ from guardian.text.times import parse_time
 DENIAL = "The user denied this call from their phone."
 """It has no tag, since it is the user's own word, and is read as such in the transcript."""
 _PREFIX = "From my phone: "
-_PLAN, _QUESTIONS = "ExitPlanMode", "AskUserQuestion"
+_PLAN = "ExitPlanMode"
 _DIALOG_LAG_SECONDS = 3
 """How far apart a dialog and its hook may begin."""
 _LOOK_SECONDS = 5
@@ -73,7 +73,8 @@ class Claude(Client):
         # With no `waiting_after`, the alert can be quicker than the hook.
         hooks = wait_for(open_hooks, (parse_time(alert.since) or 0) + _DIALOG_LAG_SECONDS - time.time())
         for hook in hooks:
-            hook.find_call()
+            if not hook.call.id:
+                hook.call.find()
         return [*hooks]
 
     def why_no_words(self, alert: Alert) -> str:
@@ -112,7 +113,7 @@ class _HeldHook:
         self.session, self.ask = question.session_id, ask_of(question.tool_name, question.tool_input)
         self.released = Event()
         self._question, self._connection, self._session_file = question, connection, session_file
-        self._transcript, self._call = question.transcript_path or "", ""
+        self.call = _Call(question)
         self._came_at, self._lock = time.time(), Lock()
 
     def is_open(self) -> bool:
@@ -122,27 +123,27 @@ class _HeldHook:
         with self._lock:
             self.released.set()
 
-    def find_call(self) -> None:
-        """The client adds to some inputs before its hook sees them, so the tool's name may have to do."""
-        if not self._call:
-            uses = [block for record in transcripts.latest(self._transcript, '"tool_use"') for block in _blocks(record)]
-            named = [use for use in uses if use.get("name") == self._question.tool_name]
-            same = [use for use in named if use.get("input") == self._question.tool_input]
-            self._call = next((str(use.get("id")) for use in same or named), "")
-
     def answer(self, decision: Decision) -> Outcome:
         output = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": self._shaped(decision)}}
         with self._lock:
-            is_sent = self.is_open() and not self._result(None) and self._send(msgspec.json.encode(output))
+            is_sent = self.is_open() and not self.call.result() and self._send(msgspec.json.encode(output))
             self.released.set()
         if not is_sent:
-            return self._result(None) or agents.GONE
-        if outcome := wait_for(lambda: self._result(decision), agents.CONFIRM_SECONDS):
-            return outcome
-        if self._dialog_shows() or not _state(self._session_file) or not self._call:
+            return agents.LOST_TO_DESK[None if self.ask.questions else self.fate()]
+        result = wait_for(self.call.result, agents.CONFIRM_SECONDS)
+        if isinstance(decision, str):
+            return agents.outcome_of(decision, fate) if (fate := self.fate()) else agents.UNCONFIRMED
+        if not result:
             return agents.UNCONFIRMED
-        # A refusal is written at once, and all else when the call ends. So it is running.
-        return agents.DESK_ALLOWED if decision in ("deny", "stop") else agents.taken(decision)
+        return agents.GONE if result.was_refused or result.answers not in ((), decision) else agents.ANSWERED
+
+    def fate(self) -> Fate | None:
+        """A refusal is written at once, and any other result when the call ends. So with none, it is running."""
+        if result := self.call.result():
+            return "refused" if result.was_refused else "ran"
+        file = _state(self._session_file)
+        is_at_work = file and (file.session_id, file.status) == (self.session, "busy")
+        return "ran" if is_at_work and self.call.id else None
 
     def _dialog_shows(self) -> bool:
         file = _state(self._session_file)
@@ -167,19 +168,44 @@ class _HeldHook:
             return {"behavior": "allow", **({"updatedInput": given} if self._question.tool_name == _PLAN else {})}
         return {"behavior": "deny", "message": DENIAL, "interrupt": decision == "stop"}
 
-    def _result(self, sent: Decision | None) -> Outcome | None:
-        """Who decided, once the transcript holds the call's result."""
-        records = transcripts.latest(self._transcript, self._call) if self._call else []
-        results = [block for record in records for block in _blocks(record) if block.get("tool_use_id") == self._call]
-        if not results:
-            return None
-        said = str(results[0].get("content"))
-        was_refused = bool(results[0].get("is_error")) and said.startswith("The user ")
-        if sent and was_refused == (sent in ("deny", "stop")):
-            return agents.taken(sent)
-        if was_refused:
-            return agents.DESK_DENIED
-        return agents.GONE if self._question.tool_name == _QUESTIONS else agents.DESK_ALLOWED
+
+class _Result(NamedTuple):
+    was_refused: bool
+    answers: tuple[str, ...]
+
+
+class _Call:
+    """A hook's call, as the transcript has it."""
+
+    def __init__(self, question: Question) -> None:
+        self._transcript, self._tool, self._given = (
+            question.transcript_path or "",
+            question.tool_name,
+            question.tool_input,
+        )
+        self.id = ""
+
+    def find(self) -> None:
+        """The client adds to some inputs before its hook sees them, so the tool's name may have to do."""
+        uses = [block for record in transcripts.latest(self._transcript, '"tool_use"') for block in _blocks(record)]
+        named = [use for use in uses if use.get("name") == self._tool]
+        same = [use for use in named if use.get("input") == self._given]
+        self.id = next((str(use.get("id")) for use in same or named), "")
+
+    def result(self) -> _Result | None:
+        for record in transcripts.latest(self._transcript, self.id) if self.id else ():
+            for block in _blocks(record):
+                if block.get("tool_use_id") == self.id:
+                    was_refused = bool(block.get("is_error")) and str(block.get("content")).startswith("The user ")
+                    return _Result(was_refused, _answers_in(record))
+        return None
+
+
+def _answers_in(record: dict[str, Any]) -> tuple[str, ...]:
+    match record:
+        case {"toolUseResult": {"answers": dict(answers)}}:
+            return tuple(answers.values())
+    return ()
 
 
 def _blocks(record: dict[str, Any]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from guardian.answering import agents, transcripts
-from guardian.answering.agents import Client, Decision, Dialog, Outcome, wait_for
+from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, wait_for
 from guardian.answering.rpc import Link, Message, linked
 from guardian.live.processes import Process, lock_holder
 from guardian.model.asks import Ask, ask_of
@@ -24,6 +24,7 @@ _SOCKET = "app-server-control/app-server-control.sock"
 _COMMAND, _EDIT = "item/commandExecution/requestApproval", "item/fileChange/requestApproval"
 _QUESTIONS = "item/tool/requestUserInput"
 _DECISIONS = {"allow": "accept", "deny": "decline", "stop": "cancel"}
+_REFUSALS = ("declined", "interrupted")
 _IMMATERIAL = frozenset(
     "threadId turnId itemId approvalId startedAtMs commandActions availableDecisions"
     " proposedExecpolicyAmendment proposedNetworkPolicyAmendments".split()
@@ -31,6 +32,7 @@ _IMMATERIAL = frozenset(
 """Ids, and the lasting permissions that are never given from the phone. All else in a request is shown."""
 _ECHO_SECONDS = 1.0
 _QUEUE_SECONDS = 20
+_RECENT_TURNS = 3
 
 
 class Codex(Client):
@@ -103,6 +105,14 @@ class _Thread:
             return ask_of("apply_patch", given | {"path": paths, "diff": "\n".join(map(_diff_of, changes))})
         return None
 
+    def fate_of(self, request: Message) -> Fate | None:
+        """Of a request that has been answered. A turn lists an item only once that has ended."""
+        turns = self.call("thread/turns/list", limit=_RECENT_TURNS, itemsView="full")["data"] if self.status else []
+        if not (turn := next((turn for turn in turns if turn["id"] == request["turnId"]), None)):
+            return None
+        item = next((item for item in turn["items"] if item["id"] == request["itemId"]), None)
+        return "refused" if (item or turn)["status"] in _REFUSALS else "ran"
+
     def interrupt(self) -> bool:
         turn = self.call("thread/turns/list", limit=1)["data"][0]
         self.call("turn/interrupt", turnId=turn["id"])
@@ -129,33 +139,32 @@ class _Request:
         with _joined(self._alert) as thread:
             number = next((one["id"] for one in thread.requests() if one["params"] == self._params), None)
             if number is None:
-                return agents.GONE
-            if self.ask.questions and not isinstance(decision, tuple):
+                return agents.LOST_TO_DESK[None if self.ask.questions else thread.fate_of(self._params)]
+            if self.ask.questions and isinstance(decision, str):  # a question cannot be declined
                 return agents.STOPPED if thread.interrupt() else agents.UNCONFIRMED
             thread.link.respond(number, self._shaped(decision))
-            resolved = thread.link.expect(lambda one: _tells(one).get("requestId") == number, agents.CONFIRM_SECONDS)
-            return self._outcome(decision, thread.link) if resolved else agents.UNCONFIRMED
+            if not thread.link.expect(lambda one: _params(one).get("requestId") == number, agents.CONFIRM_SECONDS):
+                return agents.UNCONFIRMED
+            if isinstance(decision, tuple):
+                return agents.ANSWERED
+            # A refusal ends the item or the turn at once, while a command that runs may take hours.
+            end = thread.link.expect(self._is_the_end, _ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS)
+            was_refused = end and _item_or_turn(end).get("status") in _REFUSALS
+            return agents.outcome_of(decision, "refused" if was_refused else "ran")
+
+    def fate(self) -> Fate | None:
+        with _joined(self._alert) as thread:
+            return thread.fate_of(self._params)
+
+    def _is_the_end(self, notice: Message) -> bool:
+        ended = notice["method"], _item_or_turn(notice).get("id")
+        return ended in (("item/completed", self._params["itemId"]), ("turn/completed", self._params["turnId"]))
 
     def _shaped(self, decision: Decision) -> Message:
         if isinstance(decision, str):
             return {"decision": _DECISIONS[decision]}
         pairs = zip(self._params["questions"], decision, strict=True)
         return {"answers": {question["id"]: {"answers": [answer]} for question, answer in pairs}}
-
-    def _outcome(self, decision: Decision, link: Link) -> Outcome:
-        """The desk may have been a moment quicker. A refusal ends the item or the turn at once."""
-
-        def is_the_end(message: Message) -> bool:
-            ended = message["method"], _subject(message).get("id")
-            return ended in (("item/completed", self._params["itemId"]), ("turn/completed", self._params["turnId"]))
-
-        if isinstance(decision, tuple):
-            return agents.taken(decision)
-        end = link.expect(is_the_end, _ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS)
-        was_refused = _subject(end or {}).get("status") in ("declined", "interrupted")
-        if was_refused == (decision != "allow"):
-            return agents.taken(decision)
-        return agents.DESK_DENIED if was_refused else agents.DESK_ALLOWED
 
 
 @contextmanager
@@ -186,13 +195,13 @@ def _queue(alert: Alert, text: str) -> Outcome:
     return agents.DELIVERED if began else agents.UNCONFIRMED
 
 
-def _tells(message: Message) -> Message:
+def _params(message: Message) -> Message:
     params: Message = message.get("params") or {}
     return params
 
 
-def _subject(message: Message) -> Message:
-    return _tells(message).get("item") or _tells(message).get("turn") or {}
+def _item_or_turn(message: Message) -> Message:
+    return _params(message).get("item") or _params(message).get("turn") or {}
 
 
 def _asks_secret(request: Message) -> bool:

@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from dataclasses import replace as changed
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.answering import agents
@@ -20,18 +19,31 @@ from guardian.store.mutes import can_mute
 from guardian.text.times import HOUR, local
 
 SNOOZE_SECONDS = HOUR
+_WAITS = ("approval", "question")
 _MOVED_ON = Outcome("too_late", "Too late: the session has moved on. Nothing was done.")
 _BRAKED = Outcome("done", "The brake is on: it stops at its next call. A command that is running goes on.")
-_NOT_STOPPED = Outcome("failed", "Not stopped: its turn has ended already, or it cannot be reached.")
+_NOT_STOPPED = Outcome("too_late", "Not stopped: its turn has ended already, or it cannot be reached.")
+_MUTED = Outcome("done", "Muted in this project. `guardian mute --list` shows how to undo it.")
 _NOT_WHOLE = "It is not shown whole here, so it can be allowed only at the desk."
 _OPEN_TOPIC = "This topic can be read without a login, so nothing can be allowed from it."
+_ENDINGS = {
+    "cleared": "All clear.",
+    "user": "Answered at the desk.",
+    "closed": "Closed: its session has ended.",
+    "replaced": "Overtaken by newer trouble in this session.",
+    "expired": "Expired: the session has been silent for a day.",
+}
+_AT_THE_DESK = {
+    "ran": "Answered at the desk: it was allowed, so the call ran.",
+    "refused": "Answered at the desk: it was denied, so the call did not run.",
+}
 
 
 class Office(Protocol):
     """What needs the daemon's store. Each call waits for the worker."""
 
-    def stands(self, alert: Alert) -> bool:
-        """Whether its incident is still open."""
+    def is_open(self, alert: Alert) -> bool:
+        """Whether its incident is."""
 
     def was_prompted(self, alert: Alert, since: float) -> bool: ...
 
@@ -58,163 +70,163 @@ class Reach(NamedTuple):
     shows_whole: Callable[[Alert], bool]
 
 
-class Done(NamedTuple):
-    outcome: Outcome
-    then: "Menu | None" = None
-    """What the same message offers next."""
-
-
 class Choice(NamedTuple):
     label: str
     act: Act
-    make: Callable[[], Done]
+    make: Callable[[], "Answer"]
 
 
-@dataclass(frozen=True)
-class Menu:
-    alert: Alert
-    choices: list[Choice] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    on_words: Callable[[str], Done] | None = None
+class Menu(Struct, frozen=True):
+    """All that can be done with one message. The choices come in order of importance, since not all may fit."""
+
+    choices: list[Choice] = []
+    notes: list[str] = []
+    on_words: Callable[[str], "Answer"] | None = None
     outlives_incident: bool = False
 
 
+Answer = tuple[Outcome, Menu | None]
+"""How it went, and what the same message offers next."""
+
+
 class Menus:
-    """For one alert on one channel. Making a menu may wait for the agent."""
+    """Those of one alert on one channel. Making one may wait for the agent."""
 
     def __init__(self, alert: Alert, reach: Reach, clients: Mapping[str, Client], office: Office) -> None:
-        self._alert, self._reach, self._office = alert, reach, office
+        self.reach, self._office = reach, office
         self._client = clients.get(alert.agent) or Client()
+        self._dialog = _dialog_of(alert.ask, self._client.dialogs(alert)) if alert.cause in _WAITS else None
+        if self._dialog and reach.quotes:
+            alert = replace(alert, ask=replace(self._dialog.ask, breaks=alert.ask.breaks if alert.ask else ""))
+        self.alert = alert
+        """It shows the dialog's own call, whatever the transcript made of that."""
 
     def first(self) -> Menu:
-        alert = self._alert
-        waits = alert.cause in ("approval", "question")
-        if waits and (dialog := self._dialog()):
-            return self._for_dialog(dialog)
+        alert = self.alert
+        if self._dialog:
+            return self._for_dialog(self._dialog)
         if alert.cause == "approval":
-            return self._menu([self._snooze()], [self._client.why_no_dialog])
-        if waits or alert.cause == "unfinished" or alert.state in ("blocked", "finished"):
-            return self._for_words()
+            return Menu([self._snooze()], [self._client.why_no_dialog])
+        if alert.cause in ("question", "unfinished") or alert.state in ("blocked", "finished"):
+            return self._for_idle_agent()
         can_stop = alert.kind != Kind.DIED and (self._office.can_brake(alert) or self._client.can_interrupt(alert))
         stop = [Choice("Stop", "stop", self._stop)] if can_stop else []
-        return self._menu([*stop, self._snooze(), *self._mute()])
+        return Menu([*stop, self._snooze(), *self._mute()])
 
-    def afterwards(self) -> Menu | None:
-        """When the trouble is over, it can still be worth muting."""
-        return Menu(self._alert, mute, outlives_incident=True) if (mute := self._mute()) else None
-
-    def _menu(self, choices: list[Choice], notes: list[str] | None = None) -> Menu:
-        return Menu(self._alert, choices[: self._reach.max_buttons], notes or [])
-
-    def _dialog(self) -> Dialog | None:
-        told, dialogs = self._alert.ask, self._client.dialogs(self._alert)
-        same = [dialog for dialog in dialogs if told and dialog.ask.gist == told.gist]
-        return next(iter(same or [dialog for dialog in dialogs if _resembles(dialog.ask, told)]), None)
+    def last(self, ending: str) -> tuple[str, Menu | None]:
+        """What to say when the incident has ended without the phone. Its trouble can still be worth muting."""
+        told = _ENDINGS[ending]
+        if self.alert.cause in _WAITS and ending not in ("closed", "expired"):
+            fate = self._dialog.fate() if self._dialog and not self._dialog.ask.questions else None
+            told = _AT_THE_DESK[fate] if fate else _ENDINGS["user"]
+        return told, Menu(self._mute(), outlives_incident=True) if self._mute() else None
 
     def _for_dialog(self, dialog: Dialog) -> Menu:
-        """The message shows the dialog's own call, whatever the transcript made of it."""
-        told = self._alert.ask
-        ask = replace(dialog.ask, breaks=told.breaks if told else "")
-        self._alert = replace(self._alert, ask=ask if self._reach.quotes else None)
+        allow = Choice("Allow", "allow", partial(self._decide, dialog, "allow"))
+        deny = Choice("Deny", "deny", partial(self._decide, dialog, "deny"))
         stop = Choice("Stop", "stop", partial(self._decide, dialog, "stop"))
-        deny = [] if dialog.ask.questions else [Choice("Deny", "deny", partial(self._decide, dialog, "deny"))]
-        if not self._reach.is_private:
-            return self._menu([*deny, stop, self._snooze()], [_OPEN_TOPIC])
-        if not (dialog.ask.whole and self._reach.shows_whole(self._alert)):
-            return self._menu([*deny, stop, self._snooze()], [_NOT_WHOLE])
-        if dialog.ask.questions:
-            return self._for_question(dialog, (), stop)
-        return self._menu([Choice("Allow", "allow", partial(self._decide, dialog, "allow")), *deny, stop])
+        refusals = [stop] if dialog.ask.questions else [deny, stop]
+        if not self.reach.is_private:
+            return Menu([*refusals, self._snooze()], [_OPEN_TOPIC])
+        if not (self.reach.quotes and dialog.ask.whole and self.reach.shows_whole(self.alert)):
+            return Menu([*refusals, self._snooze()], [_NOT_WHOLE])
+        return self._for_question(dialog, (), stop) if dialog.ask.questions else Menu([allow, deny, stop])
 
     def _for_question(self, dialog: Dialog, answers: tuple[str, ...], stop: Choice) -> Menu:
         """Several questions are put one after the other, and the agent gets all the answers together."""
-        questions = dialog.ask.questions
-        question = questions[len(answers)]
+        questions, number = dialog.ask.questions, len(answers) + 1
+        question = questions[number - 1]
 
-        def pick(answer: str) -> Done:
-            if len(answers) + 1 == len(questions):
+        def pick(answer: str) -> Answer:
+            if number == len(questions):
                 return self._decide(dialog, (*answers, answer))
-            return Done(Outcome("done", "Noted."), self._for_question(dialog, (*answers, answer), stop))
+            return Outcome("done", "Noted."), self._for_question(dialog, (*answers, answer), stop)
 
         choices = [Choice(option.label, "choose", partial(pick, option.label)) for option in question.options]
-        notes = [f"The buttons answer question {len(answers) + 1} of {len(questions)}."] if len(questions) > 1 else []
-        if len(choices) > self._reach.max_buttons:
+        notes = [f"The buttons answer question {number} of {len(questions)}."] if len(questions) > 1 else []
+        if len(choices) > self.reach.max_buttons:
             notes.append("Not all its options fit as buttons.")
-        if self._reach.takes_words:
-            notes.append(f"Reply to this message to {'name several' if question.multiple else 'answer in words'}.")
-        buttons = [*choices, stop][: self._reach.max_buttons]
-        return Menu(self._alert, buttons, notes, pick if self._reach.takes_words else None)
+        if all(choice.label != stop.label for choice in choices):
+            choices.append(stop)
+        if not self.reach.takes_words:
+            return Menu(choices, notes)
+        notes.append(f"Reply to this message to {'name several' if question.multiple else 'answer in words'}.")
+        return Menu(choices, notes, pick)
 
-    def _decide(self, dialog: Dialog, decision: Decision) -> Done:
+    def _decide(self, dialog: Dialog, decision: Decision) -> Answer:
         outcome = dialog.answer(decision)
-        return Done(outcome, self._after_stop() if outcome == agents.STOPPED else None)
+        return outcome, self._after_stop() if outcome == agents.STOPPED else None
 
-    def _for_words(self) -> Menu:
+    def _for_idle_agent(self) -> Menu:
         rest = [self._snooze(), *self._mute()]
         if why := self._why_no_words():
-            return self._menu(rest, [why] if self._reach.takes_words else [])
+            return Menu(rest, [why] if self.reach.takes_words else [])
 
-        def reply(text: str) -> Done:
-            return self._tell(text) if self._office.stands(self._alert) else Done(_MOVED_ON)
+        def reply(text: str) -> Answer:
+            return self._tell(text) if self._office.is_open(self.alert) else (_MOVED_ON, None)
 
-        is_stuck = self._alert.state == "blocked" or self._alert.cause == "unfinished"
-        return self._with_words(reply, is_stuck, rest)
+        is_stuck = self.alert.state == "blocked" or self.alert.cause == "unfinished"
+        return self._with_words(reply, rest, can_go_on=is_stuck)
 
-    def _after_stop(self) -> Menu | None:
+    def _after_stop(self) -> Menu:
         stopped_at = time.time()
 
-        def reply(text: str) -> Done:
-            return Done(_MOVED_ON) if self._office.was_prompted(self._alert, stopped_at) else self._tell(text)
+        def reply(text: str) -> Answer:
+            return (_MOVED_ON, None) if self._office.was_prompted(self.alert, stopped_at) else self._tell(text)
 
-        return None if self._why_no_words() else changed(self._with_words(reply, True, []), outlives_incident=True)
+        menu = Menu(self._mute()) if self._why_no_words() else self._with_words(reply, self._mute(), can_go_on=True)
+        return replace(menu, outlives_incident=True)
 
-    def _with_words(self, reply: Callable[[str], Done], can_go_on: bool, rest: list[Choice]) -> Menu:
+    def _with_words(self, reply: Callable[[str], Answer], rest: list[Choice], can_go_on: bool) -> Menu:
         go_on = [Choice("Go on", "reply", partial(reply, "Go on."))] if can_go_on else []
-        choices = [*go_on, *rest][: self._reach.max_buttons]
-        if not self._reach.takes_words:
-            return self._menu(choices, [self._client.caveat] if go_on and self._client.caveat else [])
-        return Menu(
-            self._alert, choices, [f"Reply to this message to write to the agent. {self._client.caveat}".strip()], reply
-        )
+        caveat = [self._client.caveat] if self._client.caveat else []
+        if self.reach.takes_words:
+            return Menu([*go_on, *rest], ["Reply to this message to write to the agent.", *caveat], reply)
+        return Menu([*go_on, *rest], caveat if go_on else [])
 
     def _why_no_words(self) -> str:
-        if not self._reach.is_private:
+        if not self.reach.is_private:
             return _OPEN_TOPIC
-        return "A reply cannot reach a subagent." if self._alert.parent else self._client.why_no_words(self._alert)
+        return "A reply cannot reach a subagent." if self.alert.parent else self._client.why_no_words(self.alert)
 
-    def _tell(self, text: str) -> Done:
+    def _tell(self, text: str) -> Answer:
         if why := self._why_no_words():
-            return Done(Outcome("too_late", why))
-        self._office.release_brake(self._alert)  # first, or it would stop the turn that the reply begins
-        return Done(self._client.tell(self._alert, text))
+            return Outcome("too_late", why), None
+        self._office.release_brake(self.alert)  # first, or it would stop the turn that the reply begins
+        return self._client.tell(self.alert, text), None
 
-    def _stop(self) -> Done:
-        if not self._office.stands(self._alert):
-            return Done(_MOVED_ON)
-        is_braked = self._office.can_brake(self._alert) and self._office.pull_brake(self._alert)
-        if self._client.interrupt(self._alert):
-            return Done(agents.STOPPED, self._after_stop())
-        return Done(_BRAKED, self._after_stop()) if is_braked else Done(_NOT_STOPPED)
+    def _stop(self) -> Answer:
+        if not self._office.is_open(self.alert):
+            return _MOVED_ON, None
+        is_braked = self._office.can_brake(self.alert) and self._office.pull_brake(self.alert)
+        if self._client.interrupt(self.alert):
+            return agents.STOPPED, self._after_stop()
+        return (_BRAKED, self._after_stop()) if is_braked else (_NOT_STOPPED, None)
 
     def _snooze(self) -> Choice:
-        def snooze() -> Done:
-            until = self._office.snooze(self._alert, SNOOZE_SECONDS)
-            return Done(Outcome("done", f"This session is snoozed until {local(until, '%H:%M')}."))
+        def snooze() -> Answer:
+            until = self._office.snooze(self.alert, SNOOZE_SECONDS)
+            return Outcome("done", f"This session is snoozed until {local(until, '%H:%M')}."), None
 
         return Choice("Snooze", "snooze", snooze)
 
     def _mute(self) -> list[Choice]:
-        def mute() -> Done:
-            self._office.mute(self._alert)
-            return Done(Outcome("done", "Muted in this project. `guardian mute --list` shows how to undo it."))
+        def mute() -> Answer:
+            self._office.mute(self.alert)
+            return _MUTED, None
 
-        return [Choice("Mute", "mute", mute)] if self._reach.is_private and can_mute(self._alert) else []
+        return [Choice("Mute", "mute", mute)] if self.reach.is_private and can_mute(self.alert) else []
 
 
-def _resembles(ask: Ask, told: Ask | None) -> bool:
-    """A hook may have rewritten the command, and the client a path. Another call's dialog must not take its place."""
-    if told is None:
-        return True
+def _dialog_of(told: Ask | None, dialogs: list[Dialog]) -> Dialog | None:
+    """The one for the call that an alert tells of. Another call's must not take its place, and hide that wait."""
+    same = [dialog for dialog in dialogs if told and dialog.ask.gist == told.gist]
+    alike = [dialog for dialog in dialogs if not told or _resembles(dialog.ask, told)]
+    return next(iter(same or alike), None)
+
+
+def _resembles(ask: Ask, told: Ask) -> bool:
+    """A hook may have wrapped the command, and the client may have spelt out a path or a plan."""
     if told.command or ask.command:
         return bool(told.command) and told.command in ask.command
     if told.file or ask.file:

@@ -7,8 +7,10 @@ from typing import TypeVar
 
 from guardian.answering.claude import Claude
 from guardian.answering.codex import Codex
-from guardian.answering.listener import Listener
+from guardian.answering.postings import Postings
+from guardian.answering.services import Listener
 from guardian.answering.switchboard import Switchboard
+from guardian.daemon import holds
 from guardian.daemon.errands import Errands
 from guardian.engine.brake import Question
 from guardian.engine.monitor import Monitor
@@ -18,7 +20,6 @@ from guardian.model.answers import Answered
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel, Settings
-from guardian.store import snoozes
 from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.store.health import ChannelHealth
@@ -42,11 +43,12 @@ class Phone:
         self._deaf: dict[str, str | None] = {}
         self.claude = Claude()
         clients, office = {"claude-code": self.claude, "codex": Codex()}, _Office(settings, store, monitor, errands)
-        self.switchboard = Switchboard(clients, office, self._record, settings.privacy.excerpts)
-        self._listeners = [Listener(channel, self.switchboard.hear, errands.ring) for channel in channels]
+        self.postings = Postings(clients, office, settings.privacy.excerpts)
+        switchboard = Switchboard(self.postings, self._record)
+        self._listeners = [Listener(channel, switchboard.hear, errands.ring) for channel in channels]
 
     def step(self, now: float) -> None:
-        self.switchboard.expire(now)
+        self.postings.expire(now)
         self._write_log()
         for listener in self._listeners:
             self._note_hearing(listener.channel.name, listener.deaf)
@@ -54,7 +56,7 @@ class Phone:
     def close(self) -> None:
         for listener in self._listeners:
             listener.stop()
-        self.switchboard.close(_CLOSING_SECONDS)
+        self.postings.close(_CLOSING_SECONDS)
         self.claude.close()
         self._write_log()
         for listener in self._listeners:  # the next settings may take no answers there
@@ -79,9 +81,9 @@ class Phone:
 class _Office:
     def __init__(self, settings: Settings, store: Store, monitor: Monitor, errands: Errands) -> None:
         self._folder, self._store, self._monitor, self._errands = state_folder(settings), store, monitor, errands
-        self._cases = Cases(store, settings.privacy.excerpts)
+        self._rules, self._cases = settings.alerts, Cases(store, settings.privacy.excerpts)
 
-    def stands(self, alert: Alert) -> bool:
+    def is_open(self, alert: Alert) -> bool:
         incidents = self._on_worker(lambda: self._cases.incidents(alert.path, alert.session))
         return any(incident.alert.incident == alert.incident for incident in incidents.values())
 
@@ -100,9 +102,9 @@ class _Office:
         self._work_brake("GuardianRelease", alert)
 
     def snooze(self, alert: Alert, seconds: float) -> float:
-        until = time.time() + seconds
-        self._on_worker(lambda: snoozes.snooze(self._store, alert.parent or alert.session, until))
-        return until
+        now, session = time.time(), alert.parent or alert.session
+        self._on_worker(lambda: holds.snooze(self._store, self._rules, session, now + seconds, now))
+        return now + seconds
 
     def mute(self, alert: Alert) -> None:
         self._on_worker(lambda: Mutes(self._folder).add(alert, time.time()))

@@ -166,10 +166,10 @@ class Runtime(ExitStack):
     def _announce(self, alert: Alert) -> None:
         self._on_alert(alert)
         if self._phone:
-            self._phone.switchboard.notice(alert)
+            self._phone.postings.notice(alert)
 
     def _posting_for(self, channel: Channel, alert: Alert) -> Posting | None:
-        return self._phone.switchboard.posting_for(channel, alert) if self._phone else None
+        return self._phone.postings.posting_for(channel, alert) if self._phone else None
 
     def _open_line(self) -> None:
         needs = {line.BRAKING: self.settings.brakes_anywhere, line.ANSWERING: bool(self._phone)}

@@ -1,4 +1,4 @@
-"""One outbound connection for each channel that takes answers. Nothing listens on a port."""
+"""The services that take answers, and one outbound connection to each. Nothing listens on a port."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -47,7 +47,8 @@ class Listener:
         self, channel: Channel, on_heard: Callable[[Channel, Tap | Words], None], ring: Callable[[], None]
     ) -> None:
         self.channel, self._on_heard, self._ring = channel, on_heard, ring
-        self._stopped, self._failures, self._was_cut_off = Event(), 0, False
+        self._stopped = Event()
+        self._failures = self._signs_of_life = 0
         self._recent: deque[Tap | Words] = deque(maxlen=_MAX_RECENT)
         """A service repeats its last messages to a new connection."""
         self.deaf: str | None = None
@@ -66,16 +67,17 @@ class Listener:
                 self._stopped.wait(self._note_failure(error))
 
     def _listen(self) -> None:
-        """Two programs that poll one bot each get through, and are then cut off. So then it takes a second sign."""
-        is_trusted, self._was_cut_off = not self._was_cut_off, False
+        # Two programs that poll one bot each get through, and are then cut off. After that, one sign proves nothing.
+        signs_needed = 2 if self._signs_of_life else 1
+        self._signs_of_life = 0
         for heard in service_of(self.channel).listen(self.channel):
             if self._stopped.is_set():
                 return
-            if is_trusted:
+            self._signs_of_life += 1
+            if self._signs_of_life == signs_needed:
                 if self.deaf:
                     log.info("listening_again", channel=self.channel.name)
                 self.deaf, self._failures = None, 0
-            is_trusted = self._was_cut_off = True
             if heard and heard not in self._recent:
                 self._recent.append(heard)
                 self._on_heard(self.channel, heard)
