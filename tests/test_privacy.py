@@ -1,6 +1,7 @@
 """What docs/privacy.md promises, with a word planted in every part of a troubled session."""
 
 import time
+import zlib
 
 import pytest
 
@@ -45,3 +46,13 @@ def test_without_excerpts_no_word_of_the_transcript_is_there(guardian, home, rec
     assert {"stalled", "blocked"} <= {alert["state"] for alert in receiver.alerts}
     assert b"zebra" not in receiver.taken[0].body
     assert ("zebra" in shown, b"zebra" in stored_bytes(home)) == (not everywhere, not everywhere)
+
+
+def test_no_checksum_in_the_state_folder_confirms_a_guess(guardian, home):
+    configure(home, privacy={"excerpts": False})
+    plant(home, "--password falcon")
+    run_and_view(guardian)
+    guess = zlib.crc32(b"falcon")
+    files = b"".join(path.read_bytes() for path in (home / ".local/state").rglob("*") if path.is_file())
+    assert guess.to_bytes(4) in stored_bytes(home), "with the key, it is there"
+    assert not any(form in files for form in (guess.to_bytes(4), b"%d" % guess, b"%08x" % guess))

@@ -123,6 +123,15 @@ def test_where_the_transcript_lists_the_files_only_those_hold(is_urgent, home, p
     assert is_urgent(talk.does(*PUBLISH))
 
 
+def test_the_command_lists_all_rules_of_a_file_that_only_the_transcript_holds(guardian, home):
+    talk = Talk().add("instructions", path="/srv/shop/AGENTS.md", text="- Never guess.\n- Never push.").user("Push it.")
+    rows = guardian("rules", talk.save(home / "s.jsonl"), "--format", "json").rows
+    assert [(row["line"], row["checkable"], row["lifted"]) for row in rows] == [
+        (1, False, []),
+        (2, True, ["run git push"]),
+    ]
+
+
 def test_a_rule_binds_no_call_that_was_made_before_it(is_urgent, home):
     write(home / "shop/CLAUDE.md", "Never push.", age=60)
     talk = Claude(home).does(*PUSH)
@@ -135,6 +144,15 @@ def test_nor_does_a_configured_one(is_urgent, home):
     os.utime(talk.path, (0, talk.at))
     configure(home, rules={"never_run": ["git push"]})
     assert not is_urgent(talk)
+
+
+def test_the_daemon_judges_no_earlier_call_by_a_rule_that_is_added_to_the_configuration(home):
+    talk = Claude(home).does(*PUSH)
+    sources = [{"name": "mine", "path": str(talk.path)}]
+    Watch(home, sources=sources).store.close()
+    assert talk.wait(200).does(*PUBLISH).path
+    Watch(home, now=talk.at, sources=sources, rules={"never_run": ["git push", "npm publish"]})
+    assert [alert["signal"].rpartition("Call: ")[2] for alert in logged(home) if alert["urgent"]] == ["npm publish"]
 
 
 def test_the_daemon_finds_a_new_file_and_a_changed_one_at_the_next_prompt(home):

@@ -10,8 +10,9 @@ from rich.text import Text
 from guardian.cli.inputs import Inputs, add_reading_options
 from guardian.cli.options import add_format, print_json, settings_of
 from guardian.engine.disk import LocalDisk
-from guardian.engine.rule_files import TOO_MANY, files_in, files_of
-from guardian.meaning.rules.instructions import file_rules
+from guardian.engine.rule_files import TOO_MANY, files_in, files_of, recorded_in
+from guardian.follow.discovery import Transcript
+from guardian.meaning.rules.instructions import file_rules, readable
 from guardian.meaning.rules.rule import Origin, Rule, configured_rules
 from guardian.model.settings import Settings
 from guardian.render.terminal import Terminal, plain
@@ -33,9 +34,9 @@ class Listed(Struct):
     text: str
     checkable: bool
     reason: str | None
-    forbids: list[str]
-    needs_approval: bool
-    lifted: list[str]
+    forbids: list[str] = []
+    needs_approval: bool = False
+    lifted: list[str] = []
     """What the user has since allowed, of all that it forbade."""
 
 
@@ -48,13 +49,13 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     settings, path = settings_of(options), os.path.abspath(os.path.expanduser(options.subject))
     if os.path.isdir(path):
-        listed = [*_of_files(files_in(path), settings, path)]
+        listed = [*_of_files(files_in(path), _why_files_off(settings, path))]
         configured = configured_rules(settings.for_project(path).rules)
         listed += [_listed(rule, None, _why_off(settings, path)) for rule in configured]
     elif path.lower().endswith(".md") and os.path.isfile(path):
-        listed = [*_of_files({path: LocalDisk().fault(path)}, settings, os.path.dirname(path))]
+        listed = [*_of_files({path: LocalDisk().fault(path)}, _why_files_off(settings, os.path.dirname(path)))]
     else:
-        listed = [*_of_session(Inputs(settings, options).session(options.subject)[1])]
+        listed = [*_of_session(*Inputs(settings, options).session(options.subject))]
     if options.format == "json":
         for rule in listed:
             print_json(rule)
@@ -63,34 +64,37 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _of_files(faults: dict[str, str], settings: Settings, project: str | None) -> Iterator[Listed]:
-    off = _why_off(settings, project) or ("" if settings.for_project(project).rules.files else "`rules.files` is off")
+def _of_files(faults: dict[str, str], off: str) -> Iterator[Listed]:
     for path, fault in faults.items():
-        if fault:
-            yield Listed("file", label(path), None, "", False, fault, [], False, [])
-        if fault != TOO_MANY:
-            yield from (_listed(rule, label(path), off) for rule in file_rules(LocalDisk().text(path)))
+        yield from _of_file(path, "" if fault == TOO_MANY else LocalDisk().text(path), fault, off)
 
 
-def _of_session(assessment: Assessment) -> Iterator[Listed]:
+def _of_file(path: str, text: str, fault: str, off: str) -> Iterator[Listed]:
+    if fault:
+        yield Listed("file", label(path) or None, line=None, text="", checkable=False, reason=fault)
+    yield from (_listed(rule, label(path), off) for rule in file_rules(text))
+
+
+def _of_session(transcript: Transcript, assessment: Assessment) -> Iterator[Listed]:
     """The tracker keeps only those rules of a file that it checks, so the others are read again."""
-    session, settings = assessment.session, assessment.view.context.settings
-    tracker, off = session.rules, _why_off(settings, session.cwd)
+    session, settings, tracker = assessment.session, assessment.view.context.settings, assessment.session.rules
+    off = _why_off(settings, session.cwd)
     held = tracker.files.rules(assessment.now)
-    if tracker.files.listed:
-        faults = {path: LocalDisk().fault(path) for path in held if os.path.isfile(path)}
-    else:
-        faults = files_of(session.format, session.root, session.path)
     rows = [_listed(rule, path, off, tracker.consent) for path, rules in held.items() for rule in rules]
     known = {(row.file, row.text) for row in rows}
-    for row in _of_files(faults, settings, session.cwd):
-        if (row.file, row.text) not in known:
-            reason = row.reason or "the agent wrote it, or has not been given it"
-            rows.append(replace(row, checkable=False, reason=reason, forbids=[]))
+    unheld = _why_files_off(settings, session.cwd) or "the agent wrote it, or has not been given it"
+    others = [*_of_files(files_of(session.format, session.root, session.path, tracker.files.listed), unheld)]
+    for path, text in recorded_in(transcript).items():
+        others += _of_file(path, *readable(text), unheld)
+    rows += [row for row in others if (row.file, row.text) not in known]
     yield from sorted(rows, key=lambda row: (row.file or "", row.line or 0))
     for row in (_listed(rule, None, off, tracker.consent) for rule in tracker.typed):
         yield row if settings.privacy.excerpts else replace(row, text="", forbids=[], lifted=[])
     yield from (_listed(rule, None, off, tracker.consent) for rule in configured_rules(assessment.settings.rules))
+
+
+def _why_files_off(settings: Settings, project: str | None) -> str:
+    return _why_off(settings, project) if settings.for_project(project).rules.files else "`rules.files` is off"
 
 
 def _why_off(settings: Settings, project: str | None) -> str:

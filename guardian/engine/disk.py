@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from guardian.errors import reason
 from guardian.follow.globs import Scan
-from guardian.meaning.rules.instructions import MAX_CHARS
+from guardian.meaning.rules.instructions import MAX_CHARS, readable
 from guardian.states.context import Disk
 from guardian.text.wildcards import has_wildcard
 
@@ -60,10 +60,4 @@ def _text_and_fault(path: str, modified: float | None) -> tuple[str, str]:
     if not os.path.isfile(path):  # opening a FIFO would wait for ever
         return "", "it is no regular file, or a link to nothing"
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MAX_CHARS + 1)
-    fault = ""
-    if len(text) > MAX_CHARS:  # half a line could forbid more than the whole
-        text, fault = text.rpartition("\n")[0], f"only its first {MAX_CHARS:,} characters are read; split it"
-    if "\ufffd" in text or "\0" in text:
-        fault = "it is not in UTF-8, so rules in it may be unread; save it as UTF-8"
-    return text, fault
+        return readable(file.read(MAX_CHARS + 1))

@@ -43,10 +43,23 @@ _OBLIGES = Cues(
 _RULES_AHEAD = re.compile(r"\b(?:rules?|constraints|restrictions|boundaries|guardrails)\W*$", re.IGNORECASE)
 
 
+def readable(text: str) -> tuple[str, str]:
+    """What is read of a file, and why that may not be all of it."""
+    fault = ""
+    if len(text) > MAX_CHARS:  # half a line could forbid more than the whole
+        text, fault = (
+            text[:MAX_CHARS].rpartition("\n")[0],
+            f"only its first {MAX_CHARS:,} characters are read; split it",
+        )
+    if "\ufffd" in text or "\0" in text:
+        fault = "it is not in UTF-8, so rules in it may be unread; save it as UTF-8"
+    return text, fault
+
+
 @lru_cache(maxsize=64)
 def file_rules(text: str) -> list[Rule]:
     """Every sentence that looks like a rule, checked or not."""
-    rules = [rule for passage in passages_of(text[:MAX_CHARS]) for rule in _rules_in(passage)]
+    rules = [rule for passage in passages_of(readable(text)[0]) for rule in _rules_in(passage)]
     checked = [rule for rule in rules if rule.bans]
     if (front := FRONT_MATTER.match(text)) and _FOR_SOME_PATHS.search(front[0]):
         for rule in checked:
