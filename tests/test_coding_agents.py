@@ -13,7 +13,7 @@ from guardian.follow.discovery import Transcript
 from guardian.follow.reading import read
 from guardian.formats.claude_code_notices import reset_time
 from guardian.formats.codex_scripts import calls_in
-from guardian.meaning.denials import with_denial
+from guardian.meaning.denials import stop_of
 from guardian.model.settings import Source
 from guardian.text.times import stamp
 from tests.support import SAMPLES, Watch, logged, unpack
@@ -186,7 +186,7 @@ def test_an_answer_of_thoughts_alone_is_an_empty_reply(file):
 )
 def test_a_call_that_permissions_or_a_hook_refused_is_denied(file, output, fields, denied):
     (result,) = told(Claude().user("Go").sh("rm x", output, True, **fields).save(file), events.ToolResult)
-    assert with_denial(result).denied == denied
+    assert (stop_of(result) == "denied") == denied
 
 
 def test_a_hook_that_halts_the_turn_ends_it(file, report):

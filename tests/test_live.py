@@ -314,6 +314,13 @@ def test_a_death_is_told_once_and_ends_when_the_session_is_resumed(start, watch,
     assert step(watch)[-1][0] == "resolved"
 
 
+def test_a_status_file_caught_half_written_ends_no_wait(start, watch):
+    claude = start().begin().says(*WAIT)
+    step(watch, 3 * MINUTE)
+    claude.marker.write_text('{"pid"')
+    assert told(watch, 2) == ["make deploy"]
+
+
 def test_a_reboot_is_no_all_clear(start, watch):
     claude = start().begin().says(*WAIT)
     step(watch, 3 * MINUTE)

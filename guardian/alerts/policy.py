@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.alerts.endings import ending_of
+from guardian.alerts.resolutions import ending_of
 from guardian.model.advice import ADVICE
 from guardian.model.asks import Ask
 from guardian.model.findings import Finding

@@ -1,7 +1,6 @@
 """The agents on this machine: which process each session runs in, and what has become of it."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -12,9 +11,10 @@ from guardian.hook import signals
 from guardian.live import processes, signs
 from guardian.live.commands import commands_of
 from guardian.live.processes import Handle, Process
+from guardian.live.sightings import Sighting
 from guardian.live.signs import HookSignal, Sign, Statement
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import UNKNOWN, Agents, AgentTerminal, Dialog, Presence, Started
+from guardian.states.context import UNKNOWN, Agents, AgentTerminal, Dialog, Presence, RunningCommand
 from guardian.text.times import DAY, MINUTE
 
 OVERDUE_SECONDS = MINUTE
@@ -25,18 +25,6 @@ _LINGER_SECONDS = 40
 """A little longer than the longest pause between two looks."""
 _TICK_SECONDS = 0.005
 """Two readings of one process's start differ by less."""
-
-
-class Sighting(Struct):
-    """What can be learnt of a process only while it runs, and when it was found to have left the session."""
-
-    sign: Sign
-    terminal: AgentTerminal | None = None
-    shell: Process | None = None
-    tty_stamp: int = 0
-    """Tells its terminal from a later one that gets the same name."""
-    ended_at: float = 0
-    hung_up: bool | None = None
 
 
 class Roster(Struct):
@@ -67,7 +55,7 @@ class LocalAgents(Agents):
         signal = signs.hook_signal(signals.path_of(self.state_folder, session.id))
         if sighting := self._find(session, signal):
             self.sightings[session.id] = sighting
-            self._hold(session.id, sighting)
+            self._learn_exit(session.id, sighting)
             self._presences[session.id] = self._judge(session, sighting, signal, now)
         else:
             self.forget(session.id)
@@ -89,14 +77,15 @@ class LocalAgents(Agents):
         found = [sign for sign in (signs.client_sign(session), signal and signal.sign()) if sign]
         for sign in found:
             if process := sign.running():
-                return known if known and known.sign == sign else _sighting(sign, process, session)
+                return known if known and known.sign == sign else Sighting.of(sign, process, session)
         if known and known.sign.process:
             return known
         if not (found and found[0].marker) and session.turn.open and len(guesses := signs.by_folder(session)) == 1:
-            return _sighting(Sign(guesses[0]), guesses[0], session)
+            return Sighting.of(Sign(guesses[0]), guesses[0], session)
         return Sighting(found[0], ended_at=session.last_at if found[0].process else 0) if found else known
 
-    def _hold(self, session: str, sighting: Sighting) -> None:
+    def _learn_exit(self, session: str, sighting: Sighting) -> None:
+        """It takes a handle while the process runs, and reads its exit status from that afterwards."""
         handle, process = self._handles.get(session), sighting.sign.process
         if handle and handle.process == process:
             sighting.hung_up = handle.hung_up()
@@ -116,6 +105,8 @@ class LocalAgents(Agents):
             # Hermes runs its hook only before a turn, and so never bids farewell.
             return _fate(session, sighting, own, tells_end=bool(sign.marker or (signal and session.format != "hermes")))
         sighting.ended_at = 0
+        if own.garbled and before.waits:
+            return before
         if not _is_current(own, session, process):
             own = Statement()
         dialogs = _dialogs(signal, own, session, process) if signal else ()
@@ -123,8 +114,7 @@ class LocalAgents(Agents):
         if not process:
             return replace(said, out_of_sight=signal is not None and not signal.is_in_sight())
         if (said.waits and said.since > before.since) or (dialogs and dialogs != before.dialogs):
-            sighting.terminal = _terminal(process, session)  # windows get moved and renamed
-            sighting.tty_stamp = _tty_stamp(sighting.terminal)
+            sighting.find_terminal(process, session)  # windows get moved and renamed
         seen = replace(said, terminal=sighting.terminal, alive=True)
         return seen if own.status else _with_commands(seen, session, process, before.commands, now)
 
@@ -133,25 +123,6 @@ def _load(path: str) -> dict[str, Sighting]:
     """After a reboot, or from another namespace, nothing can be said of the processes that were running."""
     roster = signs.read(path, Roster)[0] or Roster("", {})
     return roster.sightings if roster.pid_domain == processes.pid_domain() else {}
-
-
-def _sighting(sign: Sign, process: Process, session: Conversation) -> Sighting:
-    terminal = _terminal(process, session)
-    return Sighting(sign, terminal, processes.shell_of(process), _tty_stamp(terminal))
-
-
-def _tty_stamp(terminal: AgentTerminal | None) -> int:
-    with suppress(OSError):
-        return os.stat(terminal.tty).st_ctime_ns if terminal else 0
-    return 0
-
-
-def _terminal(process: Process, session: Conversation) -> AgentTerminal | None:
-    """Codex may work in a server that its terminals share. Then only the folder tells which is the session's."""
-    if session.format != "codex" or not processes.is_codex_server(process):
-        return processes.terminal_of(process)
-    terminals = [terminal for client in signs.by_folder(session) if (terminal := processes.terminal_of(client))]
-    return terminals[0] if len(terminals) == 1 else None
 
 
 def _is_latest(moment: float, session: Conversation) -> bool:
@@ -183,24 +154,13 @@ def _dialogs(signal: HookSignal, own: Statement, session: Conversation, agent: P
 def _fate(session: Conversation, sighting: Sighting, own: Statement, tells_end: bool) -> Presence:
     """Of a process that is gone without a word. That is a death only if it would have left one."""
     was_working = own.status != "idle" if own.status else session.turn.open
-    if session.turn.exited_at or not was_working or _lost_terminal(sighting, session):
+    if session.turn.exited_at or not was_working or sighting.lost_terminal(session):
         return Presence("closed", sighting.ended_at, alive=False)
     return Presence("died", sighting.ended_at, sighting.terminal, alive=False) if tells_end else Presence(alive=False)
 
 
-def _lost_terminal(sighting: Sighting, session: Conversation) -> bool:
-    """A terminal goes with its only program, whether it was closed or that crashed. Only the exit status tells which.
-
-    Without it, a close is far the likelier. But Claude Code takes its marker away when its terminal closes.
-    """
-    if sighting.hung_up or sighting.shell:
-        return bool(sighting.hung_up or (sighting.shell and not sighting.shell.is_running()))
-    is_gone = _tty_stamp(sighting.terminal) != sighting.tty_stamp
-    return is_gone and sighting.hung_up is None and session.format != "claude-code"
-
-
 def _with_commands(
-    seen: Presence, session: Conversation, process: Process, lately: tuple[Started, ...], now: float
+    seen: Presence, session: Conversation, process: Process, lately: tuple[RunningCommand, ...], now: float
 ) -> Presence:
     """The hook hears of an approval only when the command has ended, and a transcript not even of the request."""
     turn = session.turn

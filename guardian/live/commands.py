@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from guardian.hook.signals import mark_of_text
 from guardian.live.processes import Process, is_codex_server
-from guardian.states.context import Started
+from guardian.states.context import RunningCommand
 
 if TYPE_CHECKING:
     import psutil
 
 
-def commands_of(agent: Process, session: str, since: float, now: float) -> list[Started] | None:
+def commands_of(agent: Process, session: str, since: float, now: float) -> list[RunningCommand] | None:
     """Those of a session that began since then, and still run. None if that cannot be seen."""
     import psutil
 
@@ -32,9 +32,9 @@ def commands_of(agent: Process, session: str, since: float, now: float) -> list[
         with suppress(psutil.Error, OSError):
             first, environment = Process.of(tree[0].pid), tree[0].environ()
             thread = environment.get("CODEX_THREAD_ID")
-            if first and first.started_at >= since:
-                if environment.get("CODEX_SESSION_ID", thread or if_unnamed) == session:
-                    started.append(Started(first.started_at, "" if thread == session else thread, _marks(tree), now))
+            owner = environment.get("CODEX_SESSION_ID", thread or if_unnamed)
+            if first and first.started_at >= since and owner == session:
+                started.append(RunningCommand(first.started_at, "" if thread == session else thread, _marks(tree), now))
     return started
 
 

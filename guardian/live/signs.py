@@ -51,6 +51,8 @@ class Sign(Struct, frozen=True):
 class Statement(Struct, frozen=True):
     status: Status | None = None
     since: float = 0
+    garbled: bool = False
+    """The file cannot be read just now, as in the middle of a write."""
 
 
 class HookSignal(Struct):
@@ -123,7 +125,7 @@ def may_run(format: str, path: str, written_at: float) -> bool:
     """Whether an agent may still be running in an old transcript's session. It is cheap enough to ask of them all."""
     match format:
         case "claude-code":
-            return any(session in path for session in _claude_sessions(_claude_files(path), processes.period()))
+            return any(session in path for session in _claude_sessions(_claude_folder(path), processes.period()))
         case "codex":
             return any(thread in path for thread in _codex_threads(_codex_locks(path), processes.period()))
         case "copilot-cli":
@@ -157,9 +159,11 @@ def client_says(sign: Sign, session: Conversation) -> Statement:
     """`closed` means that the client has let go of the session, by exiting or by starting another."""
     if sign.marker and not os.path.exists(sign.marker):
         return Statement("closed")
-    if sign.marker.endswith(".json") and (file := read(sign.marker, ClaudeFile)[0]):
-        return file.said(session.turn.open) if file.session_id == session.id else Statement("closed")
-    return Statement()
+    if not sign.marker.endswith(".json"):
+        return Statement()
+    if not (file := read(sign.marker, ClaudeFile)[0]):
+        return Statement(garbled=True)
+    return file.said(session.turn.open) if file.session_id == session.id else Statement("closed")
 
 
 def read(path: str, kind: type[T]) -> tuple[T | None, float]:
@@ -176,17 +180,17 @@ def read(path: str, kind: type[T]) -> tuple[T | None, float]:
 
 def _claude_signs(session: Conversation) -> Iterator[Sign]:
     """A file that was left behind before the latest turn is of an earlier process."""
-    for owner, sign, written_at in _claude_marks(_claude_files(session.path)):
+    for owner, sign, written_at in _claude_processes(_claude_folder(session.path)):
         if owner == session.id and (sign.running() or written_at >= session.turn.changed_at - _TURN_SLACK_SECONDS):
             yield sign
 
 
-def _claude_files(transcript: str) -> str:
+def _claude_folder(transcript: str) -> str:
     home = transcript.rpartition("/projects/")[0]
     return f"{home}/sessions" if home else ""
 
 
-def _claude_marks(folder: str) -> Iterator[tuple[str, Sign, float]]:
+def _claude_processes(folder: str) -> Iterator[tuple[str, Sign, float]]:
     for path in glob(f"{escape(folder)}/*.json") if folder else ():
         file, written_at = read(path, ClaudeFile)
         if file and written_at >= booted_at():
@@ -195,7 +199,7 @@ def _claude_marks(folder: str) -> Iterator[tuple[str, Sign, float]]:
 
 @lru_cache(maxsize=8)
 def _claude_sessions(folder: str, period: float) -> list[str]:
-    return [session for session, sign, _ in _claude_marks(folder) if session and sign.running()]
+    return [session for session, sign, _ in _claude_processes(folder) if session and sign.running()]
 
 
 def _codex_locks(transcript: str) -> str:

@@ -37,7 +37,7 @@ class Dialog(Struct, frozen=True):
     """That hook still waits for an answer, and meanwhile the client may show nothing."""
 
 
-class Started(Struct, frozen=True):
+class RunningCommand(Struct, frozen=True):
     """A command that an agent's process runs."""
 
     at: float
@@ -59,7 +59,7 @@ class Presence(Struct, frozen=True):
     alive: bool | None = None
     dialogs: tuple[Dialog, ...] = ()
     """Empty unless one of them may be open."""
-    commands: tuple[Started, ...] = ()
+    commands: tuple[RunningCommand, ...] = ()
     """Those that may answer a dialog."""
     out_of_sight: bool = False
     """Its hook runs where Guardian can see no process, as in a container."""

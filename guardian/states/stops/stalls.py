@@ -12,9 +12,11 @@ from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.context import Presence
 from guardian.states.relatives import descendants
-from guardian.states.stops.waits import Wait, Waits, clue_of
+from guardian.states.stops.dialogs import open_waits
+from guardian.states.stops.waits import Waits
 from guardian.states.stops.whereabouts import presence_of
 from guardian.states.tracker import Tracker, View, hears
+from guardian.states.work import Wait, likeliest
 from guardian.text.excerpt import Excerpt
 from guardian.text.times import MINUTE, span
 
@@ -52,7 +54,10 @@ class StallTracker(Tracker):
 
     @hears(Approval)
     def on_approval(self, approval: Approval, view: View) -> None:
-        self.waits.on_approval(approval, view)
+        if approval.waiting:
+            self.waits.on_prompt(approval, view)
+        else:
+            self.waits.on_answer(approval.call)
 
     @hears(Plan)
     def on_plan(self, plan: Plan, view: View) -> None:
@@ -64,14 +69,14 @@ class StallTracker(Tracker):
 
     def findings(self, view: View) -> Iterator[Finding]:
         session, presence = view.session, presence_of(view)
-        just_wrote = view.now == session.last_at and not self.waits.asked
+        just_wrote = view.now == session.last_at and not self.waits.prompts
         if not (presence.status or presence.dialogs) and (just_wrote or not session.turn.open):
             return
         if not (is_working(view) or presence.dialogs):
             return
         if presence.status == "died":
             yield _death(presence, view)
-        elif waits := self.waits.open(presence, view):
+        elif waits := open_waits(self.waits, presence, view):
             yield from (_waiting(wait, presence, view) for wait in waits)
         elif (deadline := self.next_change(view)) and view.now >= deadline:
             yield self._silence(presence, deadline, view)
@@ -96,8 +101,8 @@ class StallTracker(Tracker):
             signal = f"the turn is open, with no event for {lasted}"
         elif _probably_waits(self.waits, presence, view):
             kind, signal = Kind.PROBABLE_APPROVAL, f"a call has been pending for {lasted}, with no sign that it runs"
-            call = self.waits.likeliest(session)
-            clues, ask = (clue_of(Wait(kind, since, call, "transcript"), session),), call.ask if call else None
+            guess = Wait(kind, since, likeliest(self.waits.work(session).calls), "transcript")
+            clues, ask = (_clue_of(guess, view),), guess.ask
         elif presence.status or presence.runs_command:
             signal = f"a tool call has run for {lasted}"
         else:
@@ -148,7 +153,7 @@ def _probably_waits(waits: Waits, presence: Presence, view: View) -> bool:
 
 
 def _waiting(wait: Wait, presence: Presence, view: View) -> Finding:
-    alerts, clue, kind = view.settings.alerts, clue_of(wait, view.session), wait.kind
+    alerts, clue, kind = view.settings.alerts, _clue_of(wait, view), wait.kind
     signal = "it waits for your answer" if kind is Kind.QUESTION else "it waits for your approval"
     delay = min(alerts.waiting_after, TOOL_PATIENCE * alerts.stalled_after)
     if wait.shown_by == "hook" and presence.out_of_sight and not presence.status:
@@ -163,8 +168,16 @@ def _waiting(wait: Wait, presence: Presence, view: View) -> Finding:
         key=wait.key,
         since=wait.since,
         due=wait.since + delay,
-        ask=wait.call.ask if wait.call else None,
+        ask=wait.ask,
     )
+
+
+def _clue_of(wait: Wait, view: View) -> Clue:
+    """A subagent's call stands in another transcript, so its line is where the parent has got to."""
+    session = view.session
+    call = session.turn.pending.get(wait.call.id) if wait.call and not wait.subagent else None
+    clue = call.clue if call else Clue(session.last_line, Excerpt())
+    return Clue(wait.line or clue.line, Excerpt.restored(wait.ask.gist) if wait.ask else clue.text)
 
 
 def _death(presence: Presence, view: View) -> Finding:

@@ -1,0 +1,125 @@
+"""Which prompts are open, by the client's own word, the hook's, the processes and the transcript together.
+
+There is a wait for each call and thread, and only evidence of an answer ends it.
+"""
+
+import math
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from guardian.model.kinds import Kind
+from guardian.states.context import Dialog, Presence, RunningCommand
+from guardian.states.relatives import descendants
+from guardian.states.stops.waits import Waits
+from guardian.states.tracker import View
+from guardian.states.work import ECHO_SECONDS, OpenCall, Wait, Work, likeliest
+
+_REACTION_SECONDS = 1
+"""A command that starts sooner than this after a prompt was started beside it, and not by its answer."""
+_HELPER_SECONDS = 1
+"""A process that has not yet run this long may be a hook. An approved command so brief soon gives its result."""
+
+
+class Thread(NamedTuple):
+    id: str
+    """A subagent's, or empty for the session itself."""
+    working: bool
+    last_at: float
+    work: Work
+
+    def calls_before(self, asked_at: float) -> list[OpenCall]:
+        return [call for call in self.work.calls if call.at <= asked_at + ECHO_SECONDS]
+
+
+def open_waits(waits: Waits, presence: Presence, view: View) -> list[Wait]:
+    """The oldest first. Of several signs of one wait, the client's own word counts, and then the transcript."""
+    session = view.session
+    if presence.alive is False or (session.parent and presence.waits):
+        return []
+    recorded = list(waits.recorded(session))
+    if session.parent or not (presence.dialogs or presence.waits):  # a subagent's other prompts are its parent's
+        return recorded
+    subagents = descendants(view.context.relatives, session.id, view.now)
+    threads = [Thread("", session.turn.open, session.last_at, waits.work(session))]
+    threads += [Thread(child.id, child.working, child.last_at, child.work) for child in subagents]
+    dialogs = [_with_end(dialog, threads) for dialog in presence.dialogs]
+    hooked = _unanswered(dialogs, presence.commands, threads)
+    # Where the client says how it stands, a dialog counts by itself only while its hook is held.
+    standing = [wait for dialog, wait in hooked.items() if dialog.held or not presence.status]
+    if presence.waits:
+        shown = [wait for dialog, wait in hooked.items() if not dialog.held]
+        return [_clients_wait(presence, dialogs, _on_screen(presence, shown) or recorded, threads), *standing]
+    known = {wait.call.id for wait in recorded if wait.call}
+    others = [wait for wait in standing if not (wait.call and wait.call.id in known)]
+    return sorted([*recorded, *others], key=lambda wait: wait.since)
+
+
+def _with_end(dialog: Dialog, threads: list[Thread]) -> Dialog:
+    """No hook hears of the end of a call that was refused, but the transcript has its result."""
+    ended_at = next((thread.work.ended.get(dialog.mark, 0) for thread in threads if thread.id == dialog.thread), 0)
+    return replace(dialog, ended_at=ended_at) if ended_at >= dialog.at else dialog
+
+
+def _unanswered(
+    dialogs: list[Dialog], commands: tuple[RunningCommand, ...], threads: list[Thread]
+) -> dict[Dialog, Wait]:
+    """No event tells of an answer. The call's result does, and before that the start of its command."""
+    latest = {(dialog.thread, dialog.mark): dialog for dialog in dialogs}  # one call may be asked about again
+    waits = {dialog: wait for dialog in latest.values() if (wait := _wait_at(dialog, threads))}
+    answerable = [dialog for dialog in latest.values() if dialog in waits or dialog.ended_at]
+    for command in commands:
+        if answered := _answered_by(command, answerable, threads):
+            answerable.remove(answered)
+            waits.pop(answered, None)
+    return waits
+
+
+def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
+    """None if the transcripts show that its call is over."""
+    own = next((thread for thread in threads if thread.id == dialog.thread), None)
+    if dialog.ended_at or (own and not own.working):
+        return None
+    if own is None:  # its transcript has not been read
+        return Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
+    for thread in [own] if dialog.thread else threads:  # Gemini CLI's hooks do not say that a subagent asks
+        for call in thread.calls_before(dialog.at):
+            if call.mark == dialog.mark:
+                return Wait(Kind.APPROVAL, dialog.at, call, "hook", thread.id)
+    earlier = own.calls_before(dialog.at)
+    has_moved_on = not earlier and own.last_at > dialog.at + ECHO_SECONDS
+    return None if has_moved_on else Wait(Kind.APPROVAL, dialog.at, likeliest(earlier), "hook", own.id)
+
+
+def _answered_by(command: RunningCommand, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
+    """If its words do not tell, it answers the oldest prompt that was open, unless another call explains it."""
+    in_thread = [dialog for dialog in dialogs if command.thread in (None, dialog.thread)]
+    were_open = [dialog for dialog in in_thread if dialog.at <= command.at <= (dialog.ended_at or math.inf)]
+    if named := [dialog for dialog in were_open if dialog.mark in command.marks]:
+        return named[0]
+    calls = [call for thread in threads if command.thread in (None, thread.id) for call in thread.work.calls]
+    may_run = {call.mark for call in calls if call.id and not call.seldom_asks}
+    unasked = may_run - {dialog.mark for dialog in dialogs} if len(calls) > 1 else set()
+    if unasked & command.marks or command.seen_at < command.at + _HELPER_SECONDS:
+        return None
+    delay = _REACTION_SECONDS if unasked else 0
+    return next((dialog for dialog in were_open if command.at >= dialog.at + delay), None)
+
+
+def _on_screen(presence: Presence, waits: list[Wait]) -> list[Wait]:
+    """The prompts of parallel calls are shown in turn. One from before the client began to wait may be answered."""
+    return [wait for wait in waits if wait.since >= presence.since - ECHO_SECONDS] or waits[-1:]
+
+
+def _clients_wait(presence: Presence, dialogs: list[Dialog], named: list[Wait], threads: list[Thread]) -> Wait:
+    """The client says that it waits, and not for what. Its word stays the same from one queued prompt to the next."""
+    kind = Kind.QUESTION if presence.status == "question" else Kind.APPROVAL
+    answers = [dialog.ended_at for dialog in dialogs if dialog.at >= presence.since - ECHO_SECONDS]
+    since = max([presence.since, *answers])
+    if named:
+        wait = named[0]
+        return wait._replace(kind=wait.kind if wait.shown_by == "transcript" else kind, since=since, shown_by="client")
+    # Failing other signs, it is the thread that made the last call before.
+    calls = [(call, thread.id) for thread in threads if (call := likeliest(thread.calls_before(presence.since)))]
+    call, subagent = max(calls, key=lambda pair: (not pair[0].seldom_asks, pair[0].at), default=(None, ""))
+    return Wait(kind, since, call or likeliest(threads[0].work.calls), "client", subagent)
