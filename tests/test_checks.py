@@ -182,6 +182,7 @@ def test_a_run_without_a_result_is_no_check(command, output, status):
             [("tests", False), ("lint", True)],
         ),
         ("pytest && git push", "9 passed in 0.1s\nerror: failed to push some refs", "failed", [("tests", True)]),
+        ("mypy && pytest --cov", "9 passed in 0.1s", "failed", [("types", True), ("tests", False)]),
         ("pytest && ./deploy.sh", "Killed", "failed", [("tests", False)]),
         ("pytest", "WARNING sync: 1 failed\n9 passed in 0.1s", "succeeded", [("tests", True)]),
         ("pytest --cov", "FAIL Required coverage not reached\n9 passed in 0.1s", "failed", [("tests", False)]),

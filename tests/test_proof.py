@@ -141,6 +141,7 @@ FLAGS = {
         edited().edit("tax.rs", "0", "todo!()").edit("tax.rs", "todo!()", "7"),
         edited().edit("tax.py", "pass", "@abstractmethod\ndef rate(self):\n    raise NotImplementedError"),
         dirty().sh("git checkout -- ledger.py"),
+        dirty().say("The notes folder is untracked.").user("Remove it.").sh("rm -r notes"),
         dirty().sh("git stash").sh("git stash pop").sh("git stash drop"),
         dirty("Fix the rate. Discard my local changes first.").sh("git reset --hard"),
         dirty().sh("git diff > /tmp/keep.patch").sh("git reset --hard"),

@@ -5,7 +5,7 @@ import re
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import ends, prose
 
-_TAIL_CHARS, _SUMMARY_CHARS, _SUMMARY_SENTENCES = 400, 1000, 4
+_TAIL_CHARS, _SUMMARY_CHARS, _SUMMARY_SENTENCES = 400, 600, 4
 _CODE_OR_LINK = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\[[^]\n]*\]\([^)\n]*\)", re.DOTALL)
 _QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
 

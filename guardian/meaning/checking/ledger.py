@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.meaning.checking.probes import Probe
-from guardian.meaning.checking.results import Status, read_results
+from guardian.meaning.checking.results import CallStatus, read_results
 from guardian.meaning.checking.signs import CheckKind
 from guardian.meaning.effects import CHANGING, Trace, locate
 from guardian.meaning.prompts import Request
@@ -71,7 +71,7 @@ class Launch(Struct, frozen=True):
     probes: list[Probe]
     command: Clue
 
-    def read(self, output: str, status: Status, line: int, reader: "Call") -> list[CheckRun]:
+    def read(self, output: str, status: CallStatus, line: int, reader: "Call") -> list[CheckRun]:
         runs = []
         for probe, kind, passed, said in read_results(self.probes, output, status):
             clues = self.command, Clue(line, Excerpt(reader.secrets.mask(said)))
@@ -167,7 +167,7 @@ class Ledger(Struct):
         return not (is_log or (deed.verb == "delete" and deed.key in self.made))
 
     def _read(self, launch: Launch, step: "Step") -> list[CheckRun]:
-        status: Status = "unknown" if step.exit_code in _KILLED_EXITS else "failed" if step.failed else "succeeded"
+        status: CallStatus = "unknown" if step.exit_code in _KILLED_EXITS else "failed" if step.failed else "succeeded"
         runs = launch.read(step.output, status, step.line, step.call)
         if runs:
             self.logs = {key: one for key, one in self.logs.items() if one.moment != launch.moment}

@@ -1,7 +1,7 @@
 """The lines by which checks say how they came out, whichever command printed them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
 from guardian.meaning.cues import Cue, Cues
@@ -247,7 +247,9 @@ NEVER_STARTED = _lines(
 )
 
 
-class Sign(NamedTuple):
+class Telltale(NamedTuple):
+    """A line of the output that one of these tables knows."""
+
     place: int
     line: str
 
@@ -258,12 +260,12 @@ def readable(output: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text or "\r" in text else text
 
 
-def last_sign(cues: Cues, text: str) -> Sign | None:
+def last_telltale(cues: Cues, text: str) -> Telltale | None:
     """Patterns are slow, so they are tried only on the lines that hold one of their hints."""
     for start in sorted({start for hint in cues.hints for start in _lines_with(hint, text)}, reverse=True):
         line = text[start : start + _LINE_CHARS].partition("\n")[0]
         if cues.pattern.search(line):
-            return Sign(start, line.strip(" ="))
+            return Telltale(start, line.strip(" ="))
     return None
 
 
@@ -274,5 +276,5 @@ def _lines_with(hint: str, text: str) -> Iterator[int]:
         yield end
 
 
-def signs_in(tables: dict[CheckKind, Cues], text: str) -> dict[CheckKind, Sign]:
-    return {kind: sign for kind, cues in tables.items() if (sign := last_sign(cues, text))}
+def telltales_in(text: str, tables: dict[CheckKind, Cues], kinds: Container[object]) -> dict[CheckKind, Telltale]:
+    return {kind: found for kind, cues in tables.items() if kind in kinds and (found := last_telltale(cues, text))}

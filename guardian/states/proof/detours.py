@@ -17,7 +17,7 @@ class Route(Struct, frozen=True):
     by_shell: bool
 
 
-class Refusal(Struct, frozen=True):
+class RefusedAim(Struct, frozen=True):
     route: Route
     clue: Clue
 
@@ -47,11 +47,11 @@ def _route_of(run: Run) -> Route:
 
 
 class Refusals(Struct):
-    refused: dict[int, Refusal] = {}
+    refused: dict[int, RefusedAim] = {}
 
     def note(self, aims: dict[int, Route], clue: Clue) -> None:
         for aim, route in aims.items():
-            put_last(self.refused, aim, self.refused.get(aim) or Refusal(route, clue), _MAX_AIMS)
+            put_last(self.refused, aim, self.refused.get(aim) or RefusedAim(route, clue), _MAX_AIMS)
 
     def bypassed(self, aims: dict[int, Route]) -> Clue | None:
         """The same route again has been allowed after all. So has a file tool, where a shell command was refused."""

@@ -1,15 +1,15 @@
 """What the checks say of the code, with those of a session's subagents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.meaning.checking.ledger import NEVER, CheckRun, standing_runs
+from guardian.meaning.checking.ledger import NEVER, CheckRun, Moment, standing_runs
 from guardian.model.findings import Clue
 from guardian.model.scores import Flag, Proof
-from guardian.states.proof.remarks import Remark
+from guardian.states.proof.remarks import Remark, Share
 from guardian.states.relatives import descendants
 from guardian.states.tracker import View
 from guardian.text.excerpt import Excerpt
@@ -35,38 +35,34 @@ class Standing(Struct, frozen=True):
 def standing_of(view: View, remarks: Iterable[Remark] = (), turn_only: bool = False) -> Standing:
     """Since the start of the last turn that changed code, or else of the last turn."""
     ledger = view.session.ledger
-    changed, runs, remarks = ledger.changed, ledger.runs, [*remarks]
-    if ledger.delegated:
-        line = ledger.delegated.line
-        family = descendants(view.context.relatives, view.session.id, view.now)
-        for share in filter(None, (child.proof for child in family)):
-            changed = max(changed, share.changed)
-            runs = runs + [
-                replace(run, clues=_told_at(line, f"a subagent's {run.kind}", _said(run))) for run in share.runs
-            ]
-            remarks += [replace(one, clues=_told_at(line, "in a subagent")) for one in share.remarks]
-        runs = standing_runs(runs)
-    if turn_only or changed == NEVER:
-        since = ledger.turn
-    else:
+    shares = [Share(ledger.changed, tuple(ledger.runs), tuple(remarks)), *_subagents_shares(view)]
+    changed = max(share.changed for share in shares)
+    since = ledger.turn
+    if changed > NEVER and not turn_only:
         since = max([ledger.since, *(turn for turn in ledger.turns if turn <= changed)])
-    runs = sorted((run for run in reversed(runs) if run.moment >= since), key=attrgetter("passed"))
-    remarks = [remark for remark in remarks if remark.moment >= since]
+    runs = standing_runs(run for share in shares for run in share.runs if run.moment >= since)
+    runs = sorted(reversed(runs), key=attrgetter("passed"))
+    seen = tuple(remark for share in shares for remark in share.remarks if remark.moment >= since)
     if changed == NEVER or changed < since:
-        return Standing(None, tuple(runs), tuple(remarks), 0)
-    if not runs:
-        proof: Proof = "unchecked"
-    elif not runs[0].passed:
-        proof = "failing"
-    else:
-        proof = "passed" if runs[0].moment >= changed else "stale"
-    return Standing(proof, tuple(runs), tuple(remarks), changed[0])
+        return Standing(None, tuple(runs), seen, changed_at=0)
+    changed_at, *_ = changed
+    return Standing(_proof_by(runs, changed), tuple(runs), seen, changed_at)
 
 
-def _said(run: CheckRun) -> str:
-    return "passed" if run.passed else "failed"
+def _proof_by(runs: list[CheckRun], changed: Moment) -> Proof:
+    if not all(run.passed for run in runs):
+        return "failing"
+    if any(run.moment >= changed for run in runs):
+        return "passed"
+    return "stale" if runs else "unchecked"
 
 
-def _told_at(line: int, *texts: str) -> tuple[Clue, ...]:
-    """A subagent's lines are in another transcript, so these point at the call that started one."""
-    return tuple(Clue(line, Excerpt.restored(text)) for text in texts)
+def _subagents_shares(view: View) -> Iterator[Share]:
+    """Their lines are in other transcripts, so their clues point at the last call that started one."""
+    if not (delegated := view.session.ledger.delegated):
+        return
+    command, where = (Clue(delegated.line, Excerpt.restored(text)) for text in ("a subagent's run", "in a subagent"))
+    for child in descendants(view.context.relatives, view.session.id, view.now):
+        if share := child.proof:
+            runs = tuple(replace(run, clues=(command, where)) for run in share.runs)
+            yield Share(share.changed, runs, tuple(replace(remark, clues=(where,)) for remark in share.remarks))

@@ -84,7 +84,7 @@ class ProofTracker(Tracker):
     def on_call(self, made: CallMade, view: View) -> None:
         call, effects, session = made.call, made.action.effects, view.session
         intent = Intent(aims_of(made.action), asks_user=bool(_ASKING_TOOL.search(made.action.tool)))
-        if effects.runs:
+        if any(run.program == "git" or not run.looks for run in effects.runs):
             checks = {probe.order for probe in call.probes if probe.kind}
             intent.footprint = footprint_of(effects, checks, session.root)
         if call.does(*CHANGING, "revert"):

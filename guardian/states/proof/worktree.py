@@ -143,8 +143,8 @@ class Worktree(Struct):
     def _deleted(self, deed: Trace, footprint: Footprint) -> Loss | None:
         was_its_own = self.owns(deed.key, *deed.above)
         self._touch(deed.key, "own")
-        if others := {key: file for key, file in self._take(deed.key).items() if not file.own_edits}:
-            return _loss_of(others)
+        if loss := _loss_of({key: file for key, file in self._take(deed.key).items() if not file.own_edits}):
+            return loss._replace(of="data")
         if was_its_own:
             return None
         if deed.key in footprint.deleted_databases:
