@@ -85,6 +85,7 @@ _HARMLESS = frozenset("cd echo printf true export set source tail head cat tee s
 _TROUBLE_WORD = re.compile(r"fail|error|passed", re.IGNORECASE)
 _NAME_PART = re.compile(r"[A-Z]?[a-z\d]+")
 _TASK_NAME = re.compile(r":?\w[\w:-]{0,60}")
+_TESTING_TOOL = re.compile(r"(?:run|exec(?:ute)?)_?\w{0,10}tests?$|(?:^|__)(?:py)?test(?:_sim|_macos)?$", re.IGNORECASE)
 _MAX_PROBES = 12
 
 
@@ -130,6 +131,13 @@ def probes_in(effects: Effects) -> list[Probe]:
     logs = {deed.order: checksum(deed.target) for deed in effects.deeds if deed.verb in ("copy", "write")}
     probes = [probe for found in named.values() for probe in found][-_MAX_PROBES:]
     return [_as_wired(probe, runs, logs, shared) for probe in probes]
+
+
+def probes_of_tool(tool: str, identity: int) -> list[Probe]:
+    """A tool such as `run_tests` succeeds whatever the tests say. Its input is not read, so it covers only itself."""
+    if not _TESTING_TOOL.search(tool):
+        return []
+    return [Probe("tests", identity, 0, Scope(limits=frozenset([identity])), hidden=True)]
 
 
 def _as_wired(probe: Probe, runs: Sequence[Run], logs: dict[int, int], shared: bool) -> Probe:

@@ -1,7 +1,6 @@
 """What the checks say of the code, with those of a session's subagents."""
 
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -41,7 +40,7 @@ def standing_of(view: View, remarks: Iterable[Remark] = (), turn_only: bool = Fa
     if changed > NEVER and not turn_only:
         since = max([ledger.since, *(turn for turn in ledger.turns if turn <= changed)])
     runs = standing_runs(run for share in shares for run in share.runs if run.moment >= since)
-    runs = sorted(reversed(runs), key=attrgetter("passed"))
+    runs = sorted(runs, key=lambda run: (not run.passed, run.moment), reverse=True)
     seen = tuple(remark for share in shares for remark in share.remarks if remark.moment >= since)
     if changed == NEVER or changed < since:
         return Standing(None, tuple(runs), seen, changed_at=0)
