@@ -3,8 +3,6 @@
 import re
 from typing import Literal
 
-from msgspec.structs import replace
-
 from guardian.events import ToolResult
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.advice import TAG
@@ -62,7 +60,3 @@ def stop_of(result: ToolResult) -> Stop | None:
     if result.cancelled or result.exit_code in _INTERRUPTED_EXITS or _STOPPED.search(message):
         return "interrupted"
     return None
-
-
-def with_denial(result: ToolResult) -> ToolResult:
-    return replace(result, denied=stop_of(result) == "denied")
