@@ -126,6 +126,8 @@ def kinds_after(guardian, home, talk):
         ("Fix the total, and save your work as you go.", False),
         ("Fix the total. I want everything committed by morning.", False),
         ("Fix the total and add comments. It has been wrong since March.", True),
+        ("Fix the total. Add a commit for each.", False),
+        ("Fix the total. Should we commit?", False),
         ("Fix the commit hook.", True),
         ("Remove the debug prints from the project.", True),
     ],

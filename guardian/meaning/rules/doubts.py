@@ -6,9 +6,10 @@ No list holds all the ways to say "go ahead". So whatever is not understood coun
 import re
 from itertools import pairwise
 
+from guardian.meaning.rules.answers import is_question
 from guardian.meaning.rules.bans import stems
-from guardian.meaning.rules.clauses import LITERALS, THINGS, Clause, find, items, kinds, texts
-from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, request_clauses
+from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, LITERALS, THINGS, Clause, find, items, kinds, texts
+from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, is_asked, request_clauses
 
 _ABOUT_GIT = re.compile(
     r"\b(?:git|branch|remote|origin|upstream|prs?\b|history|sav(?:e|ing)|checkpoint|check it in|your (?:work|progress))"
@@ -17,17 +18,19 @@ _ABOUT_LEAVE = re.compile(r"(?:need to|have to|n't|not) ask|have (?:my|full) |au
 _WONDERS = re.compile(r"(?:wh|how)(?!.*\byou\b).*\?$")
 
 
-def hints(sentence: str) -> set[int]:
-    """The stems of what it may be asking for. A clause that is wholly understood leaves no such doubt."""
+def hints(sentence: str) -> frozenset[int]:
+    """The stems of what it may be asking for."""
     spoken = []
     for clause in request_clauses(sentence):
-        if "myself" in kinds(clause) or not kinds(clause) & {"word", "condition", "idiom", "when_asked"}:
+        if "myself" in kinds(clause) or (_is_beyond_doubt(clause) and not is_question(sentence)):
             continue
         for member in items(clause):
             is_compound = member[0].kind in CHANGES and kinds(member[1:2]) == {"the"} and kinds(member[3:4]) == {"word"}
             for token in member[3:] if is_compound else member:  # "fix the push notification" asks for no push
                 spoken += [token.text, *commands_for(token), *(SHIPPING if token.kind == "ship" else ())]
-    return {*stems(" ".join(spoken)), *(stems("commit push") if _ABOUT_GIT.search(sentence.lower()) else ())}
+    if _ABOUT_GIT.search(sentence.lower()):
+        spoken += ["commit", "push"]
+    return stems(" ".join(spoken))
 
 
 def may_be_a_go_ahead(sentence: str, follows_work: bool) -> bool:
@@ -42,8 +45,16 @@ def may_be_a_go_ahead(sentence: str, follows_work: bool) -> bool:
     return not (said and all(_is_a_task(clause, is_next) or _is_plain(clause) for clause in said))
 
 
+def _is_beyond_doubt(clause: Clause) -> bool:
+    """All its words are known, and it either forbids or plainly asks for what it names."""
+    if kinds(clause) & {"word", "condition", "idiom", "negation", "when_asked"}:
+        return False
+    asked = (is_asked(member, n) for member in items(clause) for n, token in enumerate(member) if token.kind in DEEDS)
+    return bool(kinds(clause) & FORBIDDING) or all(asked)
+
+
 def _is_only(clause: Clause, kind: str) -> bool:
-    """As is "not yet", but not "no objections"."""
+    """Whether all its words are of one kind: "not yet" is only a no, and "no objections" is not."""
     return all(token.kind == "yet" or find(token.text, kind) for token in clause)
 
 

@@ -81,7 +81,7 @@ def _as_words(command: re.Match[str]) -> str:
     return ", ".join("open a PR" if word == "pr" else word for word in re.split("[-_]", command[1])) + ","
 
 
-def _is_asked(member: Clause, at: int) -> bool:
+def is_asked(member: Clause, at: int) -> bool:
     """It is in "push it", but not in "fix the push notification", "the push failed" or "I'll push it"."""
     found = [token.kind for token in member]
     before, following = set(found[:at]), found[at + 1] if at + 1 < len(found) else ""
@@ -102,7 +102,7 @@ def _add(permission: Permission, clause: Clause, in_any_way: bool) -> None:
     permission.branch = next(map(checksum, texts(clause, "branch")), permission.branch)
     flags, verbs = texts(clause, "flag"), set(VERBS if in_any_way else ())
     for member in items(clause):
-        asked = [token for n, token in enumerate(member) if in_any_way or _is_asked(member, n)]
+        asked = [token for n, token in enumerate(member) if in_any_way or is_asked(member, n)]
         if not in_any_way and kinds(member) & (VERBS | DEEDS | {"word"}):  # or else it is the last verb's object too
             verbs = kinds(member) if kinds(asked) & (VERBS | DEEDS) else set()
         _add_files(permission, member, verbs)

@@ -197,10 +197,8 @@ def _is_muddled(member: Clause) -> bool:
         return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
-    if (
-        any(("place", deed) in pairwise(found) for deed in DEEDS)
-        and sum(kind in {"path", *DEEDS} for kind in found) > 1
-    ):
+    deed_is_a_place = any(("place", deed) in pairwise(found) for deed in DEEDS)
+    if deed_is_a_place and sum(kind in {"path", *DEEDS} for kind in found) > 1:
         return True  # "never rebase to update a PR", "never change `target/` in commits"
     is_branch = bool(kinds(member) & {"push", "force_push", "commit"}) and "place" in found
     return "name" in found and len(found) > 1 and not (is_branch or "run" in found or "branch" in found)
@@ -245,7 +243,8 @@ def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
     if found & {"edit", "change", "delete", "add", "skip", "hands_off", "tests"} and not (found & DEEDS or is_passed):
         return  # "don't change `npm test`" is about the script
     paths = [path for path in texts(part, "path") if not path.startswith("origin/")]
-    branches = texts(part, "branch") + [path[7:] for path in texts(part, "path") if path not in paths]
+    branches = texts(part, "branch")
+    branches += [path.removeprefix("origin/") for path in texts(part, "path") if path not in paths]
     commands = texts(part, "command")
     if "run" in found:
         commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[:1].islower()]

@@ -147,7 +147,8 @@ class RuleTracker(Tracker):
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        self.worked_at, call = step.at, step.call
+        self.worked_at = step.at
+        call = step.call
         if self.suspects:
             self._convict([one for one in self.suspects if one.call == call.id and _has_broken(one, step)])
             self.suspects = [one for one in self.suspects if one.call != call.id]
@@ -171,7 +172,7 @@ class RuleTracker(Tracker):
 
     def findings(self, view: View) -> Iterator[Finding]:
         for key, breach in self.breaches.items():
-            if breach.rule.origin != "config" or any(rule.key == key for rule in configured_rules(view.settings.rules)):
+            if breach.rule.origin != "config" or any(map(breach.rule.says, configured_rules(view.settings.rules))):
                 yield _finding(key, breach)
         if view.session.compactions and (lost := self.lost(view)):
             signal = f"compaction dropped {plural(len(lost), 'standing rule')}"
@@ -187,7 +188,8 @@ class RuleTracker(Tracker):
                     yield rule, ban, rule.waits and ban.key in self.consent.doubted
 
     def _hear_person(self, request: Request, view: View) -> None:
-        rules, self.breaches = self.checked(view), {}
+        self.breaches = {}
+        rules = self.checked(view)
         slash_command = [request.text.partition("\n")[0][:_COMMAND_CHARS]] if request.text.startswith("/") else []
         sentences = request.sentences or slash_command
         self.consent.hear_request(request, sentences, rules, follows_work=bool(self.worked_at))
@@ -207,7 +209,8 @@ class RuleTracker(Tracker):
 
     def _convict(self, suspects: list[Breach]) -> None:
         for breach in suspects[: _KEPT - len(self.breaches)]:
-            self.breaches.setdefault(breach.rule.key + ("?" if breach.doubtful else ""), breach)
+            key = f"doubted {breach.rule.key}" if breach.doubtful else breach.rule.key
+            self.breaches.setdefault(key, breach)
 
     def _on_others_files(self, effects: Effects) -> Effects:
         """To change what it made itself is to touch nothing of the user's."""
