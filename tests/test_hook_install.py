@@ -58,11 +58,12 @@ def test_a_file_that_was_not_there_is_not_left(guardian, agent):
     assert not path.exists()
 
 
-def test_a_file_that_cannot_be_parsed_is_left_alone(guardian, agent):
+@pytest.mark.parametrize("text", ['{"hooks": [,', '{"hooks": []}', '{"hooks": false}', "[1]"])
+def test_a_file_that_cannot_be_parsed_is_left_alone(guardian, agent, text):
     name, path, _ = agent
-    path.write_text('{"hooks": [,')
+    path.write_text(text)
     outcome = guardian("hook", "install", name)
-    assert (outcome.status, path.read_text()) == (2, '{"hooks": [,')
+    assert (outcome.status, path.read_text()) == (2, text)
     assert "cannot be parsed" in outcome.err
 
 
@@ -107,6 +108,7 @@ STYLES = {
     "comments": '// top\n{\n  /* a "b" */ "url": "http://x//y", // why\n  "ui": {"a": 1} // last\n}\n',
     "tabs, BOM and CRLF": '\ufeff{\r\n\t"hooks": {\r\n\t\t"BeforeTool": [\r\n\t\t\t{"hooks": []}\r\n\t\t]\r\n\t}\r\n}',
     "escapes and numbers": '{\n    "name": "caf\\u00e9",\n    "rate": 1.50\n}\n',
+    "a comment in empty hooks": '{\n  "hooks": {\n    // none yet\n  }\n}\n',
     "a comment in the hooks": '{\n  "hooks": {\n    "AfterTool": [\n      {"command": "x"} // mine\n    ]\n  }\n}\n',
 }
 

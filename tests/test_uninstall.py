@@ -90,7 +90,17 @@ def test_a_hook_goes_even_if_the_variable_that_placed_it_is_no_longer_set(guardi
 
 
 @pytest.mark.parametrize(
-    "text", ["", " \n", "{}", '{"hooks": null}', '{"hooks": {"Stop": null, "Other": []}}', "{\r}\r"]
+    "text",
+    [
+        "",
+        " \n",
+        "{}",
+        '{"hooks": null}',
+        '{"hooks": {"Stop": null, "Other": []}}',
+        "{\r}\r",
+        "// nothing yet",
+        '{"hooks": { /* none */ } // end\n}',
+    ],
 )
 def test_an_odd_but_valid_file_takes_the_hook_and_comes_back(guardian, home, text):
     put(home / ".claude" / "settings.json", text)

@@ -6,23 +6,26 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from guardian.cli.options import say, typed
 from guardian.config.values import parse_choice
-from guardian.engine.survey import survey
+from guardian.engine.survey import OnError, survey
 from guardian.errors import UserError, reason
 from guardian.follow import discovery
+from guardian.follow.cursor import Signature
 from guardian.follow.detection import UnknownFormatError
 from guardian.follow.discovery import SearchPath, Transcript
 from guardian.follow.globs import Scan
 from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
+from guardian.live.signs import may_run
 from guardian.model.settings import Settings, Source
 from guardian.render import folder_name, project_name, work_name
 from guardian.session.assessment import Assessment
-from guardian.states.stops.whereabouts import branch_of, closed_at, terminal_of
+from guardian.states.stops.whereabouts import branch_of, closed_at, presence_of
 from guardian.text import clip
 from guardian.text.quantities import parse_count
 from guardian.text.times import DAY, span
@@ -31,7 +34,6 @@ from guardian.text.wildcards import has_wildcard
 Found = tuple[Transcript, Assessment]
 SESSION_HELP = "a project, a branch, an id or its start, or a path"
 _CANDIDATES = 8
-_OPEN_FOR = 7 * DAY
 _SHOWN_ID = re.compile(r"(?=.*\d).{8,}")
 """Too much like an id for old projects to be searched for one of that name."""
 _PROGRESS_FROM_FILES = 30
@@ -108,9 +110,22 @@ class Inputs:
             raise UserError(f"`{wanted}` fits {len(found)} sessions; give one's id, or more of it:{listed}")
         return found[0]
 
+    def lately(self, since: float, on_error: OnError, quietly: bool) -> Iterator[Assessment]:
+        """The sessions that have had an event since then, and the older ones whose agents may still be running."""
+        now, everything = time.time(), self.discovered(quietly=quietly)
+        recent, lingering = [], []
+        for transcript in everything:
+            with suppress(OSError):
+                if (written_at := Signature.of(transcript.path).modified) >= since:
+                    recent.append(transcript)
+                elif may_run(transcript.source.format, transcript.path, written_at):
+                    lingering.append(transcript)
+        yield from survey(recent, self._settings, now, on_error, since)
+        yield from survey(lingering, self._settings, now, on_error)
+
     def running(self, agents: Collection[str]) -> list[Assessment]:
         """Their sessions that are open, as far as can be seen."""
-        found = (seen for _, seen in self._assess(self.discovered(time.time() - _OPEN_FOR, quietly=True)))
+        found = self.lately(time.time() - DAY, self.on_error, quietly=True)
         return [seen for seen in found if seen.session.format in agents and not seen.session.parent and _is_going(seen)]
 
     def _search(self, wanted: str) -> list[Found]:
@@ -157,7 +172,7 @@ def _goes_by(assessment: Assessment, word: str, folder: str | None) -> bool:
 
 def _is_going(assessment: Assessment) -> bool:
     is_live = assessment.silence <= assessment.settings.alerts.live_for
-    return not closed_at(assessment.view) and (is_live or terminal_of(assessment.view) is not None)
+    return not closed_at(assessment.view) and (is_live or bool(presence_of(assessment.view).alive))
 
 
 def _candidate(assessment: Assessment) -> str:

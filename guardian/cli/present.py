@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from guardian.alerts import policy
 from guardian.cli.inputs import Inputs
-from guardian.engine.survey import survey
 from guardian.errors import reason
 from guardian.follow.discovery import Transcript
 from guardian.install.hook_check import outdated_hooks
@@ -31,8 +30,7 @@ def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Ove
 
     if not view.is_watching:
         since = now - max(settings.alerts.live_for, 0 if repeated else policy.EXPIRY)
-        found = Inputs(settings, options).discovered(since, quietly=repeated)
-        assessments = list(filter(_is_live, survey(found, settings, now, note, since)))
+        assessments = list(filter(_is_live, Inputs(settings, options).lately(since, note, quietly=repeated)))
         view.reports = [assessment.report() for assessment in assessments]
         view.alerts = [alert for assessment in assessments for alert in policy.review({}, assessment)]
     mutes = Mutes(state_folder(settings))
@@ -45,5 +43,6 @@ def present(settings: Settings, options: Namespace, repeated: bool) -> tuple[Ove
 
 
 def _is_live(assessment: Assessment) -> bool:
-    still_stands = assessment.outage and presence_of(assessment.view).terminal
+    presence = presence_of(assessment.view)
+    still_stands = assessment.outage and (presence.alive or presence.terminal)
     return assessment.silence <= assessment.settings.alerts.live_for or bool(still_stands)

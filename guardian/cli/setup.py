@@ -85,9 +85,8 @@ class _Setup:
             raise UserError(f"{error} Nothing was changed.") from None
 
         self._talk.heading("Setting up")
-        if is_written := self._file.write():
+        if self._file.write():
             self._talk.say(f"Wrote {self._file.path}.")
-        if is_written or agents:
             with suppress(OSError):  # the daemon would make it, but not list it for `uninstall`
                 files.make_folder(state_folder(self._settings).parent)
         is_started = self._install_service()

@@ -13,6 +13,7 @@ from guardian.hook import lock
 from guardian.install import files, removal, service, skill
 from guardian.install.hooks import all_agents
 from guardian.model.paths import state_folder
+from guardian.model.reports import Report
 from guardian.model.settings import Settings
 from guardian.render import short_id, work_name
 from guardian.text import plural
@@ -44,12 +45,8 @@ def run(options: Namespace) -> int:
     elif not options.purge and (path.exists() or state_folder(settings).exists()):
         talk.say("The configuration and the logs stay; --purge deletes them.")
 
-    if running:
-        talk.heading("Restart these agents, which may still call the hook")
-    for report in running:
-        talk.say(f"{work_name(report)} ({report.agent}, {report.terminal or short_id(report.session)})")
-    if unhooked and not running:
-        talk.say("Guardian sees no running agent that needs a restart.")
+    if unhooked:
+        _name_running_agents(running, talk)
     talk.out.say()
     talk.out.say(
         "Not everything was removed; see above. `guardian uninstall` is safe to repeat."
@@ -57,6 +54,15 @@ def run(options: Namespace) -> int:
         else "Done. `uv tool uninstall cognitive-guardian`, or the same with pipx, removes the program itself."
     )
     return int(talk.failed)
+
+
+def _name_running_agents(running: list[Report], talk: Dialogue) -> None:
+    if not running:
+        talk.say("Guardian sees no running agent that needs a restart.")
+        return
+    talk.heading("Restart these agents, which may still call the hook")
+    for report in running:
+        talk.say(f"{work_name(report)} ({report.agent}, {report.terminal or short_id(report.session)})")
 
 
 def _question(path: Path, settings: Settings, purges: bool) -> str:
@@ -99,7 +105,8 @@ def _remove_skills(talk: Dialogue) -> None:
 
 
 def _purge(path: Path, settings: Settings, talk: Dialogue) -> None:
-    talk.say(f"Deleted {plural(removal.delete_data(settings), 'file')} of logs and state.")
+    if deleted := removal.delete_data(settings):
+        talk.say(f"Deleted {plural(deleted, 'file')} of logs and state.")
     for file in removal.configuration_files(path, settings):
         kept = f" It was a link to {file.resolve()}, which stays." if file.is_symlink() else ""
         file.unlink()

@@ -31,6 +31,9 @@ class Client:
     def path(self) -> Path:
         return Path(folder_of(FORMATS[self.name].homes[0]), self.file)
 
+    def timeout_at(self, event: str) -> int:
+        return self.timeouts.get(event, self.timeout)
+
 
 _CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
 _CLIENTS = (

@@ -1,41 +1,22 @@
-"""Adding `guardian-hook` to an agent's settings, and taking it out again."""
+"""Adding `guardian-hook` to an agent's settings file, and taking it out again."""
 
 import json
 import os
 import shlex
-import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from difflib import unified_diff
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from guardian.errors import UserError, reason
 from guardian.install import files, launcher
 from guardian.install.clients import CLIENTS
-from guardian.install.json_text import JsonText, Place
+from guardian.install.hook_entries import HookEntries
 from guardian.text.redaction import redact
 
-if TYPE_CHECKING:
-    from guardian.install.yaml_text import YamlText
-
-Document: TypeAlias = "JsonText | YamlText"
 _BACKUP = ".before-guardian"
-_EVERY_CALL = (None, "", "*", ".*")
-_SCRIPT_BYTES = 4096
 _TRUST_AGAIN = " Hooks of your own have moved up, and are skipped until you start the agent and trust them again."
-
-
-class _Hook(NamedTuple):
-    place: Place
-    """`hooks`, the event, the entry's index and, in a group, `hooks` and its index there."""
-    entry: dict[str, Any]
-    fields: dict[str, Any]
-
-    @property
-    def sees_every_call(self) -> bool:
-        return self.entry.get("matcher") in _EVERY_CALL
 
 
 class Removal(NamedTuple):
@@ -51,24 +32,22 @@ class AgentSettings:
         self.path = path or self.client.path
 
     def has_hook(self) -> bool:
-        return any(_ours(self._load(self.path)))
+        return bool(self._load(self.path).ours())
 
     def is_current(self, state_folder: Path) -> bool:
-        settings = self._load(self.path)
-        return all(
-            any(hook.fields.get("timeout") == self._timeout(event) for hook in _working(settings, event, state_folder))
-            for event in self.client.events
-        )
+        working = [hook for hook in self._load(self.path).ours() if hook.reaches(state_folder)]
+        timeouts = {hook.event: hook.fields.get("timeout") for hook in working}
+        return all(timeouts.get(event) == self.client.timeout_at(event) for event in self.client.events)
 
     def is_asked_at(self, event: str, state_folder: Path) -> bool:
-        return any(_working(self._load(self.path), event, state_folder))
+        return any(hook.reaches(state_folder) for hook in self._load(self.path).ours(event))
 
     def switched_off_by(self) -> str | None:
         """The setting, if there is one, under which the agent runs no hook."""
         if not self.client.off_switch:
             return None
         keys, off = self.client.off_switch
-        value = self._load(self.path).value
+        value = self._load(self.path).document.value
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         return f"`{'.'.join(keys)}: {json.dumps(off)}` in {self.path}" if value is off else None
@@ -86,73 +65,35 @@ class AgentSettings:
         return None
 
     def install(self, state_folder: Path) -> str:
-        command = shlex.join([*launcher("guardian-hook", "guardian.hook"), str(state_folder)])
-        settings = self._load(self.path)
-        before, is_first = settings.text, not any(_ours(settings))
-        for hook in reversed(list(_ours(settings))):
-            if hook.place[1] not in self.client.events or not hook.sees_every_call:
-                self._remove(settings, hook)
-        for event in self.client.events:
-            self._put(settings, event, {"command": command, "timeout": self._timeout(event)})
-        if settings.text != before:
+        entries = self._load(self.path)
+        before, is_first = entries.document.text, not entries.ours()
+        entries.put_ours(shlex.join([*launcher("guardian-hook", "guardian.hook"), str(state_folder)]))
+        if (after := entries.document.text) != before:
             if is_first:
                 self._keep_original()
-            files.write_theirs(self.path, files.styled_like(self.path, settings.text))
-        return self._diff(before, settings.text)
+            files.write_theirs(self.path, files.styled_like(self.path, after))
+        with suppress(OSError):  # the hook makes none, and has prompts to note before the daemon first starts
+            files.make_folder(state_folder)
+        return self._diff(before, after)
 
     def uninstall(self) -> Removal:
-        settings = self._load(self.path)
-        before, places = settings.text, _places_of_theirs(settings)
-        if not (ours := list(_ours(settings))):
+        entries = self._load(self.path)
+        if not entries.ours():
             return Removal("")
-        for hook in reversed(ours):
-            self._remove(settings, hook)
-        backup = self.backup()
-        if backup and self._says_the_same(backup, settings):
+        before, places = entries.document.text, entries.places_of_others()
+        entries.remove_ours()
+        left, backup = entries.document, self.backup()
+        if backup and self._says_the_same(backup, entries):
             files.write_theirs(self.path, backup.read_bytes())
-        elif backup or settings.value or settings.comments:
-            files.write_theirs(self.path, files.styled_like(self.path, settings.text))
+        elif backup or left.value or left.comments:
+            files.write_theirs(self.path, files.styled_like(self.path, left.text))
         else:
             self.path.resolve().unlink()
         if backup:
             backup.unlink()
         files.tidy(self.path)
-        moved = self.client.trusts_by_place and places != _places_of_theirs(settings)
-        return Removal(self._diff(before, settings.text), _TRUST_AGAIN if moved else "")
-
-    def _timeout(self, event: str) -> int:
-        return self.client.timeouts.get(event, self.client.timeout)
-
-    def _put(self, settings: Document, event: str, fields: dict[str, object]) -> None:
-        """In the place that it has, or had."""
-        present = [hook for hook in _ours(settings) if hook.place[1] == event]
-        for extra in reversed(present[1:]):
-            self._remove(settings, extra)
-        entries = (settings.value.get("hooks") or {}).get(event) or []
-        if present:
-            for name, value in fields.items():
-                if present[0].fields.get(name) != value:
-                    settings.put((*present[0].place, name), value)
-        elif not isinstance(settings, JsonText):
-            settings.append(("hooks", event), fields)
-        elif self.client.trusts_by_place and {"hooks": []} in entries:
-            settings.append(("hooks", event, entries.index({"hooks": []}), "hooks"), {"type": "command", **fields})
-        else:
-            settings.append(("hooks", event), {"hooks": [{"type": "command", **fields}]})
-
-    def _remove(self, settings: Document, hook: _Hook) -> None:
-        """With whatever that leaves empty, except a group that holds later ones in their places."""
-        event, index = hook.place[1:3]
-        hooks = settings.value["hooks"]
-        entry = hooks[event][index]
-        if len(hook.place) > 3 and len(entry["hooks"]) > 1:
-            settings.remove(hook.place)
-        elif self.client.trusts_by_place and index != len(hooks[event]) - 1:
-            settings.put(hook.place[:3], {"hooks": []})
-        elif len(hooks[event]) > 1:
-            settings.remove(hook.place[:3])
-        else:
-            settings.remove(hook.place[: 2 if len(hooks) > 1 else 1])
+        have_moved = self.client.trusts_by_place and places != entries.places_of_others()
+        return Removal(self._diff(before, left.text), _TRUST_AGAIN if have_moved else "")
 
     def _keep_original(self) -> None:
         """The settings file is listed too: then a backup that the ledger lacks is known to be somebody else's."""
@@ -166,26 +107,21 @@ class AgentSettings:
             files.note_made(backup)
         files.note_made(self.path)
 
-    def _says_the_same(self, backup: Path, settings: Document) -> bool:
+    def _says_the_same(self, backup: Path, entries: HookEntries) -> bool:
         try:
             original = self._load(backup)
         except UserError:
             return False
-        return (_bare(original.value), original.comments) == (_bare(settings.value), settings.comments)
+        return original.meaning() == entries.meaning() and original.document.comments == entries.document.comments
 
-    def _load(self, path: Path) -> Document:
+    def _load(self, path: Path) -> HookEntries:
         try:
-            text = files.read_text(path)
-            settings = _yaml(text) if self.path.suffix == ".yaml" else JsonText(text)
-            hooks = settings.value.get("hooks") or {}
-            if not all(isinstance(hooks.get(event) or [], list) for event in self.client.events):
-                raise TypeError
-        except (ValueError, AttributeError, TypeError, RecursionError) as error:
+            return HookEntries(files.read_text(path), self.client)
+        except (ValueError, RecursionError) as error:
             where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise UserError(
                 f"{path} cannot be parsed{where}, so it was left as it is. Mend it and try again."
             ) from None
-        return settings
 
     def _diff(self, before: str, after: str) -> str:
         lines = unified_diff(before.splitlines(), after.splitlines(), str(self.path), str(self.path), n=1, lineterm="")
@@ -218,59 +154,3 @@ def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:
         return f"its hook is {'outdated' if settings.has_hook() else 'not installed'}; {fix}"
     except (UserError, OSError) as error:
         return f"its hook cannot be checked: {reason(error)}"
-
-
-def _yaml(text: str) -> Document:
-    from guardian.install.yaml_text import YamlText  # slow to import, and only Hermes needs it
-
-    return YamlText(text)
-
-
-def _hooks(settings: Document) -> Iterator[_Hook]:
-    """An entry is a hook, or a group of them to which the user may have added their own."""
-    for event, entries in (settings.value.get("hooks") or {}).items():
-        for index, entry in enumerate(entries if isinstance(entries, list) else []):
-            if not isinstance(entry, dict):
-                continue
-            if not isinstance(group := entry.get("hooks"), list):
-                yield _Hook(("hooks", event, index), entry, entry)
-                continue
-            for number, fields in enumerate(group):
-                if isinstance(fields, dict):
-                    yield _Hook(("hooks", event, index, "hooks", number), entry, fields)
-
-
-def _ours(settings: Document) -> Iterator[_Hook]:
-    return (hook for hook in _hooks(settings) if _is_ours(hook))
-
-
-def _places_of_theirs(settings: Document) -> list[Place]:
-    return [hook.place for hook in _hooks(settings) if not _is_ours(hook)]
-
-
-def _working(settings: Document, event: str, state_folder: Path) -> Iterator[_Hook]:
-    for hook in _ours(settings):
-        if hook.place[1] == event and hook.sees_every_call:
-            program, *arguments = shlex.split(hook.fields["command"])
-            if shutil.which(program) and arguments[-1:] == [str(state_folder)]:
-                yield hook
-
-
-def _is_ours(hook: _Hook) -> bool:
-    """Only Guardian's own program, run by itself. A script of the user's may have any name, and may run ours."""
-    try:
-        program, *arguments = shlex.split(str(hook.fields.get("command")))
-    except ValueError:
-        return False
-    if arguments[:3] == ["-P", "-m", "guardian.hook"]:
-        return len(arguments) == 4
-    if os.path.basename(program) != "guardian-hook" or len(arguments) > 1:
-        return False
-    if script := shutil.which(os.path.expanduser(os.path.expandvars(program))):
-        with open(script, "rb") as file:
-            return b"guardian.hook" in file.read(_SCRIPT_BYTES)
-    return len(arguments) == 1 and os.path.isabs(program) and os.path.isabs(arguments[0])  # it has moved
-
-
-def _bare(value: Any) -> object:
-    return {**value, "hooks": {event: entries for event, entries in (value.get("hooks") or {}).items() if entries}}

@@ -23,7 +23,7 @@ class JsonText:
     """Raises ValueError if the text is not JSON, comments aside."""
 
     def __init__(self, text: str) -> None:
-        self._take(text if text.strip() else "{}\n")
+        self._take(text if _without_comments(text).strip() else f"{text.rstrip()}\n{{}}\n".lstrip())
 
     @property
     def comments(self) -> list[str]:
@@ -70,7 +70,7 @@ class JsonText:
 
     def _take(self, text: str) -> None:
         self.text = text
-        self._bare = _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1] or "") or found[0], text)
+        self._bare = _without_comments(text)
         self.value: Any = json.loads(self._bare)
 
     def _at(self, place: Place) -> Any:
@@ -112,3 +112,8 @@ class JsonText:
 
     def _written(self, value: object, margin: str) -> str:
         return json.dumps(value, indent=self._indent(), ensure_ascii=False).replace("\n", f"\n{margin}")
+
+
+def _without_comments(text: str) -> str:
+    """Spaces take their place, so that all else stays where it is."""
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)
