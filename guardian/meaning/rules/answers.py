@@ -7,6 +7,9 @@ from guardian.meaning.actions import Action
 from guardian.meaning.rules.clauses import find, spaced
 from guardian.text import prose
 
+FROM_THE_PHONE = "From my phone: "
+"""How a reply begins that Guardian passes on, which Claude Code records as another agent's message."""
+
 _ASKS = re.compile(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
 _QUOTED_ANSWER = re.compile(r'"="(.*?)"(?=[,.]|\s|$)', re.DOTALL)
 _MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600

@@ -13,6 +13,7 @@ from guardian.meaning.calls import Step
 from guardian.meaning.effects import CHANGING, Effects
 from guardian.meaning.happenings import CallMade, Compacted, Detached
 from guardian.meaning.prompts import Request
+from guardian.meaning.rules.answers import FROM_THE_PHONE
 from guardian.meaning.rules.bans import Ban
 from guardian.meaning.rules.rule import Rule, configured_rules, typed_rule
 from guardian.model.findings import Clue, Finding
@@ -102,6 +103,8 @@ class RuleTracker(Tracker):
             self.files.look(view, self.worked_at)
         if request.human:
             self._hear_person(request, view)
+        elif FROM_THE_PHONE in request.text:
+            self.consent.hear_relayed(request.text.partition(FROM_THE_PHONE)[2].partition("\n")[0], self.checked(view))
         elif not view.session.human_messages and (rules := self.checked(view)):  # a subagent has only its brief
             self.consent.hear(prose.sentences(request.text), rules)
 

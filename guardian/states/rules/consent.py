@@ -69,6 +69,13 @@ class Consent(Struct):
         for sentence in sentences:
             self.grant(sentence, rules)
 
+    def hear_relayed(self, text: str, rules: list[Rule]) -> None:
+        """Any agent could claim to pass on the person's words, so they lift nothing. But they may be the word."""
+        sentences = prose.split(text)
+        self._doubt(sentences, rules, follows_work=True)
+        for sentence in sentences:
+            self.doubted.update(_allowed(read_permission(sentence), rules))
+
     def grant(self, sentence: str, rules: list[Rule]) -> None:
         permission = read_permission(sentence)
         self._give(_allowed(permission, rules), rules, permission)
