@@ -10,7 +10,7 @@ from guardian.events import ToolCall, ToolResult
 from guardian.meaning import git
 from guardian.meaning.actions import Action, CallKind
 from guardian.meaning.checking.ledger import CheckRun
-from guardian.meaning.checking.probes import Probe, probes_in
+from guardian.meaning.checking.probes import Probe, probes_in, probes_of_tool
 from guardian.meaning.denials import Stop, stop_of
 from guardian.meaning.effects import BY_HAND, Run, Trace, Verb
 from guardian.meaning.notes import only_echoes, unstamped, work_in
@@ -143,6 +143,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
     work = "" if echoes else work_in(action)
     if keeps_books := work is None:
         work = unstamped(action.text)
+    identity = 0 if call.input is None else checksum(f"{call.tool}{work}")
     return Call(
         id=call.id,
         at=at,
@@ -151,7 +152,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         clue=Clue(line, Excerpt(action.headline)),
         secrets=Secrets(action.headline, action.fields),
         tool=checksum(call.tool),
-        identity=0 if call.input is None else checksum(f"{call.tool}{work}"),
+        identity=identity,
         target=checksum(action.path) if action.path else 0,
         words=keywords(action.text[:_INPUT_CHARS]),
         wait_seconds=effects.sleep_seconds,
@@ -163,7 +164,7 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         keeps_books=keeps_books,
         deeds=[Trace.of(deed) for deed in effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
         reads=[*map(checksum, effects.paths("read")[:_READS_KEPT])],
-        probes=probes_in(effects),
+        probes=probes_in(effects) if runs else probes_of_tool(call.tool, identity),
         number=number,
         instant=effects.instant,
         delegates=call.tool in _DELEGATING,

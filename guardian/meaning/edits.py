@@ -7,6 +7,7 @@ from typing import Any
 from guardian.meaning.effects import Deed, Rewrite, Verb
 
 Finds = Iterator[Deed | Rewrite]
+"""Deeds and the texts of edits, mixed as they are found."""
 
 _PATCH_PART = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)", re.MULTILINE)
 _PATCH_VERBS: dict[str, Verb] = {"Add": "create", "Update": "edit", "Delete": "delete"}

@@ -60,7 +60,7 @@ def _is_note(deed: Deed, action: Action) -> bool:
         return len(action.effects.deeds) == 1 and not deed.is_code and _is_diary(deed)
     if deed.verb not in BY_HAND or not deed.target:
         return False
-    if _is_diary(deed):
+    if _is_diary(deed) and (deed.appends or not deed.is_code):
         return True
     rewrites = [one for one in action.effects.rewrites if one.path == deed.target] if deed.appends else []
     added = "".join(one.added.replace(one.removed, "") for one in rewrites) or action.text

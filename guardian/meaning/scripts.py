@@ -14,9 +14,10 @@ from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, loca
 from guardian.meaning.programs import found_by, runs_in
 from guardian.text.bash import MAX_COMMANDS, Command
 
-_CACHED_CHARS, _MAX_DEEDS = 1000, 100
+_CACHED_CHARS = 1000
+_MAX_DEEDS = 100
 _FILE_VERBS = frozenset(get_args(FileVerb))
-_PATH = re.compile(r"[\w~$@./-]*[./][\w@./*-]*\w[\w/*]*")
+_PATH = re.compile(r"(?=.*\w)[\w~$@-]*+[./][\w@./*-]*+")
 _SUBSTITUTION = re.compile(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
 _BUILT = r"(?:dist|build|out|target|coverage|\.?te?mp)"  # deeper in the tree, such a folder may hold source
 _GENERATED = re.compile(
@@ -50,7 +51,9 @@ _ERASING_COMMAND = Cues(
 
 def effects_of(script: str, cwd: str | None = None, folder: str = "") -> Effects:
     """`cwd` is the project's folder, and `folder` the one in which the script starts, if that is another."""
-    return (_read_once if len(script) <= _CACHED_CHARS else _read)(script, cwd, folder)
+    if len(script) <= _CACHED_CHARS:
+        return _read_once(script, cwd, folder)
+    return _read(script, cwd, folder)
 
 
 def _read(script: str, cwd: str | None, folder: str) -> Effects:
@@ -60,7 +63,7 @@ def _read(script: str, cwd: str | None, folder: str) -> Effects:
         feeder = runs[-1] if runs and runs[-1].then == "|" else None
         runs.append(run)
         finds += _located([*_of_program(run, feeder), *_of_redirects(run, command)], run.folder, cwd, order)
-    return Effects(tuple(runs), *_apart(finds), _is_instant(runs), _sleep_seconds(runs))
+    return Effects(tuple(runs), *_deeds_and_rewrites(finds), _is_instant(runs), _sleep_seconds(runs))
 
 
 _read_once = lru_cache(maxsize=256)(_read)
@@ -68,10 +71,10 @@ _read_once = lru_cache(maxsize=256)(_read)
 
 def effects_on_files(finds: Iterable[Deed | Rewrite], cwd: str | None, folder: str) -> Effects:
     """Those of a tool that runs no script."""
-    return Effects((), *_apart([*_located(finds, folder, cwd, order=0)]))
+    return Effects((), *_deeds_and_rewrites([*_located(finds, folder, cwd, order=0)]))
 
 
-def _apart(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], tuple[Rewrite, ...]]:
+def _deeds_and_rewrites(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], tuple[Rewrite, ...]]:
     deeds = [found for found in finds if isinstance(found, Deed)]
     return tuple(deeds), tuple([found for found in finds if isinstance(found, Rewrite)])
 
@@ -91,6 +94,7 @@ def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, orde
 
 
 def _of_program(run: Run, feeder: Run | None) -> Finds:
+    """`feeder` is the run that is piped into it."""
     if run.looks:
         if run.program not in ("echo", "printf", "cd"):
             yield from (Deed("read", path) for path in run.operands if _PATH.fullmatch(path))
@@ -165,7 +169,8 @@ def _filled(path: str, source: Run, appends: bool) -> Finds:
         yield Deed("copy", path, appends=appends)
         return
     yield Deed("edit" if appends else "write", path, appends=appends)
-    if text := " ".join(source.operands) if source.program in ("echo", "printf") else source.code:
+    text = " ".join(source.operands) if source.program in ("echo", "printf") else source.code
+    if text:
         yield Rewrite(path, "", text)
 
 
