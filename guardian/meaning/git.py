@@ -33,7 +33,7 @@ _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK"
 _FILE_NAME = re.compile(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
 _COMMIT = re.compile(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ?(.*)", re.MULTILINE)
-_PUSH = re.compile(r"^ *([+*]?) *(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
+_PUSH = re.compile(r"^ *+([+*]?) *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
 _UNCOMMITTED = re.compile(
     r"^(?:[MADR?][MD? ] | ?[MD] |\t(?:modified|deleted|new file|renamed): +)(?:\S+ -> )?(\S+)\r?$", re.MULTILINE
