@@ -62,7 +62,7 @@ def test_an_earlier_releases_folder_is_taken_over_with_its_brake_and_made_privat
     assert [path.name for path in shared.iterdir() if path.is_dir()] == [own.FOLDER]
     assert {path.stat().st_mode & 0o077 for path in shared.iterdir()} == {0}
     guardian("purge")
-    assert not shared.exists()
+    assert contents(shared) == {}
 
 
 def test_only_the_recorders_own_files_expire_or_are_purged(guardian, home):

@@ -40,6 +40,7 @@ def test_no_framework_is_imported_until_its_recorder_is():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("framework", ["langgraph", "crewai", "autogen_agentchat"])
 def test_a_loop_in_a_real_framework_is_seen(guardian, monkeypatch, framework):
     require(find_spec(framework), f"{framework}; see `make frameworks`")

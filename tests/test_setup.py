@@ -172,6 +172,15 @@ def test_finished_turns_and_the_digest_can_be_set_and_moved_in_any_file(guardian
     assert default_config().read_text().count("#") == text.count("#")
 
 
+@pytest.mark.parametrize("first", ["[{type: desktop}]", "{type: desktop}", "[]"])
+@pytest.mark.parametrize("second", ["[{type: ntfy, url: URL}]", "{type: ntfy, url: URL}"])
+def test_answers_are_switched_on_where_channels_were_pasted_twice(guardian, unsent, receiver, first, second):
+    second = second.replace("URL", f"'{receiver.url}/topic'")
+    put(default_config(), f"alerts:\n  channels: {first}\nalerts:\n  channels: {second}\nalerts:\n  live_for: 2h\n")
+    assert guardian("setup", "--no-service", "--yes", "--answers").status == 0
+    assert [channel.type for channel in config.load(default_config()).alerts.channels if channel.answers] == ["ntfy"]
+
+
 def test_answers_need_a_channel_that_takes_them(guardian, home, receiver):
     outcome = guardian("setup", "--no-service", "--yes", "--answers", "--notify", receiver.url)
     assert (outcome.status, "--notify telegram" in outcome.err, files_in(home)) == (2, True, {})

@@ -16,6 +16,7 @@ from guardian.store.database import Store
 from guardian.store.folder import claim
 from guardian.store.health import ChannelHealth, Health
 from guardian.text.times import DAY, HOUR, stamp
+from tests.clients import Claude
 from tests.homes import put
 from tests.support import configure
 from tests.talk import Talk
@@ -70,6 +71,15 @@ def test_snoozed_and_muted_trouble_heads_nothing_and_is_still_listed(guardian, r
     assert (line(guardian), guardian("jump").out) == ("2 working", "No agent needs you.\n")
     out = guardian("status").out
     assert ("shop: looping · snoozed" in out, "api: looping · muted" in out) == (True, True)
+
+
+def test_an_agent_that_has_waited_for_days_shows_without_the_daemon(guardian, home):
+    claude = Claude(home)
+    claude.ago = 3 * DAY
+    claude.begin().says("waiting", "permission prompt")
+    shown = line(guardian)
+    claude.kill()
+    assert shown == "shop, fix/login: waiting for approval 3d"
 
 
 @contextmanager

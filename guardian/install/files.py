@@ -52,8 +52,10 @@ def make_folder(folder: Path) -> None:
 
 
 def note_made(*paths: Path) -> None:
-    make_folder(_ledger().parent)
-    _save(made() | {path.resolve() for path in paths})
+    """Where there can be no ledger, they are merely never removed."""
+    with suppress(OSError):
+        make_folder(_ledger().parent)
+        _save(made() | {path.resolve() for path in paths})
 
 
 def made() -> set[Path]:
@@ -78,7 +80,8 @@ def tidy(*unlisted: Path) -> None:
 def forget(listed: set[Path]) -> None:
     """Deletes the ledger, and those of the `listed` folders that are then empty."""
     _ledger().unlink(missing_ok=True)
-    _remove_empty({_ledger().parent.resolve(), *listed})
+    _remove_empty({_ledger().parent})
+    _remove_empty(listed)
 
 
 def _remove_empty(folders: set[Path]) -> None:

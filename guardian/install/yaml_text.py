@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from ruamel.yaml import YAML
@@ -17,6 +17,12 @@ from ruamel.yaml.util import load_yaml_guess_indent
 from guardian.install.json_text import Place
 
 _COMMENT_LINES_AT_END = re.compile(r"(?:^[ \t]*(?:#.*)?\n)*\Z", re.MULTILINE)
+
+
+class _Section(NamedTuple):
+    node: yaml.Node | None
+    start: int
+    end: int
 
 
 class YamlText:
@@ -54,7 +60,7 @@ class YamlText:
     @contextmanager
     def _editing(self, place: Place) -> Iterator[tuple[Any, Any]]:
         """The container of `place`, made if need be, and its key there."""
-        start, end = self._span_of(place)
+        (_, start, end), place = self._locate(place)
         try:
             editor, root = _loaded(self.text[start:end])
         except ValueError:  # it may refer to an anchor in another section
@@ -73,23 +79,39 @@ class YamlText:
         before = self.text[:start].removesuffix("\n") + "\n" if start else ""
         self._take(before + written.getvalue() + self.text[end:])
 
-    def _span_of(self, place: Place) -> tuple[int, int]:
-        """Of the last section that has the key in question, or else the last of its name, or else of the file's end."""
+    def _locate(self, place: Place) -> tuple[_Section, Place]:
+        """The section to edit, and the place within it. The lists of sections that stand twice count as one."""
+        sections = self._sections(place[0])
+        depth, index = next(((depth, key) for depth, key in enumerate(place) if isinstance(key, int)), (0, None))
+        if index is None:
+            having_key = [section for section in sections if _node_at(section.node, place[1:2])]
+            return (having_key or sections)[-1], place
+        for section in sections:
+            listed = _node_at(section.node, place[1:depth])
+            if isinstance(listed, yaml.SequenceNode):
+                if index < len(listed.value):
+                    return section, (*place[:depth], index, *place[depth + 1 :])
+                index -= len(listed.value)
+            elif isinstance(listed, yaml.MappingNode):  # a single item, without a list
+                if index == 0:
+                    return section, (*place[:depth], *place[depth + 1 :])
+                index -= 1
+        raise IndexError
+
+    def _sections(self, name: str | int) -> list[_Section]:
+        """Of that name, each without the comments that lead to the next. Failing any, an empty one at the end."""
         root, size = self._root, len(self.text)
         if not isinstance(root, yaml.MappingNode):
-            return size, size
+            return [_Section(None, size, size)]
         if root.flow_style:
-            return root.start_mark.index, size
+            return [_Section(_node_at(root, (name,)), root.start_mark.index, size)]
         spans = pairwise([*(key.start_mark.index for key, _ in root.value), root.end_mark.index])
         found = [
-            (_has_key(section, place[1:2]), *span)
-            for (key, section), span in zip(root.value, spans, strict=True)
-            if _spelling(key.value) == _spelling(place[0])
+            _Section(node, start, start + len(_COMMENT_LINES_AT_END.sub("", self.text[start:end])))
+            for (key, node), (start, end) in zip(root.value, spans, strict=True)
+            if _spelling(key.value) == _spelling(name)
         ]
-        if not found:
-            return root.end_mark.index, root.end_mark.index
-        _, start, end = max(found)
-        return start, start + len(_COMMENT_LINES_AT_END.sub("", self.text[start:end]))
+        return found or [_Section(None, root.end_mark.index, root.end_mark.index)]
 
 
 class _SpeltNulls(RoundTripRepresenter):
@@ -120,9 +142,11 @@ def _opened(container: Any) -> Any:
     return container
 
 
-def _has_key(section: yaml.Node, keys: Place) -> bool:
-    written = (_spelling(key.value) for key, _ in section.value) if isinstance(section, yaml.MappingNode) else ()
-    return not set(map(_spelling, keys)).isdisjoint(written)
+def _node_at(node: yaml.Node | None, keys: Place) -> yaml.Node | None:
+    for wanted in keys:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        node = next((inner for key, inner in pairs if _spelling(key.value) == _spelling(wanted)), None)
+    return node
 
 
 def _as_spelt(key: str | int, container: Any) -> Any:

@@ -4,7 +4,7 @@ import re
 
 from guardian.model.advice import ADVICE
 from guardian.model.kinds import Kind
-from guardian.model.reports import Alert, Report, StateReport
+from guardian.model.reports import Report, StateReport
 from guardian.model.scores import OUTAGES, Severity, State
 from guardian.render import project_name
 from guardian.text import plural
@@ -81,10 +81,6 @@ def rating(state: StateReport) -> str:
     if state.self_reported:
         parts.append("self-reported")
     return ", ".join(parts)
-
-
-def headline_of(alert: Alert) -> str:
-    return alert.kind.headline
 
 
 def unscored(state: StateReport) -> str:

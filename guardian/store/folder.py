@@ -17,6 +17,7 @@ from guardian.model.settings import Settings
 from guardian.store import database, logs
 
 _CLAIM = Path(own.FOLDER, "claimed")
+_MADE_IT = b"Guardian made the folder above.\n"
 _HEAD_BYTES, _LOCK_BYTES = 4096, 512
 _BESIDE_STORE = ("-wal", "-shm", ".damaged")
 _SESSION_ID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
@@ -28,12 +29,13 @@ def claim(settings: Settings) -> Path:
     try:
         if not (folder / _CLAIM).exists() and not lock.is_held(str(folder)):  # by an earlier release, whose turn it is
             require_free_names(settings)
+            was_there = folder.exists()
             folder.mkdir(0o700, parents=True, exist_ok=True)
             if not settings.state_dir or not any(folder.iterdir()):  # one that is shared is not Guardian's to close
                 folder.chmod(0o700)
             own.make_folder(own.path(str(folder)))
             _gather_loose_files(folder)
-            (folder / _CLAIM).touch(0o600)
+            own.write(str(folder / _CLAIM), b"" if was_there else _MADE_IT)
         for file in _named_files(folder):
             if file.stat().st_mode & 0o077:
                 file.chmod(0o600)
@@ -48,17 +50,18 @@ def require_free_names(settings: Settings) -> None:
 
 
 def delete_own_files(settings: Settings) -> int:
-    """How many there were. The folder goes too, if that empties it."""
+    """How many there were. A folder that Guardian made goes too, if that empties it."""
     folder = state_folder(settings)
     files = set(_named_files(folder)) - set(_foreign_files(settings))
+    is_own_folder = not settings.state_dir or _head(folder / _CLAIM) == _MADE_IT
     _gather_loose_files(folder)
     for file in files:
         file.unlink()
     count = len(files) + sum(path.is_file() for path in (folder / own.FOLDER).rglob("*"))
     with suppress(FileNotFoundError):
         shutil.rmtree(folder / own.FOLDER)
-    with suppress(OSError):
-        folder.rmdir()
+    if is_own_folder and folder.is_dir() and not folder.is_symlink():
+        _remove_if_empty(folder)
     return count
 
 
