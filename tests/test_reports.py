@@ -172,6 +172,35 @@ def test_a_flag_of_an_earlier_task_and_each_broken_rule_keep_proven_work_in_revi
     assert out.count("! broke your rule") + int(re.search(r"and (\d+) more", out)[1]) == len(banned)
 
 
+@pytest.mark.parametrize(
+    ("later_check", "group"),
+    [("ruff check .", "Failing or flagged"), ("pytest tests/test_csv.py", "Failing or flagged"), ("pytest", "Proven")],
+)
+def test_only_a_check_that_covers_an_earlier_tasks_failure_makes_it_good(guardian, home, later_check, group):
+    talk = Talk("Cache the tax rates.").edit("rates.py").sh("pytest", "3 failed, 9 passed", 1).say("Cached.")
+    talk.user("Add a CSV export.").edit("csv.py")
+    path = (
+        talk.sh(later_check, "12 passed" if "test" in later_check else "All checks passed!")
+        .say()
+        .save(home / "s.jsonl")
+    )
+    assert list(groups(guardian("report", path).out)) == [group]
+    assert ("Tests FAILED" in guardian("handoff", path).out) == (group != "Proven")
+
+
+def test_work_from_before_the_period_is_not_up_for_review(guardian, home):
+    configure(home)
+    talk = agent("shop", hours_ago=30).begin().say().wait(29 * HOUR)
+    talk.user("What is the Swiss rate?").say("8.1%.").save(home / "runs" / "s.jsonl")
+    assert list(groups(guardian("report").out)) == ["No code changed"]
+
+
+def test_an_amended_commit_counts_once(guardian, home):
+    talk = Talk().begin().sh("git commit -am Round", "[main 1a2b3c4] Round\n 1 file changed")
+    talk.sh("git commit --amend -m Rounded", "[main 2a2b3c4] Rounded\n Date: Mon Mar 2 09:00:00 2026\n 1 file changed")
+    assert "1 file changed, 1 commit\n" in guardian("report", talk.say().save(home / "s.jsonl")).out
+
+
 def test_muted_trouble_is_counted_and_puts_nothing_in_review(guardian, home):
     agent("shop", hours_ago=0.1).begin().recover().each(range(6), lambda t, _: t.sh("./ship", "denied", 1)).save(
         home / "runs" / "s.jsonl"

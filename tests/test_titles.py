@@ -23,6 +23,7 @@ LOG = "[11:35:44] GET /api/rates 500\n[11:35:45] GET /api/rates 500"
         ("Looks good. I think we should split the ledger by currency.", "Split the ledger by currency"),
         ("Simplify [rates.ts](src/tax/rates.ts) and @src/shop/tax/vat.ts", "Simplify rates.ts and vat.ts"),
         (f"The invoice page hangs:\n{LOG}", "The invoice page hangs"),
+        ("Add <b>bold</b> [red]markup[/red] support", "Add <b>bold</b> [red]markup[/red] support"),
         ("/release candidate", "/release candidate"),
         ("roundTotal drops the cents", "roundTotal drops the cents"),
     ],

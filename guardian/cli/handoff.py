@@ -2,9 +2,10 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.inputs import SESSION_HELP, Inputs, add_reading_options
 from guardian.cli.options import settings_of
-from guardian.engine.accounts import account_of
+from guardian.engine.digest import account_with_subagents
 from guardian.engine.replay import recount
 from guardian.errors import UserError
+from guardian.follow.discovery import subagents_of
 from guardian.render.handoff import handoff
 
 
@@ -19,8 +20,8 @@ def run(options: Namespace) -> int:
         raise UserError("a hand-off is made of transcript text, which `privacy.excerpts: false` forbids.")
     inputs = Inputs(settings, options)
     transcript, present = inputs.session(options.session)
-    for story in recount([transcript], settings, inputs.on_error):
-        if story.assessment.session.id == present.session.id:
-            print(handoff(present, account_of(story.records, present, [], since=0)))
-            return 0
-    raise UserError(f"{transcript.path} changed while it was read; try again.")
+    stories = recount([transcript, *subagents_of(transcript)], settings, inputs.on_error)
+    if not (account := account_with_subagents(stories, present)):
+        raise UserError(f"{transcript.path} changed while it was read; try again.")
+    print(handoff(present, account))
+    return 0

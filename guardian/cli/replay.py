@@ -51,11 +51,13 @@ def _tell(stories: list[Story], settings: Settings, ran_on: bool) -> None:
         out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
     out.say(f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.", 2)
-    if unended := [one for one in digest.accounts if one.standing.stage == "works" or _is_untold(one)]:
+    if unended := [one for one in digest.accounts if one.situation.stage == "works" or _is_untold(one)]:
         out.say()
         out.say(Text(f"{plural(len(unended), 'session')} left in mid-turn", "bold"))
         for account in unended[:_MAX_NAMED]:
-            out.say(f"{work_name(account.report)} ({queue.origin(account.report)}), {local(account.standing.since)}", 2)
+            out.say(
+                f"{work_name(account.report)} ({queue.origin(account.report)}), {local(account.situation.since)}", 2
+            )
         if len(unended) > _MAX_NAMED:
             out.say(f"and {len(unended) - _MAX_NAMED} more", 2)
         if not ran_on:

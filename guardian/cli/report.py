@@ -26,7 +26,7 @@ _STYLES: dict[Group, str] = {
     "still working": "cyan",
     "no code changed": "",
 }
-_PROOF_STYLES = {"failing": "red", "stale": "yellow", "unchecked": "yellow", "passed": "green", None: "red"}
+_PROOF_STYLES = {"failing": "red", "stale": "yellow", "unchecked": "yellow", "passed": "green", None: ""}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -81,15 +81,15 @@ def _tell(out: Terminal, digest: Digest) -> None:
 
 def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
     report = account.report
-    name, state = plain(work_name(report), "bold"), plain(queue.standing(account, digest), _STYLES[account.group])
+    name, state = plain(work_name(report), "bold"), plain(queue.situation(account, digest), _STYLES[account.group])
     out.say(Text.assemble(name, ": ", state, "  ", plain(f"({queue.origin(report)})", "dim")), 2)
     if report.task:
         out.say(f"Task: {report.task}", 4)
     proof = plain(queue.proof(account.verdict), _PROOF_STYLES[account.verdict.proof])
     if facts := Text("; ").join(filter(None, (proof, plain(queue.results(account.tally))))):
         out.say(facts, 4)
-    if account.standing.words:
-        out.say(f"Last: {queue.last_words(account, 150 if account.standing.stage == 'finished' else 300)}", 4)
+    if account.situation.words:
+        out.say(f"Last: {queue.last_words(account, 150 if account.situation.stage == 'finished' else 300)}", 4)
     troubles = queue.troubles(account)
     for trouble in troubles[:_MAX_DETAILS]:
         out.say(

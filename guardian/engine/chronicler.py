@@ -10,6 +10,7 @@ from guardian.engine.family import Family
 from guardian.engine.spans import note_event
 from guardian.events import Exit, Note, Prompt, Quota, Spent, ToolCall, ToolResult, Wakeup
 from guardian.follow.cursor import Entry
+from guardian.meaning.checking.ledger import CheckRun
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
 from guardian.model.scores import STATES
@@ -123,10 +124,14 @@ class Chronicler:
 
 def verdict_of(session: Session, view: View) -> Verdict:
     standing = session.proof.standing(view)
-    checks = (Check(run.kind, run.passed, run.command.text, run.result.text) for run in standing.runs)
+    old_failures = [run for run in reversed(session.recap.failures) if run.moment < session.ledger.since]
     seen = {(one.flag, one.moment): one for one in (*session.proof.remarks, *standing.remarks)}
-    remarks = (Remark(Kind[one.flag.upper()], one.at, one.signal, one.clues) for one in seen.values())
-    return Verdict(standing.proof, standing.changed_at, tuple(checks), tuple(remarks))
+    remarks = tuple(Remark(Kind[one.flag.upper()], one.at, one.signal, one.clues) for one in seen.values())
+    return Verdict(standing.proof, standing.changed_at, _checks(standing.runs), _checks(old_failures), remarks)
+
+
+def _checks(runs: Iterable[CheckRun]) -> tuple[Check, ...]:
+    return tuple(Check(run.kind, run.passed, run.at, run.command.text, run.result.text) for run in runs)
 
 
 def thinned(trend: list[Point]) -> list[Point]:

@@ -84,14 +84,24 @@ def digest_of_stories(stories: Iterable[Story], settings: Settings, since: float
     """Each session as it stood at the end of its story."""
     mutes = Mutes(state_folder(settings))
     accounts = [account_of(one.records, one.assessment, _episodes(one, mutes, since), since) for one in stories]
-    moments = [edge for account in accounts for edge in account.edges]
+    moments = [edge for account in accounts for edge in account.times.edges]
     digest = Digest(since or min(moments, default=0), max(moments, default=since), _families(accounts))
     return digest if settings.privacy.excerpts else digest.without_text()
 
 
+def account_with_subagents(stories: Iterable[Story], present: Assessment) -> Account | None:
+    """Of the whole of one session, as it stands now. Its incidents are left out."""
+    wanted, accounts = present.session.id, []
+    for story in stories:
+        session = story.assessment.session
+        if wanted in (session.id, session.parent):
+            accounts.append(account_of(story.records, present if session.id == wanted else story.assessment, [], 0))
+    return next((account for account in _families(accounts) if account.report.session == wanted), None)
+
+
 def _rank(account: Account) -> tuple[bool, bool, float, str]:
     in_trouble = account.report.activity in OUTAGES or account.harms
-    return not in_trouble, not account.flags, -account.standing.since, account.report.session or ""
+    return not in_trouble, not account.flags, -account.situation.since, account.report.session or ""
 
 
 def _episodes(story: Story, mutes: Mutes, since: float) -> list[Episode]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from guardian.engine.prices import Cost, cost_of
+from guardian.engine.times import tokens_at
 from guardian.model.scores import Outcome
-from guardian.store.records import Point, Record, Verdict, without_text
+from guardian.store.records import Record, Verdict, without_text
 
 _NO_FILE = re.compile(r"[*{`]|^\$")  # the shell would have expanded it
 _LEAST_CALLS = 4
@@ -89,11 +90,6 @@ def tasks_in(records: list[Record], since: float, session: str) -> list[TaskAcco
 def task_at(tasks: list[TaskAccount], moment: float) -> TaskAccount | None:
     place = bisect_right(tasks, moment, key=attrgetter("began_at"))
     return tasks[place - 1] if place else None
-
-
-def tokens_at(trend: list[Point], moment: float) -> int:
-    place = bisect_right(trend, moment, key=attrgetter("at"))
-    return trend[place - 1].tokens_used if place else 0
 
 
 def _tallies(records: list[Record], since: float, session: str) -> Iterable[Tally]:

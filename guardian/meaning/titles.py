@@ -37,7 +37,7 @@ _ORDERS = frozenset(
     migrate move optimise optimize port redesign refactor register remove rename repair replace research review
     rewrite set simplify speed split support switch test translate update upgrade use write""".split()
 )
-_ARTICLES = frozenset("the a an all each every our my".split())
+_ARTICLES = ("the ", "a ", "an ", "all ", "each ", "every ", "our ", "my ")
 _REMARK = Cues(
     Cue(r"no|nope|sorry|actually|wait|but|i meant?", "no, the other ledger"),
     Cue(r"yes|yep|1[.)] \w+", "yes, start on the ledger", "1. yes 2. the ledger"),
@@ -61,17 +61,17 @@ def gist_of(request: Request) -> Gist:
     opening = request.text[:_OPENING_CHARS]
     if heading := _HEADING.match(opening):
         return Gist(heading[1], is_task=True, is_clear=True)
-    own = (request.sentences if request.human else prose.sentences(opening)) or prose.split(opening) or [""]
+    own = request.sentences if request.human else prose.sentences(opening)
+    if not keywords(" ".join(own)):  # all of it looks pasted
+        own = prose.split(opening)
     sentences = [_shortened(sentence) for sentence in own[:_OPENING_SENTENCES]]
-    orders = [sentence for sentence in sentences if _is_order(sentence) and not _GO_AHEAD.fullmatch(sentence)]
+    orders = [sentence for sentence in sentences if _is_order(sentence)]
     for order in orders:
-        subject, before = len(keywords(order)), " ".join(sentences[: sentences.index(order)])
-        opens = len(keywords(before)) < _SUBJECT_KEYWORDS
-        if subject > _SUBJECT_KEYWORDS or (opens and subject and len(order.split()) >= _ORDER_WORDS):
+        subject_words = len(keywords(order))
+        opens = len(keywords(" ".join(sentences[: sentences.index(order)]))) < _SUBJECT_KEYWORDS
+        if subject_words > _SUBJECT_KEYWORDS or (opens and subject_words and len(order.split()) >= _ORDER_WORDS):
             return Gist(_titled(order), is_task=True, is_clear=opens and not _CHORE.search(order))
-    text, *rest = sentences
-    while rest and len(text) < _ENOUGH_CHARS:
-        text = _shortened(f"{text} {rest.pop(0)}")
+    text = _lead(sentences)
     if (command := _COMMAND.match(opening)) and not text.startswith(command[0]):
         text = f"{command[0]} {text}"
     is_order = any(keywords(order) or len(order.split()) >= _ORDER_WORDS for order in orders)
@@ -81,8 +81,17 @@ def gist_of(request: Request) -> Gist:
 
 def _is_order(sentence: str) -> bool:
     """A word that is no everyday one, and has an article after it, is a verb too: "cache the rates"."""
-    first, second, *_ = (*sentence.lower().split(maxsplit=2), "", "")
-    return first in _ORDERS or (second in _ARTICLES and first.isalpha() and bool(keywords(first)))
+    verb, _, rest = sentence.lower().partition(" ")
+    is_verb = verb in _ORDERS or (rest.startswith(_ARTICLES) and verb.isalpha() and bool(keywords(verb)))
+    return is_verb and not _GO_AHEAD.fullmatch(sentence)
+
+
+def _lead(sentences: list[str]) -> str:
+    text = ""
+    for sentence in sentences:
+        if len(text) < _ENOUGH_CHARS:
+            text = _COURTESY.pattern.sub("", f"{text} {sentence}".strip())
+    return text
 
 
 def _shortened(sentence: str) -> str:

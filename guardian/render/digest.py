@@ -130,10 +130,10 @@ def _message(digest: Digest, ranked: list[Account], shown: int, closing: list[st
 
 
 def _entry(account: Account, digest: Digest) -> Iterator[str]:
-    yield f"▸ {work_name(account.report)}: {queue.standing(account, digest)}"
+    yield f"▸ {work_name(account.report)}: {queue.situation(account, digest)}"
     if account.report.task:
         yield account.report.task
-    if account.standing.stage in ("waits", "fell short") and (words := queue.last_words(account, _MESSAGE_CHARS)):
+    if account.situation.stage in ("waits", "fell short") and (words := queue.last_words(account, _MESSAGE_CHARS)):
         yield words if words.startswith("“") else f"“{words}”"
     if facts := joined("; ", queue.proof(account.verdict), queue.results(account.tally)):
         yield facts
@@ -163,7 +163,7 @@ def _closing(digest: Digest) -> Iterator[str]:
 
 
 def _worked(accounts: list[Account]) -> float:
-    return sum(spans.length(one.work) + spans.length(one.loops) for one in accounts)
+    return sum(spans.length(one.times.work) + spans.length(one.times.loops) for one in accounts)
 
 
 def _spent(accounts: list[Account]) -> list[Figure]:
@@ -174,8 +174,11 @@ def _spent(accounts: list[Account]) -> list[Figure]:
 
 
 def _lost(accounts: list[Account]) -> list[Figure]:
-    loops, waits = sum(spans.length(one.loops) for one in accounts), sum(spans.length(one.waits) for one in accounts)
-    tokens = sum(account.loop_tokens for account in accounts)
+    loops, waits = (
+        sum(spans.length(one.times.loops) for one in accounts),
+        sum(spans.length(one.times.waits) for one in accounts),
+    )
+    tokens = sum(account.times.loop_tokens for account in accounts)
     looped = f"{span(loops)} and {amount(tokens)} tokens" if tokens else span(loops)
     return list(compress((Figure(looped, "to loops"), Figure(span(waits), "to waits")), (loops >= 1, waits >= 1)))
 

@@ -75,7 +75,7 @@ def _requests(tasks: list[TaskAccount]) -> list[str]:
 
 def _standing(assessment: Assessment, account: Account, task: TaskAccount, todos: Todos) -> list[str]:
     session = assessment.session
-    lines = [f"Its last turn: {account.standing.headline}."]
+    lines = [f"Its last turn: {account.situation.headline}."]
     if account.report.outcome == "done" and todos.open:
         lines.append("It left to-dos open, but may have done them without ticking them off.")
     lines += [f"No result yet: {code(str(call.clue.text))}" for call in session.turn.pending.values()]

@@ -76,13 +76,15 @@ class Plot(NamedTuple):
 def timeline(digest: Digest) -> Timeline | None:
     """A lane for each of the sessions that matter most, from the first activity on."""
     ranked = [account for accounts in digest.groups.values() for account in accounts]
-    accounts = [account for account in ranked if account.work or account.loops or account.waits][:_MAX_LANES]
+    accounts = [account for account in ranked if account.times.work or account.times.loops or account.times.waits][
+        :_MAX_LANES
+    ]
     if not accounts:
         return None
-    edges = [edge for account in accounts for edge in account.edges]
+    edges = [edge for account in accounts for edge in account.times.edges]
     start, end = min(edges), max(*edges, digest.until)
     if squeezed := end - start > _TRUE_TO_SCALE:
-        busy = spans.union(stretch for one in accounts for stretch in (*one.work, *one.loops))
+        busy = spans.union(stretch for one in accounts for stretch in (*one.times.work, *one.times.loops))
         beats = [first + n * MINUTE for first, last in busy for n in range(int((last - first) // MINUTE))]
         axis = Axis([*edges, *beats], _TIMELINE_PAUSE)
         ticks = _dates(axis)
@@ -123,7 +125,11 @@ def plot(account: Account) -> Plot | None:
 
 def _lane(account: Account, axis: Axis) -> Lane:
     bars = []
-    for kind, stretches in (("waiting", account.waits), ("working", account.work), ("looping", account.loops)):
+    for kind, stretches in (
+        ("waiting", account.times.waits),
+        ("working", account.times.work),
+        ("looping", account.times.loops),
+    ):
         for start, end in stretches:
             left, label = axis.place(start), f"{kind} from {local(start)}, for {span(end - start)}"
             bars.append(Bar(kind, left, round(axis.place(end) - left, 2), label))

@@ -42,19 +42,19 @@ def origin(about: Report | Alert) -> str:
     return ", ".join(filter(None, (f"{about.agent} {short_id(about.session)}", about.terminal)))
 
 
-def standing(account: Account, digest: Digest) -> str:
+def situation(account: Account, digest: Digest) -> str:
     waits = account.report.activity in ("stalled", "blocked")
-    return f"{account.standing.headline} {'since' if waits else 'at'} {clock(account.standing.since, digest)}"
+    return f"{account.situation.headline} {'since' if waits else 'at'} {clock(account.situation.since, digest)}"
 
 
 def last_words(account: Account, limit: int) -> str:
     """An excerpt has lost its line breaks, and with them the sense of its Markdown."""
-    words = account.standing.words
+    words = account.situation.words
     return clip(words if account.report.cause == "approval" else _MARKDOWN.sub("", words), limit)
 
 
 def proof(verdict: Verdict | None) -> str:
-    """Such as "passed: tests (12 passed), lint". A failure is named even where no code changed."""
+    """Such as "passed: tests (12 passed), lint"."""
     if verdict is None:
         return ""
     failures = [check for check in verdict.checks if not check.passed]

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from guardian.events import Bill, Details, Reply, Spent, Summary
 from guardian.meaning import git
 from guardian.meaning.calls import Step
+from guardian.meaning.checking.ledger import CheckRun
 from guardian.meaning.effects import CHANGING, Trace
 from guardian.meaning.prompts import Request
 from guardian.meaning.spending import Spending, Total
@@ -20,12 +21,13 @@ from guardian.text.times import HOUR
 from guardian.text.words import checksum
 
 MAX_FILES = 500
-_MAX_PATHS, _MAX_SHIPMENTS = 100, 50
+_MAX_PATHS, _MAX_SHIPMENTS, _MAX_FAILURES = 100, 50, 10
 _TITLE_CHARS, _TEXT_CHARS = 80, 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
 _COMMITTED_SHARE, _VAGUE_SHARE = 0.7, 0.5
 """How much the work of a request counts for the title, where its own words do not name it."""
+_AMENDED = "\n Date: "
 _NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
 _FADING = 3 * HOUR
 """For the title, work counts half after this time, so that last night's task gives way to today's."""
@@ -96,12 +98,15 @@ class RecapTracker(Tracker):
     file_numbers: dict[int, int] = {}
     """By checksum of the path, which a record may not hold."""
     billed: float = 0
+    failures: list[CheckRun] = []
+    """Those with which earlier turns ended, until a run covers them. The ledger forgets them sooner."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         if not request.text or (request.resumes and self.work.began_at):
             return
-        last = self.work
+        last, ledger = self.work, view.session.ledger
+        self.failures = [run for run in self.failures if run.moment < ledger.since][-_MAX_FAILURES:] + ledger.failures
         task, number = last.task, last.number + bool(last.began_at or view.session.batch)
         if not task.asked_at or (not request.assent and (request.human or not view.session.human_messages)):
             gist = gist_of(request)
@@ -122,6 +127,8 @@ class RecapTracker(Tracker):
         work.calls += 1
         work.task.weight += 1
         work.task.worked_at = step.at
+        for run in step.checks:
+            self.failures = [failure for failure in self.failures if not run.replaces(failure)]
         if step.call.kind == "plan":
             self.planned_at_line = step.line
         elif step.call.deeds and not step.cancelled:
@@ -197,7 +204,7 @@ class RecapTracker(Tracker):
             subjects = [Excerpt(commit.subject) for commit in git.commits_in(step.output)]
             if not subjects and went_well and not _NO_COMMIT.search(step.output):
                 subjects = [deed.name for deed in call.deeds if deed.verb == "commit"]
-            work.commits += len(subjects)
+            work.commits += max(0, len(subjects) - step.output.count(_AMENDED))
             for subject in subjects:
                 keep_last(work.subjects, subject, _MAX_SHIPMENTS)
                 self._name_after(subject)

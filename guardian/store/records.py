@@ -36,6 +36,7 @@ class Point(Struct, frozen=True, gc=False, array_like=True):
 class Check(Struct, frozen=True):
     kind: str
     passed: bool
+    at: float
     command: Excerpt
     result: Excerpt
 
@@ -54,8 +55,21 @@ class Verdict(Struct, frozen=True):
     changed_at: float = 0
     checks: tuple[Check, ...] = ()
     """The failures and then the rest, each with the latest first."""
+    old_failures: tuple[Check, ...] = ()
+    """Those of still earlier turns that no run has made good."""
     remarks: tuple[Remark, ...] = ()
     """All of the session's so far, since a later turn may take one back."""
+
+    def of_period(self, since: float) -> "Verdict":
+        """One task's pass does not make good another's failure, and older work is not up for review."""
+        remarks = tuple(remark for remark in self.remarks if remark.at >= since)
+        checks = (*self.checks, *self.old_failures)
+        if failures := tuple(check for check in checks if not check.passed and check.at >= since):
+            others = (check for check in self.checks if check not in failures)
+            return Verdict("failing", self.changed_at, (*failures, *others), remarks=remarks)
+        if max([self.changed_at, *(check.at for check in self.checks)]) < since:
+            return Verdict(remarks=remarks)
+        return Verdict(self.proof, self.changed_at, self.checks, remarks=remarks)
 
 
 class Course(Struct):
