@@ -28,6 +28,7 @@ SECOND = Channel("telegram", "tablet", token=Secret("43:x"), user=7001, answers=
 
 @pytest.fixture
 def phone(monkeypatch):
+    monkeypatch.setattr(agents, "ECHO_SECONDS", 0.05)
     yield (phone := Phone(monkeypatch))
     phone.close()
 

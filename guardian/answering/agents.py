@@ -14,6 +14,8 @@ Decision = Literal["allow", "deny", "stop"] | tuple[str, ...]
 Fate = Literal["ran", "refused"]
 CONFIRM_SECONDS = 5.0
 """How long an agent has to show what became of an answer."""
+ECHO_SECONDS = 1.0
+"""How long it has for what it does at once."""
 
 
 class Outcome(NamedTuple):

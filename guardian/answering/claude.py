@@ -18,13 +18,13 @@ from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, w
 from guardian.engine.brake import Question
 from guardian.hook import line
 from guardian.live.signs import ClaudeFile, read
+from guardian.meaning.rules.answers import FROM_THE_PHONE
 from guardian.model.asks import ask_of
 from guardian.model.reports import Alert
 from guardian.text.times import parse_time
 
 DENIAL = "The user denied this call from their phone."
 """It has no tag, since it is the user's own word, and is read as such in the transcript."""
-_PREFIX = "From my phone: "
 _PLAN = "ExitPlanMode"
 _DIALOG_LAG_SECONDS = 3
 """How far apart a dialog and its hook may begin."""
@@ -92,7 +92,7 @@ class Claude(Client):
         file = _state(_session_file(alert.path, alert.session))
         if not (file and file.messaging_socket_path):
             return agents.GONE
-        size, message = os.path.getsize(alert.path), {"role": "user", "content": _PREFIX + text}
+        size, message = os.path.getsize(alert.path), {"role": "user", "content": FROM_THE_PHONE + text}
         with socket(AF_UNIX) as inbox:
             inbox.settimeout(agents.CONFIRM_SECONDS)
             inbox.connect(file.messaging_socket_path)
@@ -100,7 +100,8 @@ class Claude(Client):
 
         def has_it() -> bool:
             return any(
-                one.get("type") in ("user", "attachment") for one in transcripts.latest(alert.path, _PREFIX, size)
+                one.get("type") in ("user", "attachment")
+                for one in transcripts.latest(alert.path, FROM_THE_PHONE, size)
             )
 
         if not wait_for(has_it, agents.CONFIRM_SECONDS):
@@ -130,16 +131,18 @@ class _HeldHook:
             self.released.set()
         if not is_sent:
             return agents.LOST_TO_DESK[None if self.ask.questions else self.fate()]
-        result = wait_for(self.call.result, agents.CONFIRM_SECONDS)
+        if decision != "allow":  # a call that was allowed may run for hours, and all else has its result at once
+            wait_for(self.call.result, agents.CONFIRM_SECONDS)
         if isinstance(decision, str):
-            return agents.outcome_of(decision, fate) if (fate := self.fate()) else agents.UNCONFIRMED
-        if not result:
+            fate = wait_for(self.fate, agents.CONFIRM_SECONDS)
+            return agents.outcome_of(decision, fate) if fate else agents.UNCONFIRMED
+        if not (result := self.call.result()):
             return agents.UNCONFIRMED
         return agents.GONE if result.was_refused or result.answers not in ((), decision) else agents.ANSWERED
 
     def fate(self) -> Fate | None:
         """A refusal is written at once, and any other result when the call ends. So with none, it is running."""
-        if result := self.call.result():
+        if result := wait_for(self.call.result, agents.ECHO_SECONDS):
             return "refused" if result.was_refused else "ran"
         file = _state(self._session_file)
         is_at_work = file and (file.session_id, file.status) == (self.session, "busy")

@@ -8,7 +8,6 @@ import shlex
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import PurePath
 from typing import Any
 
 import psutil
@@ -16,7 +15,8 @@ import psutil
 from guardian.answering import agents, transcripts
 from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, wait_for
 from guardian.answering.rpc import Link, Message, linked
-from guardian.live.processes import Process, lock_holder
+from guardian.live.processes import Process
+from guardian.live.signs import codex_sign
 from guardian.model.asks import Ask, ask_of
 from guardian.model.reports import Alert
 
@@ -30,7 +30,6 @@ _IMMATERIAL = frozenset(
     " proposedExecpolicyAmendment proposedNetworkPolicyAmendments".split()
 )
 """Ids, and the lasting permissions that are never given from the phone. All else in a request is shown."""
-_ECHO_SECONDS = 1.0
 _QUEUE_SECONDS = 20
 _RECENT_TURNS = 3
 
@@ -87,7 +86,7 @@ class _Thread:
         if not self.waits:
             return []
         self.call("thread/resume", excludeTurns=True)
-        self.link.expect(self._is_request, _ECHO_SECONDS)
+        self.link.expect(self._is_request, agents.ECHO_SECONDS)
         self.call("thread/read")  # which is answered after the last of them
         return [*filter(self._is_request, self.link.heard)]
 
@@ -148,7 +147,9 @@ class _Request:
             if isinstance(decision, tuple):
                 return agents.ANSWERED
             # A refusal ends the item or the turn at once, while a command that runs may take hours.
-            end = thread.link.expect(self._is_the_end, _ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS)
+            end = thread.link.expect(
+                self._is_the_end, agents.ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS
+            )
             was_refused = end and _item_or_turn(end).get("status") in _REFUSALS
             return agents.outcome_of(decision, "refused" if was_refused else "ran")
 
@@ -178,7 +179,8 @@ def _home(alert: Alert) -> str:
 
 
 def _owner(alert: Alert) -> Process | None:
-    return lock_holder(f"{_home(alert)}/thread-writer-locks/{PurePath(alert.session).name}.lock")
+    sign = codex_sign(alert.path, alert.session)
+    return sign.running() if sign else None
 
 
 def _queue(alert: Alert, text: str) -> Outcome:
