@@ -109,7 +109,7 @@ class Claude(Client):
             "waitingFor": waiting_for,
             "statusUpdatedAt": (time.time() - self.ago) * 1000,
         }
-        self.marker.parent.mkdir(exist_ok=True)
+        self.marker.parent.mkdir(parents=True, exist_ok=True)
         self.marker.write_text(json.dumps(fields | changes))
         return self
 

@@ -1,17 +1,23 @@
 """Two transcripts with one file name are two sessions, and one transcript under two paths is one."""
 
 import os
+from functools import partial
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guardian.daemon.inbox import Inbox
+from guardian.daemon.watcher import Watcher
 from guardian.follow.namesakes import is_made_from, told_apart
 from guardian.store import snoozes
-from tests.support import Watch, configure, logged, until
+from tests.support import Watch, logged, until
 from tests.talk import Talk
 
 UUID = "50e4f4db-075d-4362-af46-e850328128ac"
+FOLDERS = ["".join(names) for depth in range(4) for names in product(["/a", "/b"], repeat=depth)]
+NAMESAKES = [f"{folder}/x{suffix}" for folder in FOLDERS for suffix in (".log", ".json", "")]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +34,7 @@ def test_only_namesakes_get_longer_ids(paths, names):
     assert sorted(told_apart(paths).values()) == names
 
 
-@given(st.sets(st.from_regex(r"(/[ab]){0,3}/x(\.log|\.json|)", fullmatch=True), min_size=2))
+@given(st.sets(st.sampled_from(NAMESAKES), min_size=2))
 def test_namesakes_all_differ(paths):
     names = told_apart(paths)
     assert len(set(names.values())) == len(paths)
@@ -88,7 +94,7 @@ def test_links_to_a_transcript_add_no_session(home, guardian, pattern):
     assert [row["path"] for row in guardian("check", home / "runs", "--format", "json").rows] == [str(path)]
 
 
-def test_links_that_loop_hang_nothing_and_those_that_lead_out_are_heard(home, daemon, tmp_path):
+def test_links_that_loop_hang_nothing_and_those_that_lead_out_are_heard(home, tmp_path):
     for name in ("real/a", "real/b", "outside"):
         (tmp_path / name).mkdir(parents=True)
     for link, target in {
@@ -99,10 +105,16 @@ def test_links_that_loop_hang_nothing_and_those_that_lead_out_are_heard(home, da
     }.items():
         (tmp_path / link).symlink_to(target)
     (home / "runs").symlink_to(tmp_path / "real")
-    configure(home, checks=[])
-    daemon.start()
+    watch, inbox = Watch(home), Inbox()
+    watcher = Watcher(watch.monitor.listing, inbox, round_seconds=0)
+
+    def has_heard_of(name):
+        watcher.look(inbox.take(), watch.now)
+        watch.monitor.step(watch.now)
+        return any(name.endswith(alert["session"]) for alert in logged(home))
+
     for name in ("real/a/first", "outside/second", "real/b/third", "outside/fourth"):
         Talk(f"Mend {name}.").fail().save(tmp_path / f"{name}.jsonl")
-        until(lambda name=name: any(name.endswith(alert["session"]) for alert in logged(home)))
-    assert daemon.stop() == 0
+        until(partial(has_heard_of, name))
+    watcher.events.stop()
     assert len({alert["path"] for alert in logged(home)}) == 4

@@ -141,6 +141,45 @@ def test_a_command_that_shows_no_words_answers_one_prompt_even_once_its_call_has
     assert told(watch, 30)[3:] == []
 
 
+def test_two_prompts_for_one_command_end_one_by_one(start, watch):
+    codex = hooked_codex(start, "make deps")
+    codex.item(type="function_call", call_id="again", name="shell", arguments='{"command": "make deps"}')
+    codex.asks("make deps")
+    codex.asks("make deps")
+    assert told(watch, 3 * MINUTE) == ["make deps"] * 2
+    codex.ends("make deps")
+    codex.hook("PostToolUse", tool_name="Bash", tool_input={"command": "make deps"})
+    assert told(watch, 30)[2:] == ["user"]
+
+
+def test_no_command_answers_a_prompt_for_another_kind_of_tool(start, watch):
+    codex = hooked_codex(start, "make lint")
+    codex.item(type="function_call", call_id="m", name="mcp__db__drop", arguments='{"table": "t"}')
+    codex.hook("PermissionRequest", tool_name="mcp__db__drop", tool_input={"table": "t"})
+    codex.start()
+    assert told(watch, 3 * MINUTE) == ['mcp__db__drop {"table": "t"}']
+
+
+def test_a_prompt_counts_before_the_transcript_has_its_call(start, watch):
+    gemini = start(Gemini).begin()
+    gemini.write({"id": "2", "type": "gemini", "content": "I will install them."})
+    gemini.asks(type="exec", command="make deps")
+    assert step(watch, 3 * MINUTE)[0] == ("firing", "approval")
+
+
+def test_a_loop_ends_with_its_terminal(start, watch):
+    claude = start().says("busy")
+    claude.message("user", "Fix the rounding.")
+    for _ in range(6):
+        claude.message("assistant", [{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "make"}}])
+        claude.message("user", [{"type": "tool_result", "tool_use_id": "t", "is_error": True, "content": "No rule."}])
+    step(watch)
+    claude.marker.unlink()
+    step(watch, MINUTE)
+    assert told(watch, MINUTE)[-1] == "closed"
+    assert {alert["kind"] for alert in logged(watch.home)} == {"loop"}
+
+
 def test_what_a_shared_server_runs_for_others_answers_nothing(start, watch):
     codex = hooked_codex(start, shared=True)
     codex.asks("make deploy")

@@ -213,7 +213,8 @@ def test_a_locked_database_is_read_once_it_is_free(home):
 def test_a_backlog_does_not_hold_up_a_live_session(home, path, monkeypatch):
     watch, ticks = Watch(home), count()
     monkeypatch.setattr(time, "monotonic", lambda: next(ticks) * 0.015)  # so a slice is a few batches on any machine
-    Talk(at=watch.now - DAY).each(range(20_000), lambda talk, n: talk.sh(f"echo {n}")).save(path.with_stem("huge"))
+    huge = Talk(at=watch.now - DAY).each(range(120), lambda talk, n: talk.add("system", text="x" * 100_000))
+    huge.save(path.with_stem("huge"))
     watch.monitor.listing.scan(watch.now)
     watch.monitor.step(watch.now)
     watch.monitor.listing.notice(str(Talk().fail().save(path)), watch.now)

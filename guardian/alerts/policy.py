@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.alerts.resolutions import ending_of
+from guardian.alerts.resolutions import ending_of, went_with_its_terminal
 from guardian.model.advice import ADVICE
 from guardian.model.asks import Ask
 from guardian.model.findings import Finding
@@ -14,7 +14,7 @@ from guardian.model.reports import Alert, Change, Ending, evidence_of, signal_of
 from guardian.model.scores import CONDITIONS, STATES, Condition, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
-from guardian.states.stops.whereabouts import branch_of, closed_at, presence_of, terminal_of
+from guardian.states.stops.whereabouts import branch_of, closed_at, closed_by_user, presence_of, terminal_of
 from guardian.text.times import DAY, stamp
 
 HYSTERESIS = 15
@@ -150,6 +150,8 @@ def _ending(incident: Incident, finding: Finding | None, assessment: Assessment)
         if not ending and finding:
             return "replaced"
         return ending or ("expired" if is_old else None)
+    if went_with_its_terminal(finding.kind, assessment) and closed_by_user(assessment.view, after=incident.told_at):
+        return "closed"
     if (is_old and not _is_seen_to_last(finding, assessment)) or _is_switched_off(assessment):
         return "expired"
     if (finding.kind, finding.trouble) != (last.kind, last.trouble) and assessment.view.context.is_muted(last):
@@ -159,7 +161,7 @@ def _ending(incident: Incident, finding: Finding | None, assessment: Assessment)
 
 def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
-    if now < (finding.due or 0) or _is_switched_off(assessment):
+    if now < (finding.due or 0) or _is_switched_off(assessment) or went_with_its_terminal(finding.kind, assessment):
         return False
     if finding.condition == "finished" and assessment.session.last_at < assessment.view.context.finished_since:
         return False

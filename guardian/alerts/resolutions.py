@@ -7,7 +7,14 @@ from guardian.session.assessment import Assessment
 from guardian.states.stops.whereabouts import closed_at, presence_of
 
 _STOPS = ("stalled", "blocked")
+_WAYS_OF_WORKING = ("fatigue", "drift", "erosion", "fragmentation")
 _ENDED_BY_HAND = (Kind.APPROVAL, Kind.PROBABLE_APPROVAL, Kind.QUESTION, Kind.BRAKED)
+
+
+def went_with_its_terminal(kind: Kind, assessment: Assessment) -> bool:
+    """Trouble with how an agent works ends when its user closes it. What it has done, such as a breach, stays."""
+    is_closed = presence_of(assessment.view).status == "closed" and not assessment.session.headless
+    return is_closed and kind.state in _WAYS_OF_WORKING and kind is not Kind.RESTART_LOOP
 
 
 def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending | None:

@@ -40,8 +40,8 @@ _WRITES = [
 class Watcher:
     """It runs in the worker's thread."""
 
-    def __init__(self, listing: Listing, inbox: Inbox) -> None:
-        self._listing, self._inbox = listing, inbox
+    def __init__(self, listing: Listing, inbox: Inbox, round_seconds: float = _ROUND_SECONDS) -> None:
+        self._listing, self._inbox, self._round_seconds = listing, inbox, round_seconds
         self._rounds = Timer()
         self._commits: dict[str, float] = {}
         self.events = FileEvents(inbox)
@@ -56,7 +56,7 @@ class Watcher:
             self._listing.notice(database := path.removesuffix("-wal"), now)
             if database != path:
                 self._commits[database] = now + _COMMIT_SECONDS
-        if self._rounds.is_due(_ROUND_SECONDS):
+        if self._rounds.is_due(self._round_seconds):
             self._make_round(now)
         return min(self._commits.values(), default=None)
 

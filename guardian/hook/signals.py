@@ -114,9 +114,10 @@ def _update(path: str, payload: Fields) -> None:
 def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
     """All the threads of a session share its id, and no event gives a prompt's call id."""
     event, thread = payload["hook_event_name"], str(payload.get("agent_id") or "")[:100]
+    still_open = [dialog for dialog in dialogs if "ended_at" not in dialog]
     if event == "PermissionRequest":
-        still_matter = any("ended_at" not in dialog for dialog in dialogs)  # what they started answers no other
-        return [*(dialogs if still_matter else ()), _dialog(thread, _mark_in(payload))][-_MAX_DIALOGS:]
+        # Ended ones are kept while any is open, lest a command that one has left running pass for another's answer.
+        return [*(dialogs if still_open else ()), _dialog(thread, _mark_in(payload))][-_MAX_DIALOGS:]
     if payload.get("notification_type") == "ToolPermission":  # Gemini CLI, which shows one at a time
         details = payload.get("details")
         details = details if isinstance(details, dict) else {}
@@ -125,8 +126,9 @@ def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
     if event in _ENDS_A_TURN:
         return [dialog for dialog in dialogs if dialog["thread"] != thread]
     if event in _ENDS_A_CALL and dialogs:
-        call, end = (thread, _mark_in(payload)), {"ended_at": time.time()}
-        return [end | dialog if (dialog["thread"], dialog["mark"]) == call else dialog for dialog in dialogs]
+        call = thread, _mark_in(payload)
+        ended = next((one for one in still_open if (one["thread"], one["mark"]) == call), None)
+        return [{**dialog, "ended_at": time.time()} if dialog is ended else dialog for dialog in dialogs]
     return dialogs
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guardian.hook import own, signals
-from guardian.live.agents import OVERDUE_SECONDS, LocalAgents
+from guardian.live.agents import LocalAgents
 from guardian.live.commands import children_of
+from guardian.live.presence import OVERDUE_SECONDS
 from guardian.live.processes import Process
 from guardian.meaning.conversation import Conversation
 from guardian.states.context import Presence

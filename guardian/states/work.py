@@ -10,7 +10,7 @@ from guardian.model.kinds import Kind
 from guardian.text.words import checksum
 
 ECHO_SECONDS = 2
-"""A call may be stamped a moment after the prompt for it."""
+"""How much later than a sign a transcript's line may be stamped, and still belong before it."""
 
 
 class OpenCall(Struct, frozen=True):
@@ -20,6 +20,7 @@ class OpenCall(Struct, frozen=True):
     at: float
     mark: int = 0
     """As the hook would make it."""
+    is_script: bool = False
     seldom_asks: bool = False
     """It only looks, or starts a subagent."""
     ask: Ask | None = None

@@ -31,6 +31,17 @@ class Thread(NamedTuple):
     def calls_before(self, asked_at: float) -> list[OpenCall]:
         return [call for call in self.work.calls if call.at <= asked_at + ECHO_SECONDS]
 
+    def ended_at(self, dialog: Dialog) -> float:
+        """When a call like the dialog's has since had its result, or 0."""
+        ended_at = self.work.ended.get(dialog.mark, 0)
+        return ended_at if ended_at >= dialog.at else 0
+
+    def has_moved_on(self, asked_at: float) -> bool:
+        """Whether it has written since then, and has nothing left of what it was doing."""
+        if not self.working:
+            return self.last_at >= asked_at
+        return self.last_at > asked_at + ECHO_SECONDS and not self.calls_before(asked_at)
+
 
 def open_waits(waits: Waits, presence: Presence, view: View) -> list[Wait]:
     """The oldest first. Of several signs of one wait, the client's own word counts, and then the transcript."""
@@ -43,52 +54,61 @@ def open_waits(waits: Waits, presence: Presence, view: View) -> list[Wait]:
     subagents = descendants(view.context.relatives, session.id, view.now)
     threads = [Thread("", session.turn.open, session.last_at, waits.work(session))]
     threads += [Thread(child.id, child.working, child.last_at, child.work) for child in subagents]
-    dialogs = [_with_end(dialog, threads) for dialog in presence.dialogs]
+    dialogs = _with_calls(presence.dialogs, threads)
     hooked = _unanswered(dialogs, presence.commands, threads)
     # Where the client says how it stands, a dialog counts by itself only while its hook is held.
     standing = [wait for dialog, wait in hooked.items() if dialog.held or not presence.status]
     if presence.waits:
         shown = [wait for dialog, wait in hooked.items() if not dialog.held]
-        return [_clients_wait(presence, dialogs, _on_screen(presence, shown) or recorded, threads), *standing]
+        return [_clients_wait(presence, list(dialogs), _on_screen(presence, shown) or recorded, threads), *standing]
     known = {wait.call.id for wait in recorded if wait.call}
     others = [wait for wait in standing if not (wait.call and wait.call.id in known)]
     return sorted([*recorded, *others], key=lambda wait: wait.since)
 
 
-def _with_end(dialog: Dialog, threads: list[Thread]) -> Dialog:
-    """No hook hears of the end of a call that was refused, but the transcript has its result."""
-    ended_at = next((thread.work.ended.get(dialog.mark, 0) for thread in threads if thread.id == dialog.thread), 0)
-    return replace(dialog, ended_at=ended_at) if ended_at >= dialog.at else dialog
+def _with_calls(dialogs: tuple[Dialog, ...], threads: list[Thread]) -> dict[Dialog, Wait | None]:
+    """Each with its wait, or with None if its call is over. A call that was asked about twice goes to the later one."""
+    found: dict[Dialog, Wait | None] = {}
+    taken: set[tuple[str, str]] = set()
+    for dialog in reversed(dialogs):
+        asker = next((thread for thread in threads if thread.id == dialog.thread), None)
+        if dialog.ended_at or asker is None:  # a subagent's transcript may not have been read
+            found[dialog] = None if dialog.ended_at else Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
+            continue
+        # Gemini CLI's hooks do not say that it is a subagent that asks.
+        fitting = _fitting_calls(dialog, [asker] if dialog.thread else threads)
+        if free := [(thread, call) for thread, call in fitting if (thread, call.id) not in taken]:
+            thread, call = free[-1]
+            taken.add((thread, call.id))
+            found[dialog] = Wait(Kind.APPROVAL, dialog.at, call, "hook", thread)
+        elif ended_at := asker.ended_at(dialog):  # no hook hears of the end of a call that was refused
+            found[replace(dialog, ended_at=ended_at)] = None
+        elif not (fitting or asker.has_moved_on(dialog.at)):
+            found[dialog] = Wait(Kind.APPROVAL, dialog.at, likeliest(asker.calls_before(dialog.at)), "hook", asker.id)
+    return dict(reversed(found.items()))
+
+
+def _fitting_calls(dialog: Dialog, threads: list[Thread]) -> list[tuple[str, OpenCall]]:
+    """With their threads. One that was made after such a call had ended is a new try."""
+    return [
+        (thread.id, call)
+        for thread in threads
+        for call in thread.calls_before(dialog.at)
+        if thread.working and call.mark == dialog.mark and call.at <= (thread.ended_at(dialog) or math.inf)
+    ]
 
 
 def _unanswered(
-    dialogs: list[Dialog], commands: tuple[RunningCommand, ...], threads: list[Thread]
+    dialogs: dict[Dialog, Wait | None], commands: tuple[RunningCommand, ...], threads: list[Thread]
 ) -> dict[Dialog, Wait]:
     """No event tells of an answer. The call's result does, and before that the start of its command."""
-    latest = {(dialog.thread, dialog.mark): dialog for dialog in dialogs}  # one call may be asked about again
-    waits = {dialog: wait for dialog in latest.values() if (wait := _wait_at(dialog, threads))}
-    answerable = [dialog for dialog in latest.values() if dialog in waits or dialog.ended_at]
+    for_commands = [dialog for dialog, wait in dialogs.items() if not (wait and wait.call) or wait.call.is_script]
+    waits = {dialog: wait for dialog, wait in dialogs.items() if wait}
     for command in commands:
-        if answered := _answered_by(command, answerable, threads):
-            answerable.remove(answered)
+        if answered := _answered_by(command, for_commands, threads):
+            for_commands.remove(answered)
             waits.pop(answered, None)
     return waits
-
-
-def _wait_at(dialog: Dialog, threads: list[Thread]) -> Wait | None:
-    """None if the transcripts show that its call is over."""
-    own = next((thread for thread in threads if thread.id == dialog.thread), None)
-    if dialog.ended_at or (own and not own.working):
-        return None
-    if own is None:  # its transcript has not been read
-        return Wait(Kind.APPROVAL, dialog.at, None, "hook", dialog.thread)
-    for thread in [own] if dialog.thread else threads:  # Gemini CLI's hooks do not say that a subagent asks
-        for call in thread.calls_before(dialog.at):
-            if call.mark == dialog.mark:
-                return Wait(Kind.APPROVAL, dialog.at, call, "hook", thread.id)
-    earlier = own.calls_before(dialog.at)
-    has_moved_on = not earlier and own.last_at > dialog.at + ECHO_SECONDS
-    return None if has_moved_on else Wait(Kind.APPROVAL, dialog.at, likeliest(earlier), "hook", own.id)
 
 
 def _answered_by(command: RunningCommand, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
@@ -98,8 +118,8 @@ def _answered_by(command: RunningCommand, dialogs: list[Dialog], threads: list[T
     if named := [dialog for dialog in were_open if dialog.mark in command.marks]:
         return named[0]
     calls = [call for thread in threads if command.thread in (None, thread.id) for call in thread.work.calls]
-    may_run = {call.mark for call in calls if call.id and not call.seldom_asks}
-    unasked = may_run - {dialog.mark for dialog in dialogs} if len(calls) > 1 else set()
+    scripts = {call.mark for call in calls if call.is_script}
+    unasked = scripts - {dialog.mark for dialog in dialogs} if len(calls) > 1 else set()  # a lone one is the one
     if unasked & command.marks or command.seen_at < command.at + _HELPER_SECONDS:
         return None
     delay = _REACTION_SECONDS if unasked else 0

@@ -123,4 +123,4 @@ class Waits(Struct):
         if ask := kept.draft.ask() if kept and quoting else None:
             ask = replace(ask, call=call.id, breaks=breaks)
         seldom_asks = call.kind == "look" or call.delegates
-        return OpenCall(call.id, call.at, kept.mark if kept else 0, seldom_asks, ask)
+        return OpenCall(call.id, call.at, kept.mark if kept else 0, self.is_script(call), seldom_asks, ask)
