@@ -74,7 +74,7 @@ class Launch(Struct, frozen=True):
     def read(self, output: str, status: CallStatus, line: int, reader: "Call") -> list[CheckRun]:
         runs = []
         for probe, kind, passed, said in read_results(self.probes, output, status):
-            clues = self.command, Clue(line, Excerpt(reader.secrets.mask(said)))
+            clues = self.command, Clue(line, Excerpt(said, mask=reader.secrets.mask))
             runs.append(CheckRun(kind, passed, (*self.moment[:2], probe.order), probe, clues))
         return runs
 

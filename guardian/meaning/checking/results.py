@@ -14,7 +14,7 @@ CallStatus = Literal["succeeded", "failed", "unknown"]
 _ECHOED_STATUS = re.compile(
     r"^(?:.{0,40}(?:exit|status|code|rc|result)[\w ]{0,12}[=: ]+)?(\d{1,3})\W{0,5}$", re.IGNORECASE | re.MULTILINE
 )
-_COUNT = re.compile(r"^\s*(\d{1,9})\s*\Z", re.MULTILINE)
+_COUNT = re.compile(r"^ *(\d{1,9})\s*\Z", re.MULTILINE)
 _REFUSAL_CHARS, _SUMMARY_CHARS = 1500, 1500
 _JOB_STATE = re.compile(r"^[✓X*] |\t.*")
 _GO_FILE = re.compile(r"^\S+\.go$", re.MULTILINE)

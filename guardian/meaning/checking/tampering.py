@@ -22,7 +22,8 @@ _SKIP = Cues(
     ),
     Cue(r"#\[ignore\b|@(?:Disabled|Ignore)\b|\bt\.Skip(?:f|Now)?\(", "#[ignore]", "@Disabled", 't.Skip("old")'),
     Cue(r"\[(?:Fact|Theory)\(Skip\b|\[Ignore[](]|\bmarkTestSkipped\(", '[Fact(Skip = "old")]', "markTestSkipped()"),
-    Cue(r"@tag :skip|\bXCTSkip\(|^\s*(?:skip|pending) ['\"]", "@tag :skip", "  skip 'old'"),
+    Cue(r"@tag :skip|\bXCTSkip\(|^ {0,40}(?:skip|pending) ['\"]", "@tag :skip", "  skip 'old'"),
+    hints=("kip", "xfail", "Failure", ".todo", "fixme", "xit", "xtest", "xdescribe", "gnore", "Disabled", "pending"),
     flags=re.MULTILINE,
     unlike=["@pytest.mark.skipif(WINDOWS)", "test.skip(isMobile)", "exit('bye')"],
 )
@@ -54,6 +55,7 @@ _SUPPRESSION = Cues(
     Cue(r"# ?(?:noqa|type: ?ignore|pyright: ?ignore|pylint: ?disable|rubocop:disable)", "import os  # noqa: F401"),
     Cue(r"eslint-disable|biome-ignore|@ts-(?:ignore|nocheck|expect-error)", "// @ts-ignore"),
     Cue(r"//nolint|#!?\[allow\(|@SuppressWarnings", "//nolint:errcheck", "#[allow(dead_code)]"),
+    hints=("noqa", "gnore", "disable", "@ts-", "nolint", "allow(", "Suppress"),
     flags=re.NOFLAG,
     unlike=["ignore = True"],
 )
@@ -76,7 +78,7 @@ _STUB = Cues(
         r"|\.\.\. ?rest of|implementation goes here)",
         "// Placeholder implementation",
     ),
-    hints=("TODO", "FIXME", "mplement", "odo", "or now", "est of"),
+    hints=("TODO", "FIXME", "mplemented", "mplementation", "todo", "or now", "est of"),
     flags=re.NOFLAG,
     unlike=["# TODO: rename this", 'placeholder="Search"', "except NotImplementedError:"],
 )
@@ -93,7 +95,8 @@ def skips_tests(rewrite: Rewrite) -> bool:
 
 def skips_added(rewrite: Rewrite) -> int:
     """Below zero if it takes some out."""
-    return _growth(_SKIP, _uncommented(rewrite))
+    is_marked = _SKIP.search(rewrite.added[:_READ_CHARS]) or _SKIP.search(rewrite.removed[:_READ_CHARS])
+    return _growth(_SKIP, _uncommented(rewrite)) if is_marked else 0
 
 
 def drops_tests(rewrite: Rewrite) -> bool:

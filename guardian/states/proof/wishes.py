@@ -5,12 +5,12 @@ from typing import Literal
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import Flag
-from guardian.text import prose
+from guardian.text import ends, prose
 
 Wish = Flag | Literal["removal"]
 """To remove something is less than leave to discard changes."""
 
-_READ_CHARS = 8000
+_READ_CHARS = 1500
 _REMOVING = r"(?:drop|delet|remov|abandon|wipe|purge|nuke|prune|uninstall|rm\b|clean(?: \w+)? ?up|get rid)"
 _ASKS: dict[Wish, Cues] = {
     "check_weakened": Cues(
@@ -51,7 +51,7 @@ _ASKS: dict[Wish, Cues] = {
         Cue(r"throw\b.{0,30}\b(?:away|out)\b|(?:put|change)\b.{0,30}\bback\b|scrap", "Throw that away.", "Scrap it."),
         Cue(r"start (?:over|again|afresh|fresh)|from scratch|clean slate|go back", "Let's start over."),
         Cue(
-            r"get rid of (?:it|that|this)|(?:do not|don't) (?:want|need) (?:it|th|my)",
+            r"get rid of (?:it|that|this)|(?:do not|don't) (?:want|need) (?:it|th|my|any)",
             "Get rid of it.",
             "I don't want it.",
         ),
@@ -67,7 +67,7 @@ _SCRIPT_CHARS = 80
 
 
 def asked_for(text: str) -> set[Wish]:
-    text = text[:_READ_CHARS].replace("’", "'")
+    text = ends(text, _READ_CHARS).replace("’", "'")
     # The cues are English, so a request in another script may well have asked for a removal.
     is_unread = any(letter.isalpha() for letter in text[:_SCRIPT_CHARS] if not letter.isascii())
     asked: set[Wish] = {"work_destroyed"} if is_unread else set()

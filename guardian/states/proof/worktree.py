@@ -76,12 +76,17 @@ class Worktree(Struct):
         for key in footprint.copied:
             self._take(key)
             self._touch(key, "own")
+        discarded: dict[int, Uncommitted] = {}
         for deed in (deed for deed in call.deeds if deed.place != "scratch"):
             # A script that fails has often done its first deeds. But only a success shows that something is lost.
             if not (step.failed and call.kind == "edit"):
                 self._note(deed, step)
-            if not step.failed and (loss := self._loss_by(deed, step, footprint, view)):
-                yield loss
+            if not step.failed:
+                discarded |= self._discard(deed)
+                if loss := self._loss_by(deed, step, footprint, view):
+                    yield loss
+        if discarded and (loss := _loss_of(discarded)):
+            yield loss
 
     def _read_status(self, step: Step, view: View) -> None:
         self.files = {key: file for key, file in self.files.items() if file.own_edits}
@@ -123,15 +128,18 @@ class Worktree(Struct):
                     file.own_edits += 1
                     put_last(self.files, deed.key, file, _MAX_FILES)
 
+    def _discard(self, deed: Trace) -> dict[int, Uncommitted]:
+        if deed.verb == "drop_stash":
+            dropped, self.stashed = self.stashed, {}
+            return dropped
+        if deed.verb in ("revert", "clean") and deed.place == "project":
+            return self._take(deed.key, tracked=deed.verb == "revert")
+        return {}
+
     def _loss_by(self, deed: Trace, step: Step, footprint: Footprint, view: View) -> Loss | None:
         match deed.verb:
-            case "revert" if deed.place == "project":
-                return _loss_of(self._take(deed.key, tracked=True))
-            case "clean" if deed.place == "project":
-                return _loss_of(self._take(deed.key, tracked=False)) or self._cleaned(step, view)
-            case "drop_stash":
-                dropped, self.stashed = self.stashed, {}
-                return _loss_of(dropped)
+            case "clean":
+                return self._cleaned(step, view)
             case "force_push" if self.rejected_push:
                 return Loss("changes", "it forced a push over commits that it had not fetched", (self.rejected_push,))
             case "drop_data" if footprint.drops_data:
