@@ -63,6 +63,10 @@ class ChannelHealth(Struct):
         if counts:
             self.sent_at = [*(at for at in self.sent_at if now - at < HOUR), now]
 
+    def note_answer(self) -> None:
+        """A message that was answered was wanted, and counts against no cap. The latest delivery stays known."""
+        self.sent_at = self.sent_at[1:] or self.sent_at
+
     def note_failure(self, error: str, counts: bool, now: float) -> None:
         self.error, self.failing_since = error, self.failing_since or now
         if counts:
