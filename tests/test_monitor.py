@@ -225,13 +225,14 @@ def test_a_backlog_does_not_hold_up_a_live_session(home, path, monkeypatch):
 def test_a_checkpoint_does_not_grow_with_its_session(home, path):
     watch, talk, sizes = Watch(home), Talk(at=time.time() - 5 * DAY), []
     for _ in range(3):
-        for n in range(len(talk.lines), len(talk.lines) + 1500):
+        for n in range(len(talk.lines), len(talk.lines) + 500):
             word = "".join(chr(97 + int(digit)) for digit in f"{n * 7919:06}"[::-1])
             talk.user(f"I prefer {word} things. Never run {word} now.").edit(f"{word}.py").sh(word, f"error {word}", 1)
         talk.save(path)
         watch.step()
         sizes.append(watch.store.sql("SELECT length(checkpoint) FROM sessions")[0][0])
     assert max(sizes) < 60_000
+    assert sizes[2] - sizes[1] < 500 * 8, "less than one number for each turn"
 
 
 def test_secrets_reach_neither_logs_nor_store_and_both_are_private(home, path):

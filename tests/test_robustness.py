@@ -5,8 +5,6 @@ from contextlib import closing
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from guardian.engine.fold import fold
 from guardian.follow.discovery import Transcript
@@ -25,19 +23,24 @@ def places(value, path=()):
         yield from places(value[key], (*path, key))
 
 
-@settings(max_examples=600)
-@given(st.sampled_from(TRANSCRIPTS), st.randoms(use_true_random=False))
-def test_no_field_of_a_wrong_type_gets_past_a_reader(home, seed, chance):
-    records = [json.loads(line) for line in seed.splitlines()]
+def with_odd_fields(transcript, chance):
+    records = [json.loads(line) for line in transcript.splitlines()]
     for _ in range(3):
         *path, last = chance.choice([place for place in places(records) if place])
         holder = records
         for key in path:
             holder = holder[key]
         holder[last] = json.loads(json.dumps(chance.choice(ODD_VALUES)))
-    for report in exercise("".join(json.dumps(record) + "\n" for record in records).encode(), home):
-        assert all(0 <= state.score <= 100 for state in report.states.values())
-        assert report.observed.window > 0
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_field_of_a_wrong_type_gets_past_a_reader(home, seed):
+    chance = random.Random(seed)
+    for transcript in chance.choices(TRANSCRIPTS, k=200):
+        for report in exercise(with_odd_fields(transcript, chance), home):
+            assert all(0 <= state.score <= 100 for state in report.states.values())
+            assert report.observed.window > 0
 
 
 @pytest.mark.parametrize("unit", HOSTILE, ids=ascii)
