@@ -8,9 +8,13 @@ import pytest
 
 from guardian import config
 from guardian.engine.fold import fold
+from guardian.events import ToolCall, ToolResult
 from guardian.follow.discovery import Transcript
 from guardian.model.advice import TAG
 from guardian.model.settings import Source
+from guardian.session.assessment import assess
+from guardian.session.session import Session
+from guardian.states.tracker import View
 from guardian.text.times import HOUR, MINUTE, parse_time, stamp
 from tests.support import Watch, bare_context, logged
 from tests.talk import GOAL, Talk
@@ -455,6 +459,21 @@ def test_a_threshold_has_no_part_in_reading(home, attempts):
     (home / "c.yaml").write_text(f"states: {{erosion: {{urgent_attempts: {attempts}}}}}")
     usual, other = (next(fold(transcript, bare_context(one))) for one in (None, config.load(home / "c.yaml")))
     assert msgspec.to_builtins(usual, enc_hook=str) == msgspec.to_builtins(other, enc_hook=str)
+
+
+@pytest.mark.parametrize(("output", "code"), [("FAIL: test_total", 1), ("12 passed", 0)])
+def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
+    session, context = Session("s", "s.jsonl", "native", "tester"), bare_context()
+    for n in range(6):
+        told = [
+            ToolCall(f"run{n}", "exec_command", {"cmd": "make check"}),
+            ToolResult(f"run{n}", running_as=str(n)),
+            ToolCall(f"poll{n}", "write_stdin", {"session_id": n}),
+            ToolResult(f"poll{n}", output, exit_code=code, ends=str(n)),
+        ]
+        for event in told:
+            session.feed(event, View(session, Source(""), context, START + n))
+    assert assess(session, Source(""), context, START + 6).worst("erosion").urgent
 
 
 def test_one_error_is_one_trouble_in_any_session(alerts):

@@ -86,12 +86,13 @@ class Progress(Struct):
         if step.cancelled:
             return
         step.gain = self._gain(step)
-        if step.gain != "nothing" and not step.error and self._keeps_books(step.call):
-            step.gain = "noted"  # which counts neither way
-            return
-        self.tally.add(step.gain)
         if step.call.kind == "wait":
             self.tally.waited_seconds += step.at - step.call.at
+        if step.gain != "nothing" and not step.error and self._keeps_books(step.call):
+            step.gain = "noted"
+        if step.gain == "noted":  # which counts neither way
+            return
+        self.tally.add(step.gain)
         if self.outcomes is not None and step.gain != "nothing":
             self.outcomes[step.call.identity ^ step.result] = step.gain
             if len(self.outcomes) > _OUTCOMES_KEPT or not step.call.identity:
@@ -113,6 +114,8 @@ class Progress(Struct):
         if known is None:
             if step.error or call.kind == "look":
                 return "learned"
+            if call.kind == "wait" and not step.output:  # a poll, whose news is in the step of the call that it follows
+                return "noted"
             return "edited" if call.does(*CHANGING) else "changed"
         # Only a repeated call is worth a close look, so of its first run there may be just an outline.
         as_at_first = known == [step.result]

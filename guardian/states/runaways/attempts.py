@@ -167,7 +167,8 @@ class Attempts(Struct, dict=True):
 
     def _is_paced(self, step: Step, repetition_asked: bool) -> bool:
         """Whether the call is what waiting for something looks like."""
-        call, last = step.call, self.recent[-1] if self.recent else None
+        call = step.call
+        last = next((one for one in reversed(self.recent) if one.batch <= call.batch), None)  # not its own polls
         tests_an_edit = step.error and last and last.kind == "edit"  # as `sleep 2 && pytest` may
         if step.denied or call.kind == "edit" or tests_an_edit:
             return False
