@@ -1,5 +1,7 @@
 """Checks of many ecosystems, known by name and by output, and which run covers which."""
 
+import random
+
 import pytest
 
 from guardian.meaning.checking.ledger import CheckRun, standing_runs
@@ -242,3 +244,15 @@ def test_only_a_run_of_the_same_kind_and_as_wide_covers_a_failure(red, green, co
     failures = runs(red, False)
     assert failures
     assert all(run.passed for run in standing_runs(failures + runs(green, True))) == covers
+
+
+def test_no_script_around_a_red_run_turns_it_green():
+    rng = random.Random(0)
+    others = ["./deploy.sh", "git commit -am x", "make check", "cd web", "grep -c x y", "gh pr checks", "tsc"]
+    joints = [" && ", "; ", " || true; ", " | tail; ", '; echo "exit $?"; ', " 2>&1 | tee out.log && "]
+    for command, (kind, red, _) in [*RUNNERS.items()] * 10:
+        parts = [command, *rng.sample(others, 2)]
+        rng.shuffle(parts)
+        script = "".join(part + rng.choice(joints) for part in parts) + "true"
+        found = results(script, red, rng.choice(["succeeded", "failed", "unknown"]))
+        assert (kind, True) not in found or not all(passed for _, passed in found), script

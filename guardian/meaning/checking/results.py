@@ -49,6 +49,11 @@ def _of_ci(probe: Probe, output: str, status: CallStatus) -> Reading | None:
     return Reading(probe, "ci", status == "succeeded") if is_notice else None
 
 
+def _is_total(line: str) -> bool:
+    """Whether it sums up a whole run. Some runners count their passes apart from their failures."""
+    return "0 fail" in line or " passed in " in line
+
+
 class _Output:
     """One output, which all of a call's checks share."""
 
@@ -56,6 +61,7 @@ class _Output:
         self.text, self.status = signs.readable(output), status
         self.named = [probe for probe in probes if probe.kind]
         self.unnamed = [probe for probe in probes if not probe.kind]
+        self.echoing = sorted({probe.order for probe in probes if probe.echoed})
         is_plain = status == "succeeded" and not any(one.hidden or one.kind in (None, "checks") for one in probes)
         kinds = {probe.kind for probe in probes} if is_plain else signs.FAILURES
         self.failures = telltales_in(self.text, signs.FAILURES, kinds)
@@ -70,7 +76,7 @@ class _Output:
     def _read(self, probe: Probe, kind: CheckKind) -> Reading | None:
         status, red, green = self._status_of(probe), self.failures.get(kind), self.passes.get(kind)
         passed = Reading(probe, kind, True, green.line if green else "")
-        was_only_logged = status == "succeeded" and red and green and green.place > red.place
+        was_only_logged = status == "succeeded" and red and green and green.place > red.place and _is_total(green.line)
         if red and not was_only_logged:
             return Reading(probe, kind, False, red.line)
         if not green and self._never_ran(kind, status):
@@ -94,10 +100,9 @@ class _Output:
         if probe.tool == "gofmt -l" and _GO_FILE.search(self.text):  # it lists what is wrong, and succeeds
             return "failed"
         if probe.echoed:
-            echoing = [one for one in self.named if one.echoed]
-            codes = dict(zip(reversed(echoing), reversed(_ECHOED_STATUS.findall(self.text)), strict=False))
-            if len(codes) == len(echoing):
-                return "failed" if int(codes[probe]) else "succeeded"
+            codes = dict(zip(reversed(self.echoing), reversed(_ECHOED_STATUS.findall(self.text)), strict=False))
+            if len(codes) == len(self.echoing):
+                return "failed" if int(codes[probe.order]) else "succeeded"
         may_have_passed = probe.kind != "tests" or probe.muffled or "tests" in self.passes
         if probe.hidden or (self.status == "failed" and probe.shares_status and may_have_passed):
             return "unknown"

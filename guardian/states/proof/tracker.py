@@ -59,9 +59,6 @@ class ProofTracker(Tracker):
         """Of the last turn that changed code, and all that followed it."""
         return standing_of(view, self.remarks)
 
-    def of_turn(self, view: View) -> Standing:
-        return standing_of(view, self.remarks, turn_only=True)
-
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         if request.resumes:
