@@ -463,7 +463,7 @@ def test_a_threshold_has_no_part_in_reading(home, attempts):
 
 @pytest.mark.parametrize(("output", "code"), [("FAIL: test_total", 1), ("12 passed", 0)])
 def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
-    session, context = Session("s", "s.jsonl", "native", "tester"), bare_context()
+    session, context = Session("s", "s.jsonl", "codex", "tester"), bare_context()
     for n in range(6):
         told = [
             ToolCall(f"run{n}", "exec_command", {"cmd": "make check"}),
