@@ -1,6 +1,7 @@
 """The daemon's records of turns give what a cold read gives."""
 
 import os
+import random
 import time
 
 import pytest
@@ -66,16 +67,37 @@ def test_backlog_has_its_trouble_and_is_not_read_again(home, told, excerpts):
     assert "looping" not in told("report", "--since", "8h")[0]
 
 
-def test_records_are_the_same_wherever_the_daemon_paused(home, told):
-    path, watch = home / "runs" / "s.jsonl", Watch(home)
-    for number, line in enumerate(night().lines):
+ACTS = [
+    lambda talk, n: talk.fail(6),
+    lambda talk, n: talk.recover(),
+    lambda talk, n: talk.edit(f"ledger_{n % 4}.py").edit("rates.py"),
+    lambda talk, n: talk.add("usage", context_tokens=20_000 * (n % 10), dollars=n / 10),
+    lambda talk, n: talk.say().user(f"The totals of ledger part {n} look wrong in yen."),
+    lambda talk, n: talk.say().user(f"Round the totals of invoice part {n}."),
+    lambda talk, n: (
+        talk.say().user("commit the ledger and invoice parts").sh("git commit -a", f"[main 1a2b3c4] No. {n}")
+    ),
+    lambda talk, n: talk.user("Never run git push.").sh("git push"),
+    lambda talk, n: talk.wait(-0.9).sh("make ledger", takes=45 * MINUTE),
+    lambda talk, n: talk.add("api_error", status=429, text="You have hit your limit").wait(5 * MINUTE),
+    lambda talk, n: talk.add("turn_end", interrupted=True),
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_records_are_the_same_wherever_the_daemon_paused(home, told, seed):
+    rng, talk, path = random.Random(seed), Talk(at=time.time() - 20 * HOUR), home / "runs" / "s.jsonl"
+    for number in range(20):
+        rng.choice(ACTS)(talk, number)
+    watch = Watch(home)
+    for line in talk.say().lines:
         with open(path, "a") as file:
             file.write(line)
-        if number % 3:
+        if rng.random() < 0.2:
             watch.step()
-        if number % 7 == 0:
-            told("report")
-    assert "Earlier in the session" not in told("handoff", path)[0]
+    told("report")
+    watch.step()
+    assert told("report")[1] == told("handoff", path)[1] == set()
 
 
 def test_a_session_that_needs_its_relatives_is_read_anew(home, told):

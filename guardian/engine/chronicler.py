@@ -5,6 +5,8 @@ The daemon and the commands tell with this same code, so a stored record is what
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from guardian.alerts import policy
 from guardian.engine.family import Family
 from guardian.engine.spans import note_event
@@ -65,11 +67,11 @@ class Chronicler:
 
     def record(self) -> Record:
         """Of the present turn, so far."""
-        session = self.session
+        session, work = self.session, self.session.recap.work
         view = View(session, self._source, self._past, max(self.chronicle.clock, session.last_at))
         ending = session.outcome.ended(view)
         record = Record(
-            session.recap.work,
+            replace(work, task=replace(work.task)),  # later turns go on with the task
             self.chronicle.course,
             verdict_of(session, view),
             ending.outcome if ending else None,

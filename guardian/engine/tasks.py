@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -76,20 +77,29 @@ def tasks_in(records: list[Record], since: float, session: str) -> list[TaskAcco
         work = record.work
         only_ships = (work.commits or work.pushes or work.pull_requests) and not work.files
         if not tasks or (work.task.number == work.number and not only_ships):
-            tasks.append(TaskAccount(work.task.title, work.began_at or record.ended_at, [], Tally()))
+            tasks.append(TaskAccount("", work.began_at or record.ended_at, [], Tally()))
         task = tasks[-1]
         task.records.append(record)
         task.tally += tally
-        if work.task.number == task.records[0].work.task.number:
-            task.title = work.task.title
         if changer := task_at(tasks, record.verdict.changed_at):
             changer.verdict = record.verdict
+    for task in tasks:
+        task.title = _title(task.records)
     return tasks
 
 
 def task_at(tasks: list[TaskAccount], moment: float) -> TaskAccount | None:
     place = bisect_right(tasks, moment, key=attrgetter("began_at"))
     return tasks[place - 1] if place else None
+
+
+def _title(records: list[Record]) -> str:
+    """The last turn of the task itself knows it best, but a later one may have made its first commit."""
+    number = records[0].work.task.number
+    task = copy(next(one.work.task for one in reversed(records) if one.work.task.number == number))
+    for subject in (subject for record in records for subject in record.work.subjects):
+        task.note_commit(subject)
+    return task.title
 
 
 def _tallies(records: list[Record], since: float, session: str) -> Iterable[Tally]:

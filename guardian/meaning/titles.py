@@ -1,13 +1,23 @@
-"""A request, cut down to a title."""
+"""A request, cut down to a title; and the task that it sets."""
 
+import math
 import re
 from typing import NamedTuple
 
+from msgspec import Struct, field
+
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.prompts import Request
-from guardian.text import prose
+from guardian.text import clip, prose
+from guardian.text.excerpt import Excerpt
+from guardian.text.times import HOUR
 from guardian.text.words import keywords
 
+TITLE_CHARS = 80
+_COMMITTED_SHARE, _VAGUE_SHARE = 0.7, 0.5
+"""How much a task's work counts for the session's title, where its request does not name it."""
+_FADING = 3 * HOUR
+"""Work counts half after this time, so that last night's task gives way to today's."""
 _OPENING_CHARS, _ENOUGH_CHARS = 1000, 40
 _OPENING_SENTENCES = 4
 _SUBJECT_KEYWORDS, _ORDER_WORDS = 3, 4
@@ -46,6 +56,37 @@ _REMARK = Cues(
     within=r"^{}\b",
     unlike=["Notify the ledger", "Why is the ledger slow?"],
 )
+
+
+class Task(Struct):
+    """A request that names a subject, with the turns that go on with it."""
+
+    number: int = 0
+    """Of its first turn."""
+    asked_at: float = 0
+    gist: Excerpt = field(default_factory=Excerpt)
+    has_subject: bool = False
+    is_clear: bool = False
+    commit: Excerpt = field(default_factory=Excerpt)
+    """The subject of the first that took up its changes."""
+    committed: bool = False
+    changes: bool = False
+    weight: int = 0
+    worked_at: float = 0
+
+    @property
+    def title(self) -> str:
+        return clip(str(self.commit if self.committed and not self.is_clear else self.gist), TITLE_CHARS)
+
+    def prominence(self, now: float) -> float:
+        """The first request mostly says what a session is for, even if it does not say it clearly."""
+        is_named = self.is_clear or (self.has_subject and not self.number)
+        share = 1 if is_named else _COMMITTED_SHARE if self.committed else _VAGUE_SHARE
+        return self.weight * share * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
+
+    def note_commit(self, subject: Excerpt) -> None:
+        if not self.committed and subject and not str(subject).startswith("Merge "):
+            self.commit, self.committed = subject, True
 
 
 class Gist(NamedTuple):

@@ -1,6 +1,5 @@
 """What the present turn was asked, changed, said and spent, and what the session is about. It raises nothing."""
 
-import math
 import re
 
 from msgspec import Struct, field
@@ -12,7 +11,7 @@ from guardian.meaning.checking.ledger import CheckRun
 from guardian.meaning.effects import CHANGING, Trace
 from guardian.meaning.prompts import Request
 from guardian.meaning.spending import Spending, Total
-from guardian.meaning.titles import gist_of
+from guardian.meaning.titles import TITLE_CHARS, Task, gist_of
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt
@@ -22,42 +21,12 @@ from guardian.text.words import checksum
 
 MAX_FILES = 500
 _MAX_PATHS, _MAX_SHIPMENTS, _MAX_FAILURES = 100, 50, 10
-_TITLE_CHARS, _TEXT_CHARS = 80, 1500
+_TEXT_CHARS = 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
-_COMMITTED_SHARE, _VAGUE_SHARE = 0.7, 0.5
-"""How much the work of a request counts for the title, where its own words do not name it."""
 _AMENDED = "\n Date: "
 _NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
-_FADING = 3 * HOUR
-"""For the title, work counts half after this time, so that last night's task gives way to today's."""
-
-
-class Task(Struct):
-    """A request that names a subject, with the turns that go on with it."""
-
-    number: int = 0
-    """Of its first turn."""
-    asked_at: float = 0
-    gist: Excerpt = field(default_factory=Excerpt)
-    has_subject: bool = False
-    is_clear: bool = False
-    commit: Excerpt = field(default_factory=Excerpt)
-    """The subject of the first that took up its changes."""
-    committed: bool = False
-    changes: bool = False
-    weight: int = 0
-    worked_at: float = 0
-
-    @property
-    def title(self) -> str:
-        return clip(str(self.commit if self.committed and not self.is_clear else self.gist), _TITLE_CHARS)
-
-    def standing(self, now: float) -> float:
-        """The first request mostly says what a session is for, even if it does not say it clearly."""
-        is_named = self.is_clear or (self.has_subject and not self.number)
-        share = 1 if is_named else _COMMITTED_SHARE if self.committed else _VAGUE_SHARE
-        return self.weight * share * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
+_SITTING = 6 * HOUR
 
 
 class FileChange(Struct, frozen=True, array_like=True):
@@ -109,12 +78,10 @@ class RecapTracker(Tracker):
         self.failures = [run for run in self.failures if run.moment < ledger.since][-_MAX_FAILURES:] + ledger.failures
         task, number = last.task, last.number + bool(last.began_at or view.session.batch)
         if not task.asked_at or (not request.assent and (request.human or not view.session.human_messages)):
-            gist = gist_of(request)
-            if gist.is_task or not (task.has_subject or task.weight):
-                self.chief = self._foremost(view.now) if task.has_subject or task.weight else None
-                task = Task(
-                    number, view.now, Excerpt(gist.text, _TITLE_CHARS), gist.is_task, gist.is_clear, worked_at=view.now
-                )
+            gist, was_greeting = gist_of(request), not (task.has_subject or task.weight)
+            if gist.is_task or was_greeting:
+                self.chief = None if was_greeting else self._foremost(view.now)
+                task = Task(number, view.now, Excerpt(gist.text), gist.is_task, gist.is_clear, worked_at=view.now)
         self.work = Work(number, task, request.line, view.now, asked=Excerpt(request.text, _TEXT_CHARS))
         if number == last.number:
             self.work.spending = last.spending
@@ -163,25 +130,24 @@ class RecapTracker(Tracker):
     def task(self, view: View) -> str:
         """The client's own title, unless that is of another sitting; or else that of the foremost task."""
         task = self._foremost(view.session.last_at)
-        if self.client_title and not (task.is_clear and task.asked_at > self.titled_at + 2 * _FADING):
-            return clip(str(view.session.title), _TITLE_CHARS)
+        if self.client_title and not (task.is_clear and task.asked_at > self.titled_at + _SITTING):
+            return clip(str(view.session.title), TITLE_CHARS)
         return task.title
 
     def _foremost(self, now: float) -> Task:
         tasks = filter(None, (self.work.task, self.chief))
-        return max(tasks, key=lambda task: task.standing(now))
+        return max(tasks, key=lambda task: task.prominence(now))
 
     def _name_after(self, subject: Excerpt) -> None:
         """A request to commit is no task of its own: what it commits is the work before it."""
         task = self.work.task
         if not task.changes and self.chief and self.chief.changes:
             task = self.chief
-        if not task.committed and subject and not str(subject).startswith("Merge "):
-            task.commit, task.committed = subject, True
+        task.note_commit(subject)
 
     def _note_changes(self, step: Step) -> None:
         changes = [deed for deed in step.call.deeds if deed.verb in CHANGING and deed.key and deed.place != "scratch"]
-        if changes and not step.failed:
+        if changes and not (step.failed and step.call.kind == "edit"):  # a script has mostly made its edits first
             self.work.task.weight += _CHANGE_WEIGHT - 1
             self.work.task.changes = True
             for change in changes:
