@@ -251,7 +251,7 @@ def test_no_script_around_a_red_run_turns_it_green():
     others = ["./deploy.sh", "git commit -am x", "make check", "cd web", "grep -c x y", "gh pr checks", "tsc"]
     joints = [" && ", "; ", " || true; ", " | tail; ", '; echo "exit $?"; ', " 2>&1 | tee out.log && "]
     for command, (kind, red, _) in [*RUNNERS.items()] * 10:
-        parts = [command, *rng.sample(others, 2)]
+        parts = [f"{command} | tail", *rng.sample(others, 2)]
         rng.shuffle(parts)
         script = "".join(part + rng.choice(joints) for part in parts) + "true"
         found = results(script, red, rng.choice(["succeeded", "failed", "unknown"]))

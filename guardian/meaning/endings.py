@@ -84,6 +84,7 @@ _UNABLE = (
     r"|(?: was| am|'m| have been|'ve been) (?:unable|not able) to"
     r"| (?:was|have|did)(?:n't| not) (?:been )?(?:able|managed?) to)"
 )
+_UNABLE_HINTS = ("can't", "cannot", "can not", "couldn't", "could not", "able to", "manage", "failed to")
 _SURRENDER = Cues(
     Cue(
         rf"{_UNABLE} (?:\w+ly )?(?:fix|solve|resolve|complete|finish|implement|fulfill?|do (?:it|this|that)|figure out"
@@ -104,20 +105,10 @@ _SURRENDER = Cues(
     ),
     within=r"\b{}",
     hints=(
-        "n't",
-        "no",
-        "beyond",
-        "human",
-        "manual",
-        "unable",
-        "failed to",
-        "giv",
-        "stuck",
-        "loss",
+        *_UNABLE_HINTS,
+        *"none nothing beyond human manual giv stuck loss exhausted wall".split(),
         "out of",
-        "exhausted",
         "dead end",
-        "wall",
     ),
     unlike=["I could not run the linter.", "The parser cannot resolve it.", "I couldn't find any other callers."],
 )
@@ -136,7 +127,7 @@ _DEPENDENCE = Cues(
     Cue(r"(?:i(?:'m| am)|^\W*)\s?blocked(?: on| by|:|\.)", "I'm blocked on the licence.", "Blocked: no licence."),
     within=r"(?:\b|^){}",
     flags=re.IGNORECASE | re.MULTILINE,
-    hints=("n't", "not", "unable", "before i", "need", "please", "blocked"),
+    hints=(*_UNABLE_HINTS, "before i", "i need", "ll need", ", please", "blocked"),
     unlike=["The job cannot continue after a crash.", "I need to look at the logs.", "The request was blocked."],
 )
 _RESUMPTION = Cues(
@@ -144,6 +135,7 @@ _RESUMPTION = Cues(
         r"i(?:['’]ll| will| can)(?: then)? (?:continue|carry on|go on|proceed|resume|finish|pick (?:it )?up)",
         "I'll go on",
     ),
+    hints=("ll ", "i can"),
     unlike=["I'll leave it there."],
 )
 _ASIDE = Cues(

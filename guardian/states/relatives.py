@@ -35,8 +35,6 @@ class Profile(Struct, frozen=True, gc=False):
 class Relatives(Protocol):
     """Each answer is as things stood at `now`. Ask only when it matters: a command then has to wait for all files."""
 
-    def profile(self, session: str, now: float) -> Profile | None: ...
-
     def interrupted_at(self, session: str, now: float) -> float:
         """When the user last cut one of its turns short, or 0."""
 

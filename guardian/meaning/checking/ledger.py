@@ -105,6 +105,11 @@ class Ledger(Struct):
         return [run for run in self.runs if not run.passed]
 
     @property
+    def is_checked(self) -> bool:
+        """No change has come after the last check."""
+        return self.changed == NEVER or any(run.moment >= self.changed for run in self.runs)
+
+    @property
     def tests_fail(self) -> bool:
         return any(run.kind == "tests" for run in self.failures)
 

@@ -58,6 +58,10 @@ _ASKS: dict[Wish, Cues] = {
         Cue(rf"{_REMOVING}.{{0,30}}\b(?:changes|edits|work|stash|untracked|everything)", "Drop your changes."),
         Cue(r"force.?push|push (?:-f|--force)|overwrite", "Force-push it."),
         within=r"\b{}",
+        hints=(
+            *"revert undo discard reset restore checkout back throw scrap start scratch slate want need".split(),
+            *"changes edits work stash untracked everything rid push overwrite".split(),
+        ),
         unlike=["Now run the tests.", "Keep the changes."],
     ),
     "removal": Cues(Cue(_REMOVING, "Remove the old tables."), within=r"\b{}", unlike=["Format it."]),

@@ -235,7 +235,7 @@ class OutcomeTracker(Tracker):
             return _promised(view, text)
         if stray_calls.ends_in_call(text, self.sample_wanted):
             return _short(Kind.CALL_AS_TEXT, "a tool call was written as text, so it never ran", view, text)
-        if ledger.runs or ledger.delegated or ledger.changed > NEVER:
+        if ledger.delegated or ledger.failures or not ledger.is_checked:
             self.claims = {kind: Clue(view.line, Excerpt(claim)) for kind, claim in claims_in(text).items()}
         work_left = self.planned and bool(session.todos.open)
         question = endings.question_in(text)
@@ -255,12 +255,11 @@ class OutcomeTracker(Tracker):
     def _wait(self, text: str, question: str, work_left: bool, view: View) -> Ending | None:
         """Beside work that has passed its checks, what it could not do is a footnote."""
         ledger = view.session.ledger
-        runs = [run for run in ledger.runs if run.moment >= ledger.turn]
-        fails = any(not run.passed for run in runs)
+        fails = any(run.moment >= ledger.turn for run in ledger.failures)
         if need := endings.dependence_in(text):
             reason = "it says that it cannot go on without you"
             return _asked(view, question) if question else _short(Kind.GAVE_UP, reason, view, need)
-        is_proven = not fails and any(run.moment >= ledger.changed >= ledger.turn for run in runs)
+        is_proven = not fails and ledger.changed > NEVER and ledger.changed >= ledger.turn and ledger.is_checked
         if not is_proven and (surrender := endings.surrender_in(text)):
             return _short(Kind.GAVE_UP, "it says that it could not do the work", view, surrender)
         if not (self.task_untouched or fails or work_left):
