@@ -461,7 +461,7 @@ def test_a_threshold_has_no_part_in_reading(home, attempts):
     assert msgspec.to_builtins(usual, enc_hook=str) == msgspec.to_builtins(other, enc_hook=str)
 
 
-@pytest.mark.parametrize(("output", "code"), [("FAIL: test_total", 1), ("12 passed", 0)])
+@pytest.mark.parametrize(("output", "code"), [("FAIL: test_total", 1), ("12 passed", 0), ("FAIL: test_total", None)])
 def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
     session, context = Session("s", "s.jsonl", "codex", "tester"), bare_context()
     for n in range(6):
@@ -469,7 +469,7 @@ def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
             ToolCall(f"run{n}", "exec_command", {"cmd": "make check"}),
             ToolResult(f"run{n}", running_as=str(n)),
             ToolCall(f"poll{n}", "write_stdin", {"session_id": n}),
-            ToolResult(f"poll{n}", output, exit_code=code, ends=str(n)),
+            ToolResult(f"poll{n}", output, exit_code=code, **{"running_as" if code is None else "ends": str(n)}),
         ]
         for event in told:
             session.feed(event, View(session, Source(""), context, START + n))

@@ -64,6 +64,8 @@ class Call(Struct, frozen=True):
     """The skill that the call loads."""
     echoes: bool = False
     """It only prints what it was given. All such calls have one identity."""
+    polls: bool = False
+    """It asks after a call in the background, whose own step will tell how that went."""
     detaches: bool = False
     """It may return while its process still runs."""
     delegates: bool = False
@@ -125,7 +127,7 @@ class Step(Struct):
 
     @property
     def unfinished(self) -> bool:
-        return self.call.detaches and self.exit_code is None and not self.failed
+        return self.call.detaches and not self.call.polls and self.exit_code is None and not self.failed
 
     @property
     def error_clue(self) -> Clue:

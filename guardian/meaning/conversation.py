@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from guardian import events
 from guardian.meaning.actions import read_action
@@ -246,12 +247,15 @@ class Conversation(Struct):
         self.chars += len(result.output)
         call = self.turn.pending.pop(result.id, None)
         if started := self.turn.background.pop(result.ends, None):
-            poll = self._step(call, events.ToolResult(result.id), line, at) if call else []
+            poll = self._step(replace(call, polls=True), events.ToolResult(result.id), line, at) if call else []
             return poll + self._step(started, result, line, at)
         if not call:
             return []
         if started := self.turn.background.get(result.running_as):
-            return [self._detached(started, result.output, line), *self._step(call, result, line, at)]
+            return [
+                self._detached(started, result.output, line),
+                *self._step(replace(call, polls=True), result, line, at),
+            ]
         if result.running_as:
             self.turn.detach(call, result.running_as)
             return [self._detached(call, result.output, line)]

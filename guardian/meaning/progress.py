@@ -114,7 +114,7 @@ class Progress(Struct):
         if known is None:
             if step.error or call.kind == "look":
                 return "learned"
-            if call.kind == "wait" and not step.output:  # a poll, whose news is in the step of the call that it follows
+            if call.polls and call.kind == "wait":
                 return "noted"
             return "edited" if call.does(*CHANGING) else "changed"
         # Only a repeated call is worth a close look, so of its first run there may be just an outline.

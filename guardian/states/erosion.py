@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from guardian.events import LoopNotice, Reply
-from guardian.meaning.calls import Step
+from guardian.events import LoopNotice, Reply, ToolResult
+from guardian.meaning.calls import Step, end_call
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.happenings import Compacted
+from guardian.meaning.happenings import Compacted, Detached
+from guardian.meaning.output import shows_failure
 from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.advice import TAG
@@ -101,6 +102,14 @@ class ErosionTracker(Tracker):
             self.braked = True
         elif step.denied and (self.has_edited or step.call.kind != "edit"):  # if no write goes through, it is blocked
             self.attempts.add(step, view, self.repetition_asked)
+
+    @hears(Detached)
+    def on_detached(self, detached: Detached, view: View) -> None:
+        """An agent that has seen a failure seldom waits for the process to end."""
+        if shows_failure(detached.output):
+            result = ToolResult(detached.call.id, detached.output, is_error=True)
+            step = end_call(detached.call, result, view.line, view.now)
+            self.on_step(replace(step, gain="learned"), view)
 
     @hears(Compacted)
     def on_compaction(self, compacted: Compacted, view: View) -> None:

@@ -39,6 +39,7 @@ class Attempt(Struct, kw_only=True):
     error: int
     error_clue: Clue | None
     paced: bool
+    polls: bool
 
     def is_retry_of(self, other: "Attempt") -> bool:
         """The same call, or the same tool on the same file, or on a background process."""
@@ -127,6 +128,7 @@ class Attempts(Struct, dict=True):
             words=call.words,
             error=step.error,
             error_clue=step.error_clue if step.error else None,
+            polls=call.polls,
             paced=self._is_paced(step, repetition_asked),
         )
         self._age(step.at)
@@ -168,7 +170,7 @@ class Attempts(Struct, dict=True):
     def _is_paced(self, step: Step, repetition_asked: bool) -> bool:
         """Whether the call is what waiting for something looks like."""
         call = step.call
-        last = next((one for one in reversed(self.recent) if one.batch <= call.batch), None)  # not its own polls
+        last = next((one for one in reversed(self.recent) if not one.polls), None)
         tests_an_edit = step.error and last and last.kind == "edit"  # as `sleep 2 && pytest` may
         if step.denied or call.kind == "edit" or tests_an_edit:
             return False
