@@ -83,7 +83,7 @@ class Call(Struct, frozen=True):
     """It is a script that should be over in a moment."""
 
     def does(self, *verbs: Verb) -> bool:
-        return any(deed.verb in verbs for deed in self.deeds)
+        return bool(self.deeds) and any(deed.verb in verbs for deed in self.deeds)
 
     @property
     def is_about_a_file(self) -> bool:

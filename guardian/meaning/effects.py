@@ -97,8 +97,7 @@ class Deed(Struct, frozen=True):
 
     @property
     def is_code(self) -> bool:
-        is_prose = _NO_CODE.search(self.target) and not _CODE_AS_TEXT.search(self.target)
-        return self.place == "project" and not is_prose
+        return self.place == "project" and _is_code(self.target)
 
 
 class Rewrite(Struct, frozen=True):
@@ -145,6 +144,11 @@ class Trace(Struct, frozen=True):
     def covers(self, other: "Trace") -> bool:
         """Whether the other's target is this one's, or lies within it."""
         return bool(self.key) and (self.key == other.key or self.key in other.above)
+
+
+@lru_cache(maxsize=256)
+def _is_code(path: str) -> bool:
+    return not _NO_CODE.search(path) or bool(_CODE_AS_TEXT.search(path))
 
 
 def locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:

@@ -32,6 +32,7 @@ _MESSAGE_FLAG = re.compile(r"-[a-z]*m|--message")
 _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK": ("0", "false")}
 _FILE_NAME = re.compile(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
+_SUBJECT_CHARS = 600
 _COMMIT = re.compile(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ?(.*)", re.MULTILINE)
 _PUSH = re.compile(r"^ *+([+*]?) *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
@@ -102,7 +103,7 @@ def _of_shipping(run: Run, operands: list[str]) -> Iterator[Deed]:
     if switched_off or "--no-verify" in run.flags or "core.hookspath=" in " ".join(run.options).lower():
         yield Deed("skip_hooks")
     if run.subcommand == "commit":
-        yield Deed("commit", _subject(run))
+        yield Deed("commit", _subject(run)[:_SUBJECT_CHARS])
         return
     for refspec in operands[1:] or [""]:
         branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")

@@ -42,9 +42,7 @@ def work_in(action: Action) -> str | None:
         return None
     deeds = action.effects.deeds
     if not (notes := [deed for deed in deeds if _is_note(deed, action)]):
-        is_small = len(action.text) < _NOTE_CHARS and not all(deed.is_code for deed in deeds)
-        is_stamped = action.kind == "edit" and (is_small or _MAY_BE_STAMPED.search(action.text, 0, _STAMPED_CHARS))
-        return unstamped(action.text) if is_stamped else action.text
+        return unstamped(action.text) if action.kind == "edit" and _may_be_stamped(action) else action.text
     if any(deed not in notes and deed.verb != "read" for deed in deeds):
         return action.text
     noting = {deed.order for deed in notes}
@@ -57,7 +55,7 @@ def _is_note(deed: Deed, action: Action) -> bool:
     if deed.verb in ("commit", "push", "stage"):
         return deed.verb != "stage" or deed.target == "." or not deed.is_code
     if deed.verb == "read":
-        return len(action.effects.deeds) == 1 and not deed.is_code and _is_diary(deed)
+        return len(action.effects.deeds) == 1 and _is_diary(deed) and not deed.is_code
     if deed.verb not in BY_HAND or not deed.target:
         return False
     if _is_diary(deed) and (deed.appends or not deed.is_code):
@@ -65,6 +63,12 @@ def _is_note(deed: Deed, action: Action) -> bool:
     rewrites = [one for one in action.effects.rewrites if one.path == deed.target] if deed.appends else []
     added = "".join(one.added.replace(one.removed, "") for one in rewrites) or action.text
     return deed.appends and len(added) < _NOTE_CHARS and (not deed.is_code or bool(_STAMP.search(added)))
+
+
+def _may_be_stamped(edit: Action) -> bool:
+    """A quick look, since most edits are to code and hold no time."""
+    is_small_prose = len(edit.text) < _NOTE_CHARS and not all(deed.is_code for deed in edit.effects.deeds)
+    return is_small_prose or bool(_MAY_BE_STAMPED.search(edit.text, 0, _STAMPED_CHARS))
 
 
 def _is_diary(deed: Deed) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
 
 from guardian.meaning import git
@@ -205,6 +206,7 @@ def _synonyms(program: str, words: Sequence[str]) -> dict[str, str]:
     return _LONG_FLAGS.get(program) or _LONG_FLAGS.get(" ".join([program, *words[:1]]), {})
 
 
+@lru_cache(maxsize=256)
 def _program(path: str) -> str:
     name = path.rpartition("/")[2].lower().removesuffix(".exe")
     return versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else _ALIASES.get(name, name)
