@@ -27,10 +27,10 @@ def relatives(request, tmp_path):
 def test_relatives_are_known_by_id_parent_and_errand_as_they_last_stood(relatives):
     root, child = Profile("root", errand=7, last_at=10), Profile("child", "root", last_at=11)
     grandchild, rerun = Profile("grandchild", "child", last_at=12), Profile("again", errand=7, last_at=13)
-    later = replace(child, last_at=20, tokens_used=500)
+    later = replace(child, last_at=20, interrupted_at=19, tokens_used=500)
     for profile in (root, child, grandchild, rerun, later):
         relatives.note(profile)
-    assert (relatives.profile("child", 30), relatives.profile("stranger", 30)) == (later, None)
+    assert [relatives.interrupted_at(session, 30) for session in ("child", "root", "stranger")] == [19, 0, 0]
     assert (relatives.children("root", 30), relatives.children("again", 30)) == ([later], [])
     assert relatives.on_errand(7, 30) == [rerun, root]
     assert [relatives.any_on_errand(7, *span) for span in ((9, 12), (11, 12))] == [True, False]

@@ -29,14 +29,11 @@ class Family:
         if profile.id not in self._members["errand", profile.errand, 0]:
             insort(self._starts[profile.errand], (profile.first_at, profile.id))
         insort(self._histories[profile.id], profile, key=_LAST_AT)
-        lookups: list[Lookup] = [("id", profile.id, 0), ("parent", profile.parent, 0), ("errand", profile.errand, 0)]
+        lookups: list[Lookup] = [("parent", profile.parent, 0), ("errand", profile.errand, 0)]
         if profile.interrupted_at:
             lookups.append(("interrupted", profile.id, 0))
         for lookup in (*lookups, _near(profile.errand, profile.last_at)):
             self._members[lookup].setdefault(profile.id, self.edition)
-
-    def profile(self, session: str, now: float) -> Profile | None:
-        return next(iter(self._answer(("id", session, 0), now)), None)
 
     def interrupted_at(self, session: str, now: float) -> float:
         return max((one.interrupted_at for one in self._answer(("interrupted", session, 0), now)), default=0)

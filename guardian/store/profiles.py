@@ -14,15 +14,12 @@ class Profiles:
 
     def note(self, profile: Profile) -> bool:
         """Returns whether it is news."""
-        if profile == self.profile(profile.id, profile.last_at):
+        if [profile] == self._answer("id", profile.id):
             return False
         errand, body = self._seal.mark(profile.errand), self._seal.close(msgspec.json.encode(profile))
         row = (profile.id, profile.parent, errand, profile.last_at, body)
         self._store.sql("REPLACE INTO profiles VALUES (?, ?, ?, ?, ?)", *row)
         return True
-
-    def profile(self, session: str, now: float) -> Profile | None:
-        return next(iter(self._answer("id", session)), None)
 
     def interrupted_at(self, session: str, now: float) -> float:
         return max((profile.interrupted_at for profile in self._answer("id", session)), default=0)
