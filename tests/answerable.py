@@ -13,11 +13,11 @@ from threading import Lock, Thread
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import unix_serve
 
-from guardian.answering.claude import Claude
-from guardian.answering.codex import Codex
+from guardian.answering.claude import ClaudeRoute
+from guardian.answering.codex import CodexRoute
 from guardian.answering.postings import Postings
 from guardian.answering.switchboard import Switchboard
-from guardian.engine.brake import Question
+from guardian.engine.brake import HookInput
 from guardian.model.answers import Sent, Tap, Words
 from guardian.model.asks import ask_of
 from guardian.model.kinds import Kind
@@ -75,7 +75,7 @@ class ClaudeSession:
 
         def hold():
             with daemons_end:
-                question = Question(
+                question = HookInput(
                     "PermissionRequest", self.id, str(self.path), tool_name=tool, tool_input=given, **fields
                 )
                 claude.hold(question, daemons_end)
@@ -262,8 +262,8 @@ class Phone:
         self.told.append(text)
 
     def _start(self):
-        self.claude = Claude()
-        agents = {"claude-code": self.claude, "codex": Codex()}
+        self.claude = ClaudeRoute()
+        agents = {"claude-code": self.claude, "codex": CodexRoute()}
         self.postings = Postings(agents, self.office, self.excerpts)
         self.board = Switchboard(self.postings, self.log.append)
 

@@ -219,7 +219,7 @@ def test_one_answer_settles_the_message_on_every_channel(phone, claude):
 def test_words_never_allow_a_call(phone, claude):
     screen = phone.receives(claude.asks(phone.claude, DEPLOY))
     assert (phone.reply(screen, "yes"), phone.reply(None, "yes"), claude.heard) == ("refused", "refused", [])
-    assert len(phone.told) == 2
+    assert (phone.reply(None, "/start"), len(phone.told)) == (None, 2)
     assert phone.tap(screen, "Allow") == "done"
 
 

@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from guardian.daemon.line import HookLine
-from guardian.engine.brake import Question
+from guardian.engine.brake import HookInput
 from guardian.hook import line
 from guardian.store.restraints import Restraints
 from tests.support import SCRIPTS, Watch, configure, logged, unpack, until
@@ -38,7 +38,7 @@ class Agent:
         self.talk.save(self.path)
         self.watch.now = self.talk.at
         self.talk.wait(1)
-        question = Question(event, "s", str(self.path), **(fields or LIST))
+        question = HookInput(event, "s", str(self.path), **(fields or LIST))
         answer = self.watch.monitor.consult(question, self.watch.now)
         self.watch.step()
         return answer
@@ -192,7 +192,7 @@ def test_it_holds_when_the_session_is_long_forgotten(home):
     agent.watch.step()
 
     def asks(event, **fields):
-        return agent.watch.monitor.consult(Question(event, "s", **fields), agent.watch.now)
+        return agent.watch.monitor.consult(HookInput(event, "s", **fields), agent.watch.now)
 
     assert asks("PreToolUse")["continue"] is False
     asks("UserPromptSubmit", prompt="<task-notification>done</task-notification>")

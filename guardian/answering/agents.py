@@ -18,29 +18,29 @@ ECHO_SECONDS = 1.0
 """How long it has for what it does at once."""
 
 
-class Outcome(NamedTuple):
+class Upshot(NamedTuple):
     result: Result
     told: str
 
 
-GONE = Outcome("too_late", "Too late: it was answered at the desk, or the agent has gone. Nothing was done.")
-UNCONFIRMED = Outcome("unconfirmed", "Passed on, but the agent has not confirmed it. Look at the desk.")
-DELIVERED = Outcome("done", "Delivered: the agent has your reply.")
-STOPPED = Outcome("done", "Stopped: its turn has ended.")
-ANSWERED = Outcome("done", "Answered: the agent goes on.")
-LOST_TO_DESK: dict[Fate | None, Outcome] = {
-    "ran": Outcome("too_late", "Too late: it was allowed at the desk, so the call ran."),
-    "refused": Outcome("too_late", "Too late: it was denied at the desk, so the call did not run."),
+GONE = Upshot("too_late", "Too late: it was answered at the desk, or the agent has gone. Nothing was done.")
+UNCONFIRMED = Upshot("unconfirmed", "Passed on, but the agent has not confirmed it. Look at the desk.")
+DELIVERED = Upshot("done", "Delivered: the agent has your reply.")
+STOPPED = Upshot("done", "Stopped: its turn has ended.")
+ANSWERED = Upshot("done", "Answered: the agent goes on.")
+LOST_TO_DESK: dict[Fate | None, Upshot] = {
+    "ran": Upshot("too_late", "Too late: it was allowed at the desk, so the call ran."),
+    "refused": Upshot("too_late", "Too late: it was denied at the desk, so the call did not run."),
     None: GONE,
 }
-_AS_DECIDED: dict[tuple[Decision, Fate], Outcome] = {
-    ("allow", "ran"): Outcome("done", "Allowed."),
-    ("deny", "refused"): Outcome("done", "Denied."),
+_AS_DECIDED: dict[tuple[Decision, Fate], Upshot] = {
+    ("allow", "ran"): Upshot("done", "Allowed."),
+    ("deny", "refused"): Upshot("done", "Denied."),
     ("stop", "refused"): STOPPED,
 }
 
 
-def outcome_of(decision: Decision, fate: Fate) -> Outcome:
+def upshot_of(decision: Decision, fate: Fate) -> Upshot:
     """Of a decision that was passed on. The desk may still have been a moment quicker."""
     return _AS_DECIDED.get((decision, fate), LOST_TO_DESK[fate])
 
@@ -50,14 +50,14 @@ class Dialog(Protocol):
 
     ask: Ask
 
-    def answer(self, decision: Decision) -> Outcome:
+    def answer(self, decision: Decision) -> Upshot:
         """It looks first whether the prompt still stands, and afterwards at what the agent did."""
 
     def fate(self) -> Fate | None:
         """What became of the call, as far as the agent shows."""
 
 
-class Client:
+class Route:
     """The way to one kind of agent. This one has none. Any call may take seconds, and raise if the agent has gone."""
 
     why_no_dialog = "This agent can be answered only at the desk."
@@ -72,7 +72,7 @@ class Client:
         """Empty if a reply in words can reach it."""
         return self.why_no_dialog
 
-    def tell(self, alert: Alert, text: str) -> Outcome:
+    def tell(self, alert: Alert, text: str) -> Upshot:
         return GONE
 
     def can_interrupt(self, alert: Alert) -> bool:

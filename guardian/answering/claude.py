@@ -9,13 +9,14 @@ from contextlib import suppress
 from glob import escape, glob
 from socket import AF_UNIX, socket
 from threading import Event, Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from guardian.answering import agents, transcripts
-from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, wait_for
-from guardian.engine.brake import Question
+from guardian.answering.agents import Decision, Dialog, Fate, Route, Upshot, wait_for
+from guardian.answering.claude_calls import LoggedCall
+from guardian.engine.brake import HookInput
 from guardian.hook import line
 from guardian.live.signs import ClaudeFile, read
 from guardian.meaning.rules.answers import FROM_THE_PHONE
@@ -23,7 +24,7 @@ from guardian.model.asks import ask_of
 from guardian.model.reports import Alert
 from guardian.text.times import parse_time
 
-DENIAL = "The user denied this call from their phone."
+_DENIAL = "The user denied this call from their phone."
 """It has no tag, since it is the user's own word, and is read as such in the transcript."""
 _PLAN = "ExitPlanMode"
 _DIALOG_LAG_SECONDS = 3
@@ -36,7 +37,7 @@ class _SessionFile(ClaudeFile):
     messaging_socket_path: str | None = None
 
 
-class Claude(Client):
+class ClaudeRoute(Route):
     why_no_dialog = (
         "Answer it at the desk: Guardian cannot reach a subagent's prompt, or one that began without its hook."
     )
@@ -46,12 +47,12 @@ class Claude(Client):
         self._held: list[_HeldHook] = []
         self._closed = False
 
-    def hold(self, question: Question, connection: socket) -> None:
+    def hold(self, payload: HookInput, connection: socket) -> None:
         """Keep a hook waiting for as long as its dialog is open."""
-        path = _session_file(question.transcript_path or "", question.session_id)
-        if not path or question.agent_id or len(self._held) >= _MAX_HELD:
+        path = _session_file(payload.transcript_path or "", payload.session_id)
+        if not path or payload.agent_id or len(self._held) >= _MAX_HELD:
             return
-        self._held.append(hook := _HeldHook(question, connection, path))
+        self._held.append(hook := _HeldHook(payload, connection, path))
         try:
             connection.sendall(line.HOLD_ON)
             # A Yes at the desk gives the hook no sign.
@@ -88,34 +89,35 @@ class Claude(Client):
             return "A reply cannot reach it: with permissions bypassed, Claude Code holds messages for the desk."
         return ""
 
-    def tell(self, alert: Alert, text: str) -> Outcome:
+    def tell(self, alert: Alert, text: str) -> Upshot:
         file = _state(_session_file(alert.path, alert.session))
         if not (file and file.messaging_socket_path):
             return agents.GONE
-        size, message = os.path.getsize(alert.path), {"role": "user", "content": FROM_THE_PHONE + text}
+        size = os.path.getsize(alert.path)
+        message = {"role": "user", "content": FROM_THE_PHONE + text}
         with socket(AF_UNIX) as inbox:
             inbox.settimeout(agents.CONFIRM_SECONDS)
             inbox.connect(file.messaging_socket_path)
             inbox.sendall(msgspec.json.encode({"type": "user", "message": message}) + b"\n")
 
         def has_it() -> bool:
-            return any(
-                one.get("type") in ("user", "attachment")
-                for one in transcripts.latest(alert.path, FROM_THE_PHONE, size)
-            )
+            records = transcripts.latest(alert.path, FROM_THE_PHONE, size)
+            return any(record.get("type") in ("user", "attachment") for record in records)
 
         if not wait_for(has_it, agents.CONFIRM_SECONDS):
             return agents.UNCONFIRMED
-        return Outcome("done", f"{agents.DELIVERED.told} {self.caveat}")
+        return Upshot("done", f"{agents.DELIVERED.told} {self.caveat}")
 
 
 class _HeldHook:
-    def __init__(self, question: Question, connection: socket, session_file: str) -> None:
-        self.session, self.ask = question.session_id, ask_of(question.tool_name, question.tool_input)
+    def __init__(self, payload: HookInput, connection: socket, session_file: str) -> None:
+        self.session = payload.session_id
+        self.ask = ask_of(payload.tool_name, payload.tool_input)
         self.released = Event()
-        self._question, self._connection, self._session_file = question, connection, session_file
-        self.call = _Call(question)
-        self._came_at, self._lock = time.time(), Lock()
+        self._payload, self._connection, self._session_file = payload, connection, session_file
+        self.call = LoggedCall(payload.transcript_path or "", payload.tool_name, payload.tool_input)
+        self._came_at = time.time()
+        self._lock = Lock()
 
     def is_open(self) -> bool:
         return not self.released.is_set() and self._dialog_shows() and self._send(b"")
@@ -124,7 +126,7 @@ class _HeldHook:
         with self._lock:
             self.released.set()
 
-    def answer(self, decision: Decision) -> Outcome:
+    def answer(self, decision: Decision) -> Upshot:
         output = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": self._shaped(decision)}}
         with self._lock:
             is_sent = self.is_open() and not self.call.result() and self._send(msgspec.json.encode(output))
@@ -135,7 +137,7 @@ class _HeldHook:
             wait_for(self.call.result, agents.CONFIRM_SECONDS)
         if isinstance(decision, str):
             fate = wait_for(self.fate, agents.CONFIRM_SECONDS)
-            return agents.outcome_of(decision, fate) if fate else agents.UNCONFIRMED
+            return agents.upshot_of(decision, fate) if fate else agents.UNCONFIRMED
         if not (result := self.call.result()):
             return agents.UNCONFIRMED
         return agents.GONE if result.was_refused or result.answers not in ((), decision) else agents.ANSWERED
@@ -163,59 +165,13 @@ class _HeldHook:
 
     def _shaped(self, decision: Decision) -> dict[str, Any]:
         """A question or a plan needs `updatedInput`, and any other call is not allowed with it under an `ask` rule."""
-        given = self._question.tool_input
+        given = self._payload.tool_input
         if isinstance(decision, tuple):
             answers = {asked["question"]: answer for asked, answer in zip(given["questions"], decision, strict=True)}
             return {"behavior": "allow", "updatedInput": {**given, "answers": answers}}
         if decision == "allow":
-            return {"behavior": "allow", **({"updatedInput": given} if self._question.tool_name == _PLAN else {})}
-        return {"behavior": "deny", "message": DENIAL, "interrupt": decision == "stop"}
-
-
-class _Result(NamedTuple):
-    was_refused: bool
-    answers: tuple[str, ...]
-
-
-class _Call:
-    """A hook's call, as the transcript has it."""
-
-    def __init__(self, question: Question) -> None:
-        self._transcript, self._tool, self._given = (
-            question.transcript_path or "",
-            question.tool_name,
-            question.tool_input,
-        )
-        self.id = ""
-
-    def find(self) -> None:
-        """The client adds to some inputs before its hook sees them, so the tool's name may have to do."""
-        uses = [block for record in transcripts.latest(self._transcript, '"tool_use"') for block in _blocks(record)]
-        named = [use for use in uses if use.get("name") == self._tool]
-        same = [use for use in named if use.get("input") == self._given]
-        self.id = next((str(use.get("id")) for use in same or named), "")
-
-    def result(self) -> _Result | None:
-        for record in transcripts.latest(self._transcript, self.id) if self.id else ():
-            for block in _blocks(record):
-                if block.get("tool_use_id") == self.id:
-                    was_refused = bool(block.get("is_error")) and str(block.get("content")).startswith("The user ")
-                    return _Result(was_refused, _answers_in(record))
-        return None
-
-
-def _answers_in(record: dict[str, Any]) -> tuple[str, ...]:
-    match record:
-        case {"toolUseResult": {"answers": dict(answers)}}:
-            return tuple(answers.values())
-    return ()
-
-
-def _blocks(record: dict[str, Any]) -> list[dict[str, Any]]:
-    match record:
-        case {"type": "user" | "assistant", "message": {"content": [*blocks]}}:
-            return [block for block in blocks if isinstance(block, dict)]
-    return []
+            return {"behavior": "allow", **({"updatedInput": given} if self._payload.tool_name == _PLAN else {})}
+        return {"behavior": "deny", "message": _DENIAL, "interrupt": decision == "stop"}
 
 
 def _state(session_file: str) -> _SessionFile | None:

@@ -13,8 +13,8 @@ from typing import Any
 import psutil
 
 from guardian.answering import agents, transcripts
-from guardian.answering.agents import Client, Decision, Dialog, Fate, Outcome, wait_for
-from guardian.answering.rpc import Link, Message, linked
+from guardian.answering.agents import Decision, Dialog, Fate, Route, Upshot, wait_for
+from guardian.answering.rpc import Link, Packet, linked
 from guardian.live.processes import Process
 from guardian.live.signs import codex_sign
 from guardian.model.asks import Ask, ask_of
@@ -34,7 +34,7 @@ _QUEUE_SECONDS = 20
 _RECENT_TURNS = 3
 
 
-class Codex(Client):
+class CodexRoute(Route):
     why_no_dialog = "Answer it at the desk: Codex's daemon does not offer this prompt, or it asks for a secret."
 
     def dialogs(self, alert: Alert) -> list[Dialog]:
@@ -48,7 +48,7 @@ class Codex(Client):
                 return self.why_no_dialog
         return "" if thread.status or _owner(alert) else "A reply cannot reach it: it is no longer running."
 
-    def tell(self, alert: Alert, text: str) -> Outcome:
+    def tell(self, alert: Alert, text: str) -> Upshot:
         with _joined(alert) as thread:
             if thread.status:
                 thread.call("turn/start", input=[{"type": "text", "text": text}])
@@ -79,10 +79,10 @@ class _Thread:
         assert self._link  # a thread with a status has one
         return self._link
 
-    def call(self, method: str, **params: Any) -> Message:
+    def call(self, method: str, **params: Any) -> Packet:
         return self.link.call(method, {"threadId": self._id, **params})
 
-    def requests(self) -> list[Message]:
+    def requests(self) -> list[Packet]:
         if not self.waits:
             return []
         self.call("thread/resume", excludeTurns=True)
@@ -90,7 +90,7 @@ class _Thread:
         self.call("thread/read")  # which is answered after the last of them
         return [*filter(self._is_request, self.link.heard)]
 
-    def ask_of(self, request: Message) -> Ask | None:
+    def ask_of(self, request: Packet) -> Ask | None:
         """None for the kinds of request that Guardian does not know how to answer."""
         usual = {"kind": "command", "environmentId": "local", "cwd": self._cwd}
         params = request["params"]
@@ -104,7 +104,7 @@ class _Thread:
             return ask_of("apply_patch", given | {"path": paths, "diff": "\n".join(map(_diff_of, changes))})
         return None
 
-    def fate_of(self, request: Message) -> Fate | None:
+    def fate_of(self, request: Packet) -> Fate | None:
         """Of a request that has been answered. A turn lists an item only once that has ended."""
         turns = self.call("thread/turns/list", limit=_RECENT_TURNS, itemsView="full")["data"] if self.status else []
         if not (turn := next((turn for turn in turns if turn["id"] == request["turnId"]), None)):
@@ -120,21 +120,21 @@ class _Thread:
     def _has_stopped(self) -> bool:
         return bool(self.call("thread/read")["thread"]["status"]["type"] != "active")
 
-    def _changes(self, item_id: str) -> list[Message]:
+    def _changes(self, item_id: str) -> list[Packet]:
         turns = self.call("thread/resume")["thread"]["turns"]
         return next((item["changes"] for turn in turns for item in turn["items"] if item["id"] == item_id), [])
 
-    def _is_request(self, message: Message) -> bool:
+    def _is_request(self, message: Packet) -> bool:
         return "id" in message and message.get("params", {}).get("threadId") == self._id
 
 
 class _Request:
     """Its number is used again after a restart, so it is known by its item and all else that it says."""
 
-    def __init__(self, alert: Alert, request: Message, ask: Ask) -> None:
+    def __init__(self, alert: Alert, request: Packet, ask: Ask) -> None:
         self.ask, self._alert, self._params = ask, alert, request["params"]
 
-    def answer(self, decision: Decision) -> Outcome:
+    def answer(self, decision: Decision) -> Upshot:
         with _joined(self._alert) as thread:
             number = next((one["id"] for one in thread.requests() if one["params"] == self._params), None)
             if number is None:
@@ -151,17 +151,17 @@ class _Request:
                 self._is_the_end, agents.ECHO_SECONDS if decision == "allow" else agents.CONFIRM_SECONDS
             )
             was_refused = end and _item_or_turn(end).get("status") in _REFUSALS
-            return agents.outcome_of(decision, "refused" if was_refused else "ran")
+            return agents.upshot_of(decision, "refused" if was_refused else "ran")
 
     def fate(self) -> Fate | None:
         with _joined(self._alert) as thread:
             return thread.fate_of(self._params)
 
-    def _is_the_end(self, notice: Message) -> bool:
+    def _is_the_end(self, notice: Packet) -> bool:
         ended = notice["method"], _item_or_turn(notice).get("id")
         return ended in (("item/completed", self._params["itemId"]), ("turn/completed", self._params["turnId"]))
 
-    def _shaped(self, decision: Decision) -> Message:
+    def _shaped(self, decision: Decision) -> Packet:
         if isinstance(decision, str):
             return {"decision": _DECISIONS[decision]}
         pairs = zip(self._params["questions"], decision, strict=True)
@@ -183,7 +183,7 @@ def _owner(alert: Alert) -> Process | None:
     return sign.running() if sign else None
 
 
-def _queue(alert: Alert, text: str) -> Outcome:
+def _queue(alert: Alert, text: str) -> Upshot:
     """For a Codex that runs without its daemon. Its own program is used, since a service's PATH may lack it."""
     if not (owner := _owner(alert)):
         return agents.GONE
@@ -197,16 +197,16 @@ def _queue(alert: Alert, text: str) -> Outcome:
     return agents.DELIVERED if began else agents.UNCONFIRMED
 
 
-def _params(message: Message) -> Message:
-    params: Message = message.get("params") or {}
+def _params(message: Packet) -> Packet:
+    params: Packet = message.get("params") or {}
     return params
 
 
-def _item_or_turn(message: Message) -> Message:
+def _item_or_turn(message: Packet) -> Packet:
     return _params(message).get("item") or _params(message).get("turn") or {}
 
 
-def _asks_secret(request: Message) -> bool:
+def _asks_secret(request: Packet) -> bool:
     return any(question.get("isSecret") for question in request["params"].get("questions", ()))
 
 
@@ -219,7 +219,7 @@ def _unwrapped(command: str) -> str:
     return command
 
 
-def _diff_of(change: Message) -> str:
+def _diff_of(change: Packet) -> str:
     """Of a file that comes or goes, Codex gives the bare content."""
     kind, diff = change["kind"], change["diff"]
     if sign := {"add": "+", "delete": "-"}.get(kind["type"]):

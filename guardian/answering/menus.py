@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.answering import agents
-from guardian.answering.agents import Client, Decision, Dialog, Outcome
+from guardian.answering.agents import Decision, Dialog, Route, Upshot
 from guardian.model.answers import Act
 from guardian.model.asks import Ask
 from guardian.model.kinds import Kind
@@ -20,10 +20,10 @@ from guardian.text.times import HOUR, local
 
 SNOOZE_SECONDS = HOUR
 _WAITS = ("approval", "question")
-_MOVED_ON = Outcome("too_late", "Too late: the session has moved on. Nothing was done.")
-_BRAKED = Outcome("done", "The brake is on: it stops at its next call. A command that is running goes on.")
-_NOT_STOPPED = Outcome("too_late", "Not stopped: its turn has ended already, or it cannot be reached.")
-_MUTED = Outcome("done", "Muted in this project. `guardian mute --list` shows how to undo it.")
+_MOVED_ON = Upshot("too_late", "Too late: the session has moved on. Nothing was done.")
+_BRAKED = Upshot("done", "The brake is on: it stops at its next call. A command that is running goes on.")
+_NOT_STOPPED = Upshot("too_late", "Not stopped: its turn has ended already, or it cannot be reached.")
+_MUTED = Upshot("done", "Muted in this project. `guardian mute --list` shows how to undo it.")
 _NOT_WHOLE = "It is not shown whole here, so it can be allowed only at the desk."
 _OPEN_TOPIC = "This topic can be read without a login, so nothing can be allowed from it."
 _ENDINGS = {
@@ -73,7 +73,7 @@ class Reach(NamedTuple):
 class Choice(NamedTuple):
     label: str
     act: Act
-    make: Callable[[], "Answer"]
+    make: Callable[[], "Reaction"]
 
 
 class Menu(Struct, frozen=True):
@@ -81,21 +81,21 @@ class Menu(Struct, frozen=True):
 
     choices: list[Choice] = []
     notes: list[str] = []
-    on_words: Callable[[str], "Answer"] | None = None
+    on_words: Callable[[str], "Reaction"] | None = None
     outlives_incident: bool = False
 
 
-Answer = tuple[Outcome, Menu | None]
+Reaction = tuple[Upshot, Menu | None]
 """How it went, and what the same message offers next."""
 
 
 class Menus:
     """Those of one alert on one channel. Making one may wait for the agent."""
 
-    def __init__(self, alert: Alert, reach: Reach, clients: Mapping[str, Client], office: Office) -> None:
+    def __init__(self, alert: Alert, reach: Reach, routes: Mapping[str, Route], office: Office) -> None:
         self.reach, self._office = reach, office
-        self._client = clients.get(alert.agent) or Client()
-        self._dialog = _dialog_of(alert.ask, self._client.dialogs(alert)) if alert.cause in _WAITS else None
+        self._route = routes.get(alert.agent) or Route()
+        self._dialog = _dialog_of(alert.ask, self._route.dialogs(alert)) if alert.cause in _WAITS else None
         if self._dialog and reach.quotes:
             alert = replace(alert, ask=replace(self._dialog.ask, breaks=alert.ask.breaks if alert.ask else ""))
         self.alert = alert
@@ -106,10 +106,10 @@ class Menus:
         if self._dialog:
             return self._for_dialog(self._dialog)
         if alert.cause == "approval":
-            return Menu([self._snooze()], [self._client.why_no_dialog])
+            return Menu([self._snooze()], [self._route.why_no_dialog])
         if alert.cause in ("question", "unfinished") or alert.state in ("blocked", "finished"):
             return self._for_idle_agent()
-        can_stop = alert.kind != Kind.DIED and (self._office.can_brake(alert) or self._client.can_interrupt(alert))
+        can_stop = alert.kind != Kind.DIED and (self._office.can_brake(alert) or self._route.can_interrupt(alert))
         stop = [Choice("Stop", "stop", self._stop)] if can_stop else []
         return Menu([*stop, self._snooze(), *self._mute()])
 
@@ -137,10 +137,10 @@ class Menus:
         questions, number = dialog.ask.questions, len(answers) + 1
         question = questions[number - 1]
 
-        def pick(answer: str) -> Answer:
+        def pick(answer: str) -> Reaction:
             if number == len(questions):
                 return self._decide(dialog, (*answers, answer))
-            return Outcome("done", "Noted."), self._for_question(dialog, (*answers, answer), stop)
+            return Upshot("done", "Noted."), self._for_question(dialog, (*answers, answer), stop)
 
         choices = [Choice(option.label, "choose", partial(pick, option.label)) for option in question.options]
         notes = [f"The buttons answer question {number} of {len(questions)}."] if len(questions) > 1 else []
@@ -153,16 +153,16 @@ class Menus:
         notes.append(f"Reply to this message to {'name several' if question.multiple else 'answer in words'}.")
         return Menu(choices, notes, pick)
 
-    def _decide(self, dialog: Dialog, decision: Decision) -> Answer:
-        outcome = dialog.answer(decision)
-        return outcome, self._after_stop() if outcome == agents.STOPPED else None
+    def _decide(self, dialog: Dialog, decision: Decision) -> Reaction:
+        upshot = dialog.answer(decision)
+        return upshot, self._after_stop() if upshot == agents.STOPPED else None
 
     def _for_idle_agent(self) -> Menu:
         rest = [self._snooze(), *self._mute()]
         if why := self._why_no_words():
             return Menu(rest, [why] if self.reach.takes_words else [])
 
-        def reply(text: str) -> Answer:
+        def reply(text: str) -> Reaction:
             return self._tell(text) if self._office.is_open(self.alert) else (_MOVED_ON, None)
 
         is_stuck = self.alert.state == "blocked" or self.alert.cause == "unfinished"
@@ -171,15 +171,15 @@ class Menus:
     def _after_stop(self) -> Menu:
         stopped_at = time.time()
 
-        def reply(text: str) -> Answer:
+        def reply(text: str) -> Reaction:
             return (_MOVED_ON, None) if self._office.was_prompted(self.alert, stopped_at) else self._tell(text)
 
         menu = Menu(self._mute()) if self._why_no_words() else self._with_words(reply, self._mute(), can_go_on=True)
         return replace(menu, outlives_incident=True)
 
-    def _with_words(self, reply: Callable[[str], Answer], rest: list[Choice], can_go_on: bool) -> Menu:
+    def _with_words(self, reply: Callable[[str], Reaction], rest: list[Choice], can_go_on: bool) -> Menu:
         go_on = [Choice("Go on", "reply", partial(reply, "Go on."))] if can_go_on else []
-        caveat = [self._client.caveat] if self._client.caveat else []
+        caveat = [self._route.caveat] if self._route.caveat else []
         if self.reach.takes_words:
             return Menu([*go_on, *rest], ["Reply to this message to write to the agent.", *caveat], reply)
         return Menu([*go_on, *rest], caveat if go_on else [])
@@ -187,31 +187,31 @@ class Menus:
     def _why_no_words(self) -> str:
         if not self.reach.is_private:
             return _OPEN_TOPIC
-        return "A reply cannot reach a subagent." if self.alert.parent else self._client.why_no_words(self.alert)
+        return "A reply cannot reach a subagent." if self.alert.parent else self._route.why_no_words(self.alert)
 
-    def _tell(self, text: str) -> Answer:
+    def _tell(self, text: str) -> Reaction:
         if why := self._why_no_words():
-            return Outcome("too_late", why), None
+            return Upshot("too_late", why), None
         self._office.release_brake(self.alert)  # first, or it would stop the turn that the reply begins
-        return self._client.tell(self.alert, text), None
+        return self._route.tell(self.alert, text), None
 
-    def _stop(self) -> Answer:
+    def _stop(self) -> Reaction:
         if not self._office.is_open(self.alert):
             return _MOVED_ON, None
         is_braked = self._office.can_brake(self.alert) and self._office.pull_brake(self.alert)
-        if self._client.interrupt(self.alert):
+        if self._route.interrupt(self.alert):
             return agents.STOPPED, self._after_stop()
         return (_BRAKED, self._after_stop()) if is_braked else (_NOT_STOPPED, None)
 
     def _snooze(self) -> Choice:
-        def snooze() -> Answer:
+        def snooze() -> Reaction:
             until = self._office.snooze(self.alert, SNOOZE_SECONDS)
-            return Outcome("done", f"This session is snoozed until {local(until, '%H:%M')}."), None
+            return Upshot("done", f"This session is snoozed until {local(until, '%H:%M')}."), None
 
         return Choice("Snooze", "snooze", snooze)
 
     def _mute(self) -> list[Choice]:
-        def mute() -> Answer:
+        def mute() -> Reaction:
             self._office.mute(self.alert)
             return _MUTED, None
 

@@ -8,7 +8,7 @@ import structlog
 
 from guardian import channels
 from guardian.answering import services
-from guardian.answering.agents import Client
+from guardian.answering.agents import Route
 from guardian.answering.background import Background, attempt
 from guardian.answering.menus import Menu, Menus, Office, Reach
 from guardian.answering.tickets import Ticket, Tickets
@@ -25,8 +25,8 @@ log = structlog.get_logger()
 class Postings:
     """No method waits, but `close`."""
 
-    def __init__(self, clients: Mapping[str, Client], office: Office, excerpts: bool) -> None:
-        self._clients, self._office, self.excerpts = clients, office, excerpts
+    def __init__(self, routes: Mapping[str, Route], office: Office, excerpts: bool) -> None:
+        self._routes, self._office, self.excerpts = routes, office, excerpts
         self.tickets, self.background = Tickets(), Background()
 
     def posting_for(self, channel: Channel, alert: Alert) -> Posting | None:
@@ -58,7 +58,7 @@ class Postings:
         service, shows_whole = services.service_of(channel), partial(channels.shows_whole, channel)
         is_private = bool(attempt(service.is_private, channel))
         reach = Reach(service.MAX_BUTTONS, service.TAKES_WORDS, is_private, self.excerpts, shows_whole)
-        menus = Menus(alert, reach, self._clients, self._office)
+        menus = Menus(alert, reach, self._routes, self._office)
         ticket = Ticket(channel, menus, menus.first(), time.time())
         self.tickets.add(ticket)
         if attempt(self._office.is_open, alert):  # asked last, so that the incident cannot end unnoticed

@@ -15,7 +15,7 @@ from guardian.errors import UserError
 if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
-Message = dict[str, Any]
+Packet = dict[str, Any]
 _PATIENCE_SECONDS = 3
 _MAX_BYTES = 64 << 20
 
@@ -23,10 +23,10 @@ _MAX_BYTES = 64 << 20
 class Link:
     def __init__(self, connection: "ClientConnection") -> None:
         self._connection, self._numbers = connection, count()
-        self.heard: list[Message] = []
+        self.heard: list[Packet] = []
         """The other side's own requests and notices."""
 
-    def call(self, method: str, params: Message) -> Message:
+    def call(self, method: str, params: Packet) -> Packet:
         name = f"guardian-{next(self._numbers)}"
         self._send({"id": name, "method": method, "params": params})
         reply = self._receive(lambda message: message.get("id") == name, _PATIENCE_SECONDS) or {}
@@ -37,22 +37,22 @@ class Link:
     def notify(self, method: str) -> None:
         self._send({"method": method})
 
-    def respond(self, number: object, result: Message) -> None:
+    def respond(self, number: object, result: Packet) -> None:
         self._send({"id": number, "result": result})
 
-    def expect(self, wanted: Callable[[Message], bool], seconds: float) -> Message | None:
+    def expect(self, wanted: Callable[[Packet], bool], seconds: float) -> Packet | None:
         """The first such request or notice, which may have come already."""
         earlier = next(filter(wanted, self.heard), None)
         return earlier or self._receive(lambda message: "method" in message and wanted(message), seconds)
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: Packet) -> None:
         self._connection.send(msgspec.json.encode(message).decode())
 
-    def _receive(self, wanted: Callable[[Message], bool], seconds: float) -> Message | None:
+    def _receive(self, wanted: Callable[[Packet], bool], seconds: float) -> Packet | None:
         deadline = time.monotonic() + seconds
         with suppress(TimeoutError):
             while (left := deadline - time.monotonic()) > 0:
-                message = msgspec.json.decode(self._connection.recv(left), type=Message)
+                message = msgspec.json.decode(self._connection.recv(left), type=Packet)
                 if "method" in message:
                     self.heard.append(message)
                 if wanted(message):

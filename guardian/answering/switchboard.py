@@ -10,8 +10,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from guardian.answering import services
-from guardian.answering.agents import Outcome
-from guardian.answering.menus import Answer
+from guardian.answering.agents import Upshot
+from guardian.answering.menus import Reaction
 from guardian.answering.postings import Postings
 from guardian.answering.tickets import Ticket, is_token
 from guardian.errors import reason
@@ -24,13 +24,13 @@ from guardian.text.times import HOUR, MINUTE, stamp
 MAX_REPLY_CHARS = 2000
 MAX_PER_MINUTE = 10
 """Of replies on a channel, and of taps that fit no open message. Live buttons limit themselves."""
-_SPENT = Outcome("too_late", "Too late: this was answered already, or has expired. Nothing was done.")
-_FORGOTTEN = Outcome("too_late", "Nothing was done: Guardian has been restarted since. Answer at the desk if need be.")
-_ALTERED = Outcome("refused", "Refused: this is not the message that Guardian sent. Nothing was done.")
-_UNADDRESSED = Outcome("refused", "Not delivered: send it as a reply to the message of the agent that it is for.")
-_NO_WORDS = Outcome("refused", "Not delivered: that message takes no reply in words.")
-_UNFIT = Outcome("refused", f"Not delivered: a reply is text of at most {MAX_REPLY_CHARS:,} characters.")
-_TOO_MANY = Outcome("refused", "Not delivered: too many answers. All but live buttons are ignored for a minute.")
+_SPENT = Upshot("too_late", "Too late: this was answered already, or has expired. Nothing was done.")
+_FORGOTTEN = Upshot("too_late", "Nothing was done: Guardian has been restarted since. Answer at the desk if need be.")
+_ALTERED = Upshot("refused", "Refused: this is not the message that Guardian sent. Nothing was done.")
+_UNADDRESSED = Upshot("refused", "Not delivered: send it as a reply to the message of the agent that it is for.")
+_NO_WORDS = Upshot("refused", "Not delivered: that message takes no reply in words.")
+_UNFIT = Upshot("refused", f"Not delivered: a reply is text of at most {MAX_REPLY_CHARS:,} characters.")
+_TOO_MANY = Upshot("refused", "Not delivered: too many answers. All but live buttons are ignored for a minute.")
 
 
 class Switchboard:
@@ -43,6 +43,8 @@ class Switchboard:
         """For a channel's listener, which it does not keep waiting."""
         run = self._postings.background.run
         if isinstance(heard, Tap) and not is_token(heard.token):  # anyone may write to ntfy's topic for answers
+            return
+        if isinstance(heard, Words) and heard.text.startswith("/start"):  # Telegram sends it when the chat is opened
             return
         if isinstance(heard, Tap) and (ticket := self._tickets.with_token(channel, heard.token)):
             run(self._on_tap, ticket, heard)
@@ -63,8 +65,8 @@ class Switchboard:
 
     def _on_late_tap(self, channel: Channel, tap: Tap) -> None:
         if stub := self._tickets.stub_of(tap.token):
-            outcome = Outcome("too_late", f"Too late. {stub.last_word}") if stub.last_word else _SPENT
-            self._turn_away(channel, tap, outcome, stub.alert)
+            upshot = Upshot("too_late", f"Too late. {stub.last_word}") if stub.last_word else _SPENT
+            self._turn_away(channel, tap, upshot, stub.alert)
             return
         self._turn_away(channel, tap, _FORGOTTEN)
         if tap.message:
@@ -87,29 +89,29 @@ class Switchboard:
         else:
             self._answer(ticket, words, "reply", partial(ticket.menu.on_words, text), text)
 
-    def _answer(self, ticket: Ticket, heard: Tap | Words, act: Act, make: Callable[[], Answer], text: str) -> None:
+    def _answer(self, ticket: Ticket, heard: Tap | Words, act: Act, make: Callable[[], Reaction], text: str) -> None:
         spent = self._tickets.spend(ticket) if time.time() < ticket.expires_at else []
         if not spent:
             self._turn_away(ticket.channel, heard, _SPENT, ticket.alert)
             return
         try:
-            outcome, next_menu = make()
+            upshot, next_menu = make()
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the phone must hear of it, and may try again)
-            outcome, next_menu = Outcome("failed", f"It may not have reached the agent: {reason(error)}."), ticket.menu
-        if act == "snooze" and outcome.result == "done":  # which leaves the agent as it was
+            upshot, next_menu = Upshot("failed", f"It may not have reached the agent: {reason(error)}."), ticket.menu
+        if act == "snooze" and upshot.result == "done":  # which leaves the agent as it was
             next_menu = replace(ticket.menu, choices=[choice for choice in ticket.menu.choices if choice.act != act])
-        self._log(ticket.channel, outcome, ticket.alert, act, text)
+        self._log(ticket.channel, upshot, ticket.alert, act, text)
         for other in spent:
-            self._postings.rewrite(other, outcome.told, next_menu if other is ticket else None)
-        if isinstance(heard, Tap) or outcome.result != "done":  # a rewritten message makes no sound
-            _acknowledge(ticket.channel, heard, outcome)
+            self._postings.rewrite(other, upshot.told, next_menu if other is ticket else None)
+        if isinstance(heard, Tap) or upshot.result != "done":  # a rewritten message makes no sound
+            _acknowledge(ticket.channel, heard, upshot)
 
-    def _turn_away(self, channel: Channel, heard: Tap | Words, outcome: Outcome, alert: Alert | None = None) -> None:
-        self._log(channel, outcome, alert, "reply" if isinstance(heard, Words) else None)
-        _acknowledge(channel, heard, outcome)
+    def _turn_away(self, channel: Channel, heard: Tap | Words, upshot: Upshot, alert: Alert | None = None) -> None:
+        self._log(channel, upshot, alert, "reply" if isinstance(heard, Words) else None)
+        _acknowledge(channel, heard, upshot)
 
-    def _log(self, channel: Channel, outcome: Outcome, alert: Alert | None, act: Act | None, text: str = "") -> None:
-        line = Answered(ts=stamp(time.time()), channel=channel.name, act=act, result=outcome.result, told=outcome.told)
+    def _log(self, channel: Channel, upshot: Upshot, alert: Alert | None, act: Act | None, text: str = "") -> None:
+        line = Answered(ts=stamp(time.time()), channel=channel.name, act=act, result=upshot.result, told=upshot.told)
         if self._postings.excerpts:
             line.text = str(Excerpt(text))
         if alert:
@@ -132,8 +134,8 @@ class _Rate:
         return True
 
 
-def _acknowledge(channel: Channel, heard: Tap | Words, outcome: Outcome) -> None:
+def _acknowledge(channel: Channel, heard: Tap | Words, upshot: Upshot) -> None:
     if isinstance(heard, Tap):
-        services.service_of(channel).acknowledge(channel, heard, outcome.told)
+        services.service_of(channel).acknowledge(channel, heard, upshot.told)
     else:
-        services.service_of(channel).say(channel, outcome.told, heard.id)
+        services.service_of(channel).say(channel, upshot.told, heard.id)

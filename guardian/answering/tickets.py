@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from guardian.answering.menus import Menu, Menus
-from guardian.model.answers import Button, Sent
+from guardian.model.answers import GRANTING, Button, Sent
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel
 from guardian.text.times import HOUR
@@ -47,7 +47,7 @@ class Ticket:
 
     @property
     def buttons(self) -> tuple[Button, ...]:
-        return tuple(Button(choice.label, token) for token, choice in self.choices.items())
+        return tuple(Button(choice.label, token, choice.act in GRANTING) for token, choice in self.choices.items())
 
     def message(self) -> Sent | None:
         """An answer can overtake the service's word that the message was taken, so this waits for that."""

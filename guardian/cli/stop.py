@@ -8,8 +8,7 @@ from guardian.hook import line
 from guardian.hook.mailbox import BRAKES, Mailbox
 from guardian.install.hooks import why_it_cannot_stop
 from guardian.model.paths import state_folder
-
-_AGENTS = ("claude-code", "codex", "gemini-cli")
+from guardian.model.restraint import BRAKED_AGENTS
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -22,8 +21,8 @@ def run(options: Namespace) -> int:
     folder = str(state_folder(settings))
     session = Inputs(settings, options).session(options.session)[1].session
     name = session.parent or session.id
-    if session.format not in _AGENTS:
-        raise UserError(f"the brake works with {', '.join(_AGENTS)}, and this session is of {session.agent}.")
+    if session.format not in BRAKED_AGENTS:
+        raise UserError(f"the brake works with {', '.join(BRAKED_AGENTS)}, and this session is of {session.agent}.")
     question = {"hook_event_name": "GuardianRelease" if options.clear else "GuardianPull", "session_id": name}
     try:
         answer = line.ask(folder, json.dumps(question).encode())

@@ -9,11 +9,11 @@ from threading import Thread
 
 import msgspec
 
-from guardian.engine.brake import Question
+from guardian.engine.brake import HookInput
 from guardian.follow.decoding import decode
 from guardian.hook import line, own
 
-Attendant = Callable[[Question, socket], None]
+Attendant = Callable[[HookInput, socket], None]
 """Writes the answer, if there is one. It has a thread to itself, and the line is hung up when it returns."""
 
 
@@ -52,4 +52,4 @@ class HookLine:
         # Whatever goes wrong, the hook hears nothing, and the agent goes on.
         with connection, connection.makefile("rb") as incoming, suppress(Exception):
             connection.settimeout(line.PATIENCE_SECONDS)
-            self._attendant(msgspec.convert(decode(incoming.read(line.MAX_BYTES)), Question), connection)
+            self._attendant(msgspec.convert(decode(incoming.read(line.MAX_BYTES)), HookInput), connection)

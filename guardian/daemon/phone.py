@@ -5,18 +5,18 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import TypeVar
 
-from guardian.answering.claude import Claude
-from guardian.answering.codex import Codex
+from guardian.answering.claude import ClaudeRoute
+from guardian.answering.codex import CodexRoute
 from guardian.answering.postings import Postings
 from guardian.answering.services import Listener
 from guardian.answering.switchboard import Switchboard
 from guardian.daemon import holds
 from guardian.daemon.errands import Errands
-from guardian.engine.brake import Question
+from guardian.engine.brake import HookInput
 from guardian.engine.monitor import Monitor
 from guardian.hook.mailbox import BRAKES, Mailbox
 from guardian.install.hooks import why_it_cannot_stop
-from guardian.model.answers import Answered
+from guardian.model.answers import GRANTING, Answered
 from guardian.model.paths import state_folder
 from guardian.model.reports import Alert
 from guardian.model.settings import Channel, Settings
@@ -41,9 +41,9 @@ class Phone:
         self._journal = Journal(store, state_folder(settings), settings.retention)
         self._unlogged: SimpleQueue[Answered] = SimpleQueue()
         self._deaf: dict[str, str | None] = {}
-        self.claude = Claude()
-        clients, office = {"claude-code": self.claude, "codex": Codex()}, _Office(settings, store, monitor, errands)
-        self.postings = Postings(clients, office, settings.privacy.excerpts)
+        self.claude = ClaudeRoute()
+        routes = {"claude-code": self.claude, "codex": CodexRoute()}
+        self.postings = Postings(routes, _Office(settings, store, monitor, errands), settings.privacy.excerpts)
         switchboard = Switchboard(self.postings, self._record)
         self._listeners = [Listener(channel, switchboard.hear, errands.ring) for channel in channels]
 
@@ -75,13 +75,19 @@ class Phone:
     def _write_log(self) -> None:
         """The lines are staged, and the monitor's next step copies them out."""
         for _ in range(self._unlogged.qsize()):
-            self._journal.stage(self._unlogged.get())
+            self._journal.stage(line := self._unlogged.get())
+            if line.result == "done" and line.act in GRANTING | {"deny"}:
+                health = ChannelHealth.load(self._store, line.channel)
+                health.note_answer()
+                health.save(self._store, line.channel)
 
 
 class _Office:
     def __init__(self, settings: Settings, store: Store, monitor: Monitor, errands: Errands) -> None:
-        self._folder, self._store, self._monitor, self._errands = state_folder(settings), store, monitor, errands
-        self._rules, self._cases = settings.alerts, Cases(store, settings.privacy.excerpts)
+        self._store, self._monitor, self._errands = store, monitor, errands
+        self._folder = state_folder(settings)
+        self._rules = settings.alerts
+        self._cases = Cases(store, settings.privacy.excerpts)
 
     def is_open(self, alert: Alert) -> bool:
         incidents = self._on_worker(lambda: self._cases.incidents(alert.path, alert.session))
@@ -110,8 +116,8 @@ class _Office:
         self._on_worker(lambda: Mutes(self._folder).add(alert, time.time()))
 
     def _work_brake(self, event: str, alert: Alert) -> bool:
-        question = Question(event, alert.parent or alert.session)
-        return bool(self._on_worker(lambda: self._monitor.consult(question, time.time())))
+        payload = HookInput(event, alert.parent or alert.session)
+        return bool(self._on_worker(lambda: self._monitor.consult(payload, time.time())))
 
     def _on_worker(self, work: Callable[[], T]) -> T:
         return self._errands.ask(work, _PATIENCE_SECONDS)

@@ -20,7 +20,7 @@ from guardian.daemon.pings import Pings
 from guardian.daemon.schedules import Schedules
 from guardian.daemon.timer import Timer
 from guardian.daemon.watcher import Watcher
-from guardian.engine.brake import Question
+from guardian.engine.brake import HookInput
 from guardian.engine.monitor import Monitor
 from guardian.errors import reason
 from guardian.follow.discovery import nothing_found
@@ -180,10 +180,10 @@ class Runtime(ExitStack):
             if armed:
                 self._problems["hook"] = f"its socket cannot be made in the state folder ({reason(error)})"
 
-    def _attend(self, question: Question, hook: socket) -> None:
-        if self._phone and question.hook_event_name == "PermissionRequest":
-            self._phone.claude.hold(question, hook)
-        elif answer := self._errands.ask(lambda: self._monitor.consult(question, time.time()), line.PATIENCE_SECONDS):
+    def _attend(self, payload: HookInput, hook: socket) -> None:
+        if self._phone and payload.hook_event_name == "PermissionRequest":
+            self._phone.claude.hold(payload, hook)
+        elif answer := self._errands.ask(lambda: self._monitor.consult(payload, time.time()), line.PATIENCE_SECONDS):
             hook.sendall(msgspec.json.encode(answer))
 
     def _serve_metrics(self, address: tuple[str, int]) -> None:

@@ -21,9 +21,9 @@ from guardian.store.journal import Journal
 from guardian.store.restraints import Restraints
 from guardian.text.times import stamp
 
-Answer = dict[str, object]
-Moment = Literal["call", "stop", "prompt", "pull", "release"]
-_MOMENTS: dict[str, Moment] = {
+HookOutput = dict[str, object]
+Occasion = Literal["call", "stop", "prompt", "pull", "release"]
+_OCCASIONS: dict[str, Occasion] = {
     "PreToolUse": "call",
     "BeforeTool": "call",
     "Stop": "stop",
@@ -35,7 +35,7 @@ _MOMENTS: dict[str, Moment] = {
 }
 
 
-class Question(Struct):
+class HookInput(Struct):
     """What is used of a hook's payload."""
 
     hook_event_name: str
@@ -54,6 +54,10 @@ class Question(Struct):
     prompt_response: str | None = None
 
 
+Question = HookInput
+Answer = HookOutput
+
+
 class BrakeControl:
     """To be asked inside a transaction, once the transcript has been read to its end."""
 
@@ -61,69 +65,71 @@ class BrakeControl:
         self._cases, self._journal, self._listing, self._context = cases, journal, listing, context
         self._restraints = Restraints(settings)
 
-    def answer(self, question: Question, now: float) -> Answer | None:
-        moment, root = _MOMENTS.get(question.hook_event_name), self._assess(question.session_id, now)
-        if not moment:
+    def answer(self, payload: HookInput, now: float) -> HookOutput | None:
+        occasion, root = _OCCASIONS.get(payload.hook_event_name), self._assess(payload.session_id, now)
+        if not occasion:
             return None
         if not root:
-            return self._answer_unread(moment, question, now)
+            return self._answer_unread(occasion, payload, now)
         restraint = self._restraints.load(root.session.id) or Restraint()
         before, pull = msgspec.json.encode(restraint), restraint.pull
-        objection = self._decide(moment, question, restraint, root)
+        objection = self._decide(occasion, payload, restraint, root)
         if msgspec.json.encode(restraint) != before:
             self._restraints.save(root.session.id, restraint)
             self._cases.make_due(root.session.id)
         if objection and not (objection.ends_turn and restraint.pull == pull):  # a pull is logged once
             self._log(root, objection.event, objection.text)
-        if moment in ("pull", "release"):
+        if occasion in ("pull", "release"):
             return {"was_on": pull is not None}
-        return objection and _shaped(objection, question.hook_event_name, root.session.format == "codex")
+        return objection and _shaped(objection, payload.hook_event_name, root.session.format == "codex")
 
-    def _answer_unread(self, moment: Moment, question: Question, now: float) -> Answer | None:
+    def _answer_unread(self, occasion: Occasion, payload: HookInput, now: float) -> HookOutput | None:
         """A brake stays on even when the store has forgotten its session, or has yet to read it again."""
-        restraint = self._restraints.load(question.session_id)
+        restraint = self._restraints.load(payload.session_id)
         if not (restraint and (pull := restraint.pull)):
             return None
-        if moment == "release" or (moment == "prompt" and _is_the_persons(question, now)):
+        if occasion == "release" or (occasion == "prompt" and _is_the_persons(payload, now)):
             restraint.pull = None
-            self._restraints.save(question.session_id, restraint)
-        if moment in ("pull", "release"):
+            self._restraints.save(payload.session_id, restraint)
+        if occasion in ("pull", "release"):
             return {"was_on": True}
-        if moment == "prompt" or restraint.submitted_at > pull.at:
+        if occasion == "prompt" or restraint.submitted_at > pull.at:
             return None
-        return _shaped(brake.halt(pull), question.hook_event_name, is_codex=bool(question.turn_id))
+        return _shaped(brake.halt(pull), payload.hook_event_name, is_codex=bool(payload.turn_id))
 
-    def _decide(self, moment: Moment, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
-        if moment == "prompt":
-            if restraint.pull and _is_the_persons(question, root.now):
+    def _decide(
+        self, occasion: Occasion, payload: HookInput, restraint: Restraint, root: Assessment
+    ) -> Objection | None:
+        if occasion == "prompt":
+            if restraint.pull and _is_the_persons(payload, root.now):
                 restraint.submitted_at = root.now
             return None
-        if restraint.pull and (moment == "release" or not root.session.brake.is_on(restraint)):
+        if restraint.pull and (occasion == "release" or not root.session.brake.is_on(restraint)):
             brake.release(restraint, root)
             self._log(root, "released")
-        if moment == "pull":
+        if occasion == "pull":
             restraint.pull = Pull("hand", "the user asked for a stop", root.now)
-        if moment == "release":
+        if occasion == "release":
             return None
         enabled = root.settings.enabled and root.settings.brake.enabled
         # An agent that stops of its own accord needs no brake, unless a hook keeps sending it back to work.
-        going_on = moment == "call" or question.stop_hook_active
+        going_on = occasion == "call" or payload.stop_hook_active
         if enabled and going_on:
             brake.pull_if_due(restraint, root)
         if restraint.pull:
             return brake.halt(restraint.pull)
         if not enabled:
             return None
-        return self._on_call(question, restraint, root) if moment == "call" else _on_stop(question, restraint, root)
+        return self._on_call(payload, restraint, root) if occasion == "call" else _on_stop(payload, restraint, root)
 
-    def _on_call(self, question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
-        subagent = self._assess(question.agent_id, root.now) if question.agent_id else None
+    def _on_call(self, payload: HookInput, restraint: Restraint, root: Assessment) -> Objection | None:
+        subagent = self._assess(payload.agent_id, root.now) if payload.agent_id else None
         if subagent and (objection := brake.recall(subagent)):
             return objection
         if not root.settings.brake.hold_rules:
             return None
-        call = root.session.turn.pending.get(question.tool_use_id)
-        proposed = ToolCall(question.tool_use_id, question.tool_name, question.tool_input)
+        call = root.session.turn.pending.get(payload.tool_use_id)
+        proposed = ToolCall(payload.tool_use_id, payload.tool_name, payload.tool_input)
         action = read_action(proposed, root.session.root, root.session.cwd)
         return brake.hold(restraint, root, action, call.batch if call else None)
 
@@ -147,21 +153,21 @@ class BrakeControl:
         )
 
 
-def _on_stop(question: Question, restraint: Restraint, root: Assessment) -> Objection | None:
-    if not root.settings.brake.second_look or question.stop_hook_active:
+def _on_stop(payload: HookInput, restraint: Restraint, root: Assessment) -> Objection | None:
+    if not root.settings.brake.second_look or payload.stop_hook_active:
         return None
-    answer = question.last_assistant_message or question.prompt_response
+    answer = payload.last_assistant_message or payload.prompt_response
     if root.session.turn.open and answer:  # it is not written yet; this copy of the session is never saved
         root.session.feed(Reply(answer), root.view)
     return brake.second_look(restraint, root)
 
 
-def _is_the_persons(question: Question, now: float) -> bool:
-    return read_request(Prompt(question.prompt), 0, now).human
+def _is_the_persons(payload: HookInput, now: float) -> bool:
+    return read_request(Prompt(payload.prompt), 0, now).human
 
 
-def _shaped(objection: Objection, event: str, is_codex: bool) -> Answer:
-    ending: Answer = {"continue": False, "stopReason": objection.text} if objection.ends_turn else {}
+def _shaped(objection: Objection, event: str, is_codex: bool) -> HookOutput:
+    ending: HookOutput = {"continue": False, "stopReason": objection.text} if objection.ends_turn else {}
     if event == "BeforeTool":
         return {"decision": "deny", "reason": objection.text, **ending}
     if event == "PreToolUse":

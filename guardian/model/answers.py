@@ -7,6 +7,8 @@ from msgspec import Struct
 from guardian.model.reports import SCHEMA, Alert
 
 Act = Literal["allow", "deny", "choose", "reply", "stop", "snooze", "mute"]
+GRANTING: frozenset[Act] = frozenset(["allow", "choose", "reply"])
+"""These let an agent do more, and all others only less."""
 Result = Literal["done", "unconfirmed", "too_late", "refused", "failed"]
 
 
@@ -14,6 +16,8 @@ class Button(Struct, frozen=True):
     label: str
     token: str
     """Works once. It goes to the service, and into no log or store."""
+    grants: bool = False
+    """It must not stand under a message whose text was withheld."""
 
     def __repr__(self) -> str:
         return f"Button({self.label!r})"

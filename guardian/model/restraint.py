@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+BRAKED_AGENTS = ("claude-code", "codex", "gemini-cli")
+"""Those whose hooks can deny a call."""
 Reason = Literal["loop", "tokens", "quota", "hand"]
 
 
