@@ -16,6 +16,7 @@ from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context
 from guardian.store.checkpoints import Checkpoints, borrowed
+from guardian.store.records import Lookup
 from guardian.store.restraints import Restraints
 
 OnError = Callable[[Transcript, Exception], None]
@@ -27,21 +28,24 @@ def survey(
     """Each session that has had an event since then. One that asks about its relatives waits until all are known."""
     with borrowed(settings) as checkpoints:
         reader = _Reader(settings, checkpoints)
-        waiting: list[tuple[Transcript, Session]] = []
+        waiting: list[tuple[Transcript, Assessment, set[Lookup]]] = []
         for transcript in transcripts:
             try:
                 for session in reader.sessions_in(transcript, since):
                     reader.agents.look(session, now)
+                    reader.family.take_lookups()  # those of the last session's report
                     assessment = assess(session, transcript.source, reader.context, now)
-                    if reader.family.take_lookups() or (session.parent and session.turn.open):
-                        waiting.append((transcript, session))
+                    asked = reader.family.take_lookups()
+                    if asked or session.ledger.delegated:  # its report will ask for its subagents' proof
+                        waiting.append((transcript, assessment, asked))
                     else:
                         yield assessment
             except UNREADABLE as error:
                 on_error(transcript, error)
-        for transcript, session in waiting:
+        for transcript, assessment, asked in waiting:
             reader.meet_subagents(transcript)
-            yield assess(session, transcript.source, reader.context, now)
+            is_alone = reader.family.members(asked).keys() <= {assessment.session.id}
+            yield assessment if is_alone else assess(assessment.session, transcript.source, reader.context, now)
 
 
 class _Reader:
