@@ -21,7 +21,14 @@ def alert_of(kind=Kind.LOOP, subject="error: zebra", incident="3fa9c1d2e3f40516"
         "evidence": (Evidence(11, "python migrate.py"),),
         "urgent": True,
     }
-    fixed = {"severity": Severity.HIGH, "score": None, "agent": "tester", "path": "/runs/night.jsonl", "impact": ""}
+    fixed = {
+        "severity": Severity.HIGH,
+        "score": None,
+        "agent": "codex",
+        "terminal": "main:2.0 %7",
+        "path": "/runs/night.jsonl",
+        "impact": "",
+    }
     row = {"kind": kind, "state": kind.state, "cause": kind.cause, "action": kind.action}
     return Alert(incident=incident, subject=subject, **row, **(fixed | usual | fields))
 

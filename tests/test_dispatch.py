@@ -127,6 +127,15 @@ def test_all_clears_leave_room_for_urgent_alerts_and_a_held_one_is_seen(home, re
     assert (len(receiver.taken), office.health.trouble(office.now)) == (5, None)
 
 
+def test_an_answered_message_counts_against_no_cap(home, receiver):
+    office = Office(home, chat(receiver, max_per_hour=2))
+    for name in "abcd":
+        office.tell(alert_of(Kind.APPROVAL, incident=name))
+        (health := office.health).note_answer()
+        health.save(office.store, "one")
+    assert len(receiver.taken) == 4
+
+
 @pytest.mark.parametrize(("ending", "told"), [("user", 1), ("closed", 1), ("replaced", 1), ("cleared", 2), (None, 2)])
 def test_people_get_no_all_clear_for_what_they_ended(home, receiver, ending, told):
     office = Office(home, chat(receiver))

@@ -33,6 +33,11 @@ def test_every_kind_ends_with_a_command_and_has_no_line_number(kind):
     assert ("line 11" in body, " $(touch" in body) == (False, False)
 
 
+def test_no_command_is_named_that_could_not_work():
+    assert body_of(alert_of(agent="opencode", terminal=None)).endswith("guardian mute 3fa9c1")
+    assert body_of(alert_of(Kind.APPROVAL, terminal="pts/3")).endswith("guardian snooze night --for 1h")
+
+
 def test_evidence_goes_before_the_action_does():
     short = body_of(alert_of(evidence=(Evidence(3, "x" * 200),)), limit=260)
     assert ("xxx" in short, "Do: " in short, "guardian mute" in short) == (False, True, True)
@@ -100,7 +105,7 @@ def test_the_rules_that_one_call_broke_are_one_trouble():
     breaches = [alert_of(Kind.RULE_BROKEN, rule, incident=rule[-6:]) for rule in ("Never commit", "Never deploy")]
     message = Message.of(breaches)
     body = message.body(4000)
-    assert (message.title, body.count("migrate.py"), body.count("Never"), body.count("Mute: ")) == (
+    assert (message.title, body.count("migrate.py"), body.count("Never"), body.count("guardian mute")) == (
         "shop: broke your rule",
         1,
         2,
@@ -122,7 +127,7 @@ def test_no_body_passes_its_limit(text, times, limit, count):
 
 
 def test_a_button_never_stands_under_less_than_it_would_allow():
-    buttons = (Button("Allow", "a"), Button("Deny", "b"))
+    buttons = (Button("Allow", "a", grants=True), Button("Deny", "b"))
     message = replace(Message.of([approval_of({"command": PUSH})]), buttons=buttons, notes=("A note. " * 50,))
     assert PUSH in message.body(len(PUSH) + 100)
     assert message.without_text().buttons == buttons[1:]

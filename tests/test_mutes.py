@@ -64,6 +64,14 @@ def test_a_mute_holds_for_what_is_open_or_queued_already(post, receiver, guardia
     assert (receiver.alerts, outbox.counts(post.store), logged(home)[-1]["muted"]) == ([], {}, True)
 
 
+def test_a_program_that_heard_an_incident_begin_hears_it_end_though_it_is_muted(post, receiver, guardian):
+    loop(post, "first")
+    guardian("mute", receiver.alerts[0]["id"])
+    loop(post, "again")
+    post.step(25 * HOUR), post.step(5)
+    assert [(alert["session"], alert["event"]) for alert in receiver.alerts][1:] == [("first", "resolved")]
+
+
 def test_a_mute_outlives_the_store_and_the_logs(post, receiver, guardian, home):
     loop(post, "first")
     guardian("mute", name := receiver.alerts[0]["id"])

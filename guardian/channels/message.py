@@ -19,8 +19,6 @@ from guardian.text import clip, plural
 _TITLE_CHARS = 120
 _LISTED_CHARS = 160
 _CUT = " [… cut …] "
-_SAFE_UNSEEN = ("Deny", "Stop", "Snooze", "Mute")
-"""Any other button would allow a call that is not shown, or quote an option."""
 
 Priority = Literal["low", "usual", "high"]
 Size = Callable[[str], int]
@@ -76,9 +74,10 @@ class Message:
         return "high" if self.urgent else "usual"
 
     def without_text(self) -> "Message":
+        """And without the buttons that would allow a call unseen, or quote an option."""
         title, text = self.bare or (self.title, self.text)
         asks = any(alert.ask for alert in self.alerts)
-        buttons = tuple(button for button in self.buttons if not asks or button.label in _SAFE_UNSEEN)
+        buttons = tuple(button for button in self.buttons if not (asks and button.grants))
         alerts = [alert.without_text() for alert in self.alerts]
         return replace(self, title=title, text=text, alerts=alerts, buttons=buttons)
 

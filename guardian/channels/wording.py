@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from guardian.model.asks import Ask
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
+from guardian.model.restraint import BRAKED_AGENTS
 from guardian.model.scores import STATES, Proof
 from guardian.render import project_name, short_id
 from guardian.store.mutes import can_mute, is_wait, short_form
@@ -33,8 +34,8 @@ def troubles_of(alerts: Iterable[Alert]) -> list[Trouble]:
     """What is urgent comes first, and what is over comes last."""
     troubles: dict[object, list[Alert]] = {}
     for alert in {alert.incident: alert for alert in alerts}.values():
-        by_one_call = alert.kind is Kind.RULE_BROKEN and (alert.path, alert.session, *_moment_of(alert))
-        troubles.setdefault(by_one_call or alert.incident, []).append(alert)
+        origin = _call_of(alert) if alert.kind is Kind.RULE_BROKEN else alert.incident
+        troubles.setdefault(origin, []).append(alert)
     return sorted(troubles.values(), key=lambda trouble: (trouble[0].event == "resolved", not trouble[0].urgent))
 
 
@@ -58,7 +59,7 @@ def facts(trouble: Trouble) -> list[str]:
     alert = trouble[0]
     if alert.ask and alert.event != "resolved":
         return [alert.signal.removesuffix(f": {alert.subject}"), *_asked(alert.ask)]
-    lines = list(dict.fromkeys(alert.signal for alert in trouble))
+    lines = [f"Rule{number}: {one.signal}" if number else one.signal for number, one in _numbered(trouble)]
     if alert.proof:
         lines.append(f"Proof: {alert.proof}; {_PROOFS[alert.proof][1]}")
     return lines + [f"Flag: {flag}; {Kind[flag.upper()].headline}" for flag in alert.flags]
@@ -67,7 +68,7 @@ def facts(trouble: Trouble) -> list[str]:
 def evidence(trouble: Trouble) -> list[str]:
     """Its line numbers are of no use on a phone, and stay in the log."""
     texts = (item.text for alert in trouble if not alert.ask for item in alert.evidence)
-    return [f"  {text}" for text in dict.fromkeys(texts) if not any(alert.signal.endswith(text) for alert in trouble)]
+    return [f"  {text}" for text in dict.fromkeys(texts) if not any(text in alert.signal for alert in trouble)]
 
 
 def whereabouts(alert: Alert) -> list[str]:
@@ -79,34 +80,42 @@ def whereabouts(alert: Alert) -> list[str]:
 
 
 def mute_commands(trouble: Trouble) -> list[str]:
-    standing = (alert for alert in trouble if alert.event != "resolved" and alert.state != "finished")
-    return [f"Mute: guardian mute {short_form(alert.id)}" for alert in standing if can_mute(alert)]
+    if trouble[0].event == "resolved" or trouble[0].state == "finished" or not can_mute(trouble[0]):
+        return []
+    return [f"Mute{number}: guardian mute {short_form(alert.id)}" for number, alert in _numbered(trouble)]
 
 
 def commands(trouble: Trouble) -> list[str]:
     """To be pasted. The one that is most likely wanted comes last."""
     alert = trouble[0]
     session = shlex.quote(short_id(alert.parent or alert.session))
+    jump = [f"Go there: guardian jump {session}"] if "%" in (alert.terminal or "") else []  # only tmux has panes
     if alert.event == "resolved":
         return []
     if not alert.path:
         return ["Check: guardian doctor"]
     if is_wait(alert):
-        return [f"Snooze: guardian snooze {session} --for 1h", f"Go there: guardian jump {session}"]
+        return [f"Snooze: guardian snooze {session} --for 1h", *jump]
     if alert.state == "finished":
         return ["Review: guardian report"]
     if alert.cause == "died":  # beside a live agent, resuming would start a second one
         return [*([f"Resume: {alert.resume}"] if alert.resume else []), *mute_commands(trouble)]
     if alert.state == "fatigue":
         return [*mute_commands(trouble), f"Hand off: guardian handoff {session}"]
-    if alert.urgent and alert.state in (*STATES, "budget"):
+    if alert.urgent and alert.state in (*STATES, "budget") and alert.agent in BRAKED_AGENTS:
         return [*mute_commands(trouble), f"Stop: guardian stop {session}"]
-    return [*mute_commands(trouble), f"Go there: guardian jump {session}"]
+    return [*mute_commands(trouble), *jump]
 
 
-def _moment_of(breach: Alert) -> tuple[object, ...]:
-    """A breach's last evidence is its call. An ending has none."""
-    return breach.event == "resolved", breach.evidence[-1].line if breach.evidence else breach.ts
+def _call_of(breach: Alert) -> tuple[object, ...]:
+    """Its last evidence is the call. Endings have none, and belong together if they come together."""
+    return breach.path, breach.session, breach.evidence[-1].line if breach.evidence else breach.ts
+
+
+def _numbered(trouble: Trouble) -> Iterator[tuple[str, Alert]]:
+    """So that each of several rules can be told from the others in the command that mutes it."""
+    for number, alert in enumerate(trouble, 1):
+        yield f" {number}" if len(trouble) > 1 else "", alert
 
 
 def _ending_of(alert: Alert) -> str:
@@ -129,9 +138,9 @@ def _asked(ask: Ask) -> Iterator[str]:
         yield _quoted(question.text) + (" (several may be chosen)" if question.multiple else "")
         for number, option in enumerate(question.options, 1):
             yield _quoted(f"{number}. {option.label}{f': {option.description}' if option.description else ''}")
-    yield from (_quoted(text) for text in (ask.arguments, ask.plan, ask.diff, ask.command) if text)
+    yield from (_quoted(text) for text in (ask.arguments, ask.plan, ask.diff.removesuffix("\n+"), ask.command) if text)
 
 
 def _quoted(text: str) -> str:
     """Indented, so that none of its lines can pass for one of Guardian's."""
-    return "\n".join(f"  {line}" for line in text.split("\n"))
+    return "\n".join(f"  {line}" for line in text.removesuffix("\n").split("\n"))

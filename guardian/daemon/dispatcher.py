@@ -122,7 +122,7 @@ class Dispatcher:
             rows = free_rows(self._store, channel, holds, now)
             if dropped := needless(self._store, channel, rows, posts.load(self._store, channel.name), line.offered):
                 self._remove(line, dropped)
-                self._note_post(line, dropped, None)
+                self._note_post(line, set(outbox.last_alerts(dropped)), None)
                 rows = outbox.waiting(self._store, channel.name, with_held=False)
         line.holds = holds
         fresh = [row for row in rows if row.seq not in line.refused_until]
@@ -133,7 +133,7 @@ class Dispatcher:
         if not (rows := self._due_rows(line, now)):
             self._note_held(channel, None)
             return
-        parcel = next_parcel(channel, rows, posts.load(self._store, channel.name), self._posting_for)
+        parcel = next_parcel(channel, rows, posts.editable(posts.load(self._store, channel.name)), self._posting_for)
         if parcel.message.replaces:
             self._send(line, parcel, now)
             return
@@ -203,21 +203,21 @@ class Dispatcher:
     def _taken(self, line: _Line, parcel: Parcel, sent: Sent | None) -> None:
         rows, message = parcel.rows, parcel.message
         self._remove(line, rows)
-        if sent:
-            stands = len(message.troubles) == 1 and message.troubles[0][0].event != "resolved"
-            self._note_post(line, rows, sent.id if stands else None)
+        last = outbox.last_alerts(rows)
+        ended = {incident for incident, alert in last.items() if alert.event == "resolved" or alert.state == "finished"}
+        self._note_post(line, ended, None)
+        self._note_post(line, last.keys() - ended, sent.id if sent and len(message.troubles) == 1 else "")
         if message.buttons:
-            line.offered.update(alert.incident for alert in message.alerts if alert.state != "finished")
+            line.offered |= last.keys() - ended
         if line.refused_until and rows:  # an earlier word on these incidents must not arrive after the later one
-            told = {row.incident for row in rows if row.incident}
             waiting = outbox.waiting(self._store, line.channel.name)
-            self._remove(line, [row for row in waiting if row.incident in told and row.seq < rows[-1].seq])
+            self._remove(line, [row for row in waiting if row.incident in last and row.seq < rows[-1].seq])
         line.failures = 0
 
-    def _note_post(self, line: _Line, rows: list[Queued], message: str | None) -> None:
-        incidents = {row.incident for row in rows if row.incident}
-        posts.note(self._store, line.channel.name, incidents, message)
-        line.offered -= incidents
+    def _note_post(self, line: _Line, incidents: set[str], message: str | None) -> None:
+        if incidents:
+            posts.note(self._store, line.channel.name, incidents, message)
+            line.offered -= incidents
 
     def _failed(self, line: _Line, rows: list[Queued], error: DeliveryError, tries: list[float], now: float) -> None:
         name = line.channel.name

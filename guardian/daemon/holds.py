@@ -9,7 +9,7 @@ from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
-from guardian.store.posts import Posts
+from guardian.store.posts import Posts, editable
 from guardian.text.times import is_within
 
 _NO_NEWS = ("user", "closed", "replaced")
@@ -50,12 +50,15 @@ def needless(store: Store, channel: Channel, rows: list[Queued], posts: Posts, o
     """What was muted while it waited, and the stories whose end is no news to a person."""
     mutes, last = Mutes(store.path.parent), outbox.last_alerts(rows)
     over = {incident for incident, alert in last.items() if mutes.covers(alert)}
-    if channel.type not in FOR_PROGRAMS:
-        ended = {incident for incident, alert in last.items() if alert.event == "resolved"}
-        still_true = {post for incident, post in posts.items() if incident not in ended}
+    ended = {incident for incident, alert in last.items() if alert.event == "resolved"}
+    if channel.type in FOR_PROGRAMS:
+        over -= ended & posts.keys()  # or a pager would stay open for ever
+    else:
+        rewritable = editable(posts)
+        still_true = {message for incident, message in rewritable.items() if incident not in ended}
         over |= ended & offered  # whoever gave their messages buttons rewrites them, with what became of those
-        over |= {incident for incident in ended if posts.get(incident) in still_true}
-        over |= {incident for incident in ended - posts.keys() if last[incident].ending in _NO_NEWS}
+        over |= {incident for incident in ended if rewritable.get(incident) in still_true}
+        over |= {incident for incident in ended - rewritable.keys() if last[incident].ending in _NO_NEWS}
     return [row for row in rows if row.incident in over]
 
 

@@ -58,10 +58,13 @@ def wants(channel: Channel, alert: Alert) -> bool:
 
 
 def post(store: Store, channels: Iterable[Channel], alert: Alert, now: float) -> Alert:
-    """Queue it for the channels that want it, unless it is muted. Returns it as it is to be logged."""
+    """Queue it for the channels that want it, unless it is muted. Returns it as it is to be logged.
+
+    The end of a muted incident is queued too, for a program that heard it begin.
+    """
     alert = replace(alert, muted=Mutes(store.path.parent).covers(alert))
     for channel in channels:
-        if wants(channel, alert) and not alert.muted:
+        if wants(channel, alert) and (not alert.muted or alert.event == "resolved"):
             add(store, channel.name, Item(alert), now)
     return alert
 
