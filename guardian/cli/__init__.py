@@ -40,8 +40,11 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    gc.set_threshold(20_000)  # reading makes many short-lived objects, and next to no cycles
+    gc.disable()  # what the imports make lives for good, so collecting it is time wasted
     parser = _parser(argv[0] if argv else "")
+    gc.freeze()
+    gc.set_threshold(20_000)  # reading makes many short-lived objects, and next to no cycles
+    gc.enable()
     options = parser.parse_args(argv)
     if not options.command:
         parser.print_help()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from typing import Self
 
 from guardian.model.scores import Cause, Condition
@@ -304,5 +305,6 @@ class Kind(StrEnum):
     )
 
     @classmethod
+    @cache
     def usual(cls, state: Condition, cause: Cause | None = None) -> "Kind":
         return next(kind for kind in cls if kind.state == state and cause in (None, kind.cause))
