@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-from guardian.engine.brake import Answer, BrakeControl, Question
+from guardian.engine.brake import BrakeControl, HookInput, HookOutput
 from guardian.engine.intake import Intake
 from guardian.engine.nudger import Nudger, Waker
 from guardian.engine.review import Reviewer
@@ -98,14 +98,14 @@ class Monitor:
         self._vigil.save()
         return self.listing.is_behind(now)
 
-    def consult(self, question: Question, now: float) -> Answer | None:
+    def consult(self, payload: HookInput, now: float) -> HookOutput | None:
         """For the brake, while an agent's hook waits."""
-        if question.transcript_path:
-            self.listing.notice(question.transcript_path, now)
+        if payload.transcript_path:
+            self.listing.notice(payload.transcript_path, now)
         for pending in self.listing.fresh(now):
             self._read(pending, now)
         with self._store.transaction():
-            return self._brake.answer(question, now)
+            return self._brake.answer(payload, now)
 
     def next_due(self, now: float) -> float | None:
         moments = self._cases.next_due(now), self.listing.next_retry(now), self._vigil.next_poll(now)

@@ -161,7 +161,7 @@ def shell_of(process: Process) -> Process | None:
     return None
 
 
-def lock_holder(path: str, program: str = "codex") -> Process | None:
+def lock_holder(path: str, program: str) -> Process | None:
     """Who has the file locked. Trying the lock instead might keep its owner from taking it."""
     if not has_proc() and os.path.exists(path):
         return next((process for process in instances_of(program) if _has_open(process.pid, path)), None)
