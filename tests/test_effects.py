@@ -215,8 +215,8 @@ def test_a_trace_covers_what_lies_within_it():
 
 def test_gits_output_tells_what_came_of_it():
     output = "[fix/fees 3f1c2ab] Round up\n + 77be0c1...3f1c2ab fix/fees -> fees (forced update)\n ! [rejected] a -> a"
-    assert git.commits_in(output) == [("fix/fees", "3f1c2ab", "Round up")]
-    assert git.pushes_in(output) == [("fees", True)]
+    assert git.commits_in(output) == [("fix/fees", "Round up")]
+    assert git.pushes_in(output) == [("fees",)]
     assert git.uncommitted_in(" M a.py\n?? b.py\n\tmodified:   c.py") == ["a.py", "b.py", "c.py"]
 
 

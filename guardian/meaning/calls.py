@@ -23,7 +23,9 @@ from guardian.text.words import Words, checksum, keywords
 Gain = Literal["edited", "changed", "learned", "noted", "nothing"]
 """What a step brought: a new edit, some other new deed, a new sight, a note, or what it had brought before."""
 
-_INPUT_CHARS, _DEEDS_KEPT, _READS_KEPT = 500, 40, 10
+_INPUT_CHARS = 500
+_DEEDS_KEPT = 40
+_READS_KEPT = 10
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 _MEMORY_FILE = re.compile(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"

@@ -30,19 +30,20 @@ Place = Literal["project", "scratch", "outside"]
 
 BY_HAND: tuple[Verb, ...] = ("edit", "write", "create")
 CHANGING: tuple[Verb, ...] = (*BY_HAND, "copy", "move", "delete")
-DISCARDING: tuple[Verb, ...] = ("revert", "clean", "drop_stash", "force_push", "drop_data")
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:var/)?(?:tmp|folders)/[^*]|\$\{?\w*te?mp|\$\(mktemp", re.IGNORECASE)
 _CACHE = re.compile(r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.pyc$|\.DS_Store$")
 _HERE = re.compile(r"\A\$(?:\{?(?:PWD|\w+_PROJECT_DIR)\b\}?|\((?:pwd|[^)]*--show-toplevel)\))")
-_HOME, _A_HOME = re.compile(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)"), re.compile(r"/(?:home|Users)/[^/]+|/root\b")
+_HOME = re.compile(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)")
+_HOME_FOLDER = re.compile(r"/(?:home|Users)/[^/]+|/root\b")
 _NO_CODE = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|org|txt|log|out|png|jpe?g|gif|pdf|pid|bak|orig|tmp)$|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
     r"|(?:^|/)(?:LICEN[CS]E|NOTICE|README|CHANGELOG|AUTHORS|TODO|\.gitignore)$|^\.git/",
     re.IGNORECASE,
 )
 _CODE_AS_TEXT = re.compile(r"(?:requirements|constraints|CMakeLists)[^/]*\.txt$")
-_DEEPEST_FOLDER, _PATH_CHARS = 12, 500
+_DEEPEST_FOLDER = 12
+_PATH_CHARS = 500
 
 
 class Run(Struct, frozen=True):
@@ -161,7 +162,7 @@ def _locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:
     if not path:
         return "", _locate("anything", folder, cwd)[1]
     root = (cwd or "").replace("\\", "/").rstrip("/")
-    home = found[0] if (found := _A_HOME.match(root)) else "~"
+    home = found[0] if (found := _HOME_FOLDER.match(root)) else "~"
     whole = _HOME.sub(home, _HERE.sub(".", joined(folder, path.replace("\\", "/"))))
     whole = posixpath.normpath(whole if whole.startswith(f"{root}/") else joined(root, whole))
     if root and f"{whole}/".startswith(f"{root}/"):

@@ -33,8 +33,8 @@ _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK"
 _FILE_NAME = re.compile(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
 _SUBJECT_CHARS = 600
-_COMMIT = re.compile(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ?(.*)", re.MULTILINE)
-_PUSH = re.compile(r"^ *+([+*]?) *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
+_COMMIT = re.compile(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ?(.*)", re.MULTILINE)
+_PUSH = re.compile(r"^ *+[+*]? *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
 _UNCOMMITTED = re.compile(
     r"^(?:[MADR?][MD? ] | ?[MD] |\t(?:modified|deleted|new file|renamed): +)(?:\S+ -> )?(\S+)\r?$", re.MULTILINE
@@ -43,21 +43,19 @@ _UNCOMMITTED = re.compile(
 
 class Commit(NamedTuple):
     branch: str
-    hash: str
     subject: str
 
 
 class Push(NamedTuple):
     branch: str
-    forced: bool
 
 
 def commits_in(output: str) -> list[Commit]:
-    return [Commit(branch, name, said.strip()) for branch, name, said in _COMMIT.findall(ends(output, _OUTPUT_CHARS))]
+    return [Commit(branch, subject.strip()) for branch, subject in _COMMIT.findall(ends(output, _OUTPUT_CHARS))]
 
 
 def pushes_in(output: str) -> list[Push]:
-    return [Push(branch, sign == "+") for sign, branch in _PUSH.findall(ends(output, _OUTPUT_CHARS))]
+    return [Push(branch) for branch in _PUSH.findall(ends(output, _OUTPUT_CHARS))]
 
 
 def pull_requests_in(output: str) -> list[str]:

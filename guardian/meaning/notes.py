@@ -6,7 +6,8 @@ from guardian.meaning.actions import Action
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import BY_HAND, Deed, Run
 
-_NOTE_CHARS, _STAMPED_CHARS = 400, 2000
+_NOTE_CHARS = 400
+_STAMPED_CHARS = 2000
 _STAMP = Cues(
     Cue(r"\b(?:iteration|round|attempt|loop|cycle)\W{1,3}\d+", "Iteration 7 of 100.", "[loop #3]"),
     Cue(r"\d\d?:\d\d:\d\d(?:\.\d+)?|(?<=-\d\d[T ])\d\d:\d\d", "It is 03:14:07 UTC.", "2026-03-02 03:14"),

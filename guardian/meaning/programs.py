@@ -72,7 +72,9 @@ _LOOKING = frozenset(
     " which pwd date cd echo printf true : test [".split()
 )
 _NOT_LOOKING = {"sed": ("-i",), "awk": ("-i",), "sort": ("-o",), "find": ("-delete",)}
-_MAX_WRAPPERS, _MAX_NESTING, _MAX_WORDS = 8, 4, 200
+_MAX_WRAPPERS = 8
+_MAX_NESTING = 4
+_MAX_WORDS = 200
 
 
 def runs_in(script: str, folder: str, cwd: str | None) -> Iterator[tuple[Run, Command]]:

@@ -5,7 +5,8 @@ from msgspec import Struct
 from guardian.meaning.calls import Call
 from guardian.text.recent import put_last
 
-_MAX_PENDING, _MAX_BACKGROUND = 200, 20
+_MAX_PENDING = 200
+_MAX_BACKGROUND = 20
 
 
 class Turn(Struct):

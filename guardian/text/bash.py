@@ -32,7 +32,8 @@ _STATUS_LOST = frozenset(
 )
 _PLAIN = re.compile(r"[\w ./:,@%+*~-]*")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
-_ESCAPE, _QUOTED_ESCAPE = re.compile(r"\\(.)", re.DOTALL), re.compile(r"""\\(["\\$`])""")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = re.compile(r"""\\(["\\$`])""")
 _DOCUMENT = re.compile(
     r"""(?P<opening><<(?<!<<<)-? ?["'\\]?(?P<end>[A-Za-z_]\w{0,40}+).{0,500}+\n)"""
     r"""(?P<text>(?:.*+\n?)*?)(?=\t*(?P=end)\r?$|\Z)""",

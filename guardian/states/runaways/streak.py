@@ -21,7 +21,8 @@ CALM_SECONDS = 2 * MINUTE
 
 _CLUES_KEPT = 3
 _LITTLE_WEIGHT = 0.25
-_ENTRENCHED, _RECOVERED = 5, 4
+_ENTRENCHED = 5
+_RECOVERED = 4  # progress earns two points, and an idle round costs one
 
 
 class Boundary(Struct, frozen=True):
