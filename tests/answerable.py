@@ -161,11 +161,15 @@ class CodexDaemon:
                 self.heard.append(message["params"]["input"][0]["text"])
             elif method == "turn/interrupt":
                 self.request, self.status = None, "idle"
-            status = {"type": self.status, "activeFlags": ["waitingOnApproval"] if self.request else []}
+            asked_about = message["params"].get("threadId")
+            waits = self.request and self.request["params"]["threadId"] == asked_about
+            status = {"type": self.status, "activeFlags": ["waitingOnApproval"] if waits else []}
             turn = {"id": "turn", "status": "inProgress", "items": self.items}
             thread = {"status": status, "cwd": "/srv/shop", "turns": [turn]}
-            yield {"id": message["id"], "result": {"thread": thread, "data": [turn]}}
-            if method == "thread/resume" and self.request:
+            listed = [self.id, "child", "stranger"] if method == "thread/loaded/list" else [turn]
+            thread["parentThreadId"] = self.id if asked_about == "child" else None
+            yield {"id": message["id"], "result": {"thread": thread, "data": listed}}
+            if method == "thread/resume" and waits:
                 yield self.request
 
 

@@ -292,6 +292,11 @@ def test_codexs_next_request_is_not_answered_though_it_has_the_same_number_and_c
     assert (phone.tap(screen, "Allow"), codex.heard) == ("too_late", [])
 
 
+def test_codexs_subagent_is_answered_and_no_other_sessions_thread(phone, codex):
+    assert list(phone.receives(codex.asks(command="make deploy", threadId="stranger")).buttons) == ["Snooze"]
+    assert phone.tap(phone.receives(codex.asks(command="make deploy", threadId="child")), "Allow") == "done"
+
+
 def test_all_that_codex_asks_for_is_shown(phone, codex):
     screen = phone.receives(codex.asks(command="rm -r build", cwd="/etc", additionalPermissions={"network": True}))
     assert json.loads(screen.ask.arguments) == {"cwd": "/etc", "additionalPermissions": {"network": True}}

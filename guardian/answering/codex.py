@@ -38,9 +38,13 @@ class CodexRoute(Route):
     why_no_dialog = "Answer it at the desk: Codex's daemon does not offer this prompt, or it asks for a secret."
 
     def dialogs(self, alert: Alert) -> list[Dialog]:
-        with _joined(alert) as thread:
-            requests = [request for request in thread.requests() if not _asks_secret(request)]
-            return [_Request(alert, request, ask) for request in requests[::-1] if (ask := thread.ask_of(request))]
+        with _joined(alert) as top:
+            return [
+                _Request(alert, request, ask)
+                for thread in top.with_subagents()
+                for request in reversed(thread.requests())
+                if not _asks_secret(request) and (ask := thread.ask_of(request))
+            ]
 
     def why_no_words(self, alert: Alert) -> str:
         with _joined(alert) as thread:
@@ -72,7 +76,8 @@ class _Thread:
         found = self.call("thread/read")["thread"] if link else {}
         status = found.get("status", {})
         self.status = status.get("type") if status.get("type") != "notLoaded" else None
-        self.waits, self._cwd = bool(status.get("activeFlags")), found.get("cwd")
+        self.waits = bool(status.get("activeFlags"))
+        self._cwd, self._parent = found.get("cwd"), found.get("parentThreadId")
 
     @property
     def link(self) -> Link:
@@ -81,6 +86,14 @@ class _Thread:
 
     def call(self, method: str, **params: Any) -> Packet:
         return self.link.call(method, {"threadId": self._id, **params})
+
+    def with_subagents(self) -> list["_Thread"]:
+        loaded = self.link.call("thread/loaded/list", {})["data"] if self.status else []
+        others = [_Thread(self._link, thread_id) for thread_id in loaded if thread_id != self._id]
+        family = [self]
+        for member in family:  # which grows as it is walked
+            family += [thread for thread in others if thread._parent == member._id]
+        return family
 
     def requests(self) -> list[Packet]:
         if not self.waits:
@@ -135,7 +148,7 @@ class _Request:
         self.ask, self._alert, self._params = ask, alert, request["params"]
 
     def answer(self, decision: Decision) -> Upshot:
-        with _joined(self._alert) as thread:
+        with _joined(self._alert, self._params["threadId"]) as thread:
             number = next((one["id"] for one in thread.requests() if one["params"] == self._params), None)
             if number is None:
                 return agents.LOST_TO_DESK[None if self.ask.questions else thread.fate_of(self._params)]
@@ -154,7 +167,7 @@ class _Request:
             return agents.upshot_of(decision, "refused" if was_refused else "ran")
 
     def fate(self) -> Fate | None:
-        with _joined(self._alert) as thread:
+        with _joined(self._alert, self._params["threadId"]) as thread:
             return thread.fate_of(self._params)
 
     def _is_the_end(self, notice: Packet) -> bool:
@@ -169,9 +182,10 @@ class _Request:
 
 
 @contextmanager
-def _joined(alert: Alert) -> Iterator[_Thread]:
+def _joined(alert: Alert, thread_id: str = "") -> Iterator[_Thread]:
+    """The alert's own thread, unless another is named."""
     with linked(os.path.join(_home(alert), _SOCKET)) as link:
-        yield _Thread(link, alert.session)
+        yield _Thread(link, thread_id or alert.session)
 
 
 def _home(alert: Alert) -> str:

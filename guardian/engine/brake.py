@@ -54,10 +54,6 @@ class HookInput(Struct):
     prompt_response: str | None = None
 
 
-Question = HookInput
-Answer = HookOutput
-
-
 class BrakeControl:
     """To be asked inside a transaction, once the transcript has been read to its end."""
 
