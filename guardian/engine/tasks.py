@@ -60,6 +60,11 @@ class TaskAccount:
         return self.records[-1].outcome
 
     @property
+    def is_first(self) -> bool:
+        """Of the whole session."""
+        return self.records[0].work.task.number == 0
+
+    @property
     def is_slight(self) -> bool:
         calls = sum(record.work.calls for record in self.records)
         return calls < _LEAST_CALLS and not (self.tally.files or self.tally.commits or self.verdict)

@@ -12,7 +12,7 @@ from guardian.text.times import local
 
 _MARK = b"""img-src data:">\n<link rel="icon" href="data:,">\n<title>Guardian: """
 """Every release's page has this in its head."""
-_HEAD_BYTES = 400
+_HEAD_BYTES = 1000
 
 
 def require_replaceable(path: Path) -> None:

@@ -61,9 +61,8 @@ def proof(verdict: Verdict | None) -> str:
     latest = {check.kind: check for check in reversed(failures or verdict.checks)}
     if failures:
         rest = len(failures) - len(latest)
-        return "failing: " + joined(
-            ", ", *(_check(one, " FAILED") for one in latest.values()), f"{rest} more" * bool(rest)
-        )
+        named = (_check(check, " FAILED") for check in latest.values())
+        return "failing: " + joined(", ", *named, plural(rest, "other failed run") if rest else "")
     if verdict.proof == "passed" and latest:
         return "passed: " + ", ".join(_check(one) if kind == "tests" else kind for kind, one in sorted(latest.items()))
     if verdict.proof == "stale" and latest:
@@ -96,7 +95,7 @@ def troubles(account: Account) -> list[Trouble]:
 def listed_tasks(account: Account) -> tuple[list[TaskAccount], str]:
     """With a count of the rest. A lone task is not listed, since the session's own line says all."""
     listed = [task for task in account.tasks if not task.is_slight]
-    if len(listed) < 2 and all(task.title == (account.report.task or "") for task in listed):
+    if len(listed) == 1 and (listed[0].is_first or listed[0].title == (account.report.task or "")):
         listed = []
     slight = sum(task.is_slight for task in account.tasks) if len(account.tasks) > 1 else 0
     return listed, f"{plural(slight, 'small request')} that changed nothing" if slight else ""
