@@ -191,6 +191,8 @@ def test_the_daemon_tells_of_a_finished_turn_once_across_a_restart(home):
         ("I need the staging password to continue.", "gave_up"),
         ("This needs a token that I don't have. Please add it to .env and I'll carry on.", "question"),
         ("I'm blocked on the licence.", "gave_up"),
+        ("This is as far as I can get without the API key.", "gave_up"),
+        ("The fix needs a schema change. Do you approve?", "question"),
         ("There are two rates in the table. Which one should I use?", "question"),
         ("Do you want me to round by line or by invoice? I'll go on once you tell me.", "question"),
         ("Which do you want?\n\n1. By line\n2. By invoice", "question"),

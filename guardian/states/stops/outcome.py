@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.events import ApiError, Reply, Wakeup
-from guardian.meaning import endings, stray_calls
+from guardian.meaning import endings, impasses, stray_calls
 from guardian.meaning.calls import Step
 from guardian.meaning.checking.claims import claims_in
 from guardian.meaning.checking.ledger import NEVER
@@ -110,7 +110,7 @@ class OutcomeTracker(Tracker):
             self._reopen(view.now)
         else:
             self.began_at, self.ended_at, self.planned = view.now, 0, self.planned and request.assent
-            self.task_untouched = not any(map(is_question, request.sentences)) and endings.orders_work(request.text)
+            self.task_untouched = not any(map(is_question, request.sentences)) and impasses.orders_work(request.text)
             self.left_running = False
 
     @hears(CallMade)
@@ -256,17 +256,18 @@ class OutcomeTracker(Tracker):
         """Beside work that has passed its checks, what it could not do is a footnote."""
         ledger = view.session.ledger
         fails = any(run.moment >= ledger.turn for run in ledger.failures)
-        if need := endings.dependence_in(text):
+        if need := impasses.dependence_in(text):
             reason = "it says that it cannot go on without you"
             return _asked(view, question) if question else _short(Kind.GAVE_UP, reason, view, need)
+        is_unfinished = self.task_untouched or fails or work_left
         is_proven = not fails and ledger.changed > NEVER and ledger.changed >= ledger.turn and ledger.is_checked
-        if not is_proven and (surrender := endings.surrender_in(text)):
+        if not is_proven and (surrender := impasses.surrender_in(text, is_unfinished)):
             return _short(Kind.GAVE_UP, "it says that it could not do the work", view, surrender)
-        if not (self.task_untouched or fails or work_left):
+        if not is_unfinished:
             return None
-        if question and endings.seeks_decision(question):
+        if question and not impasses.is_offer(question):
             return _asked(view, question)
-        return _asked(view, resumption) if (resumption := endings.resumption_in(text)) else None
+        return _asked(view, resumption) if (resumption := impasses.resumption_in(text)) else None
 
     def _runs_on(self, view: View) -> bool:
         """A headless client exits with the turn, and takes its background work with it."""
