@@ -160,11 +160,25 @@ def test_no_command_answers_a_prompt_for_another_kind_of_tool(start, watch):
     assert told(watch, 3 * MINUTE) == ['mcp__db__drop {"table": "t"}']
 
 
-def test_a_prompt_counts_before_the_transcript_has_its_call(start, watch):
+@pytest.mark.parametrize(("words", "lag"), [("", 10), ("These need installing.", 0)])
+def test_a_prompt_counts_before_the_transcript_has_its_call(start, watch, words, lag):
     gemini = start(Gemini).begin()
-    gemini.write({"id": "2", "type": "gemini", "content": "I will install them."})
+    gemini.hook("BeforeAgent")
+    gemini.write({"id": "2", "type": "gemini", "content": words})
+    step(watch)
     gemini.asks(type="exec", command="make deps")
-    assert step(watch, 3 * MINUTE)[0] == ("firing", "approval")
+    assert step(watch, 3 * MINUTE) == [("firing", "approval")]
+    gemini.ago = -lag
+    call = {"id": "c", "name": "run_shell_command", "args": {"command": "make deps"}}
+    gemini.write({"id": "2", "type": "gemini", "toolCalls": [call]})
+    assert step(watch, 2) == [("firing", "approval")]
+
+
+def test_a_hook_that_first_speaks_after_the_last_record_is_heard(start, watch):
+    gemini = start(Gemini).begin(("run_shell_command", {"command": "make deps"}))
+    step(watch)
+    gemini.asks(type="exec", command="make deps")
+    assert told(watch, 3 * MINUTE) == ["make deps"]
 
 
 def test_a_loop_ends_with_its_terminal(start, watch):

@@ -11,6 +11,7 @@ from guardian.live.agents import LocalAgents
 from guardian.live.commands import children_of
 from guardian.live.presence import OVERDUE_SECONDS
 from guardian.live.processes import Process
+from guardian.live.signs import Sign
 from guardian.meaning.conversation import Conversation
 from guardian.states.context import Presence
 from guardian.text.times import DAY
@@ -19,6 +20,8 @@ POLL_SECONDS = 2
 _ECHO_SECONDS = 0.5
 """A client says that it waits a moment after it has written the call to its transcript."""
 _SLOWEST_SECONDS = 30
+_FIRST_SIGNAL_SECONDS = 300
+_HOOKED = ("claude-code", "codex", "gemini-cli")
 
 
 @dataclass(slots=True)
@@ -46,10 +49,12 @@ class Vigil:
         self.agents.look(session, now)
         self._unsaved = True
         sighting = self.agents.sightings.get(session.id)
-        if sighting is None or sighting.ended_at:
+        is_going = not sighting.ended_at if sighting else _may_yet_signal(session, now)
+        if not is_going:
             self._watches.pop(session.id, None)
             return
-        sign, watch, presence = sighting.sign, self._watches.get(session.id), self.agents.presence(session.id)
+        sign = sighting.sign if sighting else Sign(None)
+        watch, presence = self._watches.get(session.id), self.agents.presence(session.id)
         files = [*filter(None, [sign.marker]), signals.path_of(self.agents.state_folder, session.id)]
         if watch is None or (watch.process, watch.files) != (sign.process, files):
             watch = self._watches[session.id] = _Watch(sign.process, files)
@@ -101,6 +106,12 @@ class Vigil:
             with suppress(OSError):
                 if file.stat().st_mtime < before and file.stem not in self.agents.sightings:
                     file.unlink()
+
+
+def _may_yet_signal(session: Conversation, now: float) -> bool:
+    """A hook's first word may come after the transcript's last, and be of a prompt."""
+    is_recent = now - session.last_at < _FIRST_SIGNAL_SECONDS
+    return is_recent and session.turn.open and not session.parent and session.format in _HOOKED
 
 
 def _pause(session: Conversation, presence: Presence, now: float) -> float:

@@ -93,7 +93,7 @@ def _fitting_calls(dialog: Dialog, threads: list[Thread]) -> list[tuple[str, Ope
     return [
         (thread.id, call)
         for thread in threads
-        for call in thread.calls_before(dialog.at)
+        for call in thread.work.calls
         if thread.working and call.mark == dialog.mark and call.at <= (thread.ended_at(dialog) or math.inf)
     ]
 
