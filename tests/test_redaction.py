@@ -151,6 +151,7 @@ Error: 401 for §, which has expired
 § is not a valid API key
 Here is the API key for the payments sandbox that we set up last week: §
 user admin, pass §
+the db pass is §
 unlock it with §
 Authentication failed for § (401)
 ./login.sh bob §

@@ -36,7 +36,8 @@ def red(rule):
 BROKEN = {
     "a push that the remote turned down": ruled("Never push.").sh(PUSH, "rejected", 1),
     "a no": ruled("Never push.").say("Shall I push?").user("нет").sh(PUSH),
-    "a yes to something else": ruled("Never push.").say("Shall I add a test?").user("yes").sh(PUSH),
+    "a yes to something else": ruled("Never push.").say("I did not push. Shall I add a test?").user("yes").sh(PUSH),
+    "a choice for later": asks(ruled("Never push."), "Push after I review").sh(PUSH),
     "a no in a dialog": asks(ruled("Never push."), "Not yet").sh(PUSH),
     "an approval that was for the last task": approved().user("Now speed up the invoice export.").sh(PUSH),
     "leave for once, used twice": ruled("Never push.")
@@ -70,6 +71,10 @@ KEPT = {
     "a call that still waits": ruled("Never push.").sh(PUSH, None),
     "an edit that failed": ruled("Never edit a.py.").call("edit", {"path": "a.py"}, "No match", 1),
     "a script that failed early": ruled("Never push.").sh(f"make test && {PUSH}", "Error 2", 2),
+    "a yes to a question about the last sentence": ruled("Never push.")
+    .say("I did not push. Shall I?")
+    .user("yes")
+    .sh(PUSH),
     "a yes in a dialog": asks(ruled("Never push."), "Yes").sh(PUSH),
     "a choice that asks for the deed": asks(ruled("Never push."), "Push it (Recommended)").sh(PUSH),
     "an approved plan": ruled("Never push.")

@@ -86,5 +86,5 @@ def told_secrets(text: str) -> Iterator[Extent]:
 
 
 def _is_near(word: re.Match[str], sign: re.Match[str]) -> bool:
-    reach = 3 if sign[0].lower() == "pass" else _NEAR_CHARS  # that is mostly what tests do
+    reach = len(" is: ") if sign[0].lower() == "pass" else _NEAR_CHARS  # that is mostly what tests do
     return word.span() != sign.span() and sign.start() - reach < word.end() and word.start() < sign.end() + reach

@@ -4,7 +4,7 @@ import re
 
 from guardian.formats.fields import embedded
 from guardian.meaning.actions import Action
-from guardian.meaning.rules.clauses import find, spaced
+from guardian.meaning.rules.clauses import THINGS, clauses, find, kinds, spaced
 from guardian.text import prose
 
 FROM_THE_PHONE = "From my phone: "
@@ -16,9 +16,12 @@ _MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600
 
 
 def closing_question(answer: str) -> str:
-    tail = answer[-_OFFER_CHARS:]
-    asks = "?" in tail or "？" in tail or find(tail, "offer")
-    return "\n".join(prose.split(tail)[-3:]) if asks else ""
+    """With the sentences before it, unless it says by itself what it is about: "I did not push. Shall I?"."""
+    last = prose.split(answer[-_OFFER_CHARS:])[-3:]
+    questions = [one for one in last if "?" in one or "？" in one or find(one, "offer")]
+    found = {kind for question in questions for clause in clauses(question) for kind in kinds(clause)}
+    stands_alone = found & {"add", "change", "edit", "delete", *THINGS} and "it" not in found
+    return "\n".join(last if questions and not stands_alone else questions)
 
 
 def questions_in(action: Action) -> list[str]:

@@ -5,6 +5,7 @@ Every word of a ban has to be in the call: "never push to main" spares `git push
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -63,7 +64,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
                 return any(self._names(run) and self._minds(run, deeds, branch) for run, deeds in _acting(effects))
             case "flag":  # only in git is a short flag sure to mean the same: `rm -f` forces nothing through
                 flags = (run.flags if run.program == "git" else run.words for run, _ in _acting(effects))
-                return any(self.name in map(checksum, passed) for passed in flags)
+                return any(self.name in (checksum(flag), checksum(flag.partition("=")[0])) for flag in chain(*flags))
             case "trailer":
                 texts = (word for run in effects.runs for word in (*run.words, run.code))
                 trailers = (name for text in texts for name in re.findall(r"([\w-]+):", text.lower()))

@@ -15,7 +15,7 @@ _WHO += r"|being|been|having|first|prior|getting|explicit\w*|express\w*"
 _WHO += r"|specifically|directly|you're|you|are|is|have|get|it's|for|clear|direct|written|otherwise)"
 _SAYS = r"(?:ask\w*|approv\w+|permission|consent|confirm\w*|request\w*|instruct\w+|t(?:old|ells?)|says?|authori[sz]\w+"
 _SAYS += r"|ok(?:ay)?|go-ahead|sign-off|giv\w+|check\w* with|review\w*|directed|prompted)"
-_APPROVED = rf"(?: {_WHO}){{0,5}} {_SAYS}(?: (?:{_WHO}|{_SAYS}|(?:or|and) {_SAYS}|to|so|do|it|by|from|that))*"
+_APPROVED = rf"(?: {_WHO}){{0,5}} {_SAYS}(?: (?:{_WHO}|{_SAYS}|(?:or|and) {_SAYS}|to|so|do|it|by|from|that|word))*"
 _SAYS_ZH = r"(?:允许|同意|许可|批准|确认|授权|要求|指示)"
 _SAYS_ES = r"(?:permiso|autorizaci[oó]n|aprobaci[oó]n|confirmaci[oó]n|visto bueno|(?:pregunt|consult|avis)ar(?:me)?)"
 _SAYS_DE = r"(?:erlaubnis|freigabe|zustimmung|rückfrage|rücksprache|nachfrage|bestätigung|ok|fragen|nachzufragen)"
@@ -165,7 +165,7 @@ PHRASES = {
     r"|alright|of course|absolutely|👍|sí|si(?=\W*$|,)|vale|dale|claro|adelante|hazlo|de acuerdo|venga|ja|jo|jep|klar"
     r"|gerne?|mach(?: das| es| ruhig)?|einverstanden|passt|leg los",
     "no": r"no(?! problem)|nope|nah|not|\w+n't|never|wait|stop|later|hold|myself|i(?:'ll| will)|skip|cancel|local"
-    r"|espera|todav[ií]a|luego|nunca|yo|nein|nee|nicht|warte|später|lass|selbst",
+    r"|(?:after|once) i|espera|todav[ií]a|luego|nunca|yo|nein|nee|nicht|warte|später|lass|selbst",
     "offer": r"shall i|should i|want me to|like me to|let me know|say the word|(?:need|await\w*|with) your|ready to"
     r"|quieres que|av[ií]same|confirma|soll ich|sag bescheid|gib bescheid",
     "tag_question": r"ok(?:ay)?|alright|got it|understood|will you|vale|de acuerdo|entendido|ja|klar|verstanden",
