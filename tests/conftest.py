@@ -17,6 +17,11 @@ settings.load_profile("quick")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles all of Guardian anew
 
 
+def pytest_xdist_auto_num_workers():
+    """Tests of real processes spend much of their time waiting."""
+    return min(2 * os.cpu_count(), 8)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test may see the real agents, settings, desktop or proxies of whoever runs it."""
