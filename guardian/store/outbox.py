@@ -12,17 +12,16 @@ from guardian.model.settings import Channel
 from guardian.store.database import Store
 from guardian.store.mutes import Mutes
 
-Text = tuple[str, str]
-"""A title, and what stands under it."""
+TitleAndText = tuple[str, str]
 _WITHHELD = ("Guardian's digest", "It quotes transcripts, so it is not sent here. Run `guardian report`.")
 
 
 class Item(Struct):
     alert: Alert | None = None
-    digest: Text | None = None
+    digest: TitleAndText | None = None
     excerpts: bool = True
     """Whether the digest may hold transcript text."""
-    bare_digest: Text | None = None
+    bare_digest: TitleAndText | None = None
     """The same without it. What 0.2.0 queued lacks this."""
 
     def without_text(self) -> "Item":
@@ -69,7 +68,7 @@ def post(store: Store, channels: Iterable[Channel], alert: Alert, now: float) ->
     return alert
 
 
-def add_digest(store: Store, channel: str, digest: Text, bare_digest: Text, now: float) -> None:
+def add_digest(store: Store, channel: str, digest: TitleAndText, bare_digest: TitleAndText, now: float) -> None:
     add(store, channel, Item(digest=digest, bare_digest=bare_digest), now)
 
 
