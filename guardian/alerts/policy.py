@@ -163,11 +163,19 @@ def _opens(finding: Finding, assessment: Assessment) -> bool:
     rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
     if now < (finding.due or 0) or _is_switched_off(assessment) or went_with_its_terminal(finding.kind, assessment):
         return False
+    if _restates_a_block(finding, assessment):
+        return False
     if finding.condition == "finished" and assessment.session.last_at < assessment.view.context.finished_since:
         return False
     # What comes of silence may fall due after the session has stopped being live.
     is_recent = silence < EXPIRY and (silence <= rules.live_for or now <= (finding.due or 0) + _CLOCK_SLACK)
     return (is_recent or _is_seen_to_last(finding, assessment)) and now >= _held_until(finding, assessment)
+
+
+def _restates_a_block(finding: Finding, assessment: Assessment) -> bool:
+    """An agent that is blocked often says so as it ends its turn, which is no second trouble."""
+    block = assessment.worst("blocked") if finding.cause == "question" and not assessment.session.turn.open else None
+    return block is not None and block.urgent
 
 
 def _is_seen_to_last(finding: Finding, assessment: Assessment) -> bool:
