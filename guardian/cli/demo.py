@@ -18,9 +18,9 @@ from guardian.follow.discovery import Transcript
 from guardian.hook import lock
 from guardian.model.reports import Alert
 from guardian.model.settings import Settings, Source
-from guardian.render.digest import summary
 from guardian.render.page import require_replaceable, write_page
 from guardian.render.terminal import Terminal
+from guardian.render.totals import summary
 from guardian.store.logs import Log
 from guardian.text.times import stamp
 

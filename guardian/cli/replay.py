@@ -9,8 +9,7 @@ from guardian.engine.accounts import Account
 from guardian.engine.digest import digest_of_stories
 from guardian.engine.replay import Story, replay
 from guardian.model.settings import Settings
-from guardian.render import digest as words
-from guardian.render import queue, work_name
+from guardian.render import queue, totals, work_name
 from guardian.render.terminal import Terminal
 from guardian.text import plural
 from guardian.text.times import local
@@ -46,8 +45,8 @@ def _tell(stories: list[Story], settings: Settings, ran_on: bool) -> None:
     for alert in alerts:
         out.alert(alert)
         out.say()
-    out.say(Text(f"Replayed {words.counts(digest)}", "bold"))
-    for line in words.totals(digest):
+    out.say(Text(f"Replayed {totals.counts(digest)}", "bold"))
+    for line in totals.expenses(digest) + totals.tallies(digest):
         out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
     out.say(f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.", 2)

@@ -9,8 +9,7 @@ from guardian.cli.options import parse_start, settings_of, typed
 from guardian.engine.accounts import Account, Group
 from guardian.engine.digest import Digest, digest_of_period, digest_of_stories
 from guardian.engine.replay import recount
-from guardian.render import digest as words
-from guardian.render import queue, work_name
+from guardian.render import queue, totals, work_name
 from guardian.render.page import require_replaceable, write_page
 from guardian.render.queue import joined
 from guardian.render.terminal import Terminal, plain
@@ -49,7 +48,7 @@ def run(options: Namespace) -> int:
         digest = digest_of_period(with_progress(inputs.discovered(since)), settings, inputs.on_error, since, now)
     if options.html:
         write_page(digest, options.html)
-        print(f"Wrote {options.html}: {words.summary(digest)}.")
+        print(f"Wrote {options.html}: {totals.summary(digest)}.")
     else:
         _tell(Terminal(), digest)
     return 2 if inputs.failed else 0
@@ -57,7 +56,7 @@ def run(options: Namespace) -> int:
 
 def _tell(out: Terminal, digest: Digest) -> None:
     period = f"{local(digest.since)} to {local(digest.until)}: " if digest.until else ""
-    out.say(Text(period + words.summary(digest), "bold"))
+    out.say(Text(period + totals.summary(digest), "bold"))
     for group, accounts in digest.groups.items():
         _heading(out, group.capitalize(), _STYLES[group])
         for account in accounts[:_MAX_LISTED]:
@@ -67,15 +66,17 @@ def _tell(out: Terminal, digest: Digest) -> None:
         _heading(out, "Other incidents")
         for episode in digest.elsewhere[:_MAX_LISTED]:
             alert = episode.peak
-            out.say(f"{work_name(alert)}: {alert.kind.headline}, {queue.course(episode, digest)}: {alert.signal}", 2)
+            out.say(
+                f"{work_name(alert)}: {alert.kind.headline}, {queue.how_it_went(episode, digest)}: {alert.signal}", 2
+            )
         _count_rest(out, len(digest.elsewhere) - _MAX_LISTED, 2)
-    if len(projects := words.by_project(digest)) > 1 or len(digest.accounts) > 1:
+    if len(projects := totals.by_project(digest)) > 1 or len(digest.accounts) > 1:
         _heading(out, "By project")
         for project in projects[:_MAX_LISTED]:
             out.say(f"{project.name}: {joined('; ', project.sessions, project.results)}", 2)
         _count_rest(out, len(projects) - _MAX_LISTED, 2)
-    _heading(out, words.counts(digest))
-    for line in words.totals(digest):
+    _heading(out, totals.counts(digest))
+    for line in totals.expenses(digest) + totals.tallies(digest):
         out.say(line, 2)
 
 
@@ -90,14 +91,13 @@ def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
         out.say(facts, 4)
     if account.situation.words:
         out.say(f"Last: {queue.last_words(account, 150 if account.situation.stage == 'finished' else 300)}", 4)
-    troubles = queue.troubles(account)
-    for trouble in troubles[:_MAX_DETAILS]:
-        out.say(
-            plain(f"! {trouble.headline}, {queue.clock(trouble.at, digest)}: {clip(trouble.signal, 300)}", "red"), 4
-        )
-        for line, text in trouble.lines:
+    concerns = queue.concerns(account)
+    for concern in concerns[:_MAX_DETAILS]:
+        when, signal = queue.clock(concern.at, digest), clip(concern.signal, 300)
+        out.say(plain(f"! {concern.headline}, {when}: {signal}", "red"), 4)
+        for line, text in concern.lines:
             out.say(plain(f"line {line}: {clip(text, 150)}".rstrip(": "), "dim"), 6)
-    _count_rest(out, len(troubles) - _MAX_DETAILS, 4)
+    _count_rest(out, len(concerns) - _MAX_DETAILS, 4)
     _tell_tasks(out, account, digest)
     if account.resume:
         out.print(plain(f"    Resume: {account.resume}", "dim"), soft_wrap=True)  # whole, so that it can be pasted

@@ -1,5 +1,6 @@
 """What became of one session in a period: how it stands, what it did, and what that cost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
@@ -17,12 +18,19 @@ from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
 from guardian.states.stops.outcome import is_attended
 from guardian.store.history import Episode
-from guardian.store.records import Point, Record, Remark, Span, Verdict, without_text
+from guardian.store.records import Point, Remark, Span, TurnRecord, Verdict, without_text
 from guardian.text.times import parse_time
 
 Group = Literal["needs you", "failing or flagged", "not proven", "proven", "still working", "no code changed"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 Stage = Literal["waits", "fell short", "works", "finished"]
+_BY_PROOF: dict[str | None, Group] = {
+    "failing": "failing or flagged",
+    "stale": "not proven",
+    "unchecked": "not proven",
+    "passed": "proven",
+    None: "no code changed",
+}
 _SHIPPING_FLAGS = (Kind.SHIPPED_FAILING, Kind.HOOK_SKIPPED)
 
 
@@ -117,42 +125,32 @@ class Account:
         )
 
 
-_BY_PROOF: dict[str | None, Group] = {
-    "failing": "failing or flagged",
-    "stale": "not proven",
-    "unchecked": "not proven",
-    "passed": "proven",
-    None: "no code changed",
-}
-
-
-def account_of(records: list[Record], final: Assessment, episodes: list[Episode], since: float) -> Account:
+def account_of(records: list[TurnRecord], final: Assessment, episodes: list[Episode], since: float) -> Account:
     """`final` may know more than the last record, such as that the agent has been closed."""
     session, report = final.session, final.report()
     last = msgspec.structs.replace(records[-1], verdict=verdict_of(session, final.view), outcome=report.outcome)
     records = [*records[:-1], last]
     if not final.settings.privacy.excerpts:  # as they are stored, so that the same files count as one
         records = [without_text(record) for record in records]
-    account = _account(report, _situation(final), records, episodes, (since, final.now))
-    account.resume = final.view.format.resume_command(session.parent or session.id, session.cwd, session.path)
-    return account
+    resume = final.view.format.resume_command(session.parent or session.id, session.cwd, session.path)
+    return replace(_account(report, _situation(final), records, episodes, (since, final.now)), resume=resume)
 
 
-def logged_account(report: Report, records: list[Record], episodes: list[Episode], since: float) -> Account:
+def logged_account(report: Report, records: list[TurnRecord], episodes: list[Episode], since: float) -> Account:
     """Of a session whose transcript is gone. Nothing can be done about it any more."""
     ended_badly = report.activity in OUTAGES or report.outcome in ("unfinished", "contradicted")
     headline = f"transcript gone; {report.outcome or report.activity} when last seen"
     situation = Situation("fell short" if ended_badly else "finished", headline, parse_time(report.last_event) or 0)
     account = _account(report, situation, records, episodes, (since, situation.since))
     if not records or records[-1].verdict.proof != report.proof:  # its last turn was never closed
-        account.verdict = Verdict(report.proof)
+        return replace(account, verdict=Verdict(report.proof))
     return account
 
 
 def _account(
-    report: Report, situation: Situation, records: list[Record], episodes: list[Episode], period: Span
+    report: Report, situation: Situation, records: list[TurnRecord], episodes: list[Episode], period: Span
 ) -> Account:
-    since = period[0]
+    since, _ = period
     recent = [record for record in records if record.ended_at >= since]
     trend = [point for record in recent for point in record.course.trend]
     worked = spans.union(span for record in recent for span in record.course.spans)
@@ -166,7 +164,7 @@ def _account(
         verdict=verdict,
         tasks=tasks,
         tally=sum((task.tally for task in tasks), Tally()),
-        remarks=_distinct([*verdict.remarks]),
+        remarks=_distinct(verdict.remarks),
         trend=[point for point in trend if point.at >= since],
         times=Times.of(worked, episodes, stopped_at, trend, period),
         billed=any(record.work.spending.total for record in records),
@@ -193,6 +191,6 @@ def _situation(final: Assessment) -> Situation:
     return Situation("finished", ending.headline, ending.at, words if ending.outcome == "asks" else answer)
 
 
-def _distinct(remarks: list[Remark]) -> list[Remark]:
+def _distinct(remarks: Iterable[Remark]) -> list[Remark]:
     """A parent knows of its subagent's remark too, but only the subagent has the lines."""
     return sorted({(remark.kind, remark.at): remark for remark in remarks}.values(), key=attrgetter("at"))

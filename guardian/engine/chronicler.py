@@ -22,11 +22,13 @@ from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context, Disk
 from guardian.states.tracker import View
-from guardian.store.records import Check, Chronicle, Course, Point, Record, Remark, Verdict
+from guardian.store.records import CheckResult, Chronicle, Course, Point, Remark, TurnRecord, Verdict
 
 _MAX_POINTS, _MAX_ALERTS = 120, 100
-_STEPS, _INSTANT = frozenset([ToolCall, ToolResult]), 1
-"""What the model says or calls is not judged by itself if a call or a result follows within these seconds."""
+_STEPS = frozenset([ToolCall, ToolResult])
+_INSTANT_SECONDS = 1
+"""What the model says or calls is judged together with a call or result that follows so soon.
+That spares a third of all reviews, and moves an alert by less than this."""
 _QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
 """No activity of the session, and yet they may change a verdict."""
 
@@ -40,37 +42,39 @@ class Chronicler:
         self.session, self.chronicle = session, chronicle
         self._source, self._context, self._family = source, context, family
         self._past = Context(context.settings, family, disk)
+        self.family_edition = family.edition
+        """It has known all along of the relatives up to this one."""
         self.alerts: list[Alert] = []
-        self.records: list[Record] = []
+        self.records: list[TurnRecord] = []
         """Of the turns that a later one has followed."""
 
     def take(self, entry: Entry) -> None:
         session, chronicle = self.session, self.chronicle
-        if entry.at < session.last_at + _INSTANT and not _STEPS.isdisjoint(map(type, entry.events)):
-            chronicle.owes_review = False
-        self._wait(entry.at)
+        if entry.at < session.last_at + _INSTANT_SECONDS and not _STEPS.isdisjoint(map(type, entry.events)):
+            chronicle.review_is_pending = False
+        self._run_clock(entry.at)
         was_working = session.turn.open
         self._feed(entry)
         if session.started and session.last_line == entry.line:
             if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
                 self._family.note(profile_of(session))
             note_event(chronicle.course.spans, entry.at, was_working)
-            chronicle.owes_review = True
+            chronicle.review_is_pending = True
             if not (was_working and session.model_speaking and session.turn.open):
-                self._pay_review()
+                self._review_if_pending()
         elif session.started and isinstance(entry.events[-1], _QUIET_NEWS):
             self._review(max(entry.at, chronicle.clock))
 
     def finish(self, until: float) -> Assessment:
-        self._wait(until)
+        self._run_clock(until)
         return self._review(max(until, self.chronicle.clock, self.session.last_at))
 
-    def record(self) -> Record:
+    def record(self) -> TurnRecord:
         """Of the present turn, so far."""
         session, work = self.session, self.session.recap.work
         view = View(session, self._source, self._past, max(self.chronicle.clock, session.last_at))
         ending = session.outcome.ended(view)
-        record = Record(
+        record = TurnRecord(
             replace(work, task=replace(work.task)),  # later turns go on with the task
             self.chronicle.course,
             verdict_of(session, view),
@@ -91,14 +95,14 @@ class Chronicler:
                 self.records.append(record)
                 self.chronicle.course = Course()
 
-    def _pay_review(self) -> None:
-        if self.chronicle.owes_review:
-            self.chronicle.owes_review = False
+    def _review_if_pending(self) -> None:
+        if self.chronicle.review_is_pending:
+            self.chronicle.review_is_pending = False
             self._plot(self._review(self.session.last_at))
 
-    def _wait(self, until: float) -> None:
+    def _run_clock(self, until: float) -> None:
         """Let the clock run, stopping wherever silence or a relative may change a verdict."""
-        self._pay_review()
+        self._review_if_pending()
         while (due := self.chronicle.due) and due <= until:
             self._review(due)
 
@@ -118,8 +122,9 @@ class Chronicler:
         for finding in assessment.findings.values():
             if finding.score.value and finding.condition in STATES:
                 scores[finding.condition] = max(scores[finding.condition], finding.score.value)
-        used = session.context_tokens, session.compactions, session.tokens_used
-        course.trend.append(Point(assessment.now, (*scores.values(),), *used))
+        values = tuple(scores.values())
+        point = Point(assessment.now, values, session.context_tokens, session.compactions, session.tokens_used)
+        course.trend.append(point)
         if len(course.trend) > _MAX_POINTS:
             course.trend = thinned(course.trend)
 
@@ -132,8 +137,8 @@ def verdict_of(session: Session, view: View) -> Verdict:
     return Verdict(standing.proof, standing.changed_at, _checks(standing.runs), _checks(old_failures), remarks)
 
 
-def _checks(runs: Iterable[CheckRun]) -> tuple[Check, ...]:
-    return tuple(Check(run.kind, run.passed, run.at, run.command.text, run.result.text) for run in runs)
+def _checks(runs: Iterable[CheckRun]) -> tuple[CheckResult, ...]:
+    return tuple(CheckResult(run.kind, run.passed, run.at, run.command.text, run.result.text) for run in runs)
 
 
 def thinned(trend: list[Point]) -> list[Point]:
@@ -147,6 +152,7 @@ def _note_alerts(course: Course, alerts: Iterable[Alert]) -> None:
     course.alerts += (alert for alert in alerts if alert.state != "finished")
     while len(course.alerts) > _MAX_ALERTS:
         urgent = {alert.incident for alert in course.alerts if alert.urgent}
-        least = min((alert.incident for alert in course.alerts), key=urgent.__contains__)
+        mild = (alert.incident for alert in course.alerts if alert.incident not in urgent)
+        least = next(mild, course.alerts[0].incident)
         course.alerts = [alert for alert in course.alerts if alert.incident != least]
         course.dropped += 1

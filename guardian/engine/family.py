@@ -10,6 +10,7 @@ from guardian.store.records import Lookup
 from guardian.text.times import MINUTE
 
 _SLOT_SECONDS = 3 * MINUTE
+_KIN = ("parent", "interrupted")
 _LAST_AT = attrgetter("last_at")
 
 
@@ -26,23 +27,23 @@ class Family:
 
     def note(self, profile: Profile) -> None:
         self.edition += 1
-        if profile.id not in self._members["errand", profile.errand, 0]:
+        if profile.id not in self._members[Lookup("errand", profile.errand)]:
             insort(self._starts[profile.errand], (profile.first_at, profile.id))
         insort(self._histories[profile.id], profile, key=_LAST_AT)
-        lookups: list[Lookup] = [("parent", profile.parent, 0), ("errand", profile.errand, 0)]
+        lookups = [Lookup("parent", profile.parent), Lookup("errand", profile.errand)]
         if profile.interrupted_at:
-            lookups.append(("interrupted", profile.id, 0))
+            lookups.append(Lookup("interrupted", profile.id))
         for lookup in (*lookups, _near(profile.errand, profile.last_at)):
             self._members[lookup].setdefault(profile.id, self.edition)
 
     def interrupted_at(self, session: str, now: float) -> float:
-        return max((one.interrupted_at for one in self._answer(("interrupted", session, 0), now)), default=0)
+        return max((one.interrupted_at for one in self._answer(Lookup("interrupted", session), now)), default=0)
 
     def children(self, session: str, now: float) -> list[Profile]:
-        return self._answer(("parent", session, 0), now)
+        return self._answer(Lookup("parent", session), now)
 
     def on_errand(self, errand: int, now: float) -> list[Profile]:
-        return self._answer(("errand", errand, 0), now)
+        return self._answer(Lookup("errand", errand), now)
 
     def any_on_errand(self, errand: int, since: float, until: float) -> bool:
         """It asks only about those minutes, so that a rerun on another day costs nobody a second play."""
@@ -51,14 +52,14 @@ class Family:
 
     def before_on_errand(self, errand: int, at: float, limit: int) -> list[Profile]:
         starts = self._starts[errand]
-        self._asked.add(("errand", errand, 0))
+        self._asked.add(Lookup("errand", errand))
         end = bisect_left(starts, (at, ""))
         latest = (self._histories[session][-1] for _, session in starts[max(0, end - limit) : end])
         return [profile for profile in latest if profile.last_at <= at]
 
     def next_news(self, asked: Iterable[Lookup], after: float) -> float | None:
         """When a parent or subagent that was asked about next changes, at which the daemon would look again."""
-        kin = (member for lookup in asked if not lookup[0].startswith("errand") for member in self._members[lookup])
+        kin = (member for lookup in asked if lookup.by in _KIN for member in self._members[lookup])
         histories = (self._histories[member] for member in kin)
         places = ((history, bisect_right(history, after, key=_LAST_AT)) for history in histories)
         return min((history[place].last_at for history, place in places if place < len(history)), default=None)
@@ -83,4 +84,4 @@ class Family:
 
 
 def _near(errand: int, at: float) -> Lookup:
-    return "errand and time", errand, int(at // _SLOT_SECONDS)
+    return Lookup("errand and time", errand, int(at // _SLOT_SECONDS))

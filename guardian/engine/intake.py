@@ -15,11 +15,9 @@ from guardian.follow.cursor import Entry, Restart, Signature
 from guardian.follow.listing import Pending
 from guardian.follow.reading import read
 from guardian.store.cases import Case, Cases
+from guardian.store.checkpoints import CLOCK_SKEW_SECONDS
 from guardian.store.records import MIXED, terms_of
-from guardian.text.times import DAY, MINUTE
-
-_CLOCK_SKEW_SECONDS = 5 * MINUTE
-"""A time further ahead than this is wrong, and would put off a stall for as long."""
+from guardian.text.times import DAY
 
 
 class Intake:
@@ -65,7 +63,7 @@ class Intake:
         if entry.part not in self._touched:
             self._touched[entry.part] = self._open(entry.part)
         case, chronicler = self._touched[entry.part]
-        chronicler.take(entry if entry.at < self._now + _CLOCK_SKEW_SECONDS else replace(entry, at=self._now))
+        chronicler.take(entry if entry.at < self._now + CLOCK_SKEW_SECONDS else replace(entry, at=self._now))
         if not (entry.part and entry.history):  # among many sessions, the file's time says nothing of an old one
             case.written_at = self._signature.modified
         is_news = not entry.history and entry.at >= self._live_since
@@ -83,4 +81,4 @@ class Intake:
     def _save_records(self, case: Case, chronicler: Chronicler) -> None:
         session, oldest = case.session, self._now - self._reviewer.context.settings.retention.max_age
         closed = chronicler.records if session.turn.open else [*chronicler.records, chronicler.record()]
-        self._cases.records.save(session.path, case.part, session.id, [one for one in closed if one.ended_at >= oldest])
+        self._cases.turns.save(session.path, case.part, session.id, [one for one in closed if one.ended_at >= oldest])

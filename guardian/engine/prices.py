@@ -28,7 +28,7 @@ class Cost:
         return self if part == 1 else Cost(self.dollars * part, estimated=True, partial=self.partial)
 
 
-class _Listing(NamedTuple):
+class _Model(NamedTuple):
     name: str
     steps: set[int]
     """The sizes of a prompt above which its rates rise."""
@@ -51,17 +51,17 @@ def cost_of(spending: Spending) -> Cost:
 
 def _estimate(model: str, tally: TokenCount) -> Cost:
     """At the rates of its mean prompt."""
-    if not (listing := _listing(model)):
+    if not (known := _known(model)):
         return Cost(partial=True)
     prompt = (tally.input + tally.cache_read + tally.cache_write) / max(1, tally.replies)
-    rates = _rates(listing.name, 1 + max((step for step in listing.steps if step < prompt), default=0))
+    rates = _rates(known.name, 1 + max((step for step in known.steps if step < prompt), default=0))
     for_an_hour = min(tally.cache_write_1h, tally.cache_write)
     counts = tally.input, tally.output, tally.cache_read, tally.cache_write - for_an_hour, for_an_hour
     return Cost(sum(count * rate for count, rate in zip(counts, rates, strict=True)), estimated=True)
 
 
 @cache
-def _listing(model: str) -> _Listing | None:
+def _known(model: str) -> _Model | None:
     from genai_prices import Usage, calc_price
 
     name = _CLOUD_MARKS.sub("", model.rpartition("/")[2])
@@ -70,7 +70,7 @@ def _listing(model: str) -> _Listing | None:
             prices = vars(calc_price(Usage(input_tokens=1), spelling).model_price).values()
         except (LookupError, ValueError):
             continue
-        return _Listing(spelling, {tier.start for price in prices for tier in getattr(price, "tiers", ())})
+        return _Model(spelling, {tier.start for price in prices for tier in getattr(price, "tiers", ())})
     return None
 
 

@@ -19,13 +19,13 @@ from guardian.session.assessment import Assessment
 from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context, Disk
-from guardian.store.checkpoints import Checkpoints, borrowed
-from guardian.store.records import Chronicle, Lookup, Record
+from guardian.store.checkpoints import Checkpoints, Kept, borrowed
+from guardian.store.records import Chronicle, Lookup, TurnRecord
 
 
 @dataclass
 class Story:
-    records: list[Record]
+    records: list[TurnRecord]
     """The last is of the present turn."""
     alerts: list[Alert]
     """Those that this reading raised; after a checkpoint, the earlier ones are only in the records."""
@@ -41,7 +41,7 @@ def replay(
     transcripts: Iterable[Transcript], settings: Settings, on_error: OnError, until: float = 0, since: float = 0
 ) -> Iterator[Story]:
     """From their start, and without the disk, which shows only the present."""
-    return _Player(settings, Disk(), None, until, since).stories(transcripts, on_error)
+    return _Reader(settings, Disk(), None, until, since).stories(transcripts, on_error)
 
 
 def recount(
@@ -49,18 +49,23 @@ def recount(
 ) -> Iterator[Story]:
     """As the daemon records them. What it has recorded already is not read again."""
     with borrowed(settings) as checkpoints:
-        yield from _Player(settings, StillDisk(), checkpoints, until, since).stories(transcripts, on_error)
+        yield from _Reader(settings, StillDisk(), checkpoints, until, since).stories(transcripts, on_error)
 
 
-class _Played(NamedTuple):
+class _Draft(NamedTuple):
+    """A story that holds unless its questions have relatives that it did not know."""
+
     story: Story
     asked: set[Lookup]
-    edition: int
-    """Of the family that answered."""
+    family_edition: int
 
 
-class _Player:
-    """A session that asked about relatives is played again, from its start, if it did not know them all."""
+class _Reader:
+    """Reads each transcript once, taking up from the daemon's records where it can.
+
+    One that asked about relatives waits until all are read. If it has any that it did not know, or knew only as they
+    ended, those and then itself are read again from their start.
+    """
 
     def __init__(
         self, settings: Settings, disk: Disk, checkpoints: Checkpoints | None, until: float, since: float
@@ -69,76 +74,81 @@ class _Player:
         self._context = Context(settings, self._family, disk)
         self._checkpoints, self._until, self._since = checkpoints, until, since
         self._met: set[str] = set()
-        self._early: dict[Transcript, list[_Played]] = {}
+        self._early: dict[Transcript, list[_Draft]] = {}
         self._resumed: dict[str, Transcript] = {}
         """By session. Of these the family knows only the end."""
 
     def stories(self, transcripts: Iterable[Transcript], on_error: OnError) -> Iterator[Story]:
-        waiting: list[tuple[Transcript, list[_Played]]] = []
+        waiting: list[tuple[Transcript, list[_Draft]]] = []
         for transcript in transcripts:
             try:
-                played = self._first_play(transcript)
+                drafts = self._first_drafts(transcript)
             except UNREADABLE as error:
                 on_error(transcript, error)
                 continue
-            if any(one.asked for one in played):
-                waiting.append((transcript, played))
+            if any(draft.asked for draft in drafts):
+                waiting.append((transcript, drafts))
             else:
-                yield from (one.story for one in played)
-        for transcript, played in waiting:
+                yield from (draft.story for draft in drafts)
+        for transcript, drafts in waiting:
             with suppress(*UNREADABLE):
-                played = self._with_relatives(transcript, played)
-            yield from (one.story for one in played)
+                drafts = self._with_relatives(transcript, drafts)
+            yield from (draft.story for draft in drafts)
 
-    def _first_play(self, transcript: Transcript) -> list[_Played]:
-        """Its subagents go first, even if the command did not name them, which mostly spares it a second play."""
+    def _first_drafts(self, transcript: Transcript) -> list[_Draft]:
+        """Its subagents go first, even if the command did not name them, which mostly spares it a second reading."""
         for subagent in subagents_of(transcript):
             if subagent.path not in self._met:
                 with suppress(*UNREADABLE):
-                    self._early[subagent] = self._play(subagent, resuming=True)
-        return self._early.pop(transcript, None) or self._play(transcript, resuming=True)
+                    self._early[subagent] = self._read(subagent, self._kept(subagent))
+        return self._early.pop(transcript, None) or self._read(transcript, self._kept(transcript))
 
-    def _with_relatives(self, transcript: Transcript, played: list[_Played]) -> list[_Played]:
-        while unknown := {relative for one in played for relative in self._unknown_to(one)}:
+    def _with_relatives(self, transcript: Transcript, drafts: list[_Draft]) -> list[_Draft]:
+        while unknown := {relative for draft in drafts for relative in self._unknown_to(draft)}:
             for relative in unknown & self._resumed.keys():
-                self._play(self._resumed.pop(relative))
-            played = self._play(transcript)
-        return played
+                self._read(self._resumed.pop(relative))
+            drafts = self._read(transcript)
+        return drafts
 
-    def _unknown_to(self, played: _Played) -> set[str]:
-        kin = self._family.members(played.asked)
-        kin.pop(played.story.assessment.session.id, None)
-        return {session for session, edition in kin.items() if edition > played.edition or session in self._resumed}
+    def _unknown_to(self, draft: _Draft) -> set[str]:
+        kin = self._family.members(draft.asked)
+        kin.pop(draft.story.assessment.session.id, None)
+        return {
+            session for session, edition in kin.items() if edition > draft.family_edition or session in self._resumed
+        }
 
-    def _play(self, transcript: Transcript, resuming: bool = False) -> list[_Played]:
+    def _kept(self, transcript: Transcript) -> Kept | None:
+        return self._checkpoints.history(transcript, self._since) if self._checkpoints else None
+
+    def _read(self, transcript: Transcript, kept: Kept | None = None) -> list[_Draft]:
         self._met.add(transcript.path)
-        played = []
-        for teller, edition in list(self._told(transcript, resuming)):
-            if teller.session.last_at >= self._since:
-                last = teller.finish(self._until)
-                story = Story([*teller.records, teller.record()], teller.alerts, last)
-                played.append(_Played(story, teller.chronicle.asked, edition))
-        return played
+        chroniclers = list(self._chronicle(transcript, kept))
+        return [self._draft(chronicler) for chronicler in chroniclers if chronicler.session.last_at >= self._since]
 
-    def _told(self, transcript: Transcript, resuming: bool) -> Iterator[tuple[Chronicler, int]]:
-        """Each session, played to its last event."""
-        tellers: dict[int, tuple[Chronicler, int]] = {}  # by identity, since a session may learn its id late
-        kept = self._checkpoints.history(transcript, self._since) if self._checkpoints and resuming else None
+    def _chronicle(self, transcript: Transcript, kept: Kept | None) -> Iterator[Chronicler]:
+        """Each session, up to its last event."""
+        chroniclers: dict[int, Chronicler] = {}  # by identity, since a session may learn its id late
         if kept:
-            teller = self._teller(transcript, kept.session, kept.chronicle)
-            teller.records = kept.records
-            tellers[id(kept.session)] = teller, 0  # the daemon tells of each session as if it were alone
+            resumed = chroniclers[id(kept.session)] = self._chronicler(transcript, kept.session, kept.chronicle)
+            resumed.records = kept.records
+            resumed.family_edition = 0  # the daemon tells of each session as if it were alone
         for session, entry in walk(transcript, self._since, (kept.cursor, kept.session) if kept else None):
-            if id(session) not in tellers:
-                tellers[id(session)] = self._teller(transcript, session, Chronicle()), self._family.edition
+            if id(session) not in chroniclers:
+                chroniclers[id(session)] = self._chronicler(transcript, session, Chronicle())
             if entry:
-                tellers[id(session)][0].take(entry)
+                chroniclers[id(session)].take(entry)
+                continue
+            self._family.note(profile_of(session))
+            if kept and session is kept.session:
+                self._resumed[session.id] = transcript
             else:
-                self._family.note(profile_of(session))
                 self._resumed.pop(session.id, None)
-                if kept and session is kept.session:
-                    self._resumed[session.id] = transcript
-                yield tellers.pop(id(session))
+            yield chroniclers.pop(id(session))
 
-    def _teller(self, transcript: Transcript, session: Session, chronicle: Chronicle) -> Chronicler:
+    def _chronicler(self, transcript: Transcript, session: Session, chronicle: Chronicle) -> Chronicler:
         return Chronicler(session, chronicle, transcript.source, self._context, self._family, self._context.disk)
+
+    def _draft(self, chronicler: Chronicler) -> _Draft:
+        last = chronicler.finish(self._until)
+        story = Story([*chronicler.records, chronicler.record()], chronicler.alerts, last)
+        return _Draft(story, chronicler.chronicle.asked, chronicler.family_edition)

@@ -10,7 +10,7 @@ from operator import attrgetter
 from guardian.engine.prices import Cost, cost_of
 from guardian.engine.times import tokens_at
 from guardian.model.scores import Outcome
-from guardian.store.records import Record, Verdict, without_text
+from guardian.store.records import TurnRecord, Verdict, without_text
 
 _NO_FILE = re.compile(r"[*{`]|^\$")  # the shell would have expanded it
 _LEAST_CALLS = 4
@@ -50,7 +50,7 @@ class Tally:
 class TaskAccount:
     title: str
     began_at: float
-    records: list[Record]
+    records: list[TurnRecord]
     tally: Tally
     verdict: Verdict | None = None
     """The last word on its changes, if it changed code."""
@@ -73,7 +73,7 @@ class TaskAccount:
         return replace(self, title="", tally=self.tally.without_text(), verdict=without_text(self.verdict))
 
 
-def tasks_in(records: list[Record], since: float, session: str) -> list[TaskAccount]:
+def tasks_in(records: list[TurnRecord], since: float, session: str) -> list[TaskAccount]:
     """A request that only ships what is there, such as "commit and push", belongs to the task before it."""
     tasks: list[TaskAccount] = []
     for record, tally in zip(records, _tallies(records, since, session), strict=True):
@@ -98,7 +98,7 @@ def task_at(tasks: list[TaskAccount], moment: float) -> TaskAccount | None:
     return tasks[place - 1] if place else None
 
 
-def _title(records: list[Record]) -> str:
+def _title(records: list[TurnRecord]) -> str:
     """The last turn of the task itself knows it best, but a later one may have made its first commit."""
     number = records[0].work.task.number
     task = copy(next(one.work.task for one in reversed(records) if one.work.task.number == number))
@@ -107,7 +107,7 @@ def _title(records: list[Record]) -> str:
     return task.title
 
 
-def _tallies(records: list[Record], since: float, session: str) -> Iterable[Tally]:
+def _tallies(records: list[TurnRecord], since: float, session: str) -> Iterable[Tally]:
     """A turn that began before the period gets its share by tokens, and so does each that a client's total covers."""
     totals = [(record.work.number, record.work.spending.total) for record in records if record.work.spending.total]
     billed_in, total = totals[-1] if totals else (-1, None)

@@ -24,7 +24,7 @@ class Times:
         cls, worked: list[Span], episodes: list[Episode], stopped_at: float | None, trend: list[Point], period: Span
     ) -> Self:
         """`stopped_at` is set if it still waits, though its alert may not be due yet."""
-        until = period[1]
+        _, until = period
         urgent = [(one.peak.state, (one.started_at, one.ended_at or until)) for one in episodes if one.peak.urgent]
         stopped = [span for state, span in urgent if state in ("stalled", "blocked")]
         if stopped_at and not any(episode.status == "abandoned" for episode in episodes):

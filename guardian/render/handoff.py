@@ -9,7 +9,7 @@ from guardian.render.reports import code
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
 from guardian.states.memory import memory_lines
-from guardian.store.records import Check, Remark
+from guardian.store.records import CheckResult, Remark
 from guardian.text import clip, plural
 from guardian.text.times import local
 
@@ -104,7 +104,7 @@ def _checks(account: Account) -> list[str]:
     return proof + list(dict.fromkeys(map(_check, verdict.checks)))
 
 
-def _check(check: Check) -> str:
+def _check(check: CheckResult) -> str:
     result = f", with {code(str(check.result))}" if check.result else ""
     return f"{check.kind.title()} {'passed' if check.passed else 'FAILED'}: {code(str(check.command))}{result}."
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from guardian.engine.digest import Digest
 from guardian.errors import UserError
-from guardian.render import digest as words
-from guardian.render import plots, queue, work_name
+from guardian.render import plots, queue, totals, work_name
 from guardian.text import plural
 from guardian.text.times import local
 
@@ -34,7 +33,7 @@ def write_page(digest: Digest, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(words=words, queue=queue, plots=plots, local=local, work_name=work_name, plural=plural)
+    environment.globals.update(totals=totals, queue=queue, plots=plots, local=local, work_name=work_name, plural=plural)
     anchors = {id(account): f"s{number}" for number, account in enumerate(digest.accounts, start=1)}
     page = environment.get_template("page.html").render(digest=digest, anchor=lambda account: anchors[id(account)])
     require_replaceable(path)

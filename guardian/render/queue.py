@@ -13,7 +13,7 @@ from guardian.model.reports import Alert, Report
 from guardian.render import short_id
 from guardian.states.recap import MAX_FILES
 from guardian.store.history import Episode
-from guardian.store.records import Check, Verdict
+from guardian.store.records import CheckResult, Verdict
 from guardian.text import clip, plural
 from guardian.text.times import DAY, local, span
 
@@ -23,7 +23,7 @@ _TRIMMINGS = re.compile(r" ?[=.━]{3,} ?|,? in \d[\d.]*m?s\b.*| \(\d[\d.]*m?s\)
 _RESULT_CHARS, _NAMED_PULL_REQUESTS = 70, 3
 
 
-class Trouble(NamedTuple):
+class Concern(NamedTuple):
     """Something to look at, whatever came after it."""
 
     at: float
@@ -72,24 +72,26 @@ def proof(verdict: Verdict | None) -> str:
 
 def results(tally: Tally) -> str:
     """Such as "8 files changed, 2 commits, pushed, PR #12; about $3.20"."""
-    files = len(tally.files)
+    files = plural(len(tally.files), "file")
+    if len(tally.files) >= MAX_FILES:
+        files = f"at least {files}"
     changes = [
-        f"{'at least ' * (files >= MAX_FILES)}{plural(files, 'file')} changed" if files else "",
+        f"{files} changed" if tally.files else "",
         plural(tally.commits, "commit") if tally.commits else "",
         "pushed" if tally.pushes else "",
         _pull_requests(tally.pull_requests),
     ]
-    spent = money(tally.cost) if tally.cost.dollars else f"{amount(tally.tokens)} tokens" if tally.tokens else ""
-    return joined("; ", joined(", ", *changes), spent)
+    tokens = f"{amount(tally.tokens)} tokens" if tally.tokens else ""
+    return joined("; ", joined(", ", *changes), money(tally.cost) if tally.cost.dollars else tokens)
 
 
-def troubles(account: Account) -> list[Trouble]:
+def concerns(account: Account) -> list[Concern]:
     """Flags first, since no alert may have told of them."""
     found = [
-        Trouble(one.at, one.kind.replace("_", " "), one.signal, [(clue.line, str(clue.text)) for clue in one.clues])
+        Concern(one.at, one.kind.replace("_", " "), one.signal, [(clue.line, str(clue.text)) for clue in one.clues])
         for one in account.flags
     ]
-    return found + [Trouble(one.started_at, one.peak.kind.headline, one.peak.signal, []) for one in account.harms]
+    return found + [Concern(one.started_at, one.peak.kind.headline, one.peak.signal, []) for one in account.harms]
 
 
 def listed_tasks(account: Account) -> tuple[list[TaskAccount], str]:
@@ -118,10 +120,10 @@ def footnote(account: Account) -> str:
     return joined("; ", earlier and f"earlier: {earlier}", plural(muted, "muted alert") if muted else "")
 
 
-def course(episode: Episode, digest: Digest) -> str:
+def how_it_went(episode: Episode, digest: Digest) -> str:
     lasted = span((episode.ended_at or digest.until) - episode.started_at)
     ending = {"open": "still open", "resolved": f"resolved after {lasted}", "abandoned": "open when the session ended"}
-    return joined(", ", clock(episode.started_at, digest), ending[episode.status], "muted" * episode.muted)
+    return joined(", ", clock(episode.started_at, digest), ending[episode.status], "muted" if episode.muted else "")
 
 
 def amount(count: int) -> str:
@@ -132,8 +134,18 @@ def amount(count: int) -> str:
 
 
 def money(cost: Cost) -> str:
-    qualifier = "over " if cost.partial else "about " if cost.estimated else ""
-    return f"{qualifier}${cost.dollars:,.2f}" if cost.dollars >= 0.01 else "under $0.01"
+    if cost.dollars < 0.01:
+        return "under $0.01"
+    if cost.partial:
+        return f"over ${cost.dollars:,.2f}"
+    return f"about ${cost.dollars:,.2f}" if cost.estimated else f"${cost.dollars:,.2f}"
+
+
+def cut(lines: list[str], limit: int, noun: str = "") -> list[str]:
+    """The first so many, and a count of the rest."""
+    if (rest := len(lines) - limit) <= 1:
+        return lines
+    return [*lines[:limit], f"and {rest} more {noun}".rstrip()]
 
 
 def counted(names: Iterable[str]) -> str:
@@ -144,7 +156,7 @@ def joined(separator: str, *parts: str | None) -> str:
     return separator.join(filter(None, parts))
 
 
-def _check(check: Check, verb: str = "") -> str:
+def _check(check: CheckResult, verb: str = "") -> str:
     result = clip(_TRIMMINGS.sub(" ", str(check.result)).strip(), _RESULT_CHARS)
     return f"{check.kind}{verb} ({result})" if result else check.kind + verb
 

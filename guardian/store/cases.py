@@ -16,11 +16,12 @@ from guardian.model.reports import Report
 from guardian.model.settings import Source
 from guardian.session.session import Session
 from guardian.store.database import UNDECODABLE, Store
-from guardian.store.records import MIXED, Chronicle, Record, Records, restore_excerpt
+from guardian.store.records import MIXED, Chronicle, TurnRecord, blank_excerpt, restore_excerpt
+from guardian.store.turns import Turns
 from guardian.text.words import checksum
 
 _CHECKPOINTS = msgspec.msgpack.Decoder(tuple[Session, Chronicle], dec_hook=restore_excerpt)
-_SHAPE = checksum(repr(msgspec.inspect.type_info(tuple[Session, Chronicle, Record])))
+_SHAPE = checksum(repr(msgspec.inspect.type_info(tuple[Session, Chronicle, TurnRecord])))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
 
 
@@ -42,8 +43,8 @@ class Cases:
         """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
         self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
-        self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else lambda _: "").encode
-        self.records = Records(store, excerpts)
+        self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else blank_excerpt).encode
+        self.turns = Turns(store, excerpts)
 
     def recipe(self, source: Source) -> int:
         return checksum(f"{self._recipe} {source.name} {source.format} {source.patterns}")
@@ -180,13 +181,13 @@ class Cases:
         """Take the transcript text out of what outlives checkpoints."""
         self._store.sql("UPDATE sessions SET report = NULL WHERE checkpoint IS NULL")
         self._store.sql("DELETE FROM profiles WHERE id NOT IN (SELECT id FROM sessions)")
-        self.records.scrub()
+        self.turns.scrub()
         for path, session in self._store.sql("SELECT DISTINCT path, session FROM incidents"):
             self.save_incidents(path, session, self.incidents(path, session))
 
     def prune(self, before: float, live_since: float, max_bytes: int) -> None:
         """Forget what is too old, then the oldest of the rest until the store fits. Live sessions stay."""
-        self.records.prune(before)
+        self.turns.prune(before)
         spare = self._store.sql(
             "SELECT path, modified FROM streams WHERE modified < ?"
             " AND path NOT IN (SELECT path FROM incidents) ORDER BY modified",
@@ -199,7 +200,7 @@ class Cases:
             self._store.sql("DELETE FROM sessions WHERE path = ?", path)
             self._store.sql("DELETE FROM turns WHERE path = ?", path)
         # One file or database may stay in use for ever, while the turns and sessions in it come and go.
-        self.records.make_room(live_since, max_bytes)
+        self.turns.make_room(live_since, max_bytes)
         crowded = self._store.bytes_used() > max_bytes
         limit = live_since if crowded else min(before, live_since)
         self._store.sql(f"DELETE FROM sessions WHERE part != '' AND NOT ({_LIVE})", limit)

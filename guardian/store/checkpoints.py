@@ -14,9 +14,10 @@ from guardian.model.settings import Settings
 from guardian.session.session import Session
 from guardian.store.cases import Cases
 from guardian.store.database import NAME, UNDECODABLE, Store
-from guardian.store.records import Chronicle, Record, terms_of
+from guardian.store.records import Chronicle, TurnRecord, terms_of
 
-_CLOCK_SKEW_SECONDS = 300
+CLOCK_SKEW_SECONDS = 300
+"""A time further ahead than this is wrong, and would put off a stall for as long."""
 # One statement, so that all of it is of one moment.
 _SELECT = (
     "SELECT modified, cursor, part, checkpoint FROM streams JOIN sessions USING (path)"
@@ -28,7 +29,7 @@ class Kept(NamedTuple):
     cursor: Cursor
     session: Session
     chronicle: Chronicle
-    records: list[Record]
+    records: list[TurnRecord]
     """Of the turns before the present one."""
 
 
@@ -54,9 +55,9 @@ class Checkpoints:
         is_whole = first.number + len(records) == present.number and (not first.number or first.began_at < since)
         return kept._replace(records=records) if is_whole else None
 
-    def records(self, path: str, session: str | None = None) -> list[Record]:
+    def records(self, path: str, session: str | None = None) -> list[TurnRecord]:
         with suppress(UserError):
-            return self._cases.records.of(path, session)
+            return self._cases.turns.of(path, session)
         return []
 
     def _kept(self, transcript: Transcript) -> Kept | None:
@@ -74,7 +75,7 @@ def _is_as_if_cold(transcript: Transcript, cursor: Cursor, session: Session, mod
     if session.id != transcript.name and is_made_from(session.id, session.path):
         return False  # it has gained or lost a namesake
     # The daemon dates by its own clock the records that have no time, or one in the future.
-    return 0 < session.last_at <= cursor.at <= modified + _CLOCK_SKEW_SECONDS
+    return 0 < session.last_at <= cursor.at <= modified + CLOCK_SKEW_SECONDS
 
 
 @contextmanager
