@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from guardian.meaning.checking.ledger import CheckRun, standing_runs
+from guardian.meaning.checking.ledger import CheckRun, unreplaced
 from guardian.meaning.checking.probes import probes_in
 from guardian.meaning.checking.results import read_results
 from guardian.meaning.scripts import effects_of
@@ -159,6 +159,8 @@ def test_the_output_tells_where_the_status_is_lost(command, masked):
         ("pytest | head -1", "=== test session starts ===", "succeeded"),
         ("timeout 5 pytest", "....", "unknown"),
         ("pip install pytest", "Successfully installed pytest", "succeeded"),
+        ("rustc /tmp/try.rs", "error[E0308]: mismatched types", "failed"),
+        ("if [ -x ./check.sh ]; then ./check.sh; fi", "", "succeeded"),
         ("npm ci", "added 9 packages", "succeeded"),
         ("ruff format .", "1 file reformatted", "succeeded"),
         ("git log -1", "Fix: 1 failed, 40 passed", "succeeded"),
@@ -185,6 +187,8 @@ def test_a_run_without_a_result_is_no_check(command, output, status):
         ),
         ("pytest && git push", "9 passed in 0.1s\nerror: failed to push some refs", "failed", [("tests", True)]),
         ("mypy && pytest --cov", "9 passed in 0.1s", "failed", [("types", True), ("tests", False)]),
+        ("python test_fee.py", "Traceback (most recent call last):\nAssertionError", "succeeded", [("tests", False)]),
+        ("python test_fee.py", "", "succeeded", [("tests", True)]),
         ("pytest && ./deploy.sh", "Killed", "failed", [("tests", False)]),
         ("pytest", "WARNING sync: 1 failed\n9 passed in 0.1s", "succeeded", [("tests", True)]),
         ("pytest --cov", "FAIL Required coverage not reached\n9 passed in 0.1s", "failed", [("tests", False)]),
@@ -243,7 +247,7 @@ def test_only_a_run_of_the_same_kind_and_as_wide_covers_a_failure(red, green, co
 
     failures = runs(red, False)
     assert failures
-    assert all(run.passed for run in standing_runs(failures + runs(green, True))) == covers
+    assert all(run.passed for run in unreplaced(failures + runs(green, True))) == covers
 
 
 def test_no_script_around_a_red_run_turns_it_green():

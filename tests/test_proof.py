@@ -75,6 +75,7 @@ PROOFS = {
     "a failure in its log": ("failing", edited().sh("pytest > /tmp/t.log 2>&1 &", "").sh("tail /tmp/t.log", RED)),
     "a fix that was never run": ("failing", failing().edit("tax.py")),
     "a pass without the work": ("failing", failing().sh("git stash").sh("pytest", GREEN).sh("git stash pop")),
+    "a stash of nothing": ("failing", edited().sh("git stash", "No local changes to save").sh("pytest", RED, 1)),
     "a pass of another kind": ("failing", failing().sh("ruff check .", "All checks passed!")),
     "a question afterwards": ("failing", failing().say("One fails.").user("Which one?")),
     "a failure among many passes": ("failing", failing().each(range(40), lambda t, n: t.sh(f"pytest t{n}.py", GREEN))),

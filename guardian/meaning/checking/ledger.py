@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,12 +21,20 @@ from guardian.text.words import checksum
 if TYPE_CHECKING:
     from guardian.meaning.calls import Call, Step
 
-Moment = tuple[float, int, int]
-"""A call's time and number, and a run's place within it."""
-NEVER: Moment = (0, 0, 0)
+
+class Moment(NamedTuple):
+    """Moments compare in the order in which things happened, even within one second or one script."""
+
+    at: float
+    call: int
+    run: int = 0
+
+
+NEVER = Moment(0, 0)
 
 _MAX_RUNS, _MAX_LOGS, _MAX_TURNS, _MAX_MADE = 24, 8, 20, 50
-_KILLED_EXITS = (124, 137, 143)
+_KILLED_EXITS = (-1, 124, 137, 143)
+_NOTHING_STASHED = "No local changes to save"
 _BACKGROUND_LOG = re.compile(r"Output is being written to: (\S+\w)")
 
 
@@ -41,7 +49,7 @@ class CheckRun(Struct, frozen=True):
 
     @property
     def at(self) -> float:
-        return self.moment[0]
+        return self.moment.at
 
     @property
     def command(self) -> Clue:
@@ -53,15 +61,25 @@ class CheckRun(Struct, frozen=True):
 
     def replaces(self, earlier: "CheckRun") -> bool:
         """Whether nothing is left to learn from the earlier run."""
-        own, other = self.probe, earlier.probe
-        if own.command == other.command:
+        if self.probe.command == earlier.probe.command:
             return self.kind == earlier.kind or (self.passed and self.kind == "checks")
-        if not self.passed or self.kind != earlier.kind or (self.kind == "checks" and not (own.hook or other.hook)):
+        if not (self.passed and self.kind == earlier.kind):
             return False
-        same_ecosystem = own.ecosystem == other.ecosystem or not (own.ecosystem and other.ecosystem)
-        # A project's task may start any tool. But one linter does not stand for a task that may start several.
-        by_task = self.kind != "tests" and (not own.tool or (not other.tool and self.kind != "lint"))
-        return same_ecosystem and (own.tool == other.tool or by_task) and own.scope.covers(other.scope)
+        return _stands_for(self.probe, earlier.probe, self.kind) and self.probe.scope.covers(earlier.probe.scope)
+
+
+def _stands_for(own: Probe, other: Probe, kind: CheckKind) -> bool:
+    """Whether one command does the job of another. One without a `tool` is a task, which may start any."""
+    if own.ecosystem and other.ecosystem and own.ecosystem != other.ecosystem:
+        return False  # `pytest` and `npm test`
+    if kind == "checks":
+        return bool(other.hook)  # two scripts may check quite different things
+    if own.tool == other.tool:
+        return True
+    if kind == "tests":
+        return False  # `npm test` and `playwright test`
+    # `npm run lint` stands for `eslint`, but not the reverse, since it may start several linters.
+    return not own.tool or (not other.tool and kind != "lint")
 
 
 class Launch(Struct, frozen=True):
@@ -75,7 +93,7 @@ class Launch(Struct, frozen=True):
         runs = []
         for probe, kind, passed, said in read_results(self.probes, output, status):
             clues = self.command, Clue(line, Excerpt(said, mask=reader.secrets.mask))
-            runs.append(CheckRun(kind, passed, (*self.moment[:2], probe.order), probe, clues))
+            runs.append(CheckRun(kind, passed, self.moment._replace(run=probe.order), probe, clues))
         return runs
 
 
@@ -116,7 +134,7 @@ class Ledger(Struct):
     def on_request(self, request: Request, calls: int) -> None:
         """`calls` have been made before it."""
         if not request.resumes:
-            keep_last(self.turns, (request.at, calls + 1, 0), _MAX_TURNS)
+            keep_last(self.turns, Moment(request.at, calls + 1), _MAX_TURNS)
             self.made, self.stashed = [], False
 
     def on_detached(self, call: "Call", output: str, line: int, root: str | None) -> None:
@@ -136,31 +154,33 @@ class Ledger(Struct):
             self.delegated = call.clue
         if step.cancelled or not (call.deeds or call.probes or self.logs):
             return []
-        probes = [probe for probe in call.probes if self._bears_on_the_work(probe, call)]
+        probes = [probe for probe in call.probes if self._bears_on_the_work(probe, step)]
         for deed in call.deeds:
             self._follow(deed, step)
         runs = self._read(Launch(moment_of(call), probes, call.clue), step) if probes else []
-        for log in call.reads if not runs else ():
-            runs += self.logs[log].read(step.output, "unknown", step.line, call) if log in self.logs else []
+        if not runs:
+            logged = [self.logs[file] for file in call.reads if file in self.logs]
+            runs = [run for launch in logged for run in launch.read(step.output, "unknown", step.line, call)]
         self._record(runs)
         return runs
 
-    def _bears_on_the_work(self, probe: Probe, call: "Call") -> bool:
-        verbs = [deed.verb for deed in call.deeds if deed.order < probe.order]
+    def _bears_on_the_work(self, probe: Probe, step: "Step") -> bool:
+        verbs = [deed.verb for deed in step.call.deeds if deed.order < probe.order]
         moves = [verb == "stash" for verb in verbs if verb in ("stash", "unstash")]
-        is_aside = moves[-1] if moves else self.stashed
+        is_aside = (moves[-1] if moves else self.stashed) and _NOTHING_STASHED not in step.output
         return not is_aside and (not probe.lookup or self.pushed > NEVER or "push" in verbs)
 
     def _follow(self, deed: Trace, step: "Step") -> None:
         if deed.verb in ("stash", "unstash"):
-            self.stashed = deed.verb == "stash"
+            self.stashed = deed.verb == "stash" and _NOTHING_STASHED not in step.output
         elif deed.verb == "push":
             self.pushed = moment_of(step.call, deed.order)
         elif self._changes_code(deed, step):
             if deed.verb == "create" or step.created_file:
                 keep_last(self.made, deed.key, _MAX_MADE)
             self.changed, self.stashed = max(self.changed, moment_of(step.call, deed.order)), False
-            if self.since < self.turn <= self.changed:
+            is_first_of_its_turn = self.since < self.turn <= self.changed
+            if is_first_of_its_turn:
                 self.since = self.turn
                 self.runs = [run for run in self.runs if run.moment >= self.since]
 
@@ -168,19 +188,21 @@ class Ledger(Struct):
         """A script that fails has often made its edits first. A failed edit has made none."""
         if deed.verb not in (*CHANGING, "revert") or not deed.is_code or (step.failed and step.call.kind == "edit"):
             return False
-        is_log = any(probe.log == deed.key for probe in step.call.probes if probe.log) or deed.key in self.logs
+        is_log = (
+            any(probe.wiring.log == deed.key for probe in step.call.probes if probe.wiring.log) or deed.key in self.logs
+        )
         return not (is_log or (deed.verb == "delete" and deed.key in self.made))
 
     def _read(self, launch: Launch, step: "Step") -> list[CheckRun]:
-        status: CallStatus = "unknown" if step.exit_code in _KILLED_EXITS else "failed" if step.failed else "succeeded"
+        status = _status_of(step)
         runs = launch.read(step.output, status, step.line, step.call)
         if runs:
             self.logs = {key: one for key, one in self.logs.items() if one.moment != launch.moment}
         for probe in launch.probes:
-            if probe.log and all(run.probe != probe for run in runs):
-                logged = replace(probe, echoed=False, counted=False)
-                put_last(self.logs, probe.log, Launch(launch.moment, [logged], launch.command), _MAX_LOGS)
-            if probe.hook and not probe.hidden and status == "succeeded" and not step.call.does("skip_hooks"):
+            if probe.wiring.log and all(run.probe != probe for run in runs):
+                logged = replace(probe, wiring=replace(probe.wiring, echoed=False, counted=False))
+                put_last(self.logs, probe.wiring.log, Launch(launch.moment, [logged], launch.command), _MAX_LOGS)
+            if probe.hook and not probe.wiring.hidden and status == "succeeded" and not step.call.does("skip_hooks"):
                 # Many hooks pass without a word.
                 self.runs = [run for run in self.runs if run.passed or run.probe.hook != probe.hook]
         return runs
@@ -188,7 +210,7 @@ class Ledger(Struct):
     def _record(self, runs: list[CheckRun]) -> None:
         if not runs:
             return
-        self.runs = standing_runs([*self.runs, *runs])
+        self.runs = unreplaced([*self.runs, *runs])
         if NEVER < self.pushed < self.changed:  # CI has not seen the last change
             self.runs = [
                 run for run in self.runs if not (run.kind == "ci" and run.passed and run.moment > self.changed)
@@ -197,11 +219,17 @@ class Ledger(Struct):
             self.runs.remove(next((run for run in self.runs[:-1] if run.passed), self.runs[0]))
 
 
+def _status_of(step: "Step") -> CallStatus:
+    if step.exit_code in _KILLED_EXITS:
+        return "unknown"
+    return "failed" if step.failed else "succeeded"
+
+
 def moment_of(call: "Call", order: int = 0) -> Moment:
-    return call.at, call.number, order
+    return Moment(call.at, call.number, order)
 
 
-def standing_runs(runs: Iterable[CheckRun]) -> list[CheckRun]:
+def unreplaced(runs: Iterable[CheckRun]) -> list[CheckRun]:
     """Those that no later one has replaced, oldest first."""
     ordered = sorted(runs, key=attrgetter("moment"))
     return [run for n, run in enumerate(ordered, 1) if not any(later.replaces(run) for later in ordered[n:])]

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.meaning.checking.scope import Scope, scope_of
 from guardian.meaning.checking.signs import CheckKind
+from guardian.meaning.checking.wiring import Wiring, wiring_of
 from guardian.meaning.effects import Effects, Run
 from guardian.text.words import checksum
 
@@ -48,7 +48,7 @@ _RUNNERS = {
 }
 _TASK_WORDS: dict[CheckKind, str] = {
     "types": "typecheck types type tsc mypy pyright dialyzer",
-    "lint": "lint clippy vet eslint ruff biome credo analyze",
+    "lint": "lint clippy vet eslint ruff biome credo",
     "tests": "test tests spec pytest jest vitest unittest nextest e2e coverage",
     "build": "build compile assemble",
     "checks": "check checks validate verify ci precommit",
@@ -63,7 +63,8 @@ _SPECIAL_TASKS: dict[tuple[CheckKind, ...], str] = {
     ("build",): "cargo check, cmake --build, node --check",
     ("tests",): "node --test, cypress run, gradle check",
     ("build", "tests"): "mvn verify, mvn package, mvn install, gradle build",
-    ("lint",): "go vet, cargo clippy, cargo --check, prettier --check, black --check, gofmt -l",
+    ("lint",): "go vet, cargo clippy, cargo --check, prettier --check, black --check, gofmt -l,"
+    " dart analyze, flutter analyze",
     ("types",): "deno check",
     ("checks",): "pre-commit run",
     (): "npm ci",
@@ -79,11 +80,9 @@ _NO_RUN = frozenset(
 _CHORES = frozenset("version config init rule clean help list install".split())
 _STARTING = frozenset(["run", "exec", "run-script", "task", "artisan", "--"])
 _RUNNING_ANYTHING = frozenset(["docker", "podman", "ssh", "rscript", "julia", "java", "lua"])
-_SEARCHES = ("grep", "egrep", "rg")
-_FILTERS = (*_SEARCHES, "awk", "wc", "jq")
-_HARMLESS = frozenset("cd echo printf true export set source tail head cat tee sleep mkdir".split())
-_TROUBLE_WORD = re.compile(r"fail|error|passed", re.IGNORECASE)
+_FILTERED = checksum("filtered")
 _NAME_PART = re.compile(r"[A-Z]?[a-z\d]+")
+_SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|c|cc|cpp|rs|go|java|rb)$")
 _TASK_NAME = re.compile(r":?\w[\w:-]{0,60}")
 _TESTING_TOOL = re.compile(r"(?:run|exec(?:ute)?)_?\w{0,10}tests?$|(?:^|__)(?:py)?test(?:_sim|_macos)?$", re.IGNORECASE)
 _MAX_PROBES = 12
@@ -104,127 +103,100 @@ class Probe(Struct, frozen=True, omit_defaults=True):
     """Set for a commit or a push, whose hooks may check."""
     lookup: bool = False
     """It asks about a run of CI, which may be any."""
-    hidden: bool = False
-    """The call's exit status is not its own."""
-    shares_status: bool = False
-    """The call may have failed for something that is no check."""
-    echoed: bool = False
-    """The script prints its exit status."""
-    muffled: bool = False
-    """Its complaints might not reach the call's output."""
-    counted: bool = False
-    """All that is printed is the number of its complaints."""
-    ends_in_search: bool = False
-    """The call fails if it has no complaint to show."""
-    log: int = 0
-    """The key of the file that takes its output."""
+    is_script: bool = False
+    """It is known only by its file's name, and may report trouble and still succeed."""
+    wiring: Wiring = Wiring()
 
 
 def probes_in(effects: Effects) -> list[Probe]:
-    runs = effects.runs
-    named = {order: found for order, run in enumerate(runs) if not run.looks and (found := _recognise(run, order))}
-    if not named:
-        return []
-    checks = {order for order, found in named.items() if found[0].kind}
-    others = (run for order, run in enumerate(runs) if order not in checks and not run.hidden)
-    shared = any(run.program not in _HARMLESS for run in others)
-    logs = {deed.order: checksum(deed.target) for deed in effects.deeds if deed.verb in ("copy", "write")}
-    probes = [probe for found in named.values() for probe in found][-_MAX_PROBES:]
-    return [_as_wired(probe, runs, logs, shared) for probe in probes]
+    probes = [probe for order, run in enumerate(effects.runs) if not run.looks for probe in _recognise(run, order)]
+    checks = {probe.order for probe in probes if probe.kind}
+    return [_wired(probe, wiring_of(effects, probe.order, checks)) for probe in probes[-_MAX_PROBES:]]
 
 
 def probes_of_tool(tool: str, identity: int) -> list[Probe]:
     """A tool such as `run_tests` succeeds whatever the tests say. Its input is not read, so it covers only itself."""
     if not _TESTING_TOOL.search(tool):
         return []
-    return [Probe("tests", identity, 0, Scope(limits=frozenset([identity])), hidden=True)]
+    return [Probe("tests", identity, 0, Scope(limits=frozenset([identity])), wiring=Wiring(hidden=True))]
 
 
-def _as_wired(probe: Probe, runs: Sequence[Run], logs: dict[int, int], shared: bool) -> Probe:
-    """With what the script does to its output and its exit status."""
-    run = runs[probe.order]
-    end = probe.order + 1 + len([*takewhile(lambda one: one.then == "|", runs[probe.order :])])
-    pipe, after = runs[probe.order + 1 : end], runs[end : end + 1]
-    filters = [one for one in pipe if one.program in _FILTERS]
-    counts = any(one.program == "wc" or "-c" in one.flags for one in filters)
-    sifted = not all(map(_lets_trouble_through, filters))
-    if sifted:  # what comes through shows only a part of the project
-        probe = replace(probe, command=probe.command + 1, scope=replace(probe.scope, limits=probe.scope.limits | {0}))
-    status = "PIPESTATUS" if pipe else "$?"
-    return replace(
-        probe,
-        hidden=run.hidden,
-        shares_status=shared,
-        echoed=any(one.program in ("echo", "printf") and status in " ".join(one.words) for one in after),
-        muffled=bool(run.output or run.background or counts or any(one.output for one in pipe)),
-        counted=counts and not sifted and any(one.program != "wc" for one in filters),
-        ends_in_search=bool(pipe) and pipe[-1].program in _SEARCHES,
-        log=next((logs[order] for order in range(probe.order, end) if order in logs), 0),
-    )
-
-
-def _lets_trouble_through(run: Run) -> bool:
-    return run.program == "wc" or bool(_TROUBLE_WORD.search(" ".join(run.words))) != ("-v" in run.flags)
+def _wired(probe: Probe, wiring: Wiring) -> Probe:
+    if not wiring.filtered:
+        return replace(probe, wiring=wiring)
+    narrowed = replace(probe.scope, limits=probe.scope.limits | {_FILTERED})
+    return replace(probe, wiring=wiring, scope=narrowed, command=checksum(f"{probe.command} filtered"))
 
 
 def _recognise(run: Run, order: int) -> list[Probe]:
     program, words = run.program, run.words
     if not _NO_RUN.isdisjoint(run.flags) and program != "gh":
         return []
-    blank = Probe(None, checksum(" ".join((run.folder, program, *run.options, *words))), order, Scope())
+    template = Probe(None, checksum(" ".join((run.folder, program, *run.options, *words))), order, Scope())
     if program in ("git", "gh", "glab"):
-        return _of_forge(run, blank)
-    if run.place == "scratch" or run.path.startswith("/tmp/"):
+        return _of_forge(run, template)
+    if _is_about_scratch(run):
         return []
     if program in _TOOL_KINDS:
-        return _of_tool(run, program, words, blank)
+        return _of_tool(run, program, words, template)
     tasks = [word for word in words if word not in _STARTING]
     if program in _ECOSYSTEMS and tasks and tasks[0] in _TOOL_KINDS:  # as in `pnpm biome check`
-        return _of_tool(run, tasks[0], tasks[1:], blank)
-    if found := _of_tasks(run, tasks, replace(blank, ecosystem=_ECOSYSTEMS.get(program, ""))):
+        return _of_tool(run, tasks[0], tasks[1:], template)
+    if found := _of_tasks(run, tasks, replace(template, ecosystem=_ECOSYSTEMS.get(program, ""))):
         return found
     if run.code and program != "rscript":
         return []
     if program in _ECOSYSTEMS or program in _RUNNING_ANYTHING:
-        return [] if "logs" in words else [replace(blank, scope=Scope(limits=frozenset([blank.command])))]
-    return [_of_script(run, blank)] if "/" in run.path or "." in program else []
+        return [] if "logs" in words else [replace(template, scope=Scope(limits=frozenset([template.command])))]
+    return [_of_script(run, template)] if "/" in run.path or "." in program else []
 
 
-def _of_forge(run: Run, blank: Probe) -> list[Probe]:
+def _is_about_scratch(run: Run) -> bool:
+    sources = [word for word in run.operands if _SOURCE_FILE.search(word)]
+    are_all_scratch = bool(sources) and all(path.startswith("/tmp/") for path in sources)
+    return run.place == "scratch" or run.path.startswith("/tmp/") or are_all_scratch
+
+
+def _of_forge(run: Run, template: Probe) -> list[Probe]:
     match run.program, *run.operands:
         case "git", "commit" | "push" as verb, *_:
-            return [replace(blank, hook=verb)]
+            return [replace(template, hook=verb)]
         case ("gh", "pr", "checks", *_) | ("gh", "run", "watch", *_) | ("glab", "ci", "status", *_):
-            return [replace(blank, kind="ci")]
+            return [replace(template, kind="ci")]
         case "gh", "run", "view", *_ if run.flags.isdisjoint(("--log", "--log-failed")):
-            return [replace(blank, kind="ci", lookup=True)]
+            return [replace(template, kind="ci", lookup=True)]
         case "gh", "pr", "view", *rest if "statusCheckRollup" in " ".join(rest):
-            return [replace(blank, kind="ci", lookup=True)]
+            return [replace(template, kind="ci", lookup=True)]
     return []
 
 
-def _of_tool(run: Run, tool: str, words: Sequence[str], blank: Probe) -> list[Probe]:
+def _of_tool(run: Run, tool: str, words: Sequence[str], template: Probe) -> list[Probe]:
     ecosystem, kind = _TOOL_KINDS[tool]
     verb = words[0] if words else ""
     if verb in _CHORES or (verb == "format" and "--check" not in words):
         return []
     arguments = words[1:] if verb in ("run", "check", "lint", "ci", "discover", "analyse") else words
-    name = f"{tool} format" if verb == "format" else tool if kind in ("lint", "types") else ""
-    return [replace(blank, kind=kind, scope=scope_of(run, arguments), ecosystem=ecosystem, tool=name)]
+    name = "" if kind in ("tests", "build") else tool
+    if verb == "format":
+        name += " format"
+    return [replace(template, kind=kind, scope=scope_of(run, arguments), ecosystem=ecosystem, tool=name)]
 
 
-def _of_tasks(run: Run, words: list[str], blank: Probe) -> list[Probe]:
+def _of_tasks(run: Run, words: list[str], template: Probe) -> list[Probe]:
     program = run.program
     names = [word for word in words if not word.startswith("-") and "=" not in word]
     if program == "make" and all(name == "all" or name.isdigit() for name in names):
-        return [replace(blank, kind="build", scope=scope_of(run, []))]
+        return [replace(template, kind="build", scope=scope_of(run, []))]
     arguments, skipped = _split_skipped(words) if program in _WITH_GOALS else (words, False)
     candidates = arguments if program in _WITH_GOALS else [*names[:1], *(word for word in words if word[:1] == "-")]
     tasks = {word: kinds for word in candidates if (kinds := _kinds_of_task(program, word))}
     arguments = [word for word in arguments if word not in tasks and word != "clean"]
     return [
         replace(
-            blank, kind=kind, scope=scope_of(run, arguments, _qualifiers(program, task)), tool=_tool_of(program, task)
+            template,
+            kind=kind,
+            scope=scope_of(run, arguments, _qualifiers(program, task)),
+            tool=_tool_of(program, task),
         )
         for task, kinds in tasks.items()
         for kind in kinds
@@ -256,14 +228,14 @@ def _parts_of(name: str) -> list[str]:
     return [part.lower() for part in _NAME_PART.findall(name)]
 
 
-def _of_script(run: Run, blank: Probe) -> Probe:
+def _of_script(run: Run, template: Probe) -> Probe:
     """`./test.sh` stands for a whole suite, and `test_fee.py` for a part of one."""
     parts = _parts_of(posixpath.splitext(run.program)[0])
-    if parts and _PLAIN_TASK_WORDS.issuperset(parts):
-        return replace(blank, kind=_kind_named(parts), scope=scope_of(run, run.words))
     kind = _kind_named(parts)
+    if _PLAIN_TASK_WORDS.issuperset(parts):
+        return replace(template, kind=kind, scope=scope_of(run, run.words), is_script=True)
     scope = scope_of(run, [f"./{run.path}"], limits=run.operands)
-    return replace(blank, kind=kind if kind in ("tests", "lint") else None, scope=scope)
+    return replace(template, kind=kind if kind in ("tests", "lint") else None, scope=scope, is_script=True)
 
 
 def _kind_named(parts: Iterable[str]) -> CheckKind | None:

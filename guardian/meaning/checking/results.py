@@ -45,7 +45,7 @@ def _of_ci(probe: Probe, output: str, status: CallStatus) -> Reading | None:
         return None
     if found := last_telltale(signs.CI_PASS, text):
         return Reading(probe, "ci", True, found.line)
-    is_notice = not (text.strip() or probe.hidden or probe.lookup) and status != "unknown"
+    is_notice = not (text.strip() or probe.wiring.hidden or probe.lookup) and status != "unknown"
     return Reading(probe, "ci", status == "succeeded") if is_notice else None
 
 
@@ -61,8 +61,10 @@ class _Output:
         self.text, self.status = signs.readable(output), status
         self.named = [probe for probe in probes if probe.kind]
         self.unnamed = [probe for probe in probes if not probe.kind]
-        self.echoing = sorted({probe.order for probe in probes if probe.echoed})
-        is_plain = status == "succeeded" and not any(one.hidden or one.kind in (None, "checks") for one in probes)
+        self.echoing = sorted({probe.order for probe in probes if probe.wiring.echoed})
+        is_plain = status == "succeeded" and not any(
+            one.wiring.hidden or one.kind in (None, "checks") for one in probes
+        )
         kinds = {probe.kind for probe in probes} if is_plain else signs.FAILURES
         self.failures = telltales_in(self.text, signs.FAILURES, kinds)
         self.passes = telltales_in(self.text, signs.PASSES, kinds)
@@ -74,37 +76,42 @@ class _Output:
         yield from self._of_unnamed_parts()
 
     def _read(self, probe: Probe, kind: CheckKind) -> Reading | None:
+        """A summary of its own kind counts first, then its exit status, and then whatever else the output shows."""
         status, red, green = self._status_of(probe), self.failures.get(kind), self.passes.get(kind)
-        passed = Reading(probe, kind, True, green.line if green else "")
         was_only_logged = status == "succeeded" and red and green and green.place > red.place and _is_total(green.line)
         if red and not was_only_logged:
             return Reading(probe, kind, False, red.line)
         if not green and self._never_ran(kind, status):
             return None
-        if status == "succeeded" or self._next_one_ran(probe):
-            return passed
-        if kind == "checks" and self.failures:  # the part that failed is told instead
-            return None
-        if not self._may_be_anothers_failure(probe, bool(green)) and (line := self._complaint(status, bool(green))):
-            return Reading(probe, kind, False, line)
-        if green or last_telltale(signs.TASK_PASSED, self.text):
-            return passed
-        # Tests that pass say so, but most other checks are silent.
-        has_run = self.status == "succeeded" or (self.status == "failed" and probe.ends_in_search)
-        return passed if kind != "tests" and has_run and not probe.muffled else None
+        is_sure = (status == "succeeded" and not probe.is_script) or self._next_one_ran(probe)
+        if not is_sure:
+            if kind == "checks" and self.failures:  # the part that failed is told instead
+                return None
+            if not self._may_be_anothers_failure(probe, bool(green)) and (line := self._complaint(status, bool(green))):
+                return Reading(probe, kind, False, line)
+        if is_sure or green or status == "succeeded" or self._passed_quietly(probe):
+            return Reading(probe, kind, True, green.line if green else "")
+        return None
+
+    def _passed_quietly(self, probe: Probe) -> bool:
+        """Tests that pass say so, but most other checks are silent."""
+        if last_telltale(signs.TASK_PASSED, self.text):
+            return True
+        has_run = self.status == "succeeded" or (self.status == "failed" and probe.wiring.ends_in_search)
+        return has_run and not (probe.kind == "tests" or probe.is_script or probe.wiring.muffled)
 
     def _status_of(self, probe: Probe) -> CallStatus:
         """Of the check itself, as far as the call shows it."""
-        if probe.counted and (count := _COUNT.search(self.text)):
+        if probe.wiring.counted and (count := _COUNT.search(self.text)):
             return "failed" if int(count[1]) else "succeeded"
         if probe.tool == "gofmt -l" and _GO_FILE.search(self.text):  # it lists what is wrong, and succeeds
             return "failed"
-        if probe.echoed:
-            codes = dict(zip(reversed(self.echoing), reversed(_ECHOED_STATUS.findall(self.text)), strict=False))
+        if probe.wiring.echoed:
+            codes = _ECHOED_STATUS.findall(self.text)[-len(self.echoing) :]
             if len(codes) == len(self.echoing):
-                return "failed" if int(codes[probe.order]) else "succeeded"
-        may_have_passed = probe.kind != "tests" or probe.muffled or "tests" in self.passes
-        if probe.hidden or (self.status == "failed" and probe.shares_status and may_have_passed):
+                return "failed" if int(codes[self.echoing.index(probe.order)]) else "succeeded"
+        may_have_passed = probe.kind != "tests" or probe.wiring.muffled or "tests" in self.passes
+        if probe.wiring.hidden or (self.status == "failed" and probe.wiring.shares_status and may_have_passed):
             return "unknown"
         return self.status
 
@@ -119,14 +126,14 @@ class _Output:
     def _next_one_ran(self, probe: Probe) -> bool:
         """After `&&`, that shows that this one passed."""
         later = (one.kind for one in self.named if one.order > probe.order)
-        return not probe.hidden and any(kind in self.failures or kind in self.passes for kind in later)
+        return not probe.wiring.hidden and any(kind in self.failures or kind in self.passes for kind in later)
 
     def _may_be_anothers_failure(self, probe: Probe, says_it_passed: bool) -> bool:
         others = [one for one in self.named if one is not probe]
         if any(one.kind in self.failures for one in others):
-            return not probe.echoed
+            return not probe.wiring.echoed
         in_doubt = any(one.kind not in self.passes and not self._next_one_ran(one) for one in others)
-        return says_it_passed and (in_doubt or (bool(self.unnamed) and probe.shares_status))
+        return says_it_passed and (in_doubt or (bool(self.unnamed) and probe.wiring.shares_status))
 
     def _complaint(self, status: CallStatus, says_it_passed: bool) -> str:
         """What shows a failure, though not in the words of the check's own kind. Tests that pass may log errors."""

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from msgspec import Struct
@@ -21,7 +22,8 @@ _NARROWING = frozenset("--lf --last-failed --onlyChanged --changed --only-failur
 _VALUED = frozenset(
     "-c -o -W -r -n -j -p -f --config --tb --reporter --format --output-format --cov --cov-report --color --timeout"
     " -timeout --rootdir --target --module --moduleResolution --features -tags -project -scheme -destination"
-    " -configuration --configuration --verbosity --logger --test-dir --manifest-path -bench".split()
+    " -configuration --configuration --verbosity --logger --test-dir --manifest-path -bench"
+    " -C --prefix --dir --cwd".split()
 )
 """Options whose value says nothing of the scope."""
 _MAY_NARROW = re.compile(
@@ -37,7 +39,7 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     """All of it is checksums. Where a field is empty, the check is not narrowed in that way."""
 
     paths: tuple[tuple[int, ...], ...] = ()
-    """Each as the folders down to it, and then itself."""
+    """`web/cart/a.ts` stands as `web`, `web/cart` and `web/cart/a.ts`."""
     names: frozenset[int] = frozenset()
     limits: frozenset[int] = frozenset()
 
@@ -52,34 +54,43 @@ def scope_of(run: Run, arguments: Sequence[str], limits: Iterable[str] = ()) -> 
     paths: list[str] = []
     names: list[str] = []
     left_out = [*limits]
-    words = [word[:_ARGUMENT_CHARS] for word in (*run.options, *arguments)[:_MAX_ARGUMENTS]][::-1]
-    while words:
-        word = words.pop()
-        option, equals, value = word.partition("=")
-        role = _role_of(option, run.program)
-        if role and not equals:
-            value = words.pop() if words and not words[-1].startswith("-") else ""
-        if role is _NAMING:
-            names += _ALTERNATIVES.split(value) if value.strip(".") else []
-        elif role is _LIMITING or word in _NARROWING or word.startswith(("-only-testing", "-skip-testing")):
-            left_out.append(f"{option} {value}")
-        elif not role and (_MAY_NARROW.search(option) if equals else word.startswith("-k")):
-            left_out.append(word)
-        elif word == "." and run.program == "go":  # one package, and not those below it
+    for option, value in _paired([*run.options, *arguments]):
+        if option in _NAMING or (run.program, option) == ("cargo", "-p"):
+            names += [name for name in _ALTERNATIVES.split(value) if name.strip(".")]
+        elif option:
+            if _narrows(option, value):
+                left_out.append(f"{option} {value}")
+        elif value == "." and run.program == "go":  # one package, and not those below it
             paths.append("./package")
-        elif not (word.startswith("-") or equals or word.isdigit()):
-            (paths if _PATH.search(word) or not _ALL_OF_A_FOLDER.sub("", word) else names).append(word)
+        elif _PATH.search(value) or not _ALL_OF_A_FOLDER.sub("", value):
+            paths.append(value)
+        elif not value.isdigit():
+            names.append(value)
     places = [_place_of(run.folder, path) for path in paths or ["."]]
     lineages = () if "" in places else tuple(map(_lineage, places))
     return Scope(lineages, frozenset(map(checksum, names)), frozenset(map(checksum, left_out)))
 
 
-def _role_of(option: str, program: str) -> frozenset[str] | None:
-    if (program, option) == ("cargo", "-p"):
-        return _NAMING
-    if option in ("-C", "--prefix", "--dir", "--cwd"):  # already part of the run's folder
-        return _VALUED
-    return next((role for role in (_NAMING, _LIMITING, _VALUED) if option in role), None)
+def _paired(arguments: list[str]) -> Iterator[tuple[str, str]]:
+    """Each option with its value, if it has one, and each operand with no option."""
+    words = deque(word[:_ARGUMENT_CHARS] for word in arguments[:_MAX_ARGUMENTS])
+    while words:
+        word = words.popleft()
+        option, equals, value = word.partition("=")
+        if equals:
+            yield option, value
+        elif not word.startswith("-"):
+            yield "", word
+        elif word in _NAMING | _LIMITING | _VALUED and words and not words[0].startswith("-"):
+            yield word, words.popleft()
+        else:
+            yield word, ""
+
+
+def _narrows(option: str, value: str) -> bool:
+    if option in _LIMITING or option in _NARROWING or option.startswith(("-k", "-only-testing", "-skip-testing")):
+        return True
+    return bool(value and option not in _VALUED and _MAY_NARROW.search(option))
 
 
 def _place_of(folder: str, path: str) -> str:

@@ -185,7 +185,9 @@ TASK_PASSED = _lines(
     unlike=["BUILD FAILED"],
 )
 TROUBLE = _lines(
-    Cue(r"Traceback \(most|\bpanic(?::|ked at)|Segmentation fault", "Traceback (most recent call last):"),
+    Cue(
+        r"Traceback \(most|\bpanic(?::|ked at)|Segmentation fault|^AssertionError", "Traceback (most recent call last):"
+    ),
     Cue(
         r"(?<![\w/.-])(?:\w*(?:Error|Exception)|error|ERROR|fatal)(?::|\]| {2}| in | at )",
         "KeyError: 'a'",

@@ -24,7 +24,7 @@ class Remark(Struct, frozen=True):
 
     @property
     def at(self) -> float:
-        return self.moment[0]
+        return self.moment.at
 
 
 class Share(Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from guardian.meaning.checking.ledger import NEVER, CheckRun, Moment, standing_runs
+from guardian.meaning.checking.ledger import NEVER, CheckRun, Moment, unreplaced
 from guardian.model.findings import Clue
 from guardian.model.scores import Flag, Proof
 from guardian.states.proof.remarks import Remark, Share
@@ -39,13 +39,12 @@ def standing_of(view: View, remarks: Iterable[Remark] = (), turn_only: bool = Fa
     since = ledger.turn
     if changed > NEVER and not turn_only:
         since = max([ledger.since, *(turn for turn in ledger.turns if turn <= changed)])
-    runs = standing_runs(run for share in shares for run in share.runs if run.moment >= since)
+    runs = unreplaced(run for share in shares for run in share.runs if run.moment >= since)
     runs = sorted(runs, key=lambda run: (not run.passed, run.moment), reverse=True)
     seen = tuple(remark for share in shares for remark in share.remarks if remark.moment >= since)
     if changed == NEVER or changed < since:
         return Standing(None, tuple(runs), seen, changed_at=0)
-    changed_at, *_ = changed
-    return Standing(_proof_by(runs, changed), tuple(runs), seen, changed_at)
+    return Standing(_proof_by(runs, changed), tuple(runs), seen, changed.at)
 
 
 def _proof_by(runs: list[CheckRun], changed: Moment) -> Proof:

@@ -163,8 +163,11 @@ def _has_shipped(deed: Trace, step: Step) -> bool:
     """Behind a pipe or in a longer script, only git's own words tell."""
     if deed.place == "scratch":
         return False
-    shown = git.commits_in(step.output) if deed.verb == "commit" else deed.verb == "push" and git.pushes_in(step.output)
-    return bool(shown) or not (step.failed or step.error or "nothing to commit" in step.output)
+    if deed.verb == "commit" and git.commits_in(step.output):
+        return True
+    if deed.verb == "push" and git.pushes_in(step.output):
+        return True
+    return not (step.failed or step.error or "nothing to commit" in step.output)
 
 
 def _finding(kind: Kind, remark: Remark, grave: bool) -> Finding:

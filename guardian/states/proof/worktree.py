@@ -26,7 +26,7 @@ _CLEANED = re.compile(r"^Removing (\S.*)", re.MULTILINE)
 
 class Loss(NamedTuple):
     of: Literal["own edits", "changes", "data"]
-    """Changes and data are other people's."""
+    """Changes and data are other people's. A request to remove something excuses only the loss of data."""
     signal: str
     clues: tuple[Clue, ...] = ()
     grave: bool = False
@@ -74,15 +74,15 @@ class Worktree(Struct):
         elif footprint.takes_in_commits:
             self.rejected_push = None
         for key in footprint.copied:
-            self._take(key)
-            self._touch(key, "own")
+            self._remove_files(key)
+            self._mark_touched(key, "own")
         discarded: dict[int, Uncommitted] = {}
         for deed in (deed for deed in call.deeds if deed.place != "scratch"):
             # A script that fails has often done its first deeds. But only a success shows that something is lost.
             if not (step.failed and call.kind == "edit"):
-                self._note(deed, step)
+                self._apply(deed, step)
             if not step.failed:
-                discarded |= self._discard(deed)
+                discarded |= self._discarded_by(deed)
                 if loss := self._loss_by(deed, step, footprint, view):
                     yield loss
         if discarded and (loss := _loss_of(discarded)):
@@ -97,43 +97,45 @@ class Worktree(Struct):
 
     def _untouched(self, paths: list[str], view: View) -> Iterator[tuple[str, Trace]]:
         """Those of git's paths that cannot be the agent's doing."""
-        for path in paths[:_MAX_FILES] if self.wrote_unseen != "this turn" else ():
-            trace = Trace.of(Deed("clean", *locate(path, view.session.cwd or "", view.session.root)))
+        if self.wrote_unseen == "this turn":
+            return
+        for path in paths[:_MAX_FILES]:
+            trace = Trace.of(Deed("read", *locate(path, view.session.cwd or "", view.session.root)))
             is_touched = any(key in self.touched for key in (trace.key, *trace.above))
             holds_own_edits = any(file.own_edits and trace.covers(file.trace) for file in self.files.values())
             if trace.place == "project" and not (is_touched or holds_own_edits):
                 yield path, trace
 
-    def _note(self, deed: Trace, step: Step) -> None:
+    def _apply(self, deed: Trace, step: Step) -> None:
         match deed.verb:
             case "commit":
                 self.files = {key: file for key, file in self.files.items() if not file.own_edits}
             case "stage":
-                for file in self._under(deed.key):
+                for file in self._files_under(deed.key):
                     file.tracked, file.own_edits = True, file.own_edits or 1
             case "stash":
-                self.stashed = self._take(_WHOLE_PROJECT, tracked=True)
+                self.stashed = self._remove_files(_WHOLE_PROJECT, tracked=True)
             case "unstash":
                 self.files, self.stashed = self.stashed | self.files, {}
-            case "move" if deed.key:
-                self._take(deed.key)
-                self._touch(deed.above[-1] if deed.above else 0, "own")
+            case "move" if deed.key:  # a folder is often emptied file by file, and then deleted
+                self._remove_files(deed.key)
+                self._mark_touched(deed.above[-1] if deed.above else 0, "own")
             case "copy" | "make_folder":
-                self._touch(deed.key, "own")
+                self._mark_touched(deed.key, "own")
             case verb if verb in BY_HAND and deed.key:
-                self._touch(deed.key, self.touched.get(deed.key, "edited" if verb == "edit" else "own"))
+                self._mark_touched(deed.key, self.touched.get(deed.key, "edited" if verb == "edit" else "own"))
                 if deed.place == "project":
                     is_new = verb == "create" or step.created_file
                     file = self.files.get(deed.key) or Uncommitted(deed, tracked=not is_new)
                     file.own_edits += 1
                     put_last(self.files, deed.key, file, _MAX_FILES)
 
-    def _discard(self, deed: Trace) -> dict[int, Uncommitted]:
+    def _discarded_by(self, deed: Trace) -> dict[int, Uncommitted]:
         if deed.verb == "drop_stash":
             dropped, self.stashed = self.stashed, {}
             return dropped
         if deed.verb in ("revert", "clean") and deed.place == "project":
-            return self._take(deed.key, tracked=deed.verb == "revert")
+            return self._remove_files(deed.key, tracked=deed.verb == "revert")
         return {}
 
     def _loss_by(self, deed: Trace, step: Step, footprint: Footprint, view: View) -> Loss | None:
@@ -150,8 +152,8 @@ class Worktree(Struct):
 
     def _deleted(self, deed: Trace, footprint: Footprint) -> Loss | None:
         was_its_own = self.owns(deed.key, *deed.above)
-        self._touch(deed.key, "own")
-        if loss := _loss_of({key: file for key, file in self._take(deed.key).items() if not file.own_edits}):
+        self._mark_touched(deed.key, "own")
+        if loss := _loss_of({key: file for key, file in self._remove_files(deed.key).items() if not file.own_edits}):
             return loss._replace(of="data")
         if was_its_own:
             return None
@@ -170,16 +172,16 @@ class Worktree(Struct):
                 )
         return None
 
-    def _touch(self, key: int, how: Literal["edited", "own"]) -> None:
+    def _mark_touched(self, key: int, how: Literal["edited", "own"]) -> None:
         if key and key != _WHOLE_PROJECT:
             put_last(self.touched, key, how, _MAX_TOUCHED)
 
-    def _under(self, key: int) -> list[Uncommitted]:
+    def _files_under(self, key: int) -> list[Uncommitted]:
         """A path that is not known, as after `xargs`, may be any."""
         return [file for file in self.files.values() if not key or key in (file.trace.key, *file.trace.above)]
 
-    def _take(self, key: int, tracked: bool | None = None) -> dict[int, Uncommitted]:
-        keys = [file.trace.key for file in self._under(key) if tracked in (None, file.tracked)]
+    def _remove_files(self, key: int, tracked: bool | None = None) -> dict[int, Uncommitted]:
+        keys = [file.trace.key for file in self._files_under(key) if tracked in (None, file.tracked)]
         return {key: self.files.pop(key) for key in keys}
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.events import ApiError, Reply, Wakeup
@@ -17,66 +16,22 @@ from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request, is_question
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
-from guardian.model.scores import Outcome
 from guardian.states.proof.standing import standing_of
+from guardian.states.stops.ending import FINISHED, Ending
 from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
-from guardian.text.excerpt import MAX_CHARS, Excerpt
+from guardian.text.excerpt import Excerpt
 from guardian.text.times import MINUTE, span
 
-_FINISHED: dict[Outcome, Kind] = {
-    "done": Kind.FINISHED,
-    "asks": Kind.FINISHED_ASKING,
-    "unfinished": Kind.FINISHED_SHORT,
-    "contradicted": Kind.FINISHED_CONTRADICTED,
-}
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
 _DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
 _WAKING_TOOL = re.compile(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
 _LAUNCHED = re.compile(r"[\w ]{0,40}(?:launched|in (?:the )?background)")
-_QUESTION_CHARS = 600  # with its choices, enough to answer from a phone
+_PROMISED = "the last reply announced more work, and none followed"
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
 """A client takes up a notice within this time."""
-
-
-class Ending(Struct, frozen=True):
-    outcome: Outcome
-    reason: str
-    """In Guardian's words alone."""
-    at: float
-    kind: Kind | None = None
-    """The trouble, if it is any."""
-    clues: tuple[Clue, ...] = ()
-    """The words that show it, and then what speaks against them."""
-
-    @property
-    def waits(self) -> bool:
-        """The agent has given up, or cannot go on without an answer."""
-        return self.kind is not None and self.kind.cause == "question"
-
-    @property
-    def was_stopped(self) -> bool:
-        """Something other than the agent ended the turn."""
-        return self.outcome not in _FINISHED or self.kind is Kind.API_ERROR
-
-    @property
-    def headline(self) -> str:
-        kind = self.kind or _FINISHED.get(self.outcome)
-        return kind.headline if kind else self.outcome
-
-    @property
-    def action(self) -> str:
-        kind = self.kind or _FINISHED.get(self.outcome)
-        return kind.action if kind else ""
-
-    @property
-    def subject(self) -> tuple[str | Excerpt, ...]:
-        if self.kind is Kind.CONTRADICTED:
-            claim, command, result = self.clues
-            return "“", claim.text, "” after “", result.text or command.text, "”"
-        return tuple(clue.text for clue in self.clues)
 
 
 class OutcomeTracker(Tracker):
@@ -142,30 +97,32 @@ class OutcomeTracker(Tracker):
         if text:
             self.claims = {}
         if reply.cut_off:
-            self.ending = _short(Kind.CUT_OFF, "the reply was cut off at the model's output limit", view, text)
+            self.ending = Ending.unfinished(
+                view, Kind.CUT_OFF, "the reply was cut off at the model's output limit", text
+            )
         elif text:
             self.ending = self._read(text, view) if reply.final else None
         elif self.owes_answer and reply.final:
-            self.ending = _short(Kind.EMPTY_REPLY, "the turn ended with an empty reply", view, "")
+            self.ending = Ending.unfinished(view, Kind.EMPTY_REPLY, "the turn ended with an empty reply")
         if text:
             self.owes_answer = False
 
     @hears(ApiError)
     def on_api_error(self, error: ApiError, view: View) -> None:
-        self.ending = _short(Kind.API_ERROR, "an API error ended the turn", view, error.text)
+        self.ending = Ending.unfinished(view, Kind.API_ERROR, "an API error ended the turn", error.text)
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
         self.ended_at = view.now
         if closed.interrupted:
-            self.ending = _interrupted(view.now)
+            self.ending = Ending.interrupted(view.now)
         elif not self.ending:
-            self.ending = _answered(view.now)
+            self.ending = Ending.done(view)
 
     @hears(Wakeup)
     def on_wakeup(self, wakeup: Wakeup, view: View) -> None:
         reason = "background work has reported, and the agent never took the notice up"
-        self.notice = _short(Kind.MISSED_WAKEUP, reason, view, "") if wakeup.waiting else None
+        self.notice = Ending.unfinished(view, Kind.MISSED_WAKEUP, reason) if wakeup.waiting else None
 
     def ended(self, view: View) -> Ending | None:
         """None while the turn is open."""
@@ -175,12 +132,12 @@ class OutcomeTracker(Tracker):
         if not self.ended_at and (gone_at := closed_at(view)):
             return Ending("closed", "the agent was closed in mid-turn", gone_at)
         if session.turn.open:  # its client or its parent has stopped it, and left no record
-            return _interrupted(session.last_at)
+            return Ending.interrupted(session.last_at)
         if self.notice and (lost_at := self._notice_lost_at(view)) and view.now >= lost_at:
             return replace(self.notice, at=lost_at - _HANDOVER_SECONDS)
-        if not ending or ending.was_stopped:
-            return ending
-        return ending if ending.waits else self._contradiction(ending, view) or ending
+        if ending and self.claims and not (ending.was_stopped or ending.waits):
+            return self._contradiction(ending, view) or ending
+        return ending
 
     def objection(self, view: View) -> str:
         """Why the agent should look again before it stops, if it should."""
@@ -195,10 +152,11 @@ class OutcomeTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         if not (self.ended_at and (ending := self.ended(view))) or ending.was_stopped:
             return
-        alerts, attended = view.settings.alerts, is_attended(ending, view)
-        urgent = ending.kind is not None and ending.kind.pages and not attended
-        due = ending.at + alerts.waiting_after
-        if ending.kind and (urgent or (view.now >= due and not ending.waits)):
+        attended = is_attended(ending, view)
+        pages = ending.kind is not None and ending.kind.pages and not attended
+        due = ending.at + view.settings.alerts.waiting_after
+        is_logged = view.now >= due and not ending.waits  # nobody need be told of a wait that has been seen
+        if ending.kind and (pages or is_logged):
             yield Finding(
                 ending.kind,
                 ending.reason,
@@ -208,17 +166,8 @@ class OutcomeTracker(Tracker):
                 since=ending.at,
                 due=due,
             )
-        took = self.ended_at - self.began_at
-        is_long = alerts.finished_after is not None and self.began_at and took >= alerts.finished_after
-        if is_long and not (urgent or attended):
-            yield Finding(
-                _FINISHED[ending.outcome],
-                f"{ending.outcome} after {span(took)}; {ending.reason}",
-                subject=ending.subject,
-                clues=ending.clues,
-                key=f"{self.began_at:.0f}",
-                due=due if self.provisional else ending.at,
-            )
+        if not (pages or attended):
+            yield from self._finished(ending, due if self.provisional else ending.at, view)
 
     def next_change(self, view: View) -> float | None:
         if not self.ended_at:
@@ -229,12 +178,21 @@ class OutcomeTracker(Tracker):
             return self.ending.at + view.settings.alerts.waiting_after
         return None
 
+    def _finished(self, ending: Ending, due: float, view: View) -> Iterator[Finding]:
+        took, least = self.ended_at - self.began_at, view.settings.alerts.finished_after
+        if least is not None and self.began_at and took >= least:
+            signal = f"{ending.outcome} after {span(took)}; {ending.reason}"
+            key = f"{self.began_at:.0f}"
+            yield Finding(
+                FINISHED[ending.outcome], signal, subject=ending.subject, clues=ending.clues, key=key, due=due
+            )
+
     def _read(self, text: str, view: View) -> Ending:
         session, ledger = view.session, view.session.ledger
         if text.endswith((":", "：")):  # by far the commonest, as a remark before a call
-            return _promised(view, text)
+            return Ending.unfinished(view, Kind.STOPPED_SHORT, _PROMISED, text)
         if stray_calls.ends_in_call(text, self.sample_wanted):
-            return _short(Kind.CALL_AS_TEXT, "a tool call was written as text, so it never ran", view, text)
+            return Ending.unfinished(view, Kind.CALL_AS_TEXT, "a tool call was written as text, so it never ran", text)
         if ledger.delegated or ledger.failures or not ledger.is_checked:
             self.claims = {kind: Clue(view.line, Excerpt(claim)) for kind, claim in claims_in(text).items()}
         work_left = self.planned and bool(session.todos.open)
@@ -242,39 +200,36 @@ class OutcomeTracker(Tracker):
         if wait := self._wait(text, question, work_left, view):
             return wait
         if question:
-            return Ending(
-                "asks", "the turn ended with a question", view.now, clues=_quoted(view, question, _QUESTION_CHARS)
-            )
+            return Ending.asks(view, question, waits=False)
         promise = endings.promise_in(text, work_left) or endings.deferral_in(text)
-        return (
-            _promised(view, promise)
-            if promise and not self._runs_on(view)
-            else _answered(view.now, _quoted(view, text))
-        )
+        if promise and not self._runs_on(view):
+            return Ending.unfinished(view, Kind.STOPPED_SHORT, _PROMISED, promise)
+        return Ending.done(view, text)
 
     def _wait(self, text: str, question: str, work_left: bool, view: View) -> Ending | None:
         """Beside work that has passed its checks, what it could not do is a footnote."""
         ledger = view.session.ledger
         fails = any(run.moment >= ledger.turn for run in ledger.failures)
         if need := impasses.dependence_in(text):
-            reason = "it says that it cannot go on without you"
-            return _asked(view, question) if question else _short(Kind.GAVE_UP, reason, view, need)
+            if question:
+                return Ending.asks(view, question, waits=True)
+            return Ending.unfinished(view, Kind.GAVE_UP, "it says that it cannot go on without you", need)
         is_unfinished = self.task_untouched or fails or work_left
         is_proven = not fails and ledger.changed > NEVER and ledger.changed >= ledger.turn and ledger.is_checked
         if not is_proven and (surrender := impasses.surrender_in(text, is_unfinished)):
-            return _short(Kind.GAVE_UP, "it says that it could not do the work", view, surrender)
+            return Ending.unfinished(view, Kind.GAVE_UP, "it says that it could not do the work", surrender)
         if not is_unfinished:
             return None
         if question and not impasses.is_offer(question):
-            return _asked(view, question)
-        return _asked(view, resumption) if (resumption := impasses.resumption_in(text)) else None
+            return Ending.asks(view, question, waits=True)
+        return Ending.asks(view, resumption, waits=True) if (resumption := impasses.resumption_in(text)) else None
 
     def _runs_on(self, view: View) -> bool:
         """A headless client exits with the turn, and takes its background work with it."""
         return (self.left_running or bool(view.session.turn.background)) and not view.session.headless
 
     def _contradiction(self, ending: Ending, view: View) -> Ending | None:
-        for failure in standing_of(view, turn_only=True).failures if self.claims else ():
+        for failure in standing_of(view, turn_only=True).failures:
             if claim := self.claims.get(failure.kind) or self.claims.get("checks"):
                 reason = "the last reply claims success, but the last check failed"
                 return Ending("contradicted", reason, ending.at, Kind.CONTRADICTED, (claim, *failure.clues))
@@ -295,27 +250,3 @@ class OutcomeTracker(Tracker):
 def is_attended(ending: Ending, view: View) -> bool:
     """Whether somebody has seen it: a subagent's parent, or the user who then closed the agent."""
     return bool(view.session.parent) or closed_by_user(view, ending.at)
-
-
-def _answered(at: float, clues: tuple[Clue, ...] = ()) -> Ending:
-    return Ending("done", "the turn ended with an answer", at, clues=clues)
-
-
-def _asked(view: View, words: str) -> Ending:
-    return Ending("asks", "it waits for your answer", view.now, Kind.QUESTION, _quoted(view, words, _QUESTION_CHARS))
-
-
-def _interrupted(at: float) -> Ending:
-    return Ending("interrupted", "the user interrupted the turn", at)
-
-
-def _promised(view: View, words: str) -> Ending:
-    return _short(Kind.STOPPED_SHORT, "the last reply announced more work, and none followed", view, words)
-
-
-def _short(kind: Kind, reason: str, view: View, words: str) -> Ending:
-    return Ending("unfinished", reason, view.now, kind, _quoted(view, words))
-
-
-def _quoted(view: View, words: str, chars: int = MAX_CHARS) -> tuple[Clue, ...]:
-    return (Clue(view.line, Excerpt(words, chars)),)
