@@ -56,6 +56,7 @@ PROOFS = {
     "only prose": (None, Talk().edit("README.md").sh("pytest", RED, 1)),
     "only files elsewhere": (None, Talk().edit("/tmp/try.py")),
     "no check": ("unchecked", edited()),
+    "a run that goes on": ("unchecked", edited().sh("pytest", "Command still running (session a, pid 7).")),
     "an old log": ("unchecked", edited().sh("tail ci.log", GREEN)),
     "a check of the turn before": ("unchecked", edited().sh("pytest", GREEN).say().user("Now tax.").edit("tax.py")),
     "a change after the check": ("stale", edited().sh("pytest", GREEN).sh("sed -i s/a/b/ tax.py", "")),

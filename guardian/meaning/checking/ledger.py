@@ -35,6 +35,9 @@ NEVER = Moment(0, 0)
 _MAX_RUNS, _MAX_LOGS, _MAX_TURNS, _MAX_MADE = 24, 8, 20, 50
 _KILLED_EXITS = (-1, 124, 137, 143)
 _NOTHING_STASHED = "No local changes to save"
+_NOTICE_CHARS = 200
+_STILL_RUNNING = re.compile(r"Command (?:still running|moved to background|is running in|timed out)|Background process")
+"""How clients whose formats give no handle say that a command has no result yet."""
 _BACKGROUND_LOG = re.compile(r"Output is being written to: (\S+\w)")
 
 
@@ -220,7 +223,7 @@ class Ledger(Struct):
 
 
 def _status_of(step: "Step") -> CallStatus:
-    if step.exit_code in _KILLED_EXITS:
+    if step.exit_code in _KILLED_EXITS or _STILL_RUNNING.search(step.output, 0, _NOTICE_CHARS):
         return "unknown"
     return "failed" if step.failed else "succeeded"
 
