@@ -112,7 +112,7 @@ class FatigueTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         session, rule, window = view.session, view.settings.states.fatigue, window_in(view)
         shrink, measured = self.shrink, session.measured_tokens
-        futile = self.futile if shrink and session.batch - shrink.batch <= _THRASH_TURNS else None
+        futile = self._thrashing(session.batch, window.tokens)
         counters = Fatigue(
             session.context_tokens,
             window.tokens,
@@ -135,9 +135,14 @@ class FatigueTracker(Tracker):
         reading = Clue(self.line, Excerpt.restored(f"a prompt of {measured:,} tokens" if measured else ""))
         yield Finding(Kind.CONTEXT_FULL, usage, counters.score(), clues=(reading,), grave=about_to_overflow)
 
+    def _thrashing(self, batch: int, window: int) -> Streak | None:
+        """Futile compactions are trouble while they are recent, and the window is well filled."""
+        shrink = self.shrink
+        return self.futile if shrink and batch - shrink.batch <= _THRASH_TURNS and shrink.before >= window / 3 else None
+
     def _weigh(self, shrink: Shrink, after: int, view: View) -> None:
-        """A compaction is futile if it leaves a well-filled window nearly as it was."""
-        if shrink.before < window_in(view).tokens / 3 or after < _LITTLE_FREED * shrink.before:
+        """A compaction is futile if it leaves the context nearly as it was."""
+        if after < _LITTLE_FREED * shrink.before:
             self.futile = None
         elif not shrink.counted:
             clue = Clue(shrink.line, Excerpt(f"compacted from {shrink.before:,} to {after:,}"))
