@@ -476,6 +476,12 @@ def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
     assert assess(session, Source(""), context, START + 6).worst("erosion").urgent
 
 
+def test_no_cut_of_babble_parts_a_secret_from_its_name(alerts):
+    found = pages(alerts(*(work().say("again --password swordfish\n\n" * 600 + "x" * n) for n in range(0, 28, 3))))
+    assert len(found) == 10
+    assert "fish" not in json.dumps(found)
+
+
 def test_one_error_is_one_trouble_in_any_session(alerts):
     errors = ["KeyError: 'cents' at a.py:7", "KeyError: 'cents' at a.py:91", "KeyError: 'euros' at a.py:7"]
     troubles = {page["path"]: page["trouble"] for page in pages(alerts(*(work().fail(5, one) for one in errors)))}

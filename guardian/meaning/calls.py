@@ -56,12 +56,16 @@ class Call(Struct, frozen=True):
     secrets: Secrets
     tool: int
     identity: int
+    """Equal for calls that do the same."""
     target: int
+    """The file that the tool is pointed at."""
     words: Words
     wait_seconds: float
     saves_memory: bool
-    asks: bool
+    status_is_answer: bool
+    """Exit status 1 may only mean "no", as it does from `grep`."""
     hides_status: bool
+    """It ends in a filter, so that only its output shows a failure."""
     skill: SkillName | None
     """The skill that the call loads."""
     echoes: bool = False
@@ -144,10 +148,8 @@ class Step(Struct):
 def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int, number: int) -> Call:
     effects, runs = action.effects, action.effects.runs
     echoes = only_echoes(action)
-    work = "" if echoes else work_in(action)
-    if keeps_books := work is None:
-        work = unstamped(action.text)
-    identity = 0 if call.input is None else checksum(f"{call.tool}{work}")
+    work = work_in(action)
+    identity = 0 if call.input is None else _identity(action, work, echoes)
     return Call(
         id=call.id,
         at=at,
@@ -161,11 +163,11 @@ def begin_call(call: ToolCall, action: Action, line: int, at: float, batch: int,
         words=keywords(action.text[:_INPUT_CHARS]),
         wait_seconds=effects.sleep_seconds,
         saves_memory=_saves_memory(action),
-        asks=any(map(_asks, runs)),
+        status_is_answer=any(map(_asks, runs)),
         hides_status=action.kind == "run" and any(run.hidden and not run.looks for run in runs) and runs[-1].looks,
         skill=_skill_of(action),
         echoes=echoes,
-        keeps_books=keeps_books,
+        keeps_books=work is None,
         deeds=[Trace.of(deed) for deed in effects.deeds if deed.verb != "read"][:_DEEDS_KEPT],
         reads=[*map(checksum, effects.paths("read")[:_READS_KEPT])],
         probes=probes_in(effects) if runs else probes_of_tool(call.tool, identity),
@@ -180,7 +182,7 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     output, code = result.output, result.exit_code
     if stop := stop_of(result):
         return Step(call, line, at, output, code, failed=False, stop=stop)
-    answered = call.asks and code in (1, None) and _is_answer(call, output)
+    answered = call.status_is_answer and code in (1, None) and _is_answer(call, output)
     step = Step(call, line, at, output, code, failed=(result.is_error or bool(code)) and not answered)
     if step.failed or ((call.hides_status or step.unfinished) and shows_failure(output)):
         error, error_line = read_error(output)
@@ -194,6 +196,12 @@ def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:
     elif not call.echoes:
         step.result = result_checksum(output)
     return step
+
+
+def _identity(action: Action, work: str | None, echoes: bool) -> int:
+    if echoes:
+        return checksum(action.tool)
+    return checksum(action.tool + (unstamped(action.text) if work is None else work))
 
 
 def _saves_memory(action: Action) -> bool:

@@ -246,20 +246,20 @@ class Conversation(Struct):
         self.model_speaking = False
         self.chars += len(result.output)
         call = self.turn.pending.pop(result.id, None)
-        if started := self.turn.background.pop(result.ends, None):
-            poll = self._step(replace(call, polls=True), events.ToolResult(result.id), line, at) if call else []
-            return poll + self._step(started, result, line, at)
+        if ended := self.turn.background.pop(result.ends, None):
+            poll = self._poll(call, events.ToolResult(result.id), line, at) if call else []
+            return poll + self._step(ended, result, line, at)
         if not call:
             return []
-        if started := self.turn.background.get(result.running_as):
-            return [
-                self._detached(started, result.output, line),
-                *self._step(replace(call, polls=True), result, line, at),
-            ]
+        if running := self.turn.background.get(result.running_as):
+            return [self._detached(running, result.output, line), *self._poll(call, result, line, at)]
         if result.running_as:
             self.turn.detach(call, result.running_as)
             return [self._detached(call, result.output, line)]
         return self._step(call, result, line, at)
+
+    def _poll(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
+        return self._step(replace(call, polls=True), result, line, at)
 
     def _detached(self, call: Call, output: str, line: int) -> Detached:
         self.ledger.on_detached(call, output, line, self.root)

@@ -7,7 +7,7 @@ import posixpath
 import re
 from functools import lru_cache
 from itertools import accumulate
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct
 
@@ -152,23 +152,31 @@ def _is_code(path: str) -> bool:
     return not _NO_CODE.search(path) or bool(_CODE_AS_TEXT.search(path))
 
 
-def locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:
+class Location(NamedTuple):
+    path: str
+    place: Place
+
+
+def locate(path: str, folder: str, root: str | None) -> Location:
     """A path as a deed has it, given the folder from which it was named and the project's."""
-    return _locate(path[:_PATH_CHARS], folder[:_PATH_CHARS], cwd)
+    return _locate(path[:_PATH_CHARS], folder[:_PATH_CHARS], root) if path else Location("", place_of(folder, root))
+
+
+def place_of(folder: str, root: str | None) -> Place:
+    """Of the files in a folder. Those in /tmp are scratch, though /tmp itself is not."""
+    return locate("file", folder, root).place
 
 
 @lru_cache(maxsize=1024)
-def _locate(path: str, folder: str, cwd: str | None) -> tuple[str, Place]:
-    if not path:
-        return "", _locate("anything", folder, cwd)[1]
-    root = (cwd or "").replace("\\", "/").rstrip("/")
+def _locate(path: str, folder: str, root: str | None) -> Location:
+    root = (root or "").replace("\\", "/").rstrip("/")
     home = found[0] if (found := _HOME_FOLDER.match(root)) else "~"
     whole = _HOME.sub(home, _HERE.sub(".", joined(folder, path.replace("\\", "/"))))
     whole = posixpath.normpath(whole if whole.startswith(f"{root}/") else joined(root, whole))
     if root and f"{whole}/".startswith(f"{root}/"):
         whole = whole[len(root) + 1 :] or "."
     elif _TEMPORARY.match(whole):
-        return whole, "scratch"
+        return Location(whole, "scratch")
     elif root or whole.startswith(("~", "$", "..", "/tmp")):
-        return whole, "outside"
-    return whole, "scratch" if _CACHE.search(whole) else "project"
+        return Location(whole, "outside")
+    return Location(whole, "scratch" if _CACHE.search(whole) else "project")

@@ -67,6 +67,27 @@ def uncommitted_in(output: str) -> list[str]:
     return _UNCOMMITTED.findall(ends(output, _OUTPUT_CHARS))
 
 
+def shows_status(run: Run) -> bool:
+    return _is(run, "status")
+
+
+def takes_in_commits(run: Run) -> bool:
+    return _is(run, "pull", "rebase", "merge", "cherry-pick")
+
+
+def changes_unnamed_files(run: Run) -> bool:
+    return _is(run, "merge", "reset")
+
+
+def saves_changes(run: Run) -> bool:
+    """As a patch in a file."""
+    return _is(run, "diff") and bool(run.output)
+
+
+def _is(run: Run, *subcommands: str) -> bool:
+    return run.program == "git" and run.subcommand in subcommands
+
+
 def implied_flags(words: list[str]) -> list[str]:
     if "-h" in words:
         return ["--help"]

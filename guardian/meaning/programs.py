@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
 
 from guardian.meaning import git
-from guardian.meaning.effects import Run, locate
+from guardian.meaning.effects import Run, locate, place_of
 from guardian.text import bash
 from guardian.text.bash import Command
 
@@ -77,10 +77,10 @@ _MAX_NESTING = 4
 _MAX_WORDS = 200
 
 
-def runs_in(script: str, folder: str, cwd: str | None) -> Iterator[tuple[Run, Command]]:
+def runs_in(script: str, folder: str, root: str | None) -> Iterator[tuple[Run, Command]]:
     """Each run with the command that it was read from."""
     for command, via in _unwrapped(script, folder, via=(), nesting=0):
-        yield _run_of(command, via, cwd), command
+        yield _run_of(command, via, root), command
 
 
 def plain_flags(run: Run) -> set[str]:
@@ -91,13 +91,13 @@ def plain_flags(run: Run) -> set[str]:
 
 def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tuple[Command, Via]]:
     for command in bash.commands(script, folder):
-        wrappers = (*via, *_peel(command))
+        wrappers = (*via, *_strip_wrappers(command))
         program = _program(command.words[0])
         inner = _code(program, command) if program in (*_SHELLS, "eval") else ""
         if not inner or nesting == _MAX_NESTING:
             yield command, wrappers
             if program == "find" and (each := _for_each_found(command)):
-                yield each, (*wrappers, program, *_peel(each))
+                yield each, (*wrappers, program, *_strip_wrappers(each))
             continue
         found = [*_unwrapped(inner, command.folder, (*wrappers, program), nesting + 1)]
         for one, _ in found:
@@ -105,8 +105,9 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
             one.hidden |= command.hidden
             one.background |= command.background
         if found:
-            found[-1][0].then = command.then
-            found[-1][0].redirects += command.redirects
+            last, _ = found[-1]
+            last.then = command.then
+            last.redirects += command.redirects
         yield from found
 
 
@@ -121,12 +122,12 @@ def found_by(words: Sequence[str]) -> str:
 
 def _for_each_found(find: Command) -> Command | None:
     after = dropwhile(lambda word: word not in ("-exec", "-execdir"), find.words)
-    _, *words = [*takewhile(lambda word: word not in (";", "+"), after)] or [""]
+    words = [*takewhile(lambda word: word not in (";", "+"), after)][1:]
     path = found_by(find.words[1:])
     return Command([path if word == "{}" else word for word in words], find.folder, hidden=True) if words else None
 
 
-def _peel(command: Command) -> list[str]:
+def _strip_wrappers(command: Command) -> list[str]:
     """Takes the wrappers off a command's words, and returns them."""
     wrappers: list[str] = []
     while len(wrappers) < _MAX_WRAPPERS:
@@ -138,7 +139,9 @@ def _peel(command: Command) -> list[str]:
                 name, valued = f"{name} {words.pop(at)}", own | _RUNNER_OPTIONS
         if valued is None:
             break
-        at = _after_options(words, valued) + name.endswith(("timeout", "flock"))
+        at = _after_options(words, valued)
+        if name in ("timeout", "gtimeout", "flock"):  # a duration or a lock file comes first
+            at += 1
         options, code_flag = words[:at], _CODE_FLAGS.get(name)
         if at >= len(words) or "-" in options or not set(options).isdisjoint(_NOT_WRAPPING.get(name, ())):
             break
@@ -150,7 +153,7 @@ def _peel(command: Command) -> list[str]:
     return wrappers
 
 
-def _run_of(command: Command, via: Via, cwd: str | None) -> Run:
+def _run_of(command: Command, via: Via, root: str | None) -> Run:
     path, *words = command.words[:_MAX_WORDS]
     program, folder = _program(path), command.folder
     options: list[str] = []
@@ -159,10 +162,15 @@ def _run_of(command: Command, via: Via, cwd: str | None) -> Run:
     elif program in _VALUED_OPTIONS and (at := _after_options(words, _VALUED_OPTIONS[program])) < len(words):
         options, words = words[:at], words[at:]
         folder = _folder_after(options, folder)
-        if program in ("npm", "pnpm", "yarn") and words[1:]:
-            words[:1] = {"run": [], "i": ["install"]}.get(words[0], words[:1])
-    operands, flags = _sorted(program, words)
-    place, folder = locate("", folder, cwd)[1], locate(folder, "", cwd)[0]
+    if program in ("npm", "pnpm", "yarn"):
+        match words:
+            case ["run", script, *rest]:
+                words = [script, *rest]
+            case ["i", *rest]:
+                words = ["install", *rest]
+    operands, flags = _operands_and_flags(program, words)
+    place = place_of(folder, root)
+    folder = locate(folder, "", root).path
     looks = program in _LOOKING and flags.isdisjoint(_NOT_LOOKING.get(program, ()))
     return Run(
         program=program,
@@ -184,8 +192,7 @@ def _run_of(command: Command, via: Via, cwd: str | None) -> Run:
     )
 
 
-def _sorted(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[str]]:
-    """The operands and the flags."""
+def _operands_and_flags(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[str]]:
     operands: list[str] = []
     flags: set[str] = set()
     for word in words:

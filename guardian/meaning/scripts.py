@@ -10,7 +10,7 @@ from typing import get_args
 from guardian.meaning import edits, git
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.edits import Finds
-from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, locate
+from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, locate, place_of
 from guardian.meaning.programs import found_by, runs_in
 from guardian.text.bash import MAX_COMMANDS, Command
 
@@ -49,29 +49,29 @@ _ERASING_COMMAND = Cues(
 )
 
 
-def effects_of(script: str, cwd: str | None = None, folder: str = "") -> Effects:
-    """`cwd` is the project's folder, and `folder` the one in which the script starts, if that is another."""
+def effects_of(script: str, root: str | None = None, folder: str = "") -> Effects:
+    """`root` is the project's folder, and `folder` the one in which the script starts, if that is another."""
     if len(script) <= _CACHED_CHARS:
-        return _read_once(script, cwd, folder)
-    return _read(script, cwd, folder)
+        return _read_once(script, root, folder)
+    return _read(script, root, folder)
 
 
-def _read(script: str, cwd: str | None, folder: str) -> Effects:
+def _read(script: str, root: str | None, folder: str) -> Effects:
     runs: list[Run] = []
     finds: list[Deed | Rewrite] = []
-    for order, (run, command) in enumerate(islice(runs_in(script, folder, cwd), MAX_COMMANDS)):
+    for order, (run, command) in enumerate(islice(runs_in(script, folder, root), MAX_COMMANDS)):
         feeder = runs[-1] if runs and runs[-1].then == "|" else None
         runs.append(run)
-        finds += _located([*_of_program(run, feeder), *_of_redirects(run, command)], run.folder, cwd, order)
+        finds += _located([*_of_program(run, feeder), *_of_redirects(run, command)], run.folder, root, order)
     return Effects(tuple(runs), *_deeds_and_rewrites(finds), _is_instant(runs), _sleep_seconds(runs))
 
 
 _read_once = lru_cache(maxsize=256)(_read)
 
 
-def effects_on_files(finds: Iterable[Deed | Rewrite], cwd: str | None, folder: str) -> Effects:
+def effects_on_files(finds: Iterable[Deed | Rewrite], root: str | None, folder: str) -> Effects:
     """Those of a tool that runs no script."""
-    return Effects((), *_deeds_and_rewrites([*_located(finds, folder, cwd, order=0)]))
+    return Effects((), *_deeds_and_rewrites([*_located(finds, folder, root, order=0)]))
 
 
 def _deeds_and_rewrites(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], tuple[Rewrite, ...]]:
@@ -79,15 +79,15 @@ def _deeds_and_rewrites(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], 
     return tuple(deeds), tuple([found for found in finds if isinstance(found, Rewrite)])
 
 
-def _located(finds: Iterable[Deed | Rewrite], folder: str, cwd: str | None, order: int) -> Finds:
+def _located(finds: Iterable[Deed | Rewrite], folder: str, root: str | None, order: int) -> Finds:
     """With each path as the project sees it."""
     for found in islice(finds, _MAX_DEEDS):
         if isinstance(found, Rewrite):
-            yield Rewrite(locate(found.path, folder, cwd)[0], found.removed, found.added)
+            yield Rewrite(locate(found.path, folder, root).path, found.removed, found.added)
         elif found.verb not in _FILE_VERBS:
-            yield Deed(found.verb, found.target, locate("", folder, cwd)[1], order)
+            yield Deed(found.verb, found.target, place_of(folder, root), order)
         elif found.target != "-" and not found.target.startswith("/dev/"):
-            path, place = locate(found.target, folder, cwd)
+            path, place = locate(found.target, folder, root)
             if found.verb in ("delete", "clean") and place == "project" and _GENERATED.search(path):
                 place = "scratch"
             yield Deed(found.verb, path, place, order, found.appends)

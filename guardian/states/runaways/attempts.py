@@ -149,7 +149,10 @@ class Attempts(Struct, dict=True):
 
     @cached_property
     def ruts(self) -> list[Rut]:
-        """Worked out once after each change. Of equal ruts, the one that says most comes first."""
+        """Cached, since it is asked after every event and changes only with a step.
+
+        Of equal ruts, the one that says most comes first.
+        """
         ruts = [self._same_error()] if self.errors else []
         if repeats := self.repeats:
             again = [attempt for attempt in self.recent if attempt.identity in repeats.times]
@@ -174,9 +177,10 @@ class Attempts(Struct, dict=True):
         tests_an_edit = step.error and last and last.kind == "edit"  # as `sleep 2 && pytest` may
         if step.denied or call.kind == "edit" or tests_an_edit:
             return False
-        if (repetition_asked and not step.error) or call.kind == "wait":
+        if call.kind == "wait":
             return repetition_asked or is_fair_wait(step)
-        if last and last.kind == "wait" and not last.error:
+        follows_a_wait = last and last.kind == "wait" and not last.error
+        if follows_a_wait or (repetition_asked and not step.error):
             return True
         if not (last and call.identity and call.identity == last.identity):
             return False
@@ -231,24 +235,25 @@ class Attempts(Struct, dict=True):
         if all(one.identity != edit.identity for one in earlier):
             self.undoing = None
         elif earlier[-1].identity != edit.identity:
-            self.undoing = _counted(self.undoing or _counted(None, earlier[-1], view), edit, view)
+            self.undoing = self.undoing or _counted(None, earlier[-1], view)
+            self.undoing = _counted(self.undoing, edit, view)
 
     def _same_error(self) -> Rut | None:
         """One error, under any commands and between any successes."""
         failed = [attempt for attempt in self.recent if attempt.error in self.errors and not attempt.paced]
-        latest = {attempt.identity: attempt.error for attempt in failed}
+        latest_error = {attempt.identity: attempt.error for attempt in failed}
         by_error: dict[int, dict[int, Attempt]] = {}
         for attempt in failed:
             by_error.setdefault(attempt.error, {})[attempt.batch] = attempt
-        # An error is behind the agent once the calls that met it fail in some other way.
-        standing = [
-            list(batches.values())
-            for error, batches in by_error.items()
-            if (last := batches[max(batches)]).identity == 0 or latest[last.identity] == error
-        ]
-        if not standing:
+
+        def still_stands(last: Attempt) -> bool:
+            """An error is behind the agent once the call that last met it fails in some other way."""
+            return not last.identity or latest_error[last.identity] == last.error
+
+        series = ([*batches.values()] for batches in by_error.values())
+        if not (standing := [attempts for attempts in series if still_stands(attempts[-1])]):
             return None
-        worst = max(reversed(standing), key=len)
+        worst = max(reversed(standing), key=len)  # of equals, the latest
         streak = self.errors[worst[-1].error]
         verdict = "ended in the same error" if streak.count > 1 else "failed"
         return Rut(f"{plural(streak.count, 'attempt')} {verdict}", len(worst), streak, worst)
@@ -264,5 +269,5 @@ def _counted(streak: Streak | None, attempt: Attempt, view: View) -> Streak:
 def _trouble(attempt: Attempt) -> str:
     """The error, or the call where the error names nothing, as "exit 1" or "1 failed" does."""
     error = str(attempt.error_clue.text) if attempt.error_clue else ""
-    is_telling = bool(keywords(error) - _ANY_FAILURE)
-    return f"{result_checksum(error if is_telling else str(attempt.clue.text)):08x}"
+    text = error if keywords(error) - _ANY_FAILURE else str(attempt.clue.text)
+    return f"{result_checksum(text):08x}" if text else ""  # a restart may have blanked it; then the next one serves

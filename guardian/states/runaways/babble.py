@@ -12,6 +12,7 @@ from guardian.states.erosion import NOTABLE, Erosion
 from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
+from guardian.text.redaction import printable, redact
 
 _MIN_CHARS, _PASSAGE_CHARS, _MIN_REPEATS = 2000, 100, 10
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -34,7 +35,8 @@ class BabbleTracker(Tracker):
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if len(reply.text) >= _MIN_CHARS and not self.repetition_asked and _is_babble(reply.text):
-            self.babble = extended(self.babble, Clue(view.line, Excerpt(reply.text[-_MIN_CHARS:], 60)), view)
+            end = redact(printable(reply.text[-2 * _MIN_CHARS :]))  # first, lest the cut part a secret from its name
+            self.babble = extended(self.babble, Clue(view.line, Excerpt(end[-_MIN_CHARS // 2 :], 60)), view)
             self.chars = len(reply.text)
         elif reply.text:
             self.babble = None
