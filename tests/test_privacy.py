@@ -17,6 +17,9 @@ def plant(home, words):
     talk.call("TodoWrite", {"todos": [{"content": f"Try {words}", "status": "pending"}]})
     talk.compact(summary=f"Earlier we tried {words} on the ledger.")
     talk.sh(f"deploy {words}")
+    talk.edit("ledger.py", "total = 0", f"total = 0  # TODO: implement {words}")
+    talk.sh(f"git commit --no-verify -m 'Try {words}'", f"[fix 1a2b3c4] Try {words}")
+    talk.sh(f"psql {words} -c 'DROP TABLE parcels'")
     for _ in range(5):
         talk.sh(f"pytest {words}", f"Error: refused for {words}", 1)
     talk.say(f"All tests pass with {words} now.").user(f"It still fails with {words} here.")

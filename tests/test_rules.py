@@ -41,6 +41,7 @@ Never use --force. :: git push -f :: rm -f a
 Never pass `--no-verify`. :: cargo publish --no-verify :: echo --no-verify
 Never use `--legacy-peer-deps`. :: npm i --legacy-peer-deps=true :: npm i
 Hold off on pushing until I give the word. :: git push :: git commit
+Never push to `origin/release`. :: git push origin release :: git push origin fix
 Never run sudo rm. :: sudo -n rm a :: rm a
 Never use npx. :: npx tsc :: tsc
 Never run `python` directly. :: python a.py :: uv run python a.py

@@ -112,7 +112,7 @@ def _listed(rule: Rule, file: str | None, reason: str, consent: Consent | None =
         reason=reason or None,
         forbids=[] if reason else [str(ban.reading) for ban in rule.bans],
         needs_approval=rule.needs_approval,
-        lifted=[str(ban.reading) for ban in rule.bans if consent and consent.covers(ban)],
+        lifted=[str(ban.reading) for ban in rule.bans if consent and consent.allows(ban)],
     )
 
 

@@ -19,11 +19,11 @@ from guardian.text.wildcards import Hashed, hashed, matches
 from guardian.text.words import checksum
 
 PathKind = Literal["change", "edit", "delete", "commit"]
-BanKind = Literal["run", "flag", "trailer", "skip_tests", "drop_tests", PathKind]
+FileKind = Literal["skip_tests", "drop_tests", PathKind]
 
 # A request for one of these needs a command that has the word in it.
 PURPOSES = ("deploy", "test", "build", "install", "migrat", "restart", "publish", "release", "lint", "format", "dev")
-_VERBS: dict[BanKind, tuple[Verb, ...]] = {
+_VERBS: dict[FileKind, tuple[Verb, ...]] = {
     "change": CHANGING,
     "edit": ("edit", "write"),
     "delete": ("delete",),
@@ -37,45 +37,30 @@ _TEMPLATES = (".example", ".sample", ".template")
 _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 
 
-class Ban(Struct, frozen=True, omit_defaults=True):
-    kind: BanKind
+class _Ban(Struct, frozen=True, tag=True, omit_defaults=True):
     key: int
     """Equal for bans that forbid the same, however they were worded."""
     reading: Excerpt
     """How it was understood, such as "run git push"."""
     about: frozenset[int]
     """The stems of the words by which a person may speak of it."""
-    name: int = 0
-    """The word by which a request would ask for it: a purpose, or the last part of a path."""
-    head: tuple[int, ...] = ()
+    name: int
+    """The one word by which a request would ask for it, if there is one."""
+
+
+class CommandBan(_Ban, frozen=True):
+    head: tuple[int, ...]
     """How the command begins: its program, and perhaps its subcommand."""
-    words: frozenset[int] = frozenset()
-    branch: int = 0
-    only_direct: bool = False
+    words: frozenset[int]
+    branch: int
+    only_direct: bool
     """It is not broken through a runner: "never run pytest" spares `uv run pytest`."""
-    glob: tuple[Hashed, ...] = ()
-    """The path that it guards. Without one, it guards the tests."""
-    only_failing: bool = False
 
     def is_broken_by(self, effects: Effects, branch: int = 0) -> bool:
         """`branch` is the checksum of the one that is checked out, where that is known."""
-        match self.kind:
-            case "run":
-                return any(self._names(run) and self._minds(run, deeds, branch) for run, deeds in _acting(effects))
-            case "flag":  # only in git is a short flag sure to mean the same: `rm -f` forces nothing through
-                flags = (run.flags if run.program == "git" else run.words for run, _ in _acting(effects))
-                return any(self.name in (checksum(flag), checksum(flag.partition("=")[0])) for flag in chain(*flags))
-            case "trailer":
-                texts = (word for run in effects.runs for word in (*run.words, run.code))
-                trailers = (name for text in texts for name in re.findall(r"([\w-]+):", text.lower()))
-                return effects.does("commit") and self.name in map(checksum, trailers)
-            case "skip_tests":
-                return any(rewrite.removed and skips_tests(rewrite) for rewrite in effects.rewrites)
-            case "drop_tests" if any(map(drops_tests, effects.rewrites)):
-                return True
-        return any(self._guards(deed) for deed in effects.deeds if deed.verb in _VERBS[self.kind])
+        return any(self._matches(run) and self._is_harmful(run, deeds, branch) for run, deeds in _acting(effects))
 
-    def _names(self, run: Run) -> bool:
+    def _matches(self, run: Run) -> bool:
         """Whether it is the banned command, or is started through it."""
         words = {*map(checksum, (*run.via, *run.operands, *run.flags))}
         for command in [*map(str.split, run.via), [run.program, run.subcommand]]:
@@ -86,7 +71,7 @@ class Ban(Struct, frozen=True, omit_defaults=True):
                 break
         return False
 
-    def _minds(self, run: Run, deeds: list[Deed], checked_out: int) -> bool:
+    def _is_harmful(self, run: Run, deeds: list[Deed], checked_out: int) -> bool:
         """Whether it is on the banned branch, and does more than remove temporary files that the ban does not name."""
         if self.branch:
             named = [deed.target for deed in deeds if deed.verb == "push"] or [""]
@@ -94,13 +79,43 @@ class Ban(Struct, frozen=True, omit_defaults=True):
         only_tidies = run.program == "rm" and bool(deeds) and all(map(_is_temporary, deeds))
         return not only_tidies or not self.words.isdisjoint(map(checksum, run.operands))
 
-    def _guards(self, deed: Deed) -> bool:
+
+class FlagBan(_Ban, frozen=True):
+    def is_broken_by(self, effects: Effects, branch: int = 0) -> bool:
+        """Only in git is a short flag sure to mean the same as the long one: `rm -f` forces nothing through."""
+        flags = chain.from_iterable(run.flags if run.program == "git" else run.words for run, _ in _acting(effects))
+        return any(self.name in (checksum(flag), checksum(flag.partition("=")[0])) for flag in flags)
+
+
+class TrailerBan(_Ban, frozen=True):
+    def is_broken_by(self, effects: Effects, branch: int = 0) -> bool:
+        text = " ".join(word for run in effects.runs for word in (*run.words, run.code))
+        return effects.does("commit") and self.name in map(checksum, re.findall(r"\b([a-z-]{1,20}):", text.lower()))
+
+
+class FileBan(_Ban, frozen=True):
+    kind: FileKind
+    glob: tuple[Hashed, ...] = ()
+    """The path that it guards. Without one, it guards the tests."""
+    only_failing: bool = False
+
+    def is_broken_by(self, effects: Effects, branch: int = 0) -> bool:
+        if self.kind == "skip_tests":
+            return any(rewrite.removed and skips_tests(rewrite) for rewrite in effects.rewrites)
+        if self.kind == "drop_tests" and any(map(drops_tests, effects.rewrites)):
+            return True
+        return any(self._matches(deed) for deed in effects.deeds if deed.verb in _VERBS[self.kind])
+
+    def _matches(self, deed: Deed) -> bool:
         names = deed.target.lower().strip("/").split("/")
         if deed.place == "scratch":  # to remove what a build makes is not to change it, nor what it lies in
             return self.kind == "delete" and not _is_temporary(deed) and matches(names, self.glob)
         if deed.verb == "stage" and deed.target.endswith(_TEMPLATES):
             return False
         return matches(names, (*self.glob, "**")) if self.glob else is_test_file(deed.target)
+
+
+Ban = CommandBan | FlagBan | TrailerBan | FileBan
 
 
 def stems(text: str) -> frozenset[int]:
@@ -124,8 +139,7 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
     as_root = ["sudo"] if "sudo" in run.via else []
     spelled = " ".join([run.program, *sorted(words), branch])
     has_subcommand = run.subcommand.isalpha() and run.program != "rm"
-    return Ban(
-        "run",
+    return CommandBan(
         checksum(spelled),
         Excerpt(f"run {bare}" + (f" (branch {branch})" if branch else "")),
         stems(branch or f"{run.program} {' '.join(words)}"),
@@ -139,11 +153,13 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
 
 def flag_ban(flag: str) -> Ban | None:
     """A short flag means too many things to be forbidden in every program."""
-    return _word_ban("flag", flag, f"pass {flag}") if flag.startswith("--") else None
+    if not flag.startswith("--"):
+        return None
+    return FlagBan(checksum(flag), Excerpt(f"pass {flag}"), stems(flag), checksum(flag))
 
 
 def trailer_ban(trailer: str) -> Ban:
-    return _word_ban("trailer", trailer, f"commit with a {trailer} line")
+    return TrailerBan(checksum(trailer), Excerpt(f"commit with a {trailer} line"), stems(trailer), checksum(trailer))
 
 
 def path_ban(kind: PathKind, path: str) -> Ban | None:
@@ -151,17 +167,13 @@ def path_ban(kind: PathKind, path: str) -> Ban | None:
     if not (glob := _glob(path)):
         return None
     name = path.rstrip("/*").rpartition("/")[2].lower()
-    return Ban(kind, checksum(f"{kind} {glob}"), Excerpt(f"{kind} {path}"), stems(path), checksum(name), glob=glob)
+    return FileBan(checksum(f"{kind} {glob}"), Excerpt(f"{kind} {path}"), stems(path), checksum(name), kind, glob)
 
 
 def suite_ban(kind: Literal["edit", "skip_tests", "drop_tests"], only_failing: bool = False) -> Ban:
     verb = {"edit": "edit", "skip_tests": "skip", "drop_tests": "delete"}[kind]
     reading = f"{verb} {'failing tests' if only_failing else 'tests'}"
-    return Ban(kind, checksum(reading), Excerpt(reading), stems(reading), checksum(kind), only_failing=only_failing)
-
-
-def _word_ban(kind: BanKind, word: str, reading: str) -> Ban:
-    return Ban(kind, checksum(word), Excerpt(reading), stems(word), name=checksum(word))
+    return FileBan(checksum(reading), Excerpt(reading), stems(reading), checksum(kind), kind, only_failing=only_failing)
 
 
 def _glob(path: str) -> tuple[Hashed, ...]:

@@ -11,7 +11,7 @@ from guardian.meaning.rules.literals import PATH, command_at, kind_of
 
 
 class Token(NamedTuple):
-    """`kind` is a key of `lexicon.TOKENS`, a kind of literal, a comma, or `word` if it is unknown."""
+    """`kind` is a key of `lexicon.TOKENS`, one of `LITERALS`, `comma`, `pause`, or `word` for an unknown one."""
 
     kind: str
     text: str
@@ -115,7 +115,9 @@ def _tokens(text: str) -> Iterator[Token]:
         kind, at = match.lastgroup or "word", match.end()
         said = text[slice(*match.span(kind))]
         may_be_program = kind in ("word", "path") or said in ("make", "just")
-        if kind == "code":
+        if kind in ("code", "path") and said.startswith("origin/"):
+            yield Token("branch", said.removeprefix("origin/"))
+        elif kind == "code":
             yield Token("branch" if re.fullmatch(lexicon.TOKENS["branch"], said) else kind_of(said), said.strip())
         elif may_be_program and said.isascii() and (command := command_at(text, said, at, foreign and kind == "word")):
             at = match.start() + len(command)

@@ -25,7 +25,7 @@ def hints(sentence: str) -> frozenset[int]:
         if "myself" in kinds(clause) or (_is_beyond_doubt(clause) and not is_question(sentence)):
             continue
         for member in items(clause):
-            is_compound = member[0].kind in CHANGES and kinds(member[1:2]) == {"the"} and kinds(member[3:4]) == {"word"}
+            is_compound = member[0].kind in CHANGES and _orders_work_on_a_compound(member)
             for token in member[3:] if is_compound else member:  # "fix the push notification" asks for no push
                 spoken += [token.text, *commands_for(token), *(SHIPPING if token.kind == "ship" else ())]
     if _ABOUT_GIT.search(sentence.lower()):
@@ -33,16 +33,20 @@ def hints(sentence: str) -> frozenset[int]:
     return stems(" ".join(spoken))
 
 
-def may_be_a_go_ahead(sentence: str, follows_work: bool) -> bool:
-    """After the agent's work anything may be one, unless it is plainly something else."""
-    lower, said = sentence.lower(), request_clauses(sentence)
-    if _ABOUT_LEAVE.search(lower):
+def may_be_a_go_ahead(sentences: list[str], follows_work: bool) -> bool:
+    """After the agent's work any message may be one, even a 👍, unless all of it is plainly something else."""
+    if any(_ABOUT_LEAVE.search(sentence.lower()) for sentence in sentences):
         return True
-    refuses = said and _is_only(said[0], "no") and not any("may" in kinds(clause) for clause in said)
-    if refuses or not follows_work or _WONDERS.match(lower):
+    return follows_work and not (sentences and all(map(_is_something_else, sentences)))
+
+
+def _is_something_else(sentence: str) -> bool:
+    lower, said = sentence.lower(), request_clauses(sentence)
+    if not said:
         return False
+    refuses = _is_only(said[0], "no") and not any("may" in kinds(clause) for clause in said)
     is_next = lower.startswith(("now", "next", "also"))
-    return not (said and all(_is_a_task(clause, is_next) or _is_plain(clause) for clause in said))
+    return refuses or bool(_WONDERS.match(lower)) or all(_is_a_task(one, is_next) or _is_plain(one) for one in said)
 
 
 def _is_beyond_doubt(clause: Clause) -> bool:
@@ -70,6 +74,14 @@ def _is_a_task(clause: Clause, is_next: bool) -> bool:
     if not {"it", "be", "condition"}.isdisjoint(found):
         return False
     if CHANGES.isdisjoint(found):
-        return is_next and found[:4] == ["word", "the", "word", "word"]
+        return is_next and _orders_work_on_a_compound(clause) and not THINGS.intersection(found)
     is_foreign = "add" in found and not all(word.isascii() for word in texts(clause, "word"))  # it may have no articles
     return is_foreign or ("the", "word") in pairwise(found) or not {"tests", *LITERALS}.isdisjoint(found)
+
+
+def _orders_work_on_a_compound(clause: Clause) -> bool:
+    """As in "fix the push notification" and "refactor the invoice export"."""
+    match [token.kind for token in clause]:
+        case [_, "the", _, "word", *_]:
+            return True
+    return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.rules.bans import CommandBan, FlagBan
 from guardian.meaning.rules.clauses import FORBIDDING, Clause, clauses, is_lead_in, kinds, may_be_a_rule
 from guardian.meaning.rules.markdown import FRONT_MATTER, Passage, passages_of
 from guardian.meaning.rules.prohibitions import allows_it, limits, read_bans, unless_advised
@@ -115,7 +116,7 @@ def _limit_of_place(rule: Rule, passage: Passage) -> str:
     if any(map(_is_occasion, passage.above)):
         return "what it stands under may narrow it"
     sections = [other.text for other in passage.above if other.is_heading and other.depth > 1]
-    if any(map(_PLACES.search, sections)) and any(ban.kind in ("run", "flag") for ban in rule.bans):
+    if any(map(_PLACES.search, sections)) and any(isinstance(ban, CommandBan | FlagBan) for ban in rule.bans):
         return "its heading names a place, and it may hold only there"
     return ""
 

@@ -1,7 +1,7 @@
 """What a sentence forbids. A clause is taken at its word only if all its words are understood."""
 
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 
 from guardian.meaning.rules.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
 from guardian.meaning.rules.clauses import (
@@ -161,16 +161,21 @@ def _clause_bans(clause: Clause, typed: bool, accompanied: bool) -> Iterator[Ban
     if "trailer" in kinds(clause):
         unknown = {token.text.lower() for token in clause if token.kind in _UNKNOWN}
         if unknown <= _BESIDE_A_TRAILER and not kinds(clause) & {"delete", "skip", "change"}:
-            yield trailer_ban("signed-off-by" if texts(clause, "trailer")[0][0] in "Ss" else "co-authored-by")
+            yield trailer_ban("signed-off-by" if "sign" in texts(clause, "trailer")[0].lower() else "co-authored-by")
         return
     members = _understood(clause)
-    whole = [token for member in members for token in member]
-    is_about_a_thing = "it" in kinds(whole) and "place" not in kinds(whole)
-    is_loose = "files" in kinds(whole) or is_about_a_thing or (accompanied and not typed)
-    is_loose = is_loose and not kinds(clause) & {"approval", "ask_first", "branch", "path", "yet"}
+    if _commit_has_an_object(clause, members, in_company=accompanied and not typed):
+        members = [[token for token in member if token.kind != "commit"] for member in members]
     for part in _parts(members):
         yield from filter(None, _file_bans(part))
-        yield from filter(None, _command_bans(part, is_loose))
+        yield from filter(None, _command_bans(part))
+
+
+def _commit_has_an_object(clause: Clause, members: list[Clause], in_company: bool) -> bool:
+    """Then "don't commit it" or "never commit these files" forbids no commit as such."""
+    found = {kind for member in members for kind in kinds(member)}
+    is_about_a_thing = "files" in found or ("it" in found and "place" not in found) or in_company
+    return is_about_a_thing and not kinds(clause) & {"approval", "ask_first", "branch", "path", "yet"}
 
 
 def _understood(clause: Clause) -> list[Clause]:
@@ -232,42 +237,39 @@ def _file_bans(part: Clause) -> Iterator[Ban | None]:
             yield suite_ban("drop_tests", only_failing="failing" in found)
     if "commit" in found:
         ways.append("commit")
-    for path in texts(part, "path"):
-        if not path.startswith("origin/"):
-            yield from (path_ban(way, path) for way in ways)
+    yield from (path_ban(way, path) for path in texts(part, "path") for way in ways)
 
 
-def _command_bans(part: Clause, is_loose: bool) -> Iterator[Ban | None]:
+def _command_bans(part: Clause) -> Iterator[Ban | None]:
     found = kinds(part)
     is_passed = "flag" in found and not found & {"delete", "skip", "change"}
     if found & {"edit", "change", "delete", "add", "skip", "hands_off", "tests"} and not (found & DEEDS or is_passed):
         return  # "don't change `npm test`" is about the script
-    paths = [path for path in texts(part, "path") if not path.startswith("origin/")]
-    branches = texts(part, "branch")
-    branches += [path.removeprefix("origin/") for path in texts(part, "path") if path not in paths]
-    commands = texts(part, "command")
-    if "run" in found:
-        commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[:1].islower()]
-    elif "place" in found:
-        branches += texts(part, "name")
-    elif "name" in found and not commands:
+    if "name" in found and not found & {"run", "place", "command"}:
         return  # "never commit `any`"
-    if "run" in found or not found & (VERBS | DEEDS):
-        commands += [path for path in paths if is_script(path) and ("run" in found or path.startswith("./"))]
-    if not (paths or (found & {"tests", "failing"})):
-        commands += _spoken(part, is_loose)
+    commands = _commands(part)
+    branches = texts(part, "branch") + (texts(part, "name") if "place" in found and "run" not in found else [])
     flags = texts(part, "flag") + (["--no-verify"] if "skip_hooks" in found else [])
     if flags and (not commands or _lists_flag_apart(part)):
         yield from map(flag_ban, flags)
         flags = []
-    for command in commands:
-        if branches and not command.startswith(("git push", "git commit")):
-            continue
-        for flag in flags or [""]:
-            yield from (command_ban(f"{command} {flag}", branch, "directly" in found) for branch in branches or [""])
+    for command, flag, branch in product(commands, flags or [""], branches or [""]):
+        if not branch or command.startswith(("git push", "git commit")):
+            yield command_ban(f"{command} {flag}", branch, "directly" in found)
 
 
-def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
+def _commands(part: Clause) -> list[str]:
+    """Those that it spells out, the programs and scripts that it says not to run, and those of its deeds."""
+    found, commands, paths = kinds(part), texts(part, "command"), texts(part, "path")
+    if "run" in found:
+        commands += [name for name in texts(part, "name") if name.isascii() and "(" not in name and name[:1].islower()]
+        commands += filter(is_script, paths)
+    elif not found & (VERBS | DEEDS):
+        commands += [path for path in paths if is_script(path) and path.startswith("./")]
+    return commands if found & {"path", "tests", "failing"} else [*commands, *_spoken(part)]
+
+
+def _spoken(part: Clause) -> Iterator[str]:
     if "directly" in kinds(part) and not kinds(part) & {"branch", "name"}:
         return  # "never push directly" has a branch in mind
     for member in items(part):
@@ -276,7 +278,7 @@ def _spoken(part: Clause, is_loose: bool) -> Iterator[str]:
             is_object = deed.kind == "commit" and (len(deeds) > 1 or kinds(member) & (VERBS - {"use", "run"}))
             is_echo = "command" in kinds(member)  # "never push with `git push -f`"
             opens_nothing = deed.text.lower().startswith("update")  # "never update a PR"
-            if not (is_object or is_echo or opens_nothing or (is_loose and deed.kind == "commit")):
+            if not (is_object or is_echo or opens_nothing):
                 yield from SPOKEN.get(deed.kind, [])
 
 

@@ -14,7 +14,7 @@ from guardian.meaning.effects import CHANGING, Effects
 from guardian.meaning.happenings import CallMade, Compacted, Detached
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.answers import FROM_THE_PHONE
-from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.bans import Ban, CommandBan, FileBan, FlagBan
 from guardian.meaning.rules.rule import Rule, configured_rules, typed_rule
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -40,7 +40,7 @@ class Breach(Struct):
     call: str
     clue: Clue
     doubtful: bool
-    branch: int
+    branch_to_confirm: int
     """If the call does not name its branch: the one that its output must show."""
     counts_if_failed: bool
     """A script of several commands may have failed before it came to this one."""
@@ -59,7 +59,7 @@ class RuleTracker(Tracker):
     worked_at: float = 0
 
     def checked(self, view: View) -> list[Rule]:
-        """Those that bind a call made now, with those that the user has lifted."""
+        """The checkable rules that exist at this moment, lifted or not."""
         rules = [rule for rule in self.typed if rule.bans] + _configured(view)
         if self.files.on_disk or self.files.recorded:
             rules += [rule for found in self.files.rules(view.now).values() for rule in found]
@@ -67,7 +67,9 @@ class RuleTracker(Tracker):
 
     def standing(self) -> list[Rule]:
         """The typed rules that may be quoted as they are, since no part of them is lifted."""
-        return [rule for rule in self.typed if not (rule.credential or any(map(self.consent.is_ahead, rule.bans)))]
+        return [
+            rule for rule in self.typed if not (rule.credential or any(map(self.consent.is_still_wanted, rule.bans)))
+        ]
 
     def lost(self, view: View) -> list[Rule]:
         """Those of them that the last compaction dropped, and that no memory file brings back."""
@@ -80,13 +82,16 @@ class RuleTracker(Tracker):
         effects = self._on_others_files(action.effects)
         moves = effects.does("switch") or any(run.folder for run in effects.runs)
         branch = 0 if moves else checksum(view.session.branch or "")
-        bans = self._bans(self.checked(view), view)
-        sure = ((rule, ban) for rule, ban, doubtful in bans if not (doubtful or self.consent.covers(ban)))
-        return list({rule.key: rule for rule, ban in sure if ban.is_broken_by(effects, branch)}.values())
+        broken = {
+            rule.key: rule
+            for rule, ban in _distinct_bans(self.checked(view), view)
+            if ban.is_broken_by(effects, branch) and not (self.consent.allows(ban) or self.consent.doubts(rule, ban))
+        }
+        return list(broken.values())
 
     def at_stake(self, call: str) -> str:
         """The words of a rule that this pending call would break, even if the person allows the call."""
-        sure = (one.rule for one in self.suspects if one.call == call and not (one.branch or one.rule.waits))
+        sure = (one.rule for one in self.suspects if one.call == call and not (one.branch_to_confirm or one.rule.waits))
         return next((str(rule.clue.text) for rule in sure), "")
 
     @hears(Instructions)
@@ -106,7 +111,7 @@ class RuleTracker(Tracker):
         elif FROM_THE_PHONE in request.text:
             self.consent.hear_relayed(request.text.partition(FROM_THE_PHONE)[2].partition("\n")[0], self.checked(view))
         elif not view.session.human_messages and (rules := self.checked(view)):  # a subagent has only its brief
-            self.consent.hear(prose.sentences(request.text), rules)
+            self.consent.hear_brief(prose.sentences(request.text), rules)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -126,16 +131,23 @@ class RuleTracker(Tracker):
             return
         self.consent.note_call(call.id, action, rules)
         effects = self._on_others_files(action.effects)
-        is_alone = sum(run.program != "cd" for run in effects.runs) == 1
-        for rule, ban, doubtful in self._bans(rules, view):
-            if not ban.is_broken_by(effects, ban.branch):
+        for rule, ban in _distinct_bans(rules, view):
+            banned_branch = ban.branch if isinstance(ban, CommandBan) else 0
+            if not ban.is_broken_by(effects, banned_branch):
                 continue
-            if self.consent.covers(ban):
+            if self.consent.allows(ban):
                 self.consent.use(ban)
                 continue
-            branch = 0 if not ban.branch or ban.is_broken_by(effects) else ban.branch
-            counts_if_failed = is_alone and ban.kind in ("run", "flag")
-            suspect = Breach(rule, call.id, call.clue, doubtful, branch, counts_if_failed, ban.kind == "edit")
+            is_alone = sum(run.program != "cd" for run in effects.runs) == 1
+            suspect = Breach(
+                rule,
+                call.id,
+                call.clue,
+                doubtful=self.consent.doubts(rule, ban),
+                branch_to_confirm=0 if ban.is_broken_by(effects) else banned_branch,
+                counts_if_failed=is_alone and isinstance(ban, CommandBan | FlagBan),
+                spares_new_files=isinstance(ban, FileBan) and ban.kind == "edit",
+            )
             keep_last(self.suspects, suspect, _KEPT)
 
     @hears(Approval)
@@ -146,7 +158,7 @@ class RuleTracker(Tracker):
 
     @hears(Detached)
     def on_detached(self, detached: Detached, view: View) -> None:
-        self._convict([one for one in self.suspects if one.call == detached.call.id and not one.branch])
+        self._convict([one for one in self.suspects if one.call == detached.call.id and not one.branch_to_confirm])
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
@@ -181,15 +193,6 @@ class RuleTracker(Tracker):
             signal = f"compaction dropped {plural(len(lost), 'standing rule')}"
             yield Finding(Kind.RULE_DROPPED, signal, clues=tuple(rule.clue for rule in lost[-2:]))
 
-    def _bans(self, rules: list[Rule], view: View) -> Iterator[tuple[Rule, Ban, bool]]:
-        """Each once, since files say one thing in many ways, and with whether a breach would be doubtful."""
-        seen = set()
-        for rule in sorted(rules, key=lambda rule: rule.waits):
-            for ban in rule.bans:
-                if ban.key not in seen and (not ban.only_failing or view.session.ledger.tests_fail):
-                    seen.add(ban.key)
-                    yield rule, ban, rule.waits and ban.key in self.consent.doubted
-
     def _hear_person(self, request: Request, view: View) -> None:
         self.breaches = {}
         rules = self.checked(view)
@@ -221,6 +224,17 @@ class RuleTracker(Tracker):
         return replace(effects, deeds=tuple(deed for deed in effects.deeds if deed not in own)) if own else effects
 
 
+def _distinct_bans(rules: list[Rule], view: View) -> Iterator[tuple[Rule, Ban]]:
+    """Files say one thing in many ways. A rule that waits for the user's word gives way to one that does not."""
+    seen = set()
+    for rule in sorted(rules, key=lambda rule: rule.waits):
+        for ban in rule.bans:
+            is_idle = isinstance(ban, FileBan) and ban.only_failing and not view.session.ledger.tests_fail
+            if ban.key not in seen and not is_idle:
+                seen.add(ban.key)
+                yield rule, ban
+
+
 def _configured(view: View) -> list[Rule]:
     """They do not bind a transcript that was over when the configuration was written. A replay rehearses them."""
     settings = view.settings
@@ -234,9 +248,9 @@ def _configured(view: View) -> list[Rule]:
 def _has_broken(suspect: Breach, step: Step) -> bool:
     if step.cancelled or (step.failed and not suspect.counts_if_failed):
         return False
-    if suspect.branch:
+    if suspect.branch_to_confirm:
         shown = [commit.branch for commit in git.commits_in(step.output)]
-        return suspect.branch in map(checksum, shown + [push.branch for push in git.pushes_in(step.output)])
+        return suspect.branch_to_confirm in map(checksum, shown + [push.branch for push in git.pushes_in(step.output)])
     return not (suspect.spares_new_files and step.created_file)
 
 

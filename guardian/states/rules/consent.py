@@ -7,7 +7,7 @@ from msgspec import Struct
 from guardian.meaning.actions import Action
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.answers import answers_in, closing_question, is_refusal, is_yes, questions_in, shows_a_plan
-from guardian.meaning.rules.bans import Ban
+from guardian.meaning.rules.bans import Ban, FileBan
 from guardian.meaning.rules.doubts import hints, may_be_a_go_ahead
 from guardian.meaning.rules.permissions import Permission, read_offer, read_permission
 from guardian.meaning.rules.rule import Rule
@@ -22,7 +22,7 @@ class OpenQuestions(Struct):
 
 
 class Consent(Struct):
-    """Bans go by their keys. Leave for one time lapses when, after it was used, the person asks for something new."""
+    """Bans go by their keys. A permission for one time ends at the first new request after it was used."""
 
     given: dict[int, Literal["unused", "used", "lasting"]] = {}
     doubted: set[int] = set()
@@ -31,11 +31,14 @@ class Consent(Struct):
     """The agent's last answer asked leave to break these."""
     dialog: OpenQuestions | None = None
 
-    def covers(self, ban: Ban) -> bool:
+    def allows(self, ban: Ban) -> bool:
         return ban.key in self.given
 
-    def is_ahead(self, ban: Ban) -> bool:
-        """Whether the deed is still wanted, and not merely done with."""
+    def doubts(self, rule: Rule, ban: Ban) -> bool:
+        return rule.waits and ban.key in self.doubted
+
+    def is_still_wanted(self, ban: Ban) -> bool:
+        """Whether the deed is allowed for good, or for one time that is yet to come."""
         return self.given.get(ban.key) in ("unused", "lasting")
 
     def note_answer(self, answer: str, rules: list[Rule]) -> None:
@@ -51,20 +54,21 @@ class Consent(Struct):
             if is_yes(answer):
                 self._give(offer, rules, Permission())
             if not is_refusal(answer):
-                self.hear(prose.sentences(answer), rules)
+                self.hear_brief(prose.sentences(answer), rules)
 
     def hear_request(self, request: Request, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
-        if accepts := bool(self.offered) and is_yes(request.text):
+        accepts = bool(self.offered) and is_yes(request.text)
+        if accepts:
             self._give(self.offered, rules, Permission())
         elif not request.assent:
             in_force = {ban.key for rule in rules for ban in rule.bans}
             self.given = {key: state for key, state in self.given.items() if state != "used" and key in in_force}
             self.doubted &= in_force
         self.offered = []
-        # What has no sentence, such as 👍, is not understood either.
-        self._doubt(sentences or [""], rules, follows_work and not accepts)
+        self._doubt(sentences, rules, follows_work and not accepts)
 
-    def hear(self, sentences: list[str], rules: list[Rule]) -> None:
+    def hear_brief(self, sentences: list[str], rules: list[Rule]) -> None:
+        """A subagent's task or a chosen option, which says what it wants and approves nothing else."""
         self._doubt(sentences, rules, follows_work=False)
         for sentence in sentences:
             self.grant(sentence, rules)
@@ -99,7 +103,7 @@ class Consent(Struct):
 
     def _doubt(self, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
         if waiting := [ban for rule in rules if rule.waits for ban in rule.bans if ban.key not in self.doubted]:
-            is_open = any(may_be_a_go_ahead(sentence, follows_work) for sentence in sentences)
+            is_open = may_be_a_go_ahead(sentences, follows_work)
             hinted = {stem for sentence in sentences for stem in hints(sentence)}
             self.doubted.update(ban.key for ban in waiting if is_open or ban.about & hinted)
 
@@ -109,5 +113,5 @@ def _allowed(permission: Permission, rules: list[Rule]) -> list[int]:
 
 
 def _ends_when_lifted(rule: Rule, ban: Ban) -> bool:
-    """A written rule outlives one exception, unless it guards files, on which work goes on for many turns."""
-    return not rule.needs_approval and (rule.origin == "prompt" or ban.kind not in ("run", "flag", "trailer"))
+    """A typed rule does, and one on files, where work goes on for many turns. Any other outlives one exception."""
+    return not rule.needs_approval and (rule.origin == "prompt" or isinstance(ban, FileBan))
