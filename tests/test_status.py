@@ -55,7 +55,7 @@ def test_trouble_in_a_finished_turn_heads_nothing_but_a_question_does(guardian, 
     assert (line(guardian), guardian("jump").out) == ("1 idle", "No agent needs you.\n")
     assert "old: looping" in guardian("status").out.partition("Open alerts")[2]
     Talk(cwd="/srv/docs", at=time.time() - 300).begin().say("Done. Shall I push it?").save(runs / "offers.jsonl")
-    assert line(guardian).startswith("docs: finished with a question")
+    assert line(guardian) == "2 idle"
     Talk(cwd="/srv/billing").say("Should I round half even, or half up?").save(runs / "asks.jsonl")
     assert line(guardian).startswith("billing: asking you a question")
 

@@ -74,11 +74,8 @@ def _needs(report: Report, view: Overview) -> Iterator[Need]:
         goes_on = report.activity == "working" or (alert.kind in _OUTLASTS_A_TURN and report.outcome != "closed")
         if alert.urgent and goes_on and alert.state not in (*OUTAGES, "finished"):
             yield Need(parse_time(alert.ts) or view.now, report, alert.kind, alert.signal, alert)
-    if report.outcome == "asks" and not report.parent:
-        alert = next((alert for alert in alerts if alert.state == "finished"), None)
-        yield Need(since, report, Kind.FINISHED_ASKING, alert.signal if alert else "", alert)
 
 
 def _most_pressing_first(need: Need) -> tuple[bool, float]:
-    """A turn that merely ended comes after an agent that is stuck. Otherwise, the longest standing."""
-    return need.kind is Kind.FINISHED_ASKING or not need.kind.pages, need.since
+    """What would page comes before a turn that merely stopped short, and then the longest standing."""
+    return not need.kind.pages, need.since
