@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 
 from guardian import config
-from guardian.hook import own
+from guardian.hook import own, signals
 from guardian.install import service
+from guardian.live.signs import hook_signal
 from guardian.model.paths import default_config, recordings_folder
 from guardian.recorders import Recorder
 from guardian.store.folder import claim
@@ -53,12 +54,14 @@ def test_a_file_of_the_users_with_one_of_our_names_is_neither_written_nor_purged
     assert contents(shared) == before
 
 
-def test_an_earlier_releases_folder_is_taken_over_with_its_brake_and_made_private(guardian, shared):
+def test_an_earlier_releases_folder_is_taken_over_with_its_brake_and_prompt_and_made_private(guardian, shared):
     shutil.copytree(ROOT / "tests" / "released" / "0.2.0" / "state", shared, dirs_exist_ok=True)
     put(shared / "mailbox" / SESSION / "brake.json", "{}")
-    put(shared / "signals" / f"{SESSION}.json", json.dumps({"status": None, "ancestors": []}))
+    put(shared / "signals" / f"{SESSION}.json", json.dumps({"status": "approval", "agent": [7, 1], "ancestors": []}))
     claim(config.load(default_config()))
     assert (shared / own.FOLDER / "mailbox" / SESSION / "brake.json").read_text() == "{}"
+    signal = hook_signal(signals.path_of(str(shared), SESSION))
+    assert (signal.agent, len(signal.dialogs)) == (7, 1)
     assert [path.name for path in shared.iterdir() if path.is_dir()] == [own.FOLDER]
     assert {path.stat().st_mode & 0o077 for path in shared.iterdir()} == {0}
     guardian("purge")

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from guardian.cli.options import settings_of
 from guardian.hook import lock
-from guardian.install.clients import CLIENTS
+from guardian.install.hook_targets import TARGETS
 from guardian.install.hooks import AgentSettings
 from guardian.model.paths import state_folder
 
@@ -19,7 +19,7 @@ To undo it, remove those lines."""
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", choices=("install", "uninstall"))
-    parser.add_argument("agent", type=str.lower, choices=(*CLIENTS, "openclaw"))
+    parser.add_argument("agent", type=str.lower, choices=(*TARGETS, "openclaw"))
 
 
 def run(options: Namespace) -> int:
@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
         print(f"{change}\n\nInstalled the hook.{kept}")
     else:
         print(f"{agent.path} has the hook already.")
-    print(CLIENTS[options.agent].then)
+    print(TARGETS[options.agent].afterwards)
     if not lock.is_held(str(folder)):
         print("The hook is silent while the daemon is not running; see `guardian service install`.")
     return 0

@@ -1,7 +1,6 @@
 """From a command line to transcripts: named paths, the sources, or one session."""
 
 import os
-import re
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -10,6 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from guardian.cli import naming
+from guardian.cli.naming import Found
 from guardian.cli.options import say, typed
 from guardian.config.values import parse_choice
 from guardian.engine.survey import OnError, survey
@@ -23,19 +24,12 @@ from guardian.follow.recent import written_since
 from guardian.formats import KNOWN
 from guardian.live.signs import may_run
 from guardian.model.settings import Settings, Source
-from guardian.render import folder_name, project_name, work_name
 from guardian.session.assessment import Assessment
-from guardian.states.stops.whereabouts import branch_of, closed_at, presence_of
-from guardian.text import clip
 from guardian.text.quantities import parse_count
-from guardian.text.times import DAY, span
+from guardian.text.times import DAY
 from guardian.text.wildcards import has_wildcard
 
-Found = tuple[Transcript, Assessment]
 SESSION_HELP = "a project, a branch, an id or its start, or a path"
-_CANDIDATES = 8
-_SHOWN_ID = re.compile(r"(?=.*\d).{8,}")
-"""Too much like an id for old projects to be searched for one of that name."""
 _PROGRESS_FROM_FILES = 30
 
 
@@ -93,21 +87,18 @@ class Inputs:
         say(f"guardian: {transcript.path}: {why}")
 
     def session(self, wanted: str) -> Found:
-        """By path, id, the start of an id, project or branch. Of a file with several sessions, the latest."""
-        if not wanted.strip():  # as from an unset variable; it would be the start of every id
+        """Of a file with several sessions, the latest."""
+        if not (word := wanted.strip()):  # as from an unset variable; it would be the start of every id
             raise UserError(f"SESSION is empty. Give {SESSION_HELP}.")
         is_file = os.path.isfile(os.path.expanduser(wanted))
         is_bare_word = "/" not in wanted and "." not in wanted  # a project's program often has the project's name
-        found = self._search(wanted) if is_bare_word or not is_file else []
+        found = self._search(word) if is_bare_word or not is_file else []
         if is_file and not found:
-            found = self._assess(self.named([wanted]))
-            found = sorted(found, key=lambda pair: (not pair[1].session.parent, pair[1].session.last_at))[-1:]
+            found = sorted(self._assess(self.named([wanted])), key=_main_and_latest_last)[-1:]
         if not found:
             raise UserError(f"no session `{wanted}` was found. Give {SESSION_HELP}; `guardian status` shows them.")
         if len(found) > 1:
-            latest = sorted((seen for _, seen in found), key=lambda seen: seen.silence)[:_CANDIDATES]
-            listed = "".join(f"\n  {_candidate(seen)}" for seen in latest)
-            raise UserError(f"`{wanted}` fits {len(found)} sessions; give one's id, or more of it:{listed}")
+            raise naming.ambiguity(wanted, found)
         return found[0]
 
     def lately(self, since: float, on_error: OnError, quietly: bool) -> Iterator[Assessment]:
@@ -126,32 +117,23 @@ class Inputs:
     def running(self, agents: Collection[str]) -> list[Assessment]:
         """Their sessions that are open, as far as can be seen."""
         found = self.lately(time.time() - DAY, self.on_error, quietly=True)
-        return [seen for seen in found if seen.session.format in agents and not seen.session.parent and _is_going(seen)]
+        return [
+            seen for seen in found if seen.session.format in agents and not seen.session.parent and naming.is_open(seen)
+        ]
 
-    def _search(self, wanted: str) -> list[Found]:
-        """A whole id, or else a name, or else the start of an id. All files are read only as a last resort."""
-        everything, word = self.discovered(quietly=True), wanted.strip().lower()
-        likely = [transcript for transcript in everything if word in os.path.basename(transcript.path).lower()]
-        recent = self.discovered(time.time() - DAY, quietly=True)
-        folder = os.path.realpath(os.path.expanduser(wanted)) if "/" in wanted or wanted == "." else None
-        begun: dict[str, Found] = {}
-        for transcripts in (likely, recent, everything):
-            found = self._assess(transcripts)
-            if exact := [pair for pair in found if pair[1].session.id == wanted][-1:]:
-                return exact
-            begun |= {pair[1].session.id: pair for pair in found if pair[1].session.id.lower().startswith(word)}
-            if transcripts is likely:
-                continue
-            if named := [pair for pair in found if _goes_by(pair[1], word, folder)]:
-                return [pair for pair in named if _is_going(pair[1])] or named  # a project has many past sessions
-            if begun and _SHOWN_ID.fullmatch(word):
-                break
-        return [pair for pair in begun.values() if pair[1].session.parent not in begun]
+    def _search(self, word: str) -> list[Found]:
+        """A whole id is mostly in its file's name. All files are read only as a last resort."""
+        everything = self.discovered(quietly=True)
+        namesakes = [transcript for transcript in everything if word in os.path.basename(transcript.path)]
+        if found := naming.with_id(word, self._assess(namesakes)):
+            return found
+        likely = {one.path: one for one in [*namesakes, *written_since(everything, time.time() - DAY)]}
+        return naming.meant_by(word, map(self._assess, [list(likely.values()), everything]))
 
     def _assess(self, transcripts: list[Transcript]) -> list[Found]:
         by_path = {transcript.path: transcript for transcript in transcripts}
         seen = survey(with_progress(transcripts), self._settings, time.time(), self.on_error)
-        return [(by_path[one.session.path], one) for one in seen]
+        return [Found(by_path[one.session.path], one) for one in seen]
 
     def _adjusted(self, transcript: Transcript) -> Transcript:
         if not (self._window or self._format):
@@ -161,24 +143,9 @@ class Inputs:
         return transcript._replace(source=source)
 
 
-def _goes_by(assessment: Assessment, word: str, folder: str | None) -> bool:
-    """A subagent goes only by its id."""
-    session = assessment.session
-    cwd, branch = session.cwd or "", branch_of(assessment.view)
-    project = folder_name(cwd) or project_name(assessment.report())
-    names = [os.path.basename(cwd), project, branch, branch and f"{project}, {branch}"]
-    return not session.parent and (cwd == folder or word in [name.lower() for name in names if name])
-
-
-def _is_going(assessment: Assessment) -> bool:
-    is_live = assessment.silence <= assessment.settings.alerts.live_for
-    return not closed_at(assessment.view) and (is_live or bool(presence_of(assessment.view).alive))
-
-
-def _candidate(assessment: Assessment) -> str:
-    report = assessment.report()
-    about = [report.session, work_name(report, 30), f"{span(assessment.silence)} ago", report.terminal, report.task]
-    return clip("  ".join(filter(None, about)), 120)
+def _main_and_latest_last(found: Found) -> tuple[bool, float]:
+    session = found.assessment.session
+    return not session.parent, session.last_at
 
 
 def _mention_unreadable(scan: Scan) -> None:

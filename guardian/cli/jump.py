@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
             return 0
         chosen = next((report for report in reports if "%" in (report.terminal or "")), reports[0])
         wanted = chosen.parent or chosen.session
-    assessment = Inputs(settings, options).session(wanted)[1]
+    assessment = Inputs(settings, options).session(wanted).assessment
     return _go(assessment.report(), presence_of(assessment.view).terminal)
 
 

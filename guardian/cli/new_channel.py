@@ -10,7 +10,7 @@ from rich.text import Text
 from guardian.channels import exposure, telegram
 from guardian.channels.base import DeliveryError, reveal
 from guardian.channels.topics import Topic, made_up_topic
-from guardian.cli.dialogue import Dialogue
+from guardian.cli.interview import Interview
 from guardian.errors import UserError
 from guardian.model.settings import Channel, Secret
 from guardian.text.times import MINUTE, span
@@ -31,7 +31,7 @@ _PAIRING_SECONDS = 10 * MINUTE
 
 
 class ChannelChooser:
-    def __init__(self, talk: Dialogue, known: tuple[Channel, ...], server: str | None) -> None:
+    def __init__(self, talk: Interview, known: tuple[Channel, ...], server: str | None) -> None:
         self._talk, self._known, self._server = talk, known, server
 
     def choose(self, answer: str) -> Channel:

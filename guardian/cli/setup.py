@@ -13,16 +13,16 @@ from guardian import channels, config
 from guardian.channels import ntfy
 from guardian.channels.message import Message
 from guardian.channels.wording import title_of
-from guardian.cli.dialogue import Dialogue, capitalised
 from guardian.cli.inputs import Inputs, with_progress
+from guardian.cli.interview import Interview, capitalised
 from guardian.cli.new_channel import OTHERS, PHONES, ChannelChooser, with_tls
 from guardian.cli.options import typed
 from guardian.cli.setup_summary import what_reaches
 from guardian.config.values import KINDS
 from guardian.engine.replay import replay
 from guardian.errors import UserError
-from guardian.install import files, service
-from guardian.install.config_file import ConfigFile
+from guardian.install import ledger, service
+from guardian.install.config_draft import ConfigDraft
 from guardian.install.hooks import AgentSettings, present_agents
 from guardian.model.paths import state_folder
 from guardian.model.settings import Channel, Settings
@@ -62,8 +62,8 @@ def _daily_at(text: str) -> str:
 
 class _Setup:
     def __init__(self, options: Namespace) -> None:
-        self._options, self._talk = options, Dialogue(asks=not options.yes)
-        self._file = ConfigFile(config.config_path(options.config))
+        self._options, self._talk = options, Interview(asks=not options.yes)
+        self._file = ConfigDraft(config.config_path(options.config))
         self._inputs = Inputs(self._settings, options)
 
     @property
@@ -73,6 +73,10 @@ class _Setup:
     @property
     def _channels(self) -> list[Channel]:
         return [channel for channel in self._settings.alerts.channels if channel.enabled]
+
+    @property
+    def _phones(self) -> list[Channel]:
+        return [channel for channel in self._channels if channel.type in PHONES]
 
     def run(self) -> int:
         self._show_agents()
@@ -88,7 +92,7 @@ class _Setup:
         if self._file.write():
             self._talk.say(f"Wrote {self._file.path}.")
             with suppress(OSError):  # the daemon would make it, but not list it for `uninstall`
-                files.make_folder(state_folder(self._settings).parent)
+                ledger.make_folder(state_folder(self._settings).parent)
         is_started = self._install_service()
         for agent in agents:
             self._install_hook(agent)
@@ -110,14 +114,14 @@ class _Setup:
         self._talk.heading("Alerts")
         for channel in self._channels:
             if (address := channel.url and channel.url.value) and with_tls(address) != address:
-                with self._talk.going_on():
+                with self._talk.step():
                     self._file.change_channel(channel, "url", with_tls(address))
                     self._talk.say(f"The {channel.name} channel sent without TLS, and will now use it.")
         if self._options.notify is not None:
             self._add(self._options.notify)
         elif self._channels:
             for channel in self._channels:
-                with self._talk.going_on():
+                with self._talk.step():
                     self._send_test(channel)
         elif not self._ask_for_channel("Where should alerts go? (Enter: only to the log)", PHONES | OTHERS):
             self._talk.say("Alerts go only to the log, which `guardian tail` prints. --notify adds a channel.")
@@ -156,23 +160,25 @@ class _Setup:
     def _offer_answers(self) -> None:
         if not (self._options.answers or (self._talk.asks and self._channels)):
             return
-        if not any(channel.type in PHONES for channel in self._channels):
+        is_wanted = self._options.answers
+        if not self._phones:
             self._talk.heading("Answers")
             question = "To answer an agent from your phone, add one of these. (Enter: not now)"
-            agreed = self._ask_for_channel(question, PHONES)
-        else:
-            agreed = False
-        phones = [channel for channel in self._channels if channel.type in PHONES]
-        if self._options.answers and not phones:
-            raise UserError("--answers needs a channel that takes them: --notify telegram, or --notify ntfy.")
-        if not phones or (channel := phones[-1]).answers:
+            is_wanted |= self._ask_for_channel(question, PHONES)
+        if not self._phones:
+            if self._options.answers:
+                raise UserError("--answers needs a channel that takes them: --notify telegram, or --notify ntfy.")
             return
-        question = f"Answer agents from {channel.name}? Whoever can use it on your phone then answers as you."
-        if agreed or self._options.answers or self._talk.agrees(question, usually=True):
-            if channel.type == "ntfy" and (fault := ntfy.answer_fault(channel)):
-                self._talk.fail(f"Answers stay off, since {fault}.")
-            else:
-                self._file.change_channel(channel, "answers", True)
+        phone = self._phones[-1]
+        question = f"Answer agents from {phone.name}? Whoever can use it on your phone then answers as you."
+        if not phone.answers and (is_wanted or self._talk.agrees(question, usually=True)):
+            self._take_answers(phone)
+
+    def _take_answers(self, phone: Channel) -> None:
+        if phone.type == "ntfy" and (fault := ntfy.answer_fault(phone)):
+            self._talk.fail(f"Answers stay off, since {fault}.")
+        else:
+            self._file.change_channel(phone, "answers", True)
 
     def _choose_hooks(self) -> list[AgentSettings]:
         """A hook that is there already is brought up to date."""
@@ -180,7 +186,7 @@ class _Setup:
         if agents := present_agents():
             self._talk.heading("Hooks")
         for agent in agents:
-            with self._talk.going_on():
+            with self._talk.step():
                 name, is_needed = agent.client.name, any(channel.answers for channel in self._channels)
                 question = f"A hook in {name} adds {agent.client.adds}. Install it in {agent.path}?"
                 if agent.has_hook() or self._options.hooks:
@@ -204,9 +210,9 @@ class _Setup:
             if offers_digest and self._talk.agrees("Get a digest of the last day each morning at 07:00?", usually=True):
                 schedule = _MORNING
         if after not in (None, self._settings.alerts.finished_after):
-            self._file.tell_finished(show_duration(after))
+            self._file.set_finished_after(show_duration(after))
         if schedule:
-            self._file.send_digest("morning", schedule)
+            self._file.set_digest("morning", schedule)
 
     def _install_service(self) -> bool:
         """Whether a daemon of this release now runs."""
@@ -217,16 +223,16 @@ class _Setup:
             else:
                 self._talk.say("No service, as you asked.")
             return view.running and not view.outdated
-        with self._talk.going_on("The service was not installed: "):
+        with self._talk.step("The service was not installed: "):
             service.install(self._file.path, self._settings)
             self._talk.say(f"The service is started, and starts at each login. {service.manager().logout_hint() or ''}")
             return True
         return False
 
     def _install_hook(self, agent: AgentSettings) -> None:
-        with self._talk.going_on("The hook was not installed: "):
+        with self._talk.step("The hook was not installed: "):
             if agent.install(state_folder(self._settings)):
-                self._talk.say(f"Installed the hook in {agent.path}. {agent.client.then}")
+                self._talk.say(f"Installed the hook in {agent.path}. {agent.client.afterwards}")
             else:
                 self._talk.say(f"The hook in {agent.path} is up to date.")
             if switch := agent.switched_off_by():
@@ -253,7 +259,7 @@ class _Setup:
         talk.heading("What will reach you" if is_started else "What will reach you, once you start `guardian run`")
         for channel in self._channels:
             talk.say(f"On {channel.name}:")
-            talk.list(what_reaches(channel, self._settings))
+            talk.bullets(what_reaches(channel, self._settings))
         if all(channel.type == "desktop" for channel in self._channels):
             talk.say("Nothing on your phone. `guardian setup --notify telegram`, or `ntfy`, changes that.")
         talk.out.say()

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from guardian import config
-from guardian.cli.dialogue import Dialogue
 from guardian.cli.inputs import Inputs
+from guardian.cli.interview import Interview
 from guardian.errors import UserError
 from guardian.hook import lock
-from guardian.install import files, removal, service, skill
+from guardian.install import ledger, removal, service, skill
 from guardian.install.hooks import all_agents
 from guardian.model.paths import state_folder
 from guardian.model.reports import Report
@@ -25,14 +25,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    talk, path = Dialogue(asks=not options.yes), config.config_path(options.config)
+    talk, path = Interview(asks=not options.yes), config.config_path(options.config)
     settings, purges = Settings(), False
-    with talk.going_on("The configuration cannot be read, so it stays, and so does the data: "):
+    with talk.step("The configuration cannot be read, so it stays, and so does the data: "):
         settings, purges = config.load_if_any(path) or settings, options.purge
     if not options.yes and not talk.agrees(_question(path, settings, purges), usually=False):
         raise UserError("nothing was changed. --yes uninstalls without asking.")
 
-    with talk.going_on("The service was not removed: "):
+    with talk.step("The service was not removed: "):
         if service.uninstall():
             talk.say("Stopped and removed the service.")
     stopped = _stop_daemon(settings, talk)
@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
     _remove_skills(talk)
     running = [seen.report() for seen in Inputs(settings, options).running(unhooked)] if unhooked else []
     if purges and stopped:
-        with talk.going_on("Not all the data was deleted: "):
+        with talk.step("Not all the data was deleted: "):
             _purge(path, settings, talk)
     elif not options.purge and (path.exists() or state_folder(settings).exists()):
         talk.say("The configuration and the logs stay; --purge deletes them.")
@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
     return int(talk.failed)
 
 
-def _name_running_agents(running: list[Report], talk: Dialogue) -> None:
+def _name_running_agents(running: list[Report], talk: Interview) -> None:
     if not running:
         talk.say("Guardian sees no running agent that needs a restart.")
         return
@@ -73,7 +73,7 @@ def _question(path: Path, settings: Settings, purges: bool) -> str:
     return "\n".join([*lines, "Go ahead?"])
 
 
-def _stop_daemon(settings: Settings, talk: Dialogue) -> bool:
+def _stop_daemon(settings: Settings, talk: Interview) -> bool:
     if not lock.is_held(str(state_folder(settings))):
         return True
     if stopped := removal.stop_daemon(settings):
@@ -83,18 +83,18 @@ def _stop_daemon(settings: Settings, talk: Dialogue) -> bool:
     return stopped
 
 
-def _remove_hooks(talk: Dialogue) -> Iterator[str]:
+def _remove_hooks(talk: Interview) -> Iterator[str]:
     """Yields the agents that had one."""
     for agent in all_agents():
-        with talk.going_on():
+        with talk.step():
             if (removed := agent.uninstall()).diff:
                 talk.say(f"Removed the hook from {agent.path}.{removed.warning}")
                 yield agent.client.name
 
 
-def _remove_skills(talk: Dialogue) -> None:
+def _remove_skills(talk: Interview) -> None:
     for copy in skill.copies():
-        with talk.going_on():
+        with talk.step():
             if not skill.is_unchanged(copy):
                 talk.say(f"Left {copy}, which is not as Guardian printed it.")
                 continue
@@ -104,13 +104,13 @@ def _remove_skills(talk: Dialogue) -> None:
             talk.say(f"Removed the skill {copy}.")
 
 
-def _purge(path: Path, settings: Settings, talk: Dialogue) -> None:
+def _purge(path: Path, settings: Settings, talk: Interview) -> None:
     if deleted := removal.delete_data(settings):
         talk.say(f"Deleted {plural(deleted, 'file')} of logs and state.")
     for file in removal.configuration_files(path, settings):
         kept = f" It was a link to {file.resolve()}, which stays." if file.is_symlink() else ""
         file.unlink()
         talk.say(f"Deleted {file}.{kept}")
-    files.tidy()
+    ledger.tidy()
     if not talk.failed:
-        files.forget(files.made())
+        ledger.delete()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from guardian.errors import UserError, reason
-from guardian.install.clients import Client
+from guardian.install.hook_targets import HookTarget
 from guardian.install.hooks import AgentSettings, present_agents
 from guardian.install.result import Result
 from guardian.live.signs import heard_at
@@ -45,10 +45,10 @@ def _examine(agent: AgentSettings, subject: str, settings: Settings, now: float)
         return Result("FAIL", subject, f"switched off by {switch}", "Remove that setting.")
     if last := heard_at(str(folder), agent.path.parent if client.names_transcript else None):
         return Result("ok", subject, f"installed, last heard from {span(now - last)} ago")
-    return Result("note", subject, "installed, but never heard from", client.then)
+    return Result("note", subject, "installed, but never heard from", client.afterwards)
 
 
-def _needed_by(client: Client, settings: Settings) -> str | None:
+def _needed_by(client: HookTarget, settings: Settings) -> str | None:
     if client.carries_answers and any(channel.enabled and channel.answers for channel in settings.alerts.channels):
         return "Allow and Deny"
     return "the brake" if client.before_call and settings.brakes_anywhere else None

@@ -8,7 +8,7 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from guardian.install.clients import Client
+from guardian.install.hook_targets import HookTarget
 from guardian.install.json_text import JsonText, Place
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Hook(NamedTuple):
 class HookEntries:
     """Raises ValueError if the text cannot be parsed, or its hooks are not lists under events' names."""
 
-    def __init__(self, text: str, client: Client) -> None:
+    def __init__(self, text: str, client: HookTarget) -> None:
         self._client = client
         self.document: JsonText | YamlText
         if client.file.endswith(".json"):

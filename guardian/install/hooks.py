@@ -5,14 +5,14 @@ import os
 import shlex
 from contextlib import suppress
 from difflib import unified_diff
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from guardian.errors import UserError, reason
-from guardian.install import files, launcher
-from guardian.install.clients import CLIENTS
+from guardian.install import files, launcher, ledger
 from guardian.install.hook_entries import HookEntries
+from guardian.install.hook_targets import TARGETS
 from guardian.text.redaction import redact
 
 _BACKUP = ".before-guardian"
@@ -28,7 +28,7 @@ class AgentSettings:
     """One agent's settings file. A change's diff is empty if there was nothing to do."""
 
     def __init__(self, agent: str, path: Path | None = None) -> None:
-        self.client = CLIENTS[agent]
+        self.client = TARGETS[agent]
         self.path = path or self.client.path
 
     def has_hook(self) -> bool:
@@ -54,7 +54,7 @@ class AgentSettings:
 
     def backup(self) -> Path | None:
         """The copy from before the hook. 0.2.0 kept no ledger, but always made one under the first name."""
-        listed = files.made()
+        listed = ledger.listed()
         names = sorted(self.path.parent.glob(f"{self.path.name}{_BACKUP}*"))
         if ours := [path for path in names if path.resolve() in listed]:
             return ours[-1]
@@ -73,7 +73,7 @@ class AgentSettings:
                 self._keep_original()
             files.write_theirs(self.path, files.styled_like(self.path, after))
         with suppress(OSError):  # the hook makes none, and has prompts to note before the daemon first starts
-            files.make_folder(state_folder)
+            ledger.make_folder(state_folder)
         return self._diff(before, after)
 
     def uninstall(self) -> Removal:
@@ -91,21 +91,23 @@ class AgentSettings:
             self.path.resolve().unlink()
         if backup:
             backup.unlink()
-        files.tidy(self.path)
+        ledger.drop(self.path)
+        ledger.tidy()
         have_moved = self.client.trusts_by_place and places != entries.places_of_others()
         return Removal(self._diff(before, left.text), _TRUST_AGAIN if have_moved else "")
 
     def _keep_original(self) -> None:
         """The settings file is listed too: then a backup that the ledger lacks is known to be somebody else's."""
         stale = self.backup()
-        if stale and stale.resolve() in files.made():
+        if stale and stale.resolve() in ledger.listed():
             stale.unlink()
         if self.path.exists():
-            names = (self.path.with_name(f"{self.path.name}{_BACKUP}{f'.{n}' if n > 1 else ''}") for n in count(1))
-            backup = next(name for name in names if not os.path.lexists(name))
+            first = self.path.with_name(self.path.name + _BACKUP)
+            numbered = (first.with_name(f"{first.name}.{number}") for number in count(2))
+            backup = next(name for name in chain([first], numbered) if not os.path.lexists(name))
             files.write_private(backup, self.path.read_bytes())
-            files.note_made(backup)
-        files.note_made(self.path)
+            ledger.add(backup)
+        ledger.add(self.path)
 
     def _says_the_same(self, backup: Path, entries: HookEntries) -> bool:
         try:
@@ -130,20 +132,22 @@ class AgentSettings:
 
 def present_agents() -> list[AgentSettings]:
     """Of the agents that are on this machine."""
-    return [agent for agent in map(AgentSettings, CLIENTS) if agent.path.parent.is_dir()]
+    return [agent for agent in map(AgentSettings, TARGETS) if agent.path.parent.is_dir()]
 
 
 def all_agents() -> list[AgentSettings]:
     """Also where a hook was installed under a variable, such as CODEX_HOME, that is not set now."""
-    agents = list(map(AgentSettings, CLIENTS))
-    for path in sorted(files.made() - {agent.path.resolve() for agent in agents}):
-        agents += [AgentSettings(name, path) for name, client in CLIENTS.items() if client.file == path.name][:1]
+    agents = list(map(AgentSettings, TARGETS))
+    for path in sorted(ledger.listed() - {agent.path.resolve() for agent in agents}):
+        # Claude Code's file has the same name as Gemini's, but hooks are removed from both alike.
+        if name := next((name for name, target in TARGETS.items() if target.file == path.name), None):
+            agents.append(AgentSettings(name, path))
     return agents
 
 
 def why_it_cannot_stop(agent: str, state_folder: Path) -> str | None:
     """None if the agent's settings have it ask Guardian before each call."""
-    if not (client := CLIENTS.get(agent)) or not client.before_call:
+    if not (client := TARGETS.get(agent)) or not client.before_call:
         return f"{agent} has no hook that could stop it"
     settings, fix = AgentSettings(agent), f"run `guardian hook install {agent}`, and restart the agent"
     try:

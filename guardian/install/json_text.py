@@ -34,20 +34,12 @@ class JsonText:
             self.put(place[:-1], {place[-1]: value} if isinstance(place[-1], str) else [value])
             return
         opening = self._start_of(place[:-1])
-        members = self._members(opening)
-        if found := next((member for member in reversed(members) if member.key == place[-1]), None):
-            written = self._written(value, self._margin_at(found.start))
-            self._take(self.text[: found.value_start] + written + self.text[found.end :])
-            return
-        closing = _DECODER.raw_decode(self._bare, opening)[1] - 1
-        outer = self._margin_at(opening)
-        on_own_lines = members and "\n" in self.text[opening : members[-1].start]
-        margin = self._margin_at(members[-1].start) if on_own_lines else outer + self._indent()
-        key = f"{json.dumps(place[-1])}: " if isinstance(place[-1], str) else ""
-        comma_at, new_at = members[-1].end if members else opening + 1, len(self.text[:closing].rstrip())
-        head = self.text[:comma_at] + ("," if members else "") + self.text[comma_at:new_at]
-        tail = self.text[new_at:] if members or "\n" in self.text[new_at:closing] else f"\n{outer}{self.text[closing:]}"
-        self._take(f"{head}\n{margin}{key}{self._written(value, margin)}{tail}")
+        present = {member.key: member for member in self._members(opening)}
+        if member := present.get(place[-1]):
+            written = self._written(value, self._margin_at(member.start))
+            self._take(self.text[: member.value_start] + written + self.text[member.end :])
+        else:
+            self._add(opening, place[-1], value)
 
     def append(self, place: Place, value: object) -> None:
         self.put((*place, len(self._at(place) or [])), value)
@@ -67,6 +59,23 @@ class JsonText:
         if after.startswith("\n") or self._bare[: gone.start].rstrip() == self.text[: gone.start].rstrip():
             before = before.rstrip()
         self._take(before + after)
+
+    def _add(self, opening: int, key: str | int, value: object) -> None:
+        """On a line of its own, after the last member and after any comment that follows that."""
+        members, outer_margin = self._members(opening), self._margin_at(opening)
+        closing = _DECODER.raw_decode(self._bare, opening)[1] - 1
+        before = self.text[:closing].rstrip()
+        after = self.text[len(before) :]
+        margin = outer_margin + self._indent()
+        if members:
+            last = members[-1]
+            before = f"{before[: last.end]},{before[last.end :]}"
+            if "\n" in self.text[opening : last.start]:
+                margin = self._margin_at(last.start)
+        elif "\n" not in self.text[len(before) : closing]:
+            after = f"\n{outer_margin}{self.text[closing:]}"
+        label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+        self._take(f"{before}\n{margin}{label}{self._written(value, margin)}{after}")
 
     def _take(self, text: str) -> None:
         self.text = text

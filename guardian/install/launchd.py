@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from guardian.install import files
+from guardian.install import ledger
 from guardian.install.manager import RUNNING, Manager
 
 LABEL = "local.guardian"
@@ -48,7 +48,7 @@ class Launchd(Manager):
 
     def start(self) -> None:
         self._stop()
-        files.make_folder(self._log.parent)
+        ledger.make_folder(self._log.parent)
         self._log.touch(0o600)
         self._do("enable", self._service)
         self._do("bootstrap", self._domain, str(self.path))

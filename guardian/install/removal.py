@@ -9,7 +9,7 @@ import psutil
 
 from guardian.config import secrets_in
 from guardian.hook import lock
-from guardian.install import files
+from guardian.install import ledger
 from guardian.model.paths import default_config, recordings_folder, state_folder, variables_file
 from guardian.model.settings import Settings
 from guardian.store.folder import delete_own_files
@@ -41,7 +41,7 @@ def delete_data(settings: Settings) -> int:
     for folder in (recordings_folder(), recordings_folder().parent):
         with suppress(OSError):
             folder.rmdir()
-    files.tidy()
+    ledger.tidy()
     return count + len(recordings)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from guardian.errors import UserError
 from guardian.formats import KNOWN
 from guardian.hook import lock
-from guardian.install import files, launcher
+from guardian.install import files, launcher, ledger
 from guardian.install.launchd import Launchd
 from guardian.install.manager import Manager
 from guardian.install.systemd import Systemd
@@ -61,7 +61,7 @@ def install(config: Path, settings: Settings) -> None:
         raise UserError("a Guardian that was started by hand is running. Stop it first.")
     require_free_names(settings)
     system.require_session()
-    files.make_folder(state_folder(settings).parent)
+    ledger.make_folder(state_folder(settings).parent)
     files.write_private(system.path, description(config))
     system.start()
 
@@ -69,7 +69,7 @@ def install(config: Path, settings: Settings) -> None:
 def uninstall() -> bool:
     if installed := is_installed():
         manager().remove()
-        files.tidy()
+        ledger.tidy()
     return installed
 
 

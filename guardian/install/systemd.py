@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from guardian.errors import UserError
-from guardian.install import files
+from guardian.install import ledger
 from guardian.install.manager import Manager
 from guardian.model.paths import config_home, shipped
 
@@ -37,7 +37,7 @@ class Systemd(Manager):
 
     def start(self) -> None:
         self._do("daemon-reload")
-        files.make_folder(self._wanted.parent)  # or systemd makes it, and nobody removes it
+        ledger.make_folder(self._wanted.parent)  # or systemd makes it, and nobody removes it
         self._do("enable", _UNIT)
         self._ask("reset-failed", _UNIT)  # or starts in quick succession count as a crash loop
         self._do("restart", _UNIT)

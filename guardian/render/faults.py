@@ -56,9 +56,7 @@ def _of_watching(view: Overview) -> Iterator[Fault]:
         text = f"Blind: {plural(len(blind), 'transcript')} cannot be watched in full ({'; '.join(blind.values())})."
         yield Fault(f"{len(blind)} blind", text)
     for what, why in view.health.problems.items():
-        yield Fault(
-            "channel failing" if what.startswith("channel ") else "see guardian doctor", f"Problem: {what}: {why}"
-        )
+        yield Fault("see guardian doctor", f"Problem: {what}: {why}")
 
 
 def _of_channels(view: Overview, settings: Settings) -> Iterator[Fault]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report
-from guardian.model.scores import OUTAGES
 from guardian.model.settings import Settings
 from guardian.render import work_name
 from guardian.render.faults import Fault
@@ -33,9 +32,12 @@ class Need(NamedTuple):
 
 def needs_in(view: Overview, settings: Settings) -> list[Need]:
     """One for each session that cannot go on, or goes on in urgent trouble, unless the user has set that aside."""
-    heard = (report for report in view.reports if not settings.mutes(report.project) and not is_snoozed(report, view))
-    unmuted = ((need for need in _needs(report, view) if not (need.alert and need.alert.muted)) for report in heard)
-    return sorted(filter(None, (next(needs, None) for needs in unmuted)), key=_most_pressing_first)
+    needs = []
+    for report in view.reports:
+        if not (settings.mutes(report.project) or is_snoozed(report, view)):
+            unmuted = [need for need in _needs(report, view) if not (need.alert and need.alert.muted)]
+            needs += unmuted[:1]
+    return sorted(needs, key=_most_pressing_first)
 
 
 def is_snoozed(about: Report | Alert, view: Overview) -> bool:
@@ -72,7 +74,7 @@ def _needs(report: Report, view: Overview) -> Iterator[Need]:
         return
     for alert in alerts:
         goes_on = report.activity == "working" or (alert.kind in _OUTLASTS_A_TURN and report.outcome != "closed")
-        if alert.urgent and goes_on and alert.state not in (*OUTAGES, "finished"):
+        if alert.urgent and goes_on and alert.state not in ("blind", "finished"):
             yield Need(parse_time(alert.ts) or view.now, report, alert.kind, alert.signal, alert)
 
 

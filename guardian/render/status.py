@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report
 from guardian.render import short_id, work_name, worst_first
 from guardian.render.faults import Fault
@@ -38,18 +39,19 @@ class StatusView:
     def __rich__(self) -> RenderableType:
         view, reports = self._view, sorted(self._view.reports, key=worst_first)
         rest = [one for one in reports if not one.parent and all(one is not need.report for need in self._needs)]
-        others = sorted(filter(self._is_unshown, view.alerts), key=lambda alert: (not alert.urgent, alert.ts))
+        alerts = sorted(filter(self._is_unshown, view.alerts), key=lambda alert: (not alert.urgent, alert.ts))
         blocks = [
             _faults(fault for fault in self._faults if fault.grave),
             _section("Needs you", map(self._need, self._needs)),
             None if self._needs else Text("No agent needs you." if reports else "No session is live.", "bold"),
             _section("Working", (self._session(one) for one in rest if one.activity == "working")),
             _section("Not working", (self._session(one) for one in rest if one.activity != "working")),
-            _section("Other open alerts" if self._needs else "Open alerts", map(self._alert, others)),
+            _section("Other open alerts" if self._needs else "Open alerts", map(self._alert, alerts)),
             Group(Text("Scores", "bold"), score_table(reports, self._ids, self._width)) if reports else None,
             _faults((fault for fault in self._faults if not fault.grave), *self._daemon_line()),
         ]
-        return Group(*[part for block in blocks if block for part in (Text(), block)][1:])
+        first, *others = filter(None, blocks)
+        return Group(first, *(Group(Text(), block) for block in others))
 
     def _is_unshown(self, alert: Alert) -> bool:
         return alert.state != "finished" and all(alert is not need.alert for need in self._needs)
@@ -72,15 +74,17 @@ class StatusView:
 
     def _session(self, report: Report) -> Iterator[Line]:
         lasted = span(self._view.now - (parse_time(report.activity_since) or self._view.now))
-        if report.activity == "working":
+        if any(alert.kind is Kind.BRAKED for alert in alerts_of(report, self._view)):
+            words = Kind.BRAKED.headline
+        elif report.activity == "working":
             helpers = self._subagents[report.session]
             words = f"working {lasted}" + (f" with {plural(helpers, 'subagent')}" if helpers else "")
         elif report.headline:
             words = f"{report.headline} {lasted}"
         else:
             words = f"{_OUTCOMES.get(report.outcome or '', report.outcome or 'idle')} {lasted} ago"
-        snoozed = ["snoozed"] if is_snoozed(report, self._view) else []
-        yield "*" if alerts_of(report, self._view) else "", self._heading(report, words, *snoozed)
+        snoozed = "snoozed" if is_snoozed(report, self._view) else ""
+        yield "*" if alerts_of(report, self._view) else "", self._heading(report, words, snoozed)
         yield from self._work(report)
 
     def _work(self, report: Report) -> Iterator[Line]:
@@ -91,8 +95,9 @@ class StatusView:
             yield "", Text(" · ").join([_PROOFS[report.proof], *remarks] if report.proof else remarks)
 
     def _alert(self, alert: Alert) -> Iterator[Line]:
-        aside = ["muted"] if alert.muted else ["snoozed"] if is_snoozed(alert, self._view) else []
-        yield "*" if aside else _mark(alert), self._heading(alert, alert.kind.headline, *aside)
+        snoozed = "snoozed" if is_snoozed(alert, self._view) else ""
+        set_aside = "muted" if alert.muted else snoozed
+        yield "*" if set_aside else _mark(alert), self._heading(alert, alert.kind.headline, set_aside)
         yield "", plain(clip(alert.signal, max(_SIGNAL_CHARS, self._width)))
 
     def _heading(self, about: Report | Alert, words: str, *details: str) -> Text:
@@ -127,4 +132,6 @@ def _section(title: str, entries: Iterable[Iterable[Line]]) -> Group | None:
 
 
 def _mark(alert: Alert | None) -> str:
-    return "" if alert is None else "!" if alert.urgent else "*"
+    if alert is None:
+        return ""
+    return "!" if alert.urgent else "*"

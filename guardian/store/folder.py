@@ -14,13 +14,15 @@ from guardian.errors import UserError, reason
 from guardian.hook import lock, own
 from guardian.model.paths import state_folder
 from guardian.model.settings import Settings
-from guardian.store import database, logs
+from guardian.store import database, logs, loose_files
 
 _CLAIM = Path(own.FOLDER, "claimed")
 _MADE_IT = b"Guardian made the folder above.\n"
-_HEAD_BYTES, _LOCK_BYTES = 4096, 512
+_HEAD_BYTES = 4096
+_LOCK_BYTES = 512
+"""What the releases that claimed no folder filled their lock to."""
 _BESIDE_STORE = ("-wal", "-shm", ".damaged")
-_SESSION_ID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
+_LOG_LINE = re.compile(rb'\{"schema":\d+,"(id|ts)":')
 
 
 def claim(settings: Settings) -> Path:
@@ -60,8 +62,9 @@ def delete_own_files(settings: Settings) -> int:
     count = len(files) + sum(path.is_file() for path in (folder / own.FOLDER).rglob("*"))
     with suppress(FileNotFoundError):
         shutil.rmtree(folder / own.FOLDER)
-    if is_own_folder and folder.is_dir() and not folder.is_symlink():
-        _remove_if_empty(folder)
+    if is_own_folder:
+        with suppress(OSError):
+            folder.rmdir()
     return count
 
 
@@ -82,12 +85,21 @@ def _foreign_files(settings: Settings) -> list[Path]:
 
 def _is_ours(file: Path) -> bool:
     if file.name.startswith(database.NAME):
-        store, was_locked = file.with_name(database.NAME), len(_head(file.with_name(lock.NAME))) == _LOCK_BYTES
-        return was_locked or (store.exists() and (not _head(store) or b"CREATE TABLE snoozes" in store.read_bytes()))
+        return _has_our_store(file.parent)
     head = _head(file)
-    if file.name == lock.NAME:
-        return len(head) in (0, _LOCK_BYTES)
-    return not head or re.match(rb'\{"schema":\d+,"(id|ts)":', head) is not None
+    return not head or (_is_our_lock(file) if file.name == lock.NAME else bool(_LOG_LINE.match(head)))
+
+
+def _has_our_store(folder: Path) -> bool:
+    """Beside Guardian's lock, even one that is too damaged to show its tables is."""
+    store = folder / database.NAME
+    if _is_our_lock(folder / lock.NAME):
+        return True
+    return store.exists() and (not _head(store) or b"CREATE TABLE snoozes" in store.read_bytes())
+
+
+def _is_our_lock(file: Path) -> bool:
+    return len(_head(file)) == _LOCK_BYTES
 
 
 def _head(file: Path) -> bytes:
@@ -98,29 +110,6 @@ def _head(file: Path) -> bytes:
 
 
 def _gather_loose_files(folder: Path) -> None:
-    """Releases up to 0.2.0 kept their working files beside the logs. A brake that is on must stay on."""
-    if (folder / _CLAIM).exists() or not any(map(_is_ours, _named_files(folder))):
-        return
-    for box in (folder / "mailbox").glob("*/"):
-        names = [file.name for file in box.iterdir()]
-        known = all(name == "brake.json" or name.endswith((".waiting", ".taken")) for name in names)
-        if known and ("brake.json" in names or _SESSION_ID.fullmatch(box.name)):
-            own.make_folder(own.path(str(folder), "mailbox"))
-            shutil.copytree(box, own.path(str(folder), "mailbox", box.name), dirs_exist_ok=True)
-            shutil.rmtree(box)
-            _remove_if_empty(box.parent)
-    for file in (folder / "signals").glob("*"):
-        head = _head(file)
-        is_roster = file.name == "roster" and (head == b"{}" or b'"sign":' in head)
-        if is_roster or (head.startswith(b'{"status": ') and b'"ancestors": ' in head):
-            file.unlink()
-            _remove_if_empty(file.parent)
-    socket, mark = folder / "brake.sock", folder / "brake.armed"
-    if socket.is_socket():
-        socket.unlink()
-        mark.unlink(missing_ok=True)
-
-
-def _remove_if_empty(folder: Path) -> None:
-    if not any(folder.iterdir()):
-        folder.rmdir()
+    """Only where an earlier release has run."""
+    if not (folder / _CLAIM).exists() and any(map(_is_ours, _named_files(folder))):
+        loose_files.gather(folder)

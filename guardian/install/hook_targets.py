@@ -10,12 +10,12 @@ _WEEK_SECONDS = 604_800
 
 
 @dataclass(frozen=True)
-class Client:
+class HookTarget:
     name: str
     file: str
     events: tuple[str, ...]
     timeout: int
-    then: str = "Sessions that start from now on will use it."
+    afterwards: str = "Sessions that start from now on will use it."
     adds: str = "nudges, the brake and word of each permission prompt"
     timeouts: dict[str, int] = field(default_factory=dict)
     """Of the events that differ."""
@@ -36,8 +36,8 @@ class Client:
 
 
 _CLAUDE_AND_CODEX = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-_CLIENTS = (
-    Client(
+_TARGETS = (
+    HookTarget(
         "claude-code",
         "settings.json",
         # An older one runs no hook at all if its settings name an event that it does not know.
@@ -48,16 +48,16 @@ _CLIENTS = (
         off_switch=(("disableAllHooks",), True),
         carries_answers=True,
     ),
-    Client(
+    HookTarget(
         "codex",
         "hooks.json",
         (*_CLAUDE_AND_CODEX, "SessionEnd"),
         10,
-        then="Start `codex` interactively once and trust the hooks. Until then it skips them without a word.",
+        afterwards="Start `codex` interactively once and trust the hooks. Until then it skips them without a word.",
         timeouts={"SessionEnd": 3},  # it warns at every start of a longer one
         trusts_by_place=True,
     ),
-    Client(
+    HookTarget(
         "gemini-cli",
         "settings.json",
         ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent", "SessionEnd"),
@@ -65,16 +65,16 @@ _CLIENTS = (
         before_call="BeforeTool",
         off_switch=(("hooksConfig", "enabled"), False),
     ),
-    Client(
+    HookTarget(
         "hermes",
         "config.yaml",
         ("pre_llm_call",),
         10,
-        then="Hermes asks once for your consent (or pass --accept-hooks). It runs the hook once a turn,"
+        afterwards="Hermes asks once for your consent (or pass --accept-hooks). It runs the hook once a turn,"
         " so a nudge arrives with the next message, not in the middle of a loop.",
         adds="nudges",
         before_call=None,
         names_transcript=False,
     ),
 )
-CLIENTS = {client.name: client for client in _CLIENTS}
+TARGETS = {client.name: client for client in _TARGETS}

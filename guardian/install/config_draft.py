@@ -20,7 +20,7 @@ from guardian.model.settings import Channel, Secret, Settings
 _NEW_FILE = "# Guardian's configuration. `guardian config show` prints every key with its value.\n"
 
 
-class ConfigFile:
+class ConfigDraft:
     """The file as it will be. Each change is checked at once, and only `write` touches the disk."""
 
     def __init__(self, path: Path) -> None:
@@ -35,30 +35,34 @@ class ConfigFile:
         """Returns it as it will be read, with its name."""
         keys = {name: getattr(channel, name) for name in ("type", "url", "token", "user", "api")}
 
-        def undone(changed: Settings) -> Settings:
+        def without_the_edit(changed: Settings) -> Settings:
             return replace(changed, alerts=replace(changed.alerts, channels=changed.alerts.channels[:-1]))
 
-        self._change("alerts.channels", lambda text: text.append(("alerts", "channels"), _on_one_line(keys)), undone)
+        self._change(
+            "alerts.channels", lambda text: text.append(("alerts", "channels"), _on_one_line(keys)), without_the_edit
+        )
         return self.settings.alerts.channels[-1]
 
     def change_channel(self, channel: Channel, name: str, value: object) -> None:
         number = self.settings.alerts.channels.index(channel)
 
-        def undone(changed: Settings) -> Settings:
+        def without_the_edit(changed: Settings) -> Settings:
             channels = list(changed.alerts.channels)
             channels[number] = replace(channels[number], **{name: getattr(channel, name)})
             return replace(changed, alerts=replace(changed.alerts, channels=tuple(channels)))
 
         place = ("alerts", "channels", number, name)
-        self._change(f"alerts.channels[{number}].{name}", lambda text: text.put(place, _plain(value)), undone)
+        self._change(f"alerts.channels[{number}].{name}", lambda text: text.put(place, _plain(value)), without_the_edit)
 
-    def tell_finished(self, after: str) -> None:
-        def undone(changed: Settings) -> Settings:
+    def set_finished_after(self, after: str) -> None:
+        def without_the_edit(changed: Settings) -> Settings:
             return replace(changed, alerts=replace(changed.alerts, finished_after=self.settings.alerts.finished_after))
 
-        self._change("alerts.finished_after", lambda text: text.put(("alerts", "finished_after"), after), undone)
+        self._change(
+            "alerts.finished_after", lambda text: text.put(("alerts", "finished_after"), after), without_the_edit
+        )
 
-    def send_digest(self, name: str, schedule: str) -> None:
+    def set_digest(self, name: str, schedule: str) -> None:
         """One of that name is moved to the new time."""
         digests = self.settings.digests
         number = next((number for number, digest in enumerate(digests) if digest.name == name), None)
@@ -82,8 +86,10 @@ class ConfigFile:
             files.write_private(self.path, files.styled_like(self.path, self._text))
         return self._text is not None
 
-    def _change(self, key: str, edit: Callable[[YamlText], None], undone: Callable[[Settings], Settings]) -> None:
-        """`undone` proves that the edit changed what it should, and nothing else."""
+    def _change(
+        self, key: str, edit: Callable[[YamlText], None], without_the_edit: Callable[[Settings], Settings]
+    ) -> None:
+        """`without_the_edit` proves that the edit changed what it should, and nothing else."""
         refusal = UserError(f"{self.path} cannot be edited safely; set `{key}` by hand.")
         try:
             text = YamlText(self._text or files.read_text(self.path) or _NEW_FILE)
@@ -94,7 +100,7 @@ class ConfigFile:
             changed = settings_in(text.text.encode(), self.path) or Settings()
         except UserError as error:
             raise UserError(str(error).split(": ", 1)[-1] + ".") from None
-        if changed == self.settings or undone(changed) != self.settings:
+        if changed == self.settings or without_the_edit(changed) != self.settings:
             raise refusal
         self._text, self.settings = text.text, changed
 

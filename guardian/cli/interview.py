@@ -15,7 +15,7 @@ from guardian.render.terminal import Terminal, plain
 _YES, _NO = ("y", "yes"), ("n", "no")
 
 
-class Dialogue:
+class Interview:
     def __init__(self, asks: bool) -> None:
         self.out, self.asks = Terminal(), asks
         self.is_terminal = sys.stdin is not None and sys.stdin.isatty()
@@ -30,7 +30,7 @@ class Dialogue:
         for line in shown.splitlines():
             self.out.say(line, indent)
 
-    def list(self, items: Iterable[str]) -> None:
+    def bullets(self, items: Iterable[str]) -> None:
         grid = Table.grid(Column(no_wrap=True), Column(), padding=(0, 1))
         for item in items:
             grid.add_row("  -", plain(item))
@@ -41,7 +41,7 @@ class Dialogue:
         self.say(why)
 
     @contextmanager
-    def going_on(self, if_it_fails: str = "") -> Iterator[None]:
+    def step(self, if_it_fails: str = "") -> Iterator[None]:
         """Around one step, whose failure is told and does not keep the others from being done."""
         try:
             yield
