@@ -133,9 +133,9 @@ def test_a_button_never_stands_under_less_than_it_would_allow():
     assert message.without_text().buttons == buttons[1:]
 
 
-def test_a_digest_is_cut_at_a_line_and_counts_the_rest():
+def test_a_digest_is_cut_between_sessions_and_counts_the_rest():
     digest = Message("digest", text="\n\n".join(f"project {n}: checks failing" for n in range(50)))
     assert (
         digest.body(100)
-        == "project 0: checks failing\n\nproject 1: checks failing\n\n… 48 more lines; see `guardian report`"
+        == "project 0: checks failing\n\nproject 1: checks failing\n… 48 more lines; see `guardian report`"
     )

@@ -83,20 +83,21 @@ class Message:
 
     def body(self, limit: int, size: Size = len, defuse: Callable[[str], str] = str) -> str:
         """The fullest form that fits. `defuse` is applied to all that may have come from a transcript."""
-        for form in self._forms():
-            told = defuse("\n".join(form.told))
-            if size(whole := "\n".join([told, *form.closing])) <= limit:
-                return whole
-        closing = "".join(f"\n{line}" for line in form.closing)
+        forms = [_Form([defuse("\n".join(form.told))], form.closing) for form in self._forms()]
+        texts = ("\n".join([*form.told, *form.closing]) for form in forms)
+        return next((text for text in texts if size(text) <= limit), None) or self._cut(forms[-1], limit, size)
+
+    def as_json(self) -> bytes:
+        digest = {} if self.alerts else {"digest": {"title": self.title, "text": self.text}}
+        return msgspec.json.encode({"schema": SCHEMA, "host": socket.gethostname(), "alerts": self.alerts, **digest})
+
+    def _cut(self, form: _Form, limit: int, size: Size) -> str:
+        told, closing = "\n".join(form.told), "".join(f"\n{line}" for line in form.closing)
         if self.buttons and size(f"{told}\n…") <= limit:  # a call that may be allowed is never cut for a note
             return told + fitted(closing, limit - size(told), size)
         if 2 * size(closing) > limit:
             closing = ""
         return fitted(told, limit - size(closing), size, keep_end=bool(self.alerts)) + closing
-
-    def as_json(self) -> bytes:
-        digest = {} if self.alerts else {"digest": {"title": self.title, "text": self.text}}
-        return msgspec.json.encode({"schema": SCHEMA, "host": socket.gethostname(), "alerts": self.alerts, **digest})
 
     def _forms(self) -> Iterator[_Form]:
         """From the fullest to the shortest."""
@@ -108,12 +109,12 @@ class Message:
             yield from self._forms_of_several()
 
     def _forms_of_text(self) -> Iterator[_Form]:
-        """A digest has the worst first."""
-        lines = self.text.split("\n")
-        for count in range(len(lines), 0, -1):
-            left_out = sum(map(bool, lines[count:]))
+        """A digest has a paragraph for each session, and the worst first."""
+        paragraphs = self.text.split("\n\n")
+        for count in range(len(paragraphs), 0, -1):
+            left_out = sum(len(paragraph.splitlines()) for paragraph in paragraphs[count:])
             more = [f"… {plural(left_out, 'more line')}; see `guardian report`"] if left_out else []
-            yield _Form(lines[:count], [*more, *self.notes])
+            yield _Form(["\n\n".join(paragraphs[:count])], [*more, *self.notes])
 
     def _forms_of_one(self, trouble: Trouble) -> Iterator[_Form]:
         """Evidence is left out first, and what there is to decide on never."""

@@ -88,12 +88,13 @@ def mute_commands(trouble: Trouble) -> list[str]:
 def commands(trouble: Trouble) -> list[str]:
     """To be pasted. The one that is most likely wanted comes last."""
     alert = trouble[0]
-    session = shlex.quote(short_id(alert.parent or alert.session))
-    jump = [f"Go there: guardian jump {session}"] if "%" in (alert.terminal or "") else []  # only tmux has panes
     if alert.event == "resolved":
         return []
     if not alert.path:
         return ["Check: guardian doctor"]
+    session = shlex.quote(short_id(alert.parent or alert.session))
+    is_in_tmux = "%" in (alert.terminal or "")  # as in "main:2.0 %7"
+    jump = [f"Go there: guardian jump {session}"] if is_in_tmux else []
     if is_wait(alert):
         return [f"Snooze: guardian snooze {session} --for 1h", *jump]
     if alert.state == "finished":

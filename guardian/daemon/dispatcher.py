@@ -3,14 +3,13 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from threading import Thread
 from typing import NamedTuple
 
 import msgspec
 import structlog
 
-from guardian.channels import FOR_PROGRAMS
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
 from guardian.daemon import pacing
@@ -29,8 +28,6 @@ from guardian.text.times import HOUR, MINUTE, local
 _MIN_REFUSAL_SECONDS = 15 * MINUTE
 _REPOST_SECONDS = MINUTE
 _RECHECK_SECONDS = 2
-_GAP_SECONDS = {"telegram": 1}
-"""Between two new messages, as the service asks."""
 log = structlog.get_logger()
 
 
@@ -122,35 +119,33 @@ class Dispatcher:
             rows = free_rows(self._store, channel, holds, now)
             if dropped := needless(self._store, channel, rows, posts.load(self._store, channel.name), line.offered):
                 self._remove(line, dropped)
-                self._note_post(line, set(outbox.last_alerts(dropped)), None)
+                self._forget(line, set(outbox.last_alerts(dropped)))
                 rows = outbox.waiting(self._store, channel.name, with_held=False)
         line.holds = holds
         fresh = [row for row in rows if row.seq not in line.refused_until]
         return fresh or [row for row in rows if now >= line.refused_until[row.seq]]
 
     def _dispatch(self, line: _Line, now: float, at_once: bool) -> None:
-        channel, cap = line.channel, line.channel.max_per_hour
+        channel = line.channel
         if not (rows := self._due_rows(line, now)):
             self._note_held(channel, None)
             return
-        parcel = next_parcel(channel, rows, posts.editable(posts.load(self._store, channel.name)), self._posting_for)
+        parcel = next_parcel(channel, rows, posts.load(self._store, channel.name), self._posting_for)
         if parcel.message.replaces:
             self._send(line, parcel, now)
             return
         tries = pacing.tries_of_the_hour(ChannelHealth.load(self._store, channel.name), now)
-        allowed_at = pacing.allowed_at(tries, cap, parcel.message.urgent)
+        allowed_at = pacing.allowed_at(tries, channel.max_per_hour, parcel.message.urgent)
         self._note_held(channel, allowed_at if parcel.message.urgent and now < allowed_at else None)
-        after_gap = max(tries, default=0) + _GAP_SECONDS.get(channel.type, 0)
-        ready_at = 0 if at_once else max(min(now, rows[0].queued_at) + self._rules.group_wait, after_gap)
+        ready_at = (
+            0 if at_once else pacing.ready_at(channel, min(now, rows[0].queued_at) + self._rules.group_wait, tries)
+        )
         if now < allowed_at:  # and what comes meanwhile may be urgent, or an edit
             line.not_before = min(allowed_at, now + _RECHECK_SECONDS)
         elif now < ready_at:
             line.not_before = ready_at
-        elif len(tries) + 1 == cap and channel.type not in FOR_PROGRAMS:
-            note = f"This channel has reached `max_per_hour`, and is silent until {local(min([*tries, now]) + HOUR)}."
-            self._send(line, replace(parcel, message=replace(parcel.message, notes=(note,))), now)
         else:
-            self._send(line, parcel, now)
+            self._send(line, parcel.with_notes(pacing.notes_on_cap(channel, tries, now)), now)
 
     def _note_held(self, channel: Channel, until: float | None) -> None:
         health = ChannelHealth.load(self._store, channel.name)
@@ -205,8 +200,9 @@ class Dispatcher:
         self._remove(line, rows)
         last = outbox.last_alerts(rows)
         ended = {incident for incident, alert in last.items() if alert.event == "resolved" or alert.state == "finished"}
-        self._note_post(line, ended, None)
-        self._note_post(line, last.keys() - ended, sent.id if sent and len(message.troubles) == 1 else "")
+        self._forget(line, set(last))
+        rewritable = sent.id if sent and len(message.troubles) == 1 else ""
+        posts.note(self._store, line.channel.name, last.keys() - ended, rewritable)
         if message.buttons:
             line.offered |= last.keys() - ended
         if line.refused_until and rows:  # an earlier word on these incidents must not arrive after the later one
@@ -214,10 +210,9 @@ class Dispatcher:
             self._remove(line, [row for row in waiting if row.incident in last and row.seq < rows[-1].seq])
         line.failures = 0
 
-    def _note_post(self, line: _Line, incidents: set[str], message: str | None) -> None:
-        if incidents:
-            posts.note(self._store, line.channel.name, incidents, message)
-            line.offered -= incidents
+    def _forget(self, line: _Line, incidents: set[str]) -> None:
+        posts.forget(self._store, line.channel.name, incidents)
+        line.offered -= incidents
 
     def _failed(self, line: _Line, rows: list[Queued], error: DeliveryError, tries: list[float], now: float) -> None:
         name = line.channel.name

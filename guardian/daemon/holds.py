@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from guardian.channels import FOR_PROGRAMS
+from guardian.model.reports import Alert
 from guardian.model.settings import Alerts, Channel
 from guardian.store import outbox, snoozes
 from guardian.store.cases import Cases
 from guardian.store.database import Store
 from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
-from guardian.store.posts import Posts, editable
+from guardian.store.posts import Posts
 from guardian.text.times import is_within
 
 _NO_NEWS = ("user", "closed", "replaced")
@@ -47,19 +48,27 @@ def free_rows(store: Store, channel: Channel, holds: Holds, now: float) -> list[
 
 
 def needless(store: Store, channel: Channel, rows: list[Queued], posts: Posts, offered: set[str]) -> list[Queued]:
-    """What was muted while it waited, and the stories whose end is no news to a person."""
+    """The rows of the incidents that were muted while they waited, or whose end is no news to a person."""
     mutes, last = Mutes(store.path.parent), outbox.last_alerts(rows)
-    over = {incident for incident, alert in last.items() if mutes.covers(alert)}
     ended = {incident for incident, alert in last.items() if alert.event == "resolved"}
-    if channel.type in FOR_PROGRAMS:
-        over -= ended & posts.keys()  # or a pager would stay open for ever
-    else:
-        rewritable = editable(posts)
-        still_true = {message for incident, message in rewritable.items() if incident not in ended}
-        over |= ended & offered  # whoever gave their messages buttons rewrites them, with what became of those
-        over |= {incident for incident in ended if rewritable.get(incident) in still_true}
-        over |= {incident for incident in ended - rewritable.keys() if last[incident].ending in _NO_NEWS}
-    return [row for row in rows if row.incident in over]
+    still_true = {message for incident, message in posts.items() if incident not in ended}
+
+    def is_needless(incident: str, alert: Alert) -> bool:
+        if channel.type in FOR_PROGRAMS:
+            closes_what_it_heard = incident in ended and incident in posts  # or a pager would stay open for ever
+            return not closes_what_it_heard and mutes.covers(alert)
+        if mutes.covers(alert):
+            return True
+        if incident not in ended:
+            return False
+        if incident in offered:  # whoever gave its message buttons rewrites it, with what became of them
+            return True
+        if message := posts.get(incident):  # which may tell of another rule that the same call broke
+            return message in still_true
+        return alert.ending in _NO_NEWS
+
+    dropped = {incident for incident, alert in last.items() if is_needless(incident, alert)}
+    return [row for row in rows if row.incident in dropped]
 
 
 def _is_held(row: Queued, holds: Holds) -> bool:

@@ -28,6 +28,9 @@ class Parcel:
     posting: Posting | None = None
     """If it can be answered."""
 
+    def with_notes(self, notes: tuple[str, ...]) -> "Parcel":
+        return replace(self, message=replace(self.message, notes=notes))
+
     def deliver(self, channel: Channel) -> Delivery:
         """It waits for the network, and is not for the worker. Afterwards `message` is as it was offered."""
         if not self.posting:
@@ -43,21 +46,24 @@ class Parcel:
 
 def next_parcel(channel: Channel, rows: list[Queued], posts: Posts, posting_for: PostingFor) -> Parcel:
     """What is urgent goes first. An edit goes before all else, since it makes no sound and no cap holds it up."""
-    last = last_alerts(rows)
-    if ended := [posts[incident] for incident in last.keys() & posts.keys() if last[incident].event == "resolved"]:
-        parcel = _parcel([row for row in rows if row.incident and posts.get(row.incident) == ended[0]])
-        return replace(parcel, message=replace(parcel.message, replaces=ended[0]))
-    batch = [row for row in rows if row.item.alert]
-    if len(batch) > _MAX_BATCH:
-        urgent = {incident for incident, alert in last.items() if alert.urgent and alert.event != "resolved"}
-        urgent_first = sorted(batch, key=lambda row: row.incident not in urgent)
-        batch = sorted(urgent_first[:_MAX_BATCH], key=lambda row: row.seq)
+    ended = (incident for incident, alert in last_alerts(rows).items() if alert.event == "resolved")
+    if outdated := next(filter(None, map(posts.get, ended)), None):
+        parcel = _parcel([row for row in rows if row.incident and posts.get(row.incident) == outdated])
+        return replace(parcel, message=replace(parcel.message, replaces=outdated))
+    batch = _batch_of(rows)
     together = _parcel(batch) if batch else None
     if not together or (rows[0].item.digest and not together.message.urgent):
         return _digest(rows[0])
     if channel.type in channels.FOR_PROGRAMS:
         return together
     return _single(channel, together, posting_for) or together
+
+
+def _batch_of(rows: list[Queued]) -> list[Queued]:
+    """The alerts in their order. Where there are too many, those of urgent incidents are among them."""
+    urgent = {incident for incident, alert in last_alerts(rows).items() if alert.urgent and alert.event != "resolved"}
+    urgent_first = sorted((row for row in rows if row.item.alert), key=lambda row: row.incident not in urgent)
+    return sorted(urgent_first[:_MAX_BATCH], key=lambda row: row.seq)
 
 
 def _single(channel: Channel, together: Parcel, posting_for: PostingFor) -> Parcel | None:

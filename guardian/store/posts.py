@@ -1,6 +1,6 @@
 """Which open incidents a channel was told of, and in which message, so that it can be told of their end."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from guardian.store.database import Store
 
@@ -14,15 +14,15 @@ def load(store: Store, channel: str) -> Posts:
     return store.note(f"posts {channel}", Posts) or {}
 
 
-def editable(posts: Posts) -> Posts:
-    return {incident: message for incident, message in posts.items() if message}
+def note(store: Store, channel: str, incidents: Iterable[str], message: str) -> None:
+    _save(store, channel, load(store, channel) | dict.fromkeys(incidents, message))
 
 
-def note(store: Store, channel: str, incidents: Iterable[str], message: str | None) -> None:
-    """None forgets them."""
-    posts = load(store, channel)
-    for incident in incidents:
-        posts.pop(incident, None)
-        if message is not None:
-            posts[incident] = message
+def forget(store: Store, channel: str, incidents: Collection[str]) -> None:
+    _save(
+        store, channel, {incident: post for incident, post in load(store, channel).items() if incident not in incidents}
+    )
+
+
+def _save(store: Store, channel: str, posts: Posts) -> None:
     store.set_note(f"posts {channel}", dict(list(posts.items())[-_MAX_POSTS:]))
