@@ -23,7 +23,7 @@ from guardian.store.database import Store
 from guardian.store.health import ChannelHealth
 from guardian.store.mutes import Mutes
 from guardian.store.outbox import Queued
-from guardian.text.times import HOUR, MINUTE, local
+from guardian.text.times import MINUTE, local
 
 _MIN_REFUSAL_SECONDS = 15 * MINUTE
 _REPOST_SECONDS = MINUTE
