@@ -152,6 +152,22 @@ def test_an_option_that_lost_to_the_desks_other_option_is_not_called_answered(ph
     assert phone.tap(screen, "Half even") == "too_late"
 
 
+def test_an_earlier_equal_call_is_not_taken_for_one_that_is_not_written_yet(phone, claude):
+    phone.tap(phone.receives(claude.asks(phone.claude, DEPLOY)), "Allow")
+    before = claude.path.read_text()
+    alert = claude.asks(phone.claude, DEPLOY)
+    after = claude.path.read_text()
+    claude.path.write_text(before)
+    screen = phone.receives(alert)
+    claude.path.write_text(after)
+    assert (phone.tap(screen, "Allow"), claude.ran) == ("done", [DEPLOY, DEPLOY])
+
+
+def test_of_two_dialogs_none_is_offered_for_an_alert_that_names_no_call(phone, claude):
+    claude.asks(phone.claude, {"command": "make clean"})
+    assert list(phone.receives(claude.asks(phone.claude, DEPLOY).without_text()).buttons) == ["Snooze"]
+
+
 def test_after_a_snooze_the_call_can_still_be_denied(phone, claude):
     phone.private = False
     screen = phone.receives(claude.asks(phone.claude, DEPLOY))

@@ -74,8 +74,7 @@ class ClaudeRoute(Route):
         # With no `waiting_after`, the alert can be quicker than the hook.
         hooks = wait_for(open_hooks, (parse_time(alert.since) or 0) + _DIALOG_LAG_SECONDS - time.time())
         for hook in hooks:
-            if not hook.call.id:
-                hook.call.find()
+            hook.call.find()
         return [*hooks]
 
     def why_no_words(self, alert: Alert) -> str:
@@ -127,12 +126,19 @@ class _HeldHook:
             self.released.set()
 
     def answer(self, decision: Decision) -> Upshot:
+        self.call.find()
+        if self._hand_over(decision):
+            return self._upshot(decision)
+        return agents.LOST_TO_DESK[None if self.ask.questions else self.fate()]
+
+    def _hand_over(self, decision: Decision) -> bool:
         output = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": self._shaped(decision)}}
         with self._lock:
             is_sent = self.is_open() and not self.call.result() and self._send(msgspec.json.encode(output))
             self.released.set()
-        if not is_sent:
-            return agents.LOST_TO_DESK[None if self.ask.questions else self.fate()]
+        return is_sent
+
+    def _upshot(self, decision: Decision) -> Upshot:
         if decision != "allow":  # a call that was allowed may run for hours, and all else has its result at once
             wait_for(self.call.result, agents.CONFIRM_SECONDS)
         if isinstance(decision, str):

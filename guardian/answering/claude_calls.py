@@ -16,11 +16,14 @@ class LoggedCall:
         self.id = ""
 
     def find(self) -> None:
-        """The client adds to some inputs before its hook sees them, so the tool's name may have to do."""
-        uses = [block for record in transcripts.latest(self._transcript, '"tool_use"') for block in _blocks(record)]
-        named = [use for use in uses if use.get("name") == self._tool]
+        """Among those without a result. The client adds to some inputs, so the tool's name may have to do."""
+        if self.id:
+            return
+        blocks = [block for record in transcripts.latest(self._transcript, '"tool_use') for block in _blocks(record)]
+        ended = {block.get("tool_use_id") for block in blocks}
+        named = [block for block in blocks if block.get("name") == self._tool]
         same = [use for use in named if use.get("input") == self._given]
-        self.id = next((str(use.get("id")) for use in same or named), "")
+        self.id = next((str(use.get("id")) for use in same or named if use.get("id") not in ended), "")
 
     def result(self) -> CallResult | None:
         for record in transcripts.latest(self._transcript, self.id) if self.id else ():

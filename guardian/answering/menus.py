@@ -101,7 +101,7 @@ class Menus:
         self.alert = alert
         """It shows the dialog's own call, whatever the transcript made of that."""
 
-    def first(self) -> Menu:
+    def opening_menu(self) -> Menu:
         alert = self.alert
         if self._dialog:
             return self._for_dialog(self._dialog)
@@ -113,13 +113,15 @@ class Menus:
         stop = [Choice("Stop", "stop", self._stop)] if can_stop else []
         return Menu([*stop, self._snooze(), *self._mute()])
 
-    def last(self, ending: str) -> tuple[str, Menu | None]:
+    def closing_words(self, ending: str) -> tuple[str, Menu | None]:
         """What to say when the incident has ended without the phone. Its trouble can still be worth muting."""
         told = _ENDINGS[ending]
         if self.alert.cause in _WAITS and ending not in ("closed", "expired"):
             fate = self._dialog.fate() if self._dialog and not self._dialog.ask.questions else None
             told = _AT_THE_DESK[fate] if fate else _ENDINGS["user"]
-        return told, Menu(self._mute(), outlives_incident=True) if self._mute() else None
+        if mute := self._mute():
+            return told, Menu(mute, outlives_incident=True)
+        return told, None
 
     def _for_dialog(self, dialog: Dialog) -> Menu:
         allow = Choice("Allow", "allow", partial(self._decide, dialog, "allow"))
@@ -220,8 +222,10 @@ class Menus:
 
 def _dialog_of(told: Ask | None, dialogs: list[Dialog]) -> Dialog | None:
     """The one for the call that an alert tells of. Another call's must not take its place, and hide that wait."""
-    same = [dialog for dialog in dialogs if told and dialog.ask.gist == told.gist]
-    alike = [dialog for dialog in dialogs if not told or _resembles(dialog.ask, told)]
+    if not told:
+        return dialogs[0] if len(dialogs) == 1 else None
+    same = [dialog for dialog in dialogs if dialog.ask.gist == told.gist]
+    alike = [dialog for dialog in dialogs if _resembles(dialog.ask, told)]
     return next(iter(same or alike), None)
 
 

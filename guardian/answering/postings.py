@@ -59,7 +59,7 @@ class Postings:
         is_private = bool(attempt(service.is_private, channel))
         reach = Reach(service.MAX_BUTTONS, service.TAKES_WORDS, is_private, self.excerpts, shows_whole)
         menus = Menus(alert, reach, self._routes, self._office)
-        ticket = Ticket(channel, menus, menus.first(), time.time())
+        ticket = Ticket(channel, menus, menus.opening_menu(), time.time())
         self.tickets.add(ticket)
         if attempt(self._office.is_open, alert):  # asked last, so that the incident cannot end unnoticed
             return ticket
@@ -67,7 +67,8 @@ class Postings:
         return None
 
     def _conclude(self, ticket: Ticket, ending: str) -> None:
-        self.rewrite(ticket, *attempt(ticket.menus.last, ending) or ("This no longer waits for you.", None))
+        told, next_menu = attempt(ticket.menus.closing_words, ending) or ("This no longer waits for you.", None)
+        self.rewrite(ticket, told, next_menu)
 
     def _void(self, which: Callable[[Ticket], bool], told: str) -> None:
         for ticket in self.tickets.withdraw(which):
@@ -81,7 +82,8 @@ class Postings:
         sequel = Ticket(ticket.channel, ticket.menus, next_menu or Menu(), time.time(), original)
         if next_menu:
             self.tickets.add(sequel)
-        sequel.sending.set_result(attempt(_edit_with_retries, sequel, original, "\n".join([told, *sequel.menu.notes])))
+        note = "\n".join([told, *sequel.menu.notes])
+        sequel.sending.set_result(attempt(_edit_with_retries, sequel, original, note))
 
 
 class _Posting:

@@ -48,7 +48,9 @@ class Listener:
     ) -> None:
         self.channel, self._on_heard, self._ring = channel, on_heard, ring
         self._stopped = Event()
-        self._failures = self._signs_of_life = 0
+        self._failures = 0
+        self._got_through = False
+        """The latest connection had a sign of life."""
         self._recent: deque[Tap | Words] = deque(maxlen=_MAX_RECENT)
         """A service repeats its last messages to a new connection."""
         self.deaf: str | None = None
@@ -68,13 +70,13 @@ class Listener:
 
     def _listen(self) -> None:
         # Two programs that poll one bot each get through, and are then cut off. After that, one sign proves nothing.
-        signs_needed = 2 if self._signs_of_life else 1
-        self._signs_of_life = 0
-        for heard in service_of(self.channel).listen(self.channel):
+        signs_needed = 2 if self._got_through else 1
+        self._got_through = False
+        for signs, heard in enumerate(service_of(self.channel).listen(self.channel), 1):
             if self._stopped.is_set():
                 return
-            self._signs_of_life += 1
-            if self._signs_of_life == signs_needed:
+            self._got_through = True
+            if signs == signs_needed:
                 if self.deaf:
                     log.info("listening_again", channel=self.channel.name)
                 self.deaf, self._failures = None, 0
