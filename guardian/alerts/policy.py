@@ -6,15 +6,14 @@ from hashlib import blake2b
 from msgspec import Struct
 from msgspec.structs import replace
 
+from guardian.alerts.content import alert_of
 from guardian.alerts.resolutions import ending_of, went_with_its_terminal
-from guardian.model.advice import ADVICE
-from guardian.model.asks import Ask
 from guardian.model.findings import Finding
-from guardian.model.reports import Alert, Change, Ending, evidence_of, signal_of, subject_of
+from guardian.model.reports import Alert, Change, Ending
 from guardian.model.scores import CONDITIONS, STATES, Condition, Severity
 from guardian.model.settings import Alerts
 from guardian.session.assessment import Assessment, Slot
-from guardian.states.stops.whereabouts import branch_of, closed_at, closed_by_user, presence_of, terminal_of
+from guardian.states.stops.whereabouts import closed_at, closed_by_user, presence_of
 from guardian.text.times import DAY, stamp
 
 HYSTERESIS = 15
@@ -60,7 +59,9 @@ def review(incidents: Incidents, assessment: Assessment, conditions: tuple[Condi
     for slot, finding in assessment.findings.items():
         is_new = slot not in incidents and finding.condition in conditions
         if is_new and _is_worth_telling(finding, threshold) and _opens(finding, assessment):
-            alerts.append(_alert("firing", finding, assessment, None))
+            session = assessment.session
+            name = incident_id(session.path, session.id, *slot, session.last_line, assessment.now)
+            alerts.append(alert_of("firing", finding, assessment, name, 1))
             incidents[slot] = Incident(alerts[-1], assessment.now, worse_at_size=_GROWTH * finding.size)
     return alerts
 
@@ -71,7 +72,8 @@ def next_review(incidents: Incidents, assessment: Assessment) -> float | None:
     for incident in incidents.values():
         moments += [incident.reminder_at(rules), assessment.session.last_at + max(EXPIRY, rules.live_for)]
     for slot, finding in assessment.findings.items():
-        if now >= (incidents[slot].reminder_at(rules) if slot in incidents else finding.due or math.inf):
+        to_be_told_at = incidents[slot].reminder_at(rules) if slot in incidents else finding.due
+        if to_be_told_at and now >= to_be_told_at:
             moments.append(_held_until(finding, assessment))
     return min((moment for moment in moments if now < moment < math.inf), default=None)
 
@@ -135,8 +137,9 @@ def _follow(incidents: Incidents, slot: Slot, assessment: Assessment) -> Alert |
         incident.worse_at_size = _GROWTH * finding.size
     elif finding.size >= incident.worse_at_size:
         incident.worse_at_size = 0
-    incident.alert, incident.told_at = _alert(change, finding, assessment, incident), assessment.now
     incident.count += 1
+    incident.alert = alert_of(change, finding, assessment, incident.alert.incident, incident.count)
+    incident.told_at = assessment.now
     if change == "reminder":
         incident.reminders += 1
     return incident.alert
@@ -146,10 +149,11 @@ def _ending(incident: Incident, finding: Finding | None, assessment: Assessment)
     last, rules = incident.alert, assessment.settings.alerts
     is_old = assessment.silence >= max(EXPIRY, rules.live_for)
     if finding is None or not _stands(finding, rules) or _is_another_stop(finding, incident):
-        ending = ending_of(last, incident.told_at, assessment)
-        if not ending and finding:
+        if ending := ending_of(last, incident.told_at, assessment):
+            return ending
+        if finding:
             return "replaced"
-        return ending or ("expired" if is_old else None)
+        return "expired" if is_old else None
     if went_with_its_terminal(finding.kind, assessment) and closed_by_user(assessment.view, after=incident.told_at):
         return "closed"
     if (is_old and not _is_seen_to_last(finding, assessment)) or _is_switched_off(assessment):
@@ -160,7 +164,7 @@ def _ending(incident: Incident, finding: Finding | None, assessment: Assessment)
 
 
 def _opens(finding: Finding, assessment: Assessment) -> bool:
-    rules, silence, now = assessment.settings.alerts, assessment.silence, assessment.now
+    now = assessment.now
     if now < (finding.due or 0) or _is_switched_off(assessment) or went_with_its_terminal(finding.kind, assessment):
         return False
     if _restates_a_block(finding, assessment):
@@ -168,7 +172,7 @@ def _opens(finding: Finding, assessment: Assessment) -> bool:
     if finding.condition == "finished" and assessment.session.last_at < assessment.view.context.finished_since:
         return False
     # What comes of silence may fall due after the session has stopped being live.
-    is_recent = silence < EXPIRY and (silence <= rules.live_for or now <= (finding.due or 0) + _CLOCK_SLACK)
+    is_recent = assessment.silence < EXPIRY and (_is_live(assessment) or now <= (finding.due or 0) + _CLOCK_SLACK)
     return (is_recent or _is_seen_to_last(finding, assessment)) and now >= _held_until(finding, assessment)
 
 
@@ -190,9 +194,8 @@ def _held_until(finding: Finding, assessment: Assessment) -> float:
     if not (terminal and terminal.pane):
         return 0
     least, most = _TYPING_PAUSE_SECONDS
-    return assessment.view.context.agents.keyed_at(terminal) + min(
-        max(least, assessment.settings.alerts.waiting_after), most
-    )
+    pause = min(max(least, assessment.settings.alerts.waiting_after), most)
+    return assessment.view.context.agents.keyed_at(terminal) + pause
 
 
 def _is_switched_off(assessment: Assessment) -> bool:
@@ -216,65 +219,32 @@ def _is_worth_telling(finding: Finding, threshold: int) -> bool:
 
 
 def _news(incident: Incident, finding: Finding, assessment: Assessment) -> Change | None:
-    last, rules = incident.alert, assessment.settings.alerts
-    live = assessment.silence <= rules.live_for
-    if not live and last.state in STATES:
+    if incident.alert.state in STATES and not _is_live(assessment):
         return None
-    if assessment.now >= (finding.due or 0):
-        grown = 0 < incident.worse_at_size <= finding.size
-        died = finding.cause == "died" and last.cause != "died"
-        if grown or died or finding.urgent > last.urgent or finding.severity.floor > last.severity.floor:
-            return "worse"
-    # An incident that has eased is not worth a reminder, and keeps the rank at which it was told.
-    eased = last.urgent > finding.urgent or finding.severity.floor < last.severity.floor
-    given_up = incident.reminders and not (live or _is_seen_to_last(finding, assessment))  # one is enough
-    if eased or given_up or assessment.now < incident.reminder_at(rules):
-        return None
-    is_over = last.state in STATES and closed_at(assessment.view)
-    return None if is_over or assessment.now < _held_until(finding, assessment) else "reminder"
+    if assessment.now >= (finding.due or 0) and _is_worse(incident, finding):
+        return "worse"
+    return "reminder" if _wants_reminder(incident, finding, assessment) else None
 
 
-def _ask_of(finding: Finding, assessment: Assessment) -> Ask | None:
-    ask = finding.ask
-    return ask and replace(ask, breaks=ask.breaks or assessment.session.rules.at_stake(ask.call))
+def _is_live(assessment: Assessment) -> bool:
+    return assessment.silence <= assessment.settings.alerts.live_for
 
 
-def _alert(change: Change, finding: Finding, assessment: Assessment, of: Incident | None) -> Alert:
-    session, excerpts, state = assessment.session, assessment.settings.privacy.excerpts, finding.condition
-    origin = (session.path, session.id, state, finding.key, session.last_line, assessment.now)
-    incident = of.alert.incident if of else incident_id(*origin)
-    return Alert(
-        id=f"{incident}-{of.count + 1 if of else 1}",
-        incident=incident,
-        ts=stamp(assessment.now),
-        event=change,
-        since=stamp(finding.since) if finding.since and state in ("stalled", "blocked") else None,
-        kind=finding.kind,
-        state=state,
-        cause=finding.cause,
-        key=finding.key,
-        trouble=finding.trouble,
-        severity=finding.severity,
-        score=finding.score.value if state in STATES else None,
-        urgent=finding.urgent,
-        session=session.id,
-        parent=session.parent,
-        agent=session.agent,
-        source=session.source,
-        path=session.path,
-        project=session.cwd,
-        task=assessment.task,
-        branch=branch_of(assessment.view),
-        terminal=terminal_of(assessment.view),
-        headline=finding.kind.headline,
-        signal=signal_of(finding, excerpts),
-        subject=subject_of(finding, excerpts),
-        impact=ADVICE[state].impact,
-        action=finding.kind.action,
-        evidence=evidence_of(finding, excerpts),
-        proof=finding.proof,
-        flags=finding.flags,
-        resume=assessment.view.format.resume_command(session.parent or session.id, session.cwd, session.path),
-        self_reported=finding.self_reported,
-        ask=_ask_of(finding, assessment) if excerpts else None,
-    )
+def _is_worse(incident: Incident, finding: Finding) -> bool:
+    last = incident.alert
+    grown = 0 < incident.worse_at_size <= finding.size
+    died = finding.cause == "died" and last.cause != "died"
+    return grown or died or finding.urgent > last.urgent or finding.severity.floor > last.severity.floor
+
+
+def _wants_reminder(incident: Incident, finding: Finding, assessment: Assessment) -> bool:
+    last = incident.alert
+    if assessment.now < incident.reminder_at(assessment.settings.alerts):
+        return False
+    if last.urgent > finding.urgent or finding.severity.floor < last.severity.floor:
+        return False  # it has eased, and keeps the rank at which it was told
+    if incident.reminders and not (_is_live(assessment) or _is_seen_to_last(finding, assessment)):
+        return False  # a session that may be dead is worth one
+    if last.state in STATES and closed_at(assessment.view):
+        return False
+    return assessment.now >= _held_until(finding, assessment)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from guardian.engine.brake import BrakeControl, HookInput, HookOutput
+from guardian.engine.finished import finished_since
 from guardian.engine.intake import Intake
 from guardian.engine.nudger import Nudger, Waker
 from guardian.engine.review import Reviewer
@@ -29,7 +30,6 @@ from guardian.store.renaming import move_transcript, rename_sessions
 _SLICE_SECONDS = 0.04
 """How long one transcript, or all backlogs together, may be read before live sessions have their turn."""
 _CHECK_PATIENCE_SECONDS = 30
-_JUST_NOW_SECONDS = 300
 
 
 class Monitor:
@@ -58,7 +58,9 @@ class Monitor:
                     self.listing.resume(transcript, signature)
                 else:
                     self._cases.forget(path)
-            self._reviewer.context = replace(self._reviewer.context, finished_since=self._finished_since(now))
+            self._reviewer.context = replace(
+                self._reviewer.context, finished_since=finished_since(self._settings, self._store, now)
+            )
             self._cases.hasten()
             for session in self._vigil.agents.sightings:
                 self._cases.make_due(session)
@@ -73,7 +75,7 @@ class Monitor:
 
     def step(self, now: float) -> bool:
         """Returns whether there is more to read at once."""
-        self._take_leave(now)
+        self._forget_gone(now)
         for session in self._vigil.changed(now):
             with self._store.transaction():
                 self._cases.make_due(session)
@@ -115,8 +117,8 @@ class Monitor:
         keep_limits(self._settings, self._store, self._cases, self._journal, now)
         self._vigil.prune(now - self._settings.retention.max_age, now)
 
-    def _take_leave(self, now: float) -> None:
-        """Of the transcripts that are gone. Only a scan shows for certain whether they have merely moved."""
+    def _forget_gone(self, now: float) -> None:
+        """Only a scan shows for certain whether a transcript that is gone has merely moved."""
         if any(self._cases.cursor(path).offset for path in self.listing.gone):
             self.listing.scan(now)
         for path in list(self.listing.gone):
@@ -134,16 +136,6 @@ class Monitor:
                     move_transcript(self._store, self._cases, path, transcript.path)
                     return transcript
         return None
-
-    def _finished_since(self, now: float) -> float:
-        """When `finished_after` was last changed. A first start still tells of what has only just finished."""
-        settings = self._settings
-        everywhere = [settings, *(project.applied_to(settings) for project in settings.projects)]
-        wanted = [one.alerts.finished_after for one in everywhere]
-        noted = self._store.note("finished_after", tuple[list[float | None], float])
-        since = now - _JUST_NOW_SECONDS if noted is None else noted[1] if noted[0] == wanted else now
-        self._store.set_note("finished_after", (wanted, since))
-        return since
 
     def _read(self, pending: Pending, now: float) -> None:
         started = time.monotonic()

@@ -119,10 +119,7 @@ def _dialogs_after(payload: Fields, dialogs: list[Fields]) -> list[Fields]:
         # Ended ones are kept while any is open, lest a command that one has left running pass for another's answer.
         return [*(dialogs if still_open else ()), _dialog(thread, _mark_in(payload))][-_MAX_DIALOGS:]
     if payload.get("notification_type") == "ToolPermission":  # Gemini CLI, which shows one at a time
-        details = payload.get("details")
-        details = details if isinstance(details, dict) else {}
-        kind = str(details.get("toolName") or details.get("type"))
-        return [_dialog(thread, mark_of(_GEMINI_TOOLS.get(kind, kind), details))]
+        return [_dialog(thread, _geminis_mark(payload.get("details")))]
     if event in _ENDS_A_TURN:
         return [dialog for dialog in dialogs if dialog["thread"] != thread]
     if event in _ENDS_A_CALL and dialogs:
@@ -138,6 +135,12 @@ def _dialog(thread: str, mark: int) -> Fields:
 
 def _mark_in(payload: Fields) -> int:
     return mark_of(str(payload.get("tool_name", "")), payload.get("tool_input"))
+
+
+def _geminis_mark(details: object) -> int:
+    fields = details if isinstance(details, dict) else {}
+    kind = str(fields.get("toolName") or fields.get("type"))
+    return mark_of(_GEMINI_TOOLS.get(kind, kind), fields)
 
 
 def _read(path: str) -> Fields:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.hook import signals
-from guardian.live import presence, processes, signs
+from guardian.live import presence, processes, signs, terminals
 from guardian.live.processes import Handle
 from guardian.live.sightings import Sighting
 from guardian.live.signs import HookSignal, Sign
@@ -37,7 +37,7 @@ class LocalAgents(Agents):
         return self._presences.get(session, UNKNOWN)
 
     def keyed_at(self, terminal: AgentTerminal) -> float:
-        return processes.keyed_at(terminal)
+        return terminals.keyed_at(terminal)
 
     def look(self, session: Conversation, now: float) -> None:
         is_old = now - session.last_at > DAY and session.id not in self.sightings
@@ -60,18 +60,20 @@ class LocalAgents(Agents):
         return msgspec.json.encode(Roster(processes.pid_domain(), self.sightings))
 
     def _find(self, session: Conversation, signal: HookSignal | None) -> Sighting | None:
+        """A sign whose process runs comes first, then the process that was known, a guess, and any other sign."""
         known = self.sightings.get(session.id)
         if known and known.ended_at and session.last_at > known.ended_at + ECHO_SECONDS:
             known = None  # the session has gone on without that process
         if known and known.sign.marker and not known.ended_at and known.sign.running():
-            return known
+            return known  # the usual case, which needs no search
         found = [sign for sign in (signs.client_sign(session), signal and signal.sign()) if sign]
         for sign in found:
             if process := sign.running():
                 return known if known and known.sign == sign else Sighting.of(sign, process, session)
         if known and known.sign.process:
             return known
-        if not (found and found[0].marker) and session.turn.open and len(guesses := signs.by_folder(session)) == 1:
+        has_marker = any(sign.marker for sign in found)
+        if session.turn.open and not has_marker and len(guesses := signs.by_folder(session)) == 1:
             return Sighting.of(Sign(guesses[0]), guesses[0], session)
         return Sighting(found[0], ended_at=session.last_at if found[0].process else 0) if found else known
 

@@ -26,13 +26,13 @@ def commands_of(agent: Process, session: str, since: float, now: float) -> list[
         with suppress(psutil.Error):
             children.setdefault(member.ppid(), []).append(member)
     # One Codex server runs the commands of many sessions, and its own besides.
-    if_unnamed = "" if is_codex_server(agent) else session
+    default_owner = "" if is_codex_server(agent) else session
     started = []
     for tree in _command_trees(agent.pid, own, children):
         with suppress(psutil.Error, OSError):
             first, environment = Process.of(tree[0].pid), tree[0].environ()
             thread = environment.get("CODEX_THREAD_ID")
-            owner = environment.get("CODEX_SESSION_ID", thread or if_unnamed)
+            owner = environment.get("CODEX_SESSION_ID", thread or default_owner)
             if first and first.started_at >= since and owner == session:
                 started.append(RunningCommand(first.started_at, "" if thread == session else thread, _marks(tree), now))
     return started
@@ -58,7 +58,7 @@ def _command_trees(
                 yield from _command_trees(child.pid, own_session, children)
             else:
                 tree = [child]
-                for member in tree:
+                for member in tree:  # which grows meanwhile
                     tree += children.pop(member.pid, [])
                 yield tree
 

@@ -15,7 +15,7 @@ OVERDUE_SECONDS = MINUTE
 """Finding an agent's commands takes a pass over all processes, so it waits until a call has stood this long."""
 _LINGER_SECONDS = 40
 """A little longer than the longest pause between two looks."""
-_TICK_SECONDS = 0.005
+_SAME_START_SECONDS = 0.005
 """Two readings of one process's start differ by less."""
 
 
@@ -69,7 +69,7 @@ def _lately_ended(
 ) -> list[RunningCommand]:
     """An approved command may end a moment before the hook or the transcript says so."""
     recent = (command for command in before if now - command.seen_at < _LINGER_SECONDS)
-    return [command for command in recent if all(abs(command.at - other.at) > _TICK_SECONDS for other in running)]
+    return [command for command in recent if all(abs(command.at - other.at) > _SAME_START_SECONDS for other in running)]
 
 
 def _is_latest(moment: float, session: Conversation) -> bool:

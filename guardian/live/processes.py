@@ -1,4 +1,4 @@
-"""An agent's process: whether it runs, in which terminal, and how it ended.
+"""An agent's process: whether it runs, and how it ended.
 
 What is asked often is read from /proc where there is one. psutil, which reads the rest, is imported on use,
 since a command that meets no running agent has no need of it.
@@ -18,13 +18,7 @@ from typing import Self
 from msgspec import Struct
 
 from guardian.hook.signals import parent_and_start, pid_namespace, stat_of
-from guardian.states.context import AgentTerminal
-from guardian.text.excerpt import label
 
-_SHELLS = frozenset("sh bash zsh fish dash ksh tcsh csh nu xonsh elvish pwsh".split())
-_PANE_FORMAT = "#{pane_tty} #{session_name}:#{window_index}.#{pane_index}"
-_CLIENT_FORMAT = "#{pane_id} #{client_activity} #{client_created}"
-_TMUX_SECONDS = 1
 _CENSUS_SECONDS = 5
 _CLOCK_SLACK_SECONDS = 1
 _TICKS = os.sysconf("SC_CLK_TCK")
@@ -110,55 +104,15 @@ def booted_at() -> float:
     return time.time() - time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
-def terminal_of(process: Process) -> AgentTerminal | None:
-    import psutil
-
-    try:
-        tty, environment = _tty_of(process), psutil.Process(process.pid).environ()
-    except (psutil.Error, OSError):
-        return None
-    if not tty:
-        return None
-    socket, pane = environment.get("TMUX", "").rsplit(",", 2)[0], environment.get("TMUX_PANE", "")
-    if socket and pane:
-        # An editor that was started in tmux hands these variables to terminals of its own.
-        pane_tty, _, place = tmux(socket, "display-message", "-p", "-t", pane, _PANE_FORMAT).partition(" ")
-        if pane_tty == tty:
-            return AgentTerminal(label(f"{place} {pane}"), pane, socket, tty)
-    return AgentTerminal(tty.removeprefix("/dev/"), tty=tty)
-
-
-def keyed_at(terminal: AgentTerminal) -> float:
-    """tmux knows when each of its clients last sent a key, and which pane that client is in."""
-    clients = tmux(terminal.socket, "list-clients", "-F", _CLIENT_FORMAT) if terminal.socket else ""
-    rows = (line.split() for line in clients.splitlines())
-    # Attaching counts as activity too.
-    return max(
-        (float(row[1]) for row in rows if len(row) == 3 and row[0] == terminal.pane and row[1] != row[2]), default=0
-    )
-
-
 def tmux(socket: str, *words: str) -> str:
     """What it printed, or nothing if it failed."""
     import subprocess  # slow to import, and most commands meet no pane
 
     try:
         command = ["tmux", "-S", socket, *words]
-        return os.fsdecode(subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=_TMUX_SECONDS)).strip()
+        return os.fsdecode(subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=1)).strip()
     except (OSError, subprocess.SubprocessError):
         return ""
-
-
-def shell_of(process: Process) -> Process | None:
-    """The interactive shell of its terminal, which outlives a crash but not the terminal."""
-    import psutil
-
-    with suppress(psutil.Error, OSError, ValueError):
-        leader = psutil.Process(os.getsid(process.pid))
-        _, *arguments = leader.cmdline()
-        if leader.name() in (*_SHELLS, "login") and all(word.startswith("-") for word in arguments):
-            return Process.of(leader.pid)
-    return None
 
 
 def lock_holder(path: str, program: str) -> Process | None:
@@ -185,11 +139,11 @@ def working_in(folder: str, program: str, started_by: float) -> list[Process]:
 
 def instances_of(program: str) -> dict[Process, str]:
     """Each with its folder, as of a few seconds ago."""
-    return _census(program, period())
+    return _census(program, cache_epoch())
 
 
-def period() -> float:
-    """For caches of what takes a pass over many processes or files."""
+def cache_epoch() -> float:
+    """It changes every few seconds. As an argument, it ages a cached answer."""
     return time.monotonic() // _CENSUS_SECONDS
 
 
@@ -213,16 +167,6 @@ def _parent_and_start(pid: int) -> tuple[int, int] | None:
     return None
 
 
-def _tty_of(process: Process) -> str | None:
-    import psutil
-
-    if not has_proc():
-        return psutil.Process(process.pid).terminal()
-    # psutil's `terminal` knows only those that were there at its first call.
-    streams = (os.readlink(f"/proc/{process.pid}/fd/{number}") for number in range(3))
-    return next((path for path in streams if path.startswith(("/dev/pts/", "/dev/tty"))), None)
-
-
 def _has_open(pid: int, path: str) -> bool:
     import psutil
 
@@ -232,7 +176,7 @@ def _has_open(pid: int, path: str) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _census(program: str, period: float) -> dict[Process, str]:
+def _census(program: str, epoch: float) -> dict[Process, str]:
     """An interpreter counts by the script that it runs."""
     import psutil
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from guardian.live import processes, signs
+from guardian.live import processes, signs, terminals
 from guardian.live.processes import Process
 from guardian.live.signs import Sign
 from guardian.meaning.conversation import Conversation
@@ -26,7 +26,7 @@ class Sighting(Struct):
 
     @classmethod
     def of(cls, sign: Sign, process: Process, session: Conversation) -> Self:
-        sighting = cls(sign, shell=processes.shell_of(process))
+        sighting = cls(sign, shell=terminals.shell_of(process))
         sighting.find_terminal(process, session)
         return sighting
 
@@ -34,8 +34,8 @@ class Sighting(Struct):
         """Codex may work in a server that its terminals share. Then only the folder tells which is the session's."""
         is_shared = session.format == "codex" and processes.is_codex_server(process)
         clients = signs.by_folder(session) if is_shared else [process]
-        terminals = [terminal for client in clients if (terminal := processes.terminal_of(client))]
-        self.terminal = terminals[0] if len(terminals) == 1 else None
+        found = [terminal for client in clients if (terminal := terminals.terminal_of(client))]
+        self.terminal = found[0] if len(found) == 1 else None
         self.tty_stamp = self._tty_stamp_now()
 
     def lost_terminal(self, session: Conversation) -> bool:
@@ -44,10 +44,10 @@ class Sighting(Struct):
             return True
         if self.shell:
             return not self.shell.is_running()
-        # A terminal goes with its only program, also after a crash. Without the exit status a close is far the
-        # likelier, except of Claude Code, which would have taken its marker away.
-        is_gone = self._tty_stamp_now() != self.tty_stamp
-        return is_gone and self.hung_up is None and session.format != "claude-code"
+        if self.hung_up is False or session.format == "claude-code":  # which takes its marker away at a close
+            return False
+        # A terminal goes with its only program, also after a crash. But a close is far the likelier.
+        return self._tty_stamp_now() != self.tty_stamp
 
     def _tty_stamp_now(self) -> int:
         with suppress(OSError):

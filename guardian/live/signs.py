@@ -106,7 +106,7 @@ class ClaudeFile(Struct, rename="camel"):
 
 
 def client_sign(session: Conversation) -> Sign | None:
-    """Clients keep their marks near the transcript, so these are found in any home that is watched."""
+    """Clients keep their markers near the transcript, so these are found in any home that is watched."""
     match session.format:
         case "claude-code":
             return max(_claude_signs(session), key=_liveliest, default=None)
@@ -125,9 +125,9 @@ def may_run(format: str, path: str, written_at: float) -> bool:
     """Whether an agent may still be running in an old transcript's session. It is cheap enough to ask of them all."""
     match format:
         case "claude-code":
-            return any(session in path for session in _claude_sessions(_claude_folder(path), processes.period()))
+            return any(session in path for session in _claude_sessions(_claude_folder(path), processes.cache_epoch()))
         case "codex":
-            return any(thread in path for thread in _codex_threads(_codex_locks(path), processes.period()))
+            return any(thread in path for thread in _codex_threads(_codex_locks(path), processes.cache_epoch()))
         case "copilot-cli":
             return _copilot_sign(path) is not None
     instances = processes.instances_of(_PROGRAMS[format]) if format in _PROGRAMS else {}
@@ -150,7 +150,7 @@ def heard_at(state_folder: str, home: Path | None) -> float:
 
 
 def by_folder(session: Conversation) -> list[Process]:
-    """For clients that leave no mark: the processes that may be running the session."""
+    """For clients that leave no marker: the processes that may be running the session."""
     program = _PROGRAMS.get(session.format)
     return processes.working_in(session.cwd, program, session.last_at) if program and session.cwd else []
 
@@ -159,7 +159,7 @@ def client_says(sign: Sign, session: Conversation) -> Statement:
     """`closed` means that the client has let go of the session, by exiting or by starting another."""
     if sign.marker and not os.path.exists(sign.marker):
         return Statement("closed")
-    if not sign.marker.endswith(".json"):
+    if not sign.marker or session.format != "claude-code":
         return Statement()
     if not (file := read(sign.marker, ClaudeFile)[0]):
         return Statement(garbled=True)
@@ -198,7 +198,7 @@ def _claude_processes(folder: str) -> Iterator[tuple[str, Sign, float]]:
 
 
 @lru_cache(maxsize=8)
-def _claude_sessions(folder: str, period: float) -> list[str]:
+def _claude_sessions(folder: str, epoch: float) -> list[str]:
     return [session for session, sign, _ in _claude_processes(folder) if session and sign.running()]
 
 
@@ -207,7 +207,7 @@ def _codex_locks(transcript: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _codex_threads(folder: str, period: float) -> list[str]:
+def _codex_threads(folder: str, epoch: float) -> list[str]:
     return [PurePath(lock).stem for lock in glob(f"{escape(folder)}/*.lock") if lock_holder(lock, "codex")]
 
 

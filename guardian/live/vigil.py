@@ -13,15 +13,15 @@ from guardian.live.presence import OVERDUE_SECONDS
 from guardian.live.processes import Process
 from guardian.live.signs import Sign
 from guardian.meaning.conversation import Conversation
+from guardian.model.restraint import BRAKED_AGENTS
 from guardian.states.context import Presence
 from guardian.text.times import DAY
 
 POLL_SECONDS = 2
-_ECHO_SECONDS = 0.5
+_SECOND_LOOK_SECONDS = 0.5
 """A client says that it waits a moment after it has written the call to its transcript."""
 _SLOWEST_SECONDS = 30
 _FIRST_SIGNAL_SECONDS = 300
-_HOOKED = ("claude-code", "codex", "gemini-cli")
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class Vigil:
         self._saved = self.agents.roster()
         self._unsaved = False
         self._polls = 0
-        self._echo_at = 0.0
+        self._second_look_at = 0.0
 
     def follow(self, session: Conversation, now: float) -> None:
         """Look at a session's agent, and keep watching it while it runs."""
@@ -58,11 +58,12 @@ class Vigil:
         files = [*filter(None, [sign.marker]), signals.path_of(self.agents.state_folder, session.id)]
         if watch is None or (watch.process, watch.files) != (sign.process, files):
             watch = self._watches[session.id] = _Watch(sign.process, files)
+        # It looks again by the clock only while no file would tell of a change.
         waits_unseen = any(dialog.held or not presence.status for dialog in presence.dialogs)
         says_all = presence.status and not waits_unseen
         watch.again_at = now + _pause(session, presence, now) if sign.process and not says_all else math.inf
         watch.children = (watch.children or set()) if waits_unseen and sign.process else None
-        self._echo_at = now + _ECHO_SECONDS
+        self._second_look_at = now + _SECOND_LOOK_SECONDS
 
     def changed(self, now: float) -> list[str]:
         """The sessions that need a new look. One process in turn gets the thorough test."""
@@ -82,7 +83,7 @@ class Vigil:
     def next_poll(self, now: float) -> float | None:
         if not self._watches:
             return None
-        return self._echo_at if now < self._echo_at else now + POLL_SECONDS
+        return self._second_look_at if now < self._second_look_at else now + POLL_SECONDS
 
     def save(self) -> None:
         if self._unsaved and (roster := self.agents.roster()) != self._saved:
@@ -111,7 +112,7 @@ class Vigil:
 def _may_yet_signal(session: Conversation, now: float) -> bool:
     """A hook's first word may come after the transcript's last, and be of a prompt."""
     is_recent = now - session.last_at < _FIRST_SIGNAL_SECONDS
-    return is_recent and session.turn.open and not session.parent and session.format in _HOOKED
+    return is_recent and session.turn.open and not session.parent and session.format in BRAKED_AGENTS
 
 
 def _pause(session: Conversation, presence: Presence, now: float) -> float:
