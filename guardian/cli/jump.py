@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from guardian.cli.inputs import SESSION_HELP, Inputs
 from guardian.cli.options import say, settings_of
 from guardian.cli.present import present
-from guardian.live.processes import tmux
+from guardian.live.terminals import tmux
 from guardian.model.reports import Report
 from guardian.render import work_name
 from guardian.render.needs import needs_in
