@@ -104,17 +104,6 @@ def booted_at() -> float:
     return time.time() - time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
-def tmux(socket: str, *words: str) -> str:
-    """What it printed, or nothing if it failed."""
-    import subprocess  # slow to import, and most commands meet no pane
-
-    try:
-        command = ["tmux", "-S", socket, *words]
-        return os.fsdecode(subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=1)).strip()
-    except (OSError, subprocess.SubprocessError):
-        return ""
-
-
 def lock_holder(path: str, program: str) -> Process | None:
     """Who has the file locked. Trying the lock instead might keep its owner from taking it."""
     if not has_proc() and os.path.exists(path):
