@@ -83,3 +83,10 @@ def test_a_draft_is_the_same_after_storing():
     draft = Draft("ExitPlanMode", {"plan": "Round to cents.\n"})
     assert Draft.restored(str(draft)).ask() == draft.ask() == ask_of("ExitPlanMode", {"plan": "Round to cents.\n"})
     assert Draft.restored("").ask() is None
+
+
+def test_a_long_plan_is_whole_where_there_is_room():
+    given = {"plan": "1. Round each line.\n" * 700}
+    assert not ask_of("ExitPlanMode", given).whole
+    ask = ask_of("ExitPlanMode", given, max_bytes=16_000)
+    assert (ask.plan, ask.whole) == (given["plan"], True)

@@ -16,8 +16,8 @@ MAX_BYTES = 2600
 
 _REMARK_BYTES = 300
 _GIST_CHARS = 300
-_MAX_READ_CHARS = 4000
-"""At each end of a text. Redaction sees past the cut, so that it knows a private key which straddles it."""
+_SLACK_CHARS = 3000
+"""Redaction sees past the cut, so that it knows a private key which straddles it."""
 _MAX_ITEMS = 12
 _MAX_COMPARISONS = 100_000
 _SHELLS = ("bash", "sh", "shell", "terminal")
@@ -68,9 +68,9 @@ class Ask(Struct, frozen=True, omit_defaults=True):
         return line if len(line) <= _GIST_CHARS else f"{line[: _GIST_CHARS // 2]} … {line[-_GIST_CHARS // 2 :]}"
 
 
-def ask_of(tool: str, given: object, breaks: str = "") -> Ask:
+def ask_of(tool: str, given: object, breaks: str = "", max_bytes: int = MAX_BYTES) -> Ask:
     """From a call's raw input, as a transcript, a hook's payload or a client's request has it."""
-    fields, page = _fields_of(tool, given), _Page()
+    fields, page = _fields_of(tool, given), _Page(max_bytes)
     reason = _take(fields, *_REASONS) if fields.keys() - _REASONS else ""
     questions = _take_questions(fields, page)
     diff, command = _take_diff(fields), _take_command(fields)
@@ -124,22 +124,23 @@ class Draft:
 class _Page:
     """The room that is left, and whether all so far is shown as it was given."""
 
-    def __init__(self) -> None:
-        self.room, self.whole = MAX_BYTES, True
+    def __init__(self, room: int) -> None:
+        self.room, self.whole = room, True
 
-    def show(self, text: str, limit: int = MAX_BYTES) -> str:
-        shown = _cut(_safe(text), min(limit, self.room))
+    def show(self, text: str, limit: int | None = None) -> str:
+        limit = min(limit or self.room, self.room)
+        shown = _cut(_safe(text, limit), limit)
         self.room = max(0, self.room - len(shown.encode()))
         self.whole &= shown == text
         return shown
 
 
 def _remark(text: str, limit: int = _REMARK_BYTES) -> str:
-    return _cut(printable(_safe(text)), limit)
+    return _cut(printable(_safe(text, limit)), limit)
 
 
-def _safe(text: str) -> str:
-    lines = ends(text, _MAX_READ_CHARS).split("\n")
+def _safe(text: str, limit: int) -> str:
+    lines = ends(text, limit + _SLACK_CHARS).split("\n")
     kept = redact("\n".join(line if line.expandtabs().isprintable() else _visible(line) for line in lines))
     if len(lines) == 1:
         return kept
