@@ -79,9 +79,8 @@ def test_every_configuration_key_is_in_the_reference():
 
 def test_every_command_flag_field_keyword_and_format_is_listed(guardian):
     flags = {flag for command in COMMANDS for flag in re.findall(r"--[\w-]+", guardian(command, "--help").out)}
-    fields = {
-        name for record in (Alert, Answered, Nudge, Observed, Report, StateReport) for name in record.__struct_fields__
-    }
+    fields = {name for record in (Alert, Nudge, Observed, Report, StateReport) for name in record.__struct_fields__}
     public = {*COMMANDS, *flags, *fields, *signature(run_full_check).parameters}
     assert public - named_in("reference.md") == {"--help"}
+    assert set(Answered.__struct_fields__) - named_in("answering.md") == {"schema"}
     assert {format.name for format in KNOWN} <= named_in("agents.md")

@@ -1,8 +1,8 @@
-"""What each condition is called, what it costs, and how to recover from it."""
+"""What each condition is called, what it costs, and how to recover from it; and what each proof means."""
 
 from typing import NamedTuple
 
-from guardian.model.scores import Condition
+from guardian.model.scores import Condition, Proof
 
 TAG = "[Guardian]"
 """Opens every nudge."""
@@ -52,4 +52,17 @@ ADVICE: dict[Condition, Advice] = {
     "finished": Advice("Finished", "The agent does nothing more until it is prompted."),
     "budget": Advice("Budget", "Further work spends more than you allowed."),
     "flagged": Advice("Flagged", "The work may not be what it seems, until somebody has looked."),
+}
+
+
+class ProofWords(NamedTuple):
+    label: str
+    meaning: str
+
+
+PROOF_WORDS: dict[Proof, ProofWords] = {
+    "failing": ProofWords("checks failing", "a check failed, and no run that covers it has passed since"),
+    "passed": ProofWords("checks passed", "a check passed after the last change"),
+    "stale": ProofWords("checks stale", "checks ran, but only before the last change"),
+    "unchecked": ProofWords("unchecked", "code has changed, and no check has run"),
 }

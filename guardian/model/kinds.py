@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Self
 
-from guardian.model.scores import Cause, Condition
+from guardian.model.scores import Cause, Condition, Flag
 
 _HAND_OFF = "`guardian handoff` writes the brief."
 _FRESH_SESSION = f"Move the work to a fresh session; {_HAND_OFF}"
@@ -303,6 +303,20 @@ class Kind(StrEnum):
     DENIAL_BYPASSED = Row(
         "denial_bypassed", "flagged", "did what had been refused", "See what the call did, and undo it if need be."
     )
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self.cause in ("approval", "question")
+
+    @classmethod
+    def of_flag(cls, flag: Flag) -> "Kind":
+        return cls[flag.upper()]
+
+    @classmethod
+    def worded(cls, state: Condition, cause: Cause | None, headline: str | None) -> "Kind":
+        """For a report, and for the alerts of earlier releases, which name no kind."""
+        named = (kind for kind in cls if (kind.state, kind.headline) == (state, headline))
+        return next(named, None) or cls.usual(state, cause)
 
     @classmethod
     @cache

@@ -173,13 +173,12 @@ class Alert(Struct, kw_only=True):
     resume: str | None = None
     self_reported: bool = False
     expired: bool = False
-    """On `resolved`: the trouble did not clear, but the session has been silent for a day."""
+    """Its `ending` is `expired`: the trouble did not clear, but the session is no longer watched."""
     ending: Ending | None = None
 
     def __post_init__(self) -> None:
         if self.kind is _UNSTATED:
-            named = (kind for kind in Kind if (kind.state, kind.headline) == (self.state, self.headline))
-            self.kind = next(named, None) or Kind.usual(self.state, self.cause)
+            self.kind = Kind.worded(self.state, self.cause, self.headline)
         if self.subject is _UNSTATED:
             self.subject = self.signal.partition(": ")[2]
 

@@ -162,10 +162,13 @@ class Channel:
     excerpts: bool | None = None
     """Unless it is set, a channel gets transcript text only where strangers cannot read it."""
 
+    def takes(self, kind: Kind) -> bool:
+        return self.enabled and kind in (self.kinds or [kind]) and kind.state in (self.states or [kind.state])
+
     @property
     def takes_blindness(self) -> bool:
-        wanted = not self.kinds or any(kind.state == "blind" for kind in self.kinds)
-        return self.enabled and wanted and (not self.states or "blind" in self.states)
+        """Then it also hears when Guardian itself cannot work."""
+        return any(self.takes(kind) for kind in Kind if kind.state == "blind")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Guardian's SQLite store. The daemon writes it; commands read it, and add only snoozes."""
+"""Guardian's SQLite store. The daemon writes it. Commands read it, but for a snooze or a migration."""
 
 import os
 import sqlite3
