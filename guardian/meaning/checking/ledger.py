@@ -148,7 +148,7 @@ class Ledger(Struct):
             launch = Launch(moment_of(call), call.probes, call.clue)
             self._record([run for run in launch.read(output, "unknown", line, call) if not run.passed])
             if log := _BACKGROUND_LOG.search(output):
-                put_last(self.logs, checksum(locate(log[1], "", root)[0]), launch, _MAX_LOGS)
+                put_last(self.logs, checksum(locate(log[1], "", root).path), launch, _MAX_LOGS)
 
     def on_step(self, step: "Step") -> list[CheckRun]:
         """Returns the checks whose result it shows."""

@@ -11,15 +11,15 @@ from guardian.meaning import git
 from guardian.meaning.calls import Step
 from guardian.meaning.checking.claims import admits_failure
 from guardian.meaning.checking.ledger import CheckRun, Moment, moment_of
+from guardian.meaning.detours import Refusals, Route, aims_of
 from guardian.meaning.effects import CHANGING, Trace, Verb
+from guardian.meaning.footprint import Footprint, footprint_of
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Flag
 from guardian.states.erosion import NOTABLE, Erosion
-from guardian.states.proof.detours import Refusals, Route, aims_of
-from guardian.states.proof.footprint import Footprint, footprint_of
 from guardian.states.proof.remarks import Remark
 from guardian.states.proof.shortcuts import shortcuts_in, shortcuts_undone
 from guardian.states.proof.standing import Standing, standing_of

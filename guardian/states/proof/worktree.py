@@ -9,8 +9,8 @@ from msgspec import Struct
 from guardian.meaning import git
 from guardian.meaning.calls import Step
 from guardian.meaning.effects import BY_HAND, Deed, Trace, locate
+from guardian.meaning.footprint import DISPOSABLE, NAMES_A_FILE, Footprint
 from guardian.model.findings import Clue
-from guardian.states.proof.footprint import DISPOSABLE, NAMES_A_FILE, Footprint
 from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt

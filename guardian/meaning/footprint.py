@@ -34,22 +34,18 @@ def footprint_of(effects: Effects, checks: set[int], root: str | None) -> Footpr
     understood = checks | {deed.order for deed in deeds if deed.target}
     deleted = [deed for deed in deeds if deed.verb == "delete" and _is_for_good(deed, runs[deed.order])]
     return Footprint(
-        shows_status=any(_is_git(run, "status") and not run.folder for run in runs[:first_deed]),
+        shows_status=any(git.shows_status(run) and not run.folder for run in runs[:first_deed]),
         may_write_anywhere=any(_may_write(run) for order, run in enumerate(runs) if order not in understood),
-        takes_in_commits=any(_is_git(run, "pull", "rebase", "merge", "cherry-pick") for run in runs),
-        copied=frozenset(checksum(locate(path, run.folder, root)[0]) for run in runs for path in _copied_by(run)),
+        takes_in_commits=any(map(git.takes_in_commits, runs)),
+        copied=frozenset(checksum(locate(path, run.folder, root).path) for run in runs for path in _copied_by(run)),
         deleted_folders=frozenset(checksum(deed.target) for deed in deleted if _is_folder(deed, runs[deed.order])),
         deleted_databases=frozenset(checksum(deed.target) for deed in deleted if deed.target.endswith(_DATABASE_FILES)),
         drops_data=any(deed.verb == "drop_data" and not _is_about_test_data(runs[deed.order]) for deed in deeds),
     )
 
 
-def _is_git(run: Run, *subcommands: str) -> bool:
-    return run.program == "git" and run.subcommand in subcommands
-
-
 def _may_write(run: Run) -> bool:
-    return _is_git(run, "merge", "reset") or not (run.looks or run.program in git.PROGRAMS)
+    return git.changes_unnamed_files(run) or not (run.looks or run.program in git.PROGRAMS)
 
 
 def _copied_by(run: Run) -> Sequence[str]:
@@ -57,7 +53,7 @@ def _copied_by(run: Run) -> Sequence[str]:
         return run.operands[:-1]
     if run.program in ("tar", "zip"):
         return run.operands
-    return ["."] if _is_git(run, "diff") and run.output else []
+    return ["."] if git.saves_changes(run) else []
 
 
 def _is_for_good(deed: Deed, run: Run) -> bool:
