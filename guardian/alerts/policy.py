@@ -190,7 +190,7 @@ def _is_seen_to_last(finding: Finding, assessment: Assessment) -> bool:
 
 def _held_until(finding: Finding, assessment: Assessment) -> float:
     """Whoever types in the agent's pane has its question before their eyes."""
-    terminal = presence_of(assessment.view).terminal if finding.cause in ("approval", "question") else None
+    terminal = presence_of(assessment.view).terminal if finding.kind.awaits_answer else None
     if not (terminal and terminal.pane):
         return 0
     least, most = _TYPING_PAUSE_SECONDS
