@@ -10,12 +10,14 @@ from guardian.channels import telegram
 from guardian.channels.base import DeliveryError
 from guardian.channels.message import Message
 from guardian.model.answers import Button, Sent, Tap, Words
+from guardian.model.asks import Ask
+from guardian.model.kinds import Kind
 from guardian.model.settings import Channel, Secret
 from tests.alerts import alert_of, approval_of
 from tests.support import free_port, until
 from tests.telegram import OWNER, STRANGER, TOKEN, Telegram
 
-BUTTONS = (Button("Allow", "yes-token"), Button("Deny", "no-token"))
+BUTTONS = (Button("Allow", "yes-token", grants=True), Button("Deny", "no-token"))
 
 
 @pytest.fixture
@@ -27,6 +29,10 @@ def bot():
 @pytest.fixture
 def channel(bot):
     return Channel("telegram", token=Secret(TOKEN), user=OWNER, api=bot.url)
+
+
+def plan_of(text):
+    return alert_of(Kind.APPROVAL, ask=Ask("ExitPlanMode", whole=True, plan=text))
 
 
 def asked(channel, command="make deploy"):
@@ -67,7 +73,27 @@ def test_an_ask_is_whole_only_where_all_of_it_is_shown(channel):
     long = approval_of({"command": "echo ab " * 300})
     assert channels.shows_whole(channel, long)
     assert not channels.shows_whole(replace(channel, excerpts=False), long)
-    assert not channels.shows_whole(channel, approval_of({"command": "a\n" * 1200}))
+    assert not channels.shows_whole(channel, plan_of("a\n" * 4200))
+
+
+@pytest.mark.parametrize("plan", ["Step 🙂 by step.\n" * 800, "🙂" * 8200], ids=["lines", "one line"])
+def test_a_long_plan_comes_whole_in_parts_with_the_buttons_under_the_last(bot, channel, monkeypatch, plan):
+    monkeypatch.setattr(telegram, "_GAP_SECONDS", 0)
+    message = Message.of([plan_of(plan)])
+    assert channels.shows_whole(channel, message.alerts[0])
+    sent = channels.deliver(channel, replace(message, buttons=BUTTONS))
+    assert [bool(bot.buttons(one)) for one in bot.messages.values()] == [False] * 4 + [True]
+    assert (sent.text, sent.text.startswith("shop: waiting for approval (5/5)")) == (bot.texts[-1], True)
+    shown = "".join(text.partition("\n\n")[2].removesuffix("…") for text in bot.texts)
+    assert plan.strip().replace("\n", "\n  ") in shown
+    channels.deliver(channel, replace(message, buttons=BUTTONS[1:]))
+    assert "[… cut …]" in bot.texts[5]
+
+
+def test_no_buttons_follow_a_part_that_was_not_taken(bot, channel):
+    bot.script = [(502, "Bad Gateway")]
+    error = channels.deliver(channel, replace(Message.of([plan_of("word " * 1000)]), buttons=BUTTONS))
+    assert (str(error), bot.texts) == ("HTTP 502", [])
 
 
 def test_only_the_paired_person_in_their_private_chat_is_heard_and_only_once(bot, channel):

@@ -41,7 +41,7 @@ def shows_whole(channel: Channel, alert: Alert) -> bool:
     except DeliveryError:
         return False
     service = _service_of(channel)
-    return bool(service.size("\n".join([*wording.facts([alert]), "…"])) <= service.BODY_LIMIT)
+    return bool(service.size("\n".join([*wording.facts([alert]), "…"])) <= service.ASK_LIMIT)
 
 
 def _service_of(channel: Channel) -> ModuleType:

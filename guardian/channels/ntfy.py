@@ -20,8 +20,8 @@ from guardian.text import clip
 
 MAX_BUTTONS = 3
 TAKES_WORDS = False
-BODY_LIMIT = 3600
-"""It leaves room for the note of an edit."""
+ASK_LIMIT = 3600
+"""That of any body. It leaves room for the note of an edit."""
 size = bytes_in
 
 _TEXT_LIMIT = 4095
@@ -54,7 +54,7 @@ def is_private(channel: Channel) -> bool:
 def send(channel: Channel, message: Message) -> Sent:
     """A second try has the same id, so if the first did arrive, it is replaced and not repeated."""
     name = message.replaces or (message.alerts[-1].id if message.alerts else secrets.token_hex(8))
-    sent = Sent(name, f"{message.title}\n{message.body(BODY_LIMIT, size)}")
+    sent = Sent(name, f"{message.title}\n{message.body(ASK_LIMIT, size)}")
     return _publish(channel, sent, message.priority, message.buttons)
 
 

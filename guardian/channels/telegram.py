@@ -16,9 +16,13 @@ from guardian.text import clip
 
 MAX_BUTTONS = 16
 TAKES_WORDS = True
-BODY_LIMIT = 3600
-"""It leaves room for the title, and for the note of an edit."""
+ASK_LIMIT = 16_500
+"""It fits into five parts."""
 
+_GAP_SECONDS = 1
+_BODY_LIMIT = 3600
+"""It leaves room for the title, and for the note of an edit."""
+_SHORTEST_PART = 3300
 _TEXT_LIMIT = 4096
 _TOAST_LIMIT = 200
 _LABEL_CHARS = 60
@@ -39,10 +43,15 @@ def is_private(channel: Channel) -> bool:
 
 
 def send(channel: Channel, message: Message) -> Sent:
-    text = f"{message.title}\n\n{message.body(BODY_LIMIT, size)}"
+    """What a button would allow is shown whole, if need be in parts. The last has the buttons, and makes the sound."""
+    may_allow = any(button.grants for button in message.buttons)
+    *earlier, last = _parts(message.title, message.body(ASK_LIMIT if may_allow else _BODY_LIMIT, size))
     if message.replaces:
-        return _rewrite(channel, message.replaces, text, message.buttons)
-    fields = _shown(channel, text, message.buttons) | {"disable_notification": message.good_news}
+        return _rewrite(channel, message.replaces, last, message.buttons)
+    for part in earlier:
+        api.call(channel, "sendMessage", _shown(channel, part, ()) | {"disable_notification": True}, api.Post)
+        time.sleep(_GAP_SECONDS)
+    fields = _shown(channel, last, message.buttons) | {"disable_notification": message.good_news}
     return _sent(api.call(channel, "sendMessage", fields, api.Post))
 
 
@@ -95,6 +104,20 @@ def pair(channel: Channel, code: str, seconds: float) -> int | None:
         if time.monotonic() >= deadline:
             break
     return None
+
+
+def _parts(title: str, body: str) -> list[str]:
+    """Each ends with a line, if one ends near enough."""
+    parts = []
+    while size(body) > _BODY_LIMIT:
+        head = body.encode("utf-16-le")[: 2 * _BODY_LIMIT].decode("utf-16-le", errors="ignore")
+        lines = head[: head.rfind("\n") + 1]
+        head = lines if size(lines) >= _SHORTEST_PART else head
+        parts.append(f"{head}…")
+        body = body.removeprefix(head)
+    if not parts:
+        return [f"{title}\n\n{body}"]
+    return [f"{title} ({number}/{len(parts) + 1})\n\n{part}" for number, part in enumerate([*parts, body], 1)]
 
 
 def _is_paired(channel: Channel, sender: api.Person | None, post: api.Post) -> bool:
