@@ -19,7 +19,7 @@ def what_reaches(channel: Channel, settings: Settings) -> Iterator[str]:
     else:
         yield f"an agent that has waited {show_duration(alerts.waiting_after)} for you, is blocked, hangs or dies"
         yield "loops, broken rules and other urgent trouble" if channel.send == "urgent" else "all other alerts"
-    if alerts.finished_after is not None and _takes(channel, Kind.FINISHED):
+    if alerts.finished_after is not None and channel.takes(Kind.FINISHED):
         yield f"the end of a turn that took {show_duration(alerts.finished_after)} or more, and what its checks say"
     for digest in settings.digests:
         if digest.enabled and channel.name in (digest.channels or [channel.name]):
@@ -29,10 +29,6 @@ def what_reaches(channel: Channel, settings: Settings) -> Iterator[str]:
     with suppress(DeliveryError):
         if not (settings.privacy.excerpts and exposure.takes_text(channel)):
             yield "no text from the transcripts"
-
-
-def _takes(channel: Channel, kind: Kind) -> bool:
-    return kind in (channel.kinds or [kind]) and kind.state in (channel.states or [kind.state])
 
 
 def _in_words(schedule: str) -> str:

@@ -67,8 +67,7 @@ def _needs(report: Report, view: Overview) -> Iterator[Need]:
     alerts, since = alerts_of(report, view), parse_time(report.activity_since) or view.now
     if report.activity in ("stalled", "blocked"):
         alert = next((alert for alert in alerts if alert.state == report.activity), None)
-        named = (kind for kind in Kind if (kind.state, kind.headline) == (report.activity, report.headline))
-        kind = next(named, None) or Kind.usual(report.activity, report.cause)
+        kind = Kind.worded(report.activity, report.cause, report.headline)
         if kind not in _NEEDS_NOBODY:
             yield Need(since, report, kind, report.signal or "", alert)
         return

@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from guardian.model.advice import PROOF_WORDS
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert, Report
 from guardian.render import short_id, work_name, worst_first
@@ -20,12 +21,7 @@ from guardian.text.times import parse_time, span
 
 _SIGNAL_CHARS, _LEAST_NAME_CHARS = 240, 28
 _OUTCOMES = {"asks": "asked a question", "unfinished": "stopped short", "contradicted": "claimed success"}
-_PROOFS = {
-    "failing": Text("checks failing", "red"),
-    "passed": Text("checks passed", "green"),
-    "stale": Text("checks stale", "yellow"),
-    "unchecked": Text("unchecked", "yellow"),
-}
+_PROOF_STYLES = {"failing": "red", "passed": "green", "stale": "yellow", "unchecked": "yellow"}
 Line = tuple[str, Text]
 """A mark in the margin, and the text beside it."""
 
@@ -90,9 +86,11 @@ class StatusView:
     def _work(self, report: Report) -> Iterator[Line]:
         if report.task:
             yield "", plain(clip(f"Task: {report.task}", self._width - 2), "dim")
-        remarks = [Text(flag.replace("_", " "), "yellow") for flag in report.flags]
-        if report.proof or remarks:
-            yield "", Text(" · ").join([_PROOFS[report.proof], *remarks] if report.proof else remarks)
+        remarks = [Text(Kind.of_flag(flag).headline, "yellow") for flag in report.flags]
+        if report.proof:
+            remarks.insert(0, Text(PROOF_WORDS[report.proof].label, _PROOF_STYLES[report.proof]))
+        if remarks:
+            yield "", Text(" · ").join(remarks)
 
     def _alert(self, alert: Alert) -> Iterator[Line]:
         snoozed = "snoozed" if is_snoozed(alert, self._view) else ""
