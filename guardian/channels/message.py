@@ -145,7 +145,7 @@ class Message:
 
     def _advice(self, alert: Alert) -> list[str]:
         """Where buttons answer a wait, the advice to go to the terminal would mislead."""
-        is_answerable = bool(self.buttons) and alert.cause in ("approval", "question")
+        is_answerable = bool(self.buttons) and alert.kind.awaits_answer
         return [] if is_answerable or alert.event == "resolved" else [f"Do: {alert.action}"]
 
     def _commands(self, trouble: Trouble) -> list[str]:

@@ -5,11 +5,12 @@ import socket
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
+from guardian.model.advice import PROOF_WORDS
 from guardian.model.asks import Ask
 from guardian.model.kinds import Kind
 from guardian.model.reports import Alert
 from guardian.model.restraint import BRAKED_AGENTS
-from guardian.model.scores import STATES, Proof
+from guardian.model.scores import STATES
 from guardian.render import project_name, short_id
 from guardian.store.mutes import can_mute, is_wait, short_form
 from guardian.text import clip
@@ -18,13 +19,6 @@ from guardian.text.times import MINUTE, local, parse_time
 _NAME_CHARS = 35
 _LATE_SECONDS = 10 * MINUTE
 _ENDINGS = {"closed": "closed", "replaced": "over", "user": "dealt with"}
-_PROOFS: dict[Proof, tuple[str, str]] = {
-    "passed": ("checks passed", "a check passed after the last change"),
-    "failing": ("checks failing", "a check failed, and has not passed since"),
-    "stale": ("checks stale", "checks ran, but only before the last change"),
-    "unchecked": ("unchecked", "no check ran"),
-}
-"""For the title, and for the body."""
 
 Trouble = Sequence[Alert]
 """One incident's last alert, or those of all the rules that one call broke."""
@@ -50,7 +44,7 @@ def headline_of(alert: Alert) -> str:
     if alert.event == "resolved":
         return f"{_ending_of(alert)} (was: {what})"
     if alert.kind is Kind.FINISHED and alert.proof:
-        return f"{what}, {_PROOFS[alert.proof][0]}{', flagged' if alert.flags else ''}"
+        return f"{what}, {PROOF_WORDS[alert.proof].label}{', flagged' if alert.flags else ''}"
     return f"{what} (reminder)" if alert.event == "reminder" else what
 
 
@@ -61,8 +55,8 @@ def facts(trouble: Trouble) -> list[str]:
         return [alert.signal.removesuffix(f": {alert.subject}"), *_asked(alert.ask)]
     lines = [f"Rule{number}: {one.signal}" if number else one.signal for number, one in _numbered(trouble)]
     if alert.proof:
-        lines.append(f"Proof: {alert.proof}; {_PROOFS[alert.proof][1]}")
-    return lines + [f"Flag: {flag}; {Kind[flag.upper()].headline}" for flag in alert.flags]
+        lines.append(f"Proof: {alert.proof}; {PROOF_WORDS[alert.proof].meaning}")
+    return lines + [f"Flag: {flag}; {Kind.of_flag(flag).headline}" for flag in alert.flags]
 
 
 def evidence(trouble: Trouble) -> list[str]:

@@ -74,7 +74,7 @@ def _single(channel: Channel, together: Parcel, posting_for: PostingFor) -> Parc
         if alert.event == "resolved" or (together.message.urgent and not alert.urgent):
             break
         is_one_of_few = len(troubles) <= _MAX_SINGLES
-        posting = posting_for(channel, alert) if is_one_of_few or alert.cause in ("approval", "question") else None
+        posting = posting_for(channel, alert) if is_one_of_few or alert.kind.awaits_answer else None
         if posting or (is_one_of_few and (alert.ask or channel.type in channels.EDITABLE)):
             return replace(_parcel([row for row in together.rows if row.incident in incidents]), posting=posting)
     return None

@@ -17,7 +17,7 @@ from guardian.text.times import stamp
 
 _SHORT_ID_CHARS = 6
 _WORKTREE = re.compile(r"/\.(?:claude/|git/)?worktrees/.+")
-_CAUSES_OF_WAITS = ("approval", "question", "login", "permissions")
+_BLOCKS_THAT_WAIT = ("login", "permissions")
 _TOLD_APART = (Kind.LOOP, Kind.FAILURES, Kind.RULE_BROKEN, Kind.API_ERROR, Kind.STALE_SKILL)
 """By their rule or error. Where one has no `trouble`, as those of 0.2.0 have not, its words stand in."""
 
@@ -48,7 +48,7 @@ class Mute(Struct):
 
 def is_wait(alert: Alert) -> bool:
     """An agent that waits for the user. A mute would hide every later wait, so it can only be snoozed."""
-    return alert.cause in _CAUSES_OF_WAITS or alert.kind is Kind.FINISHED_ASKING
+    return alert.kind.awaits_answer or alert.cause in _BLOCKS_THAT_WAIT or alert.kind is Kind.FINISHED_ASKING
 
 
 def can_mute(alert: Alert) -> bool:

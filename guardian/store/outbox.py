@@ -50,8 +50,7 @@ def wants(channel: Channel, alert: Alert) -> bool:
     return (
         channel.enabled
         and (alert.urgent or channel.send == "all")
-        and alert.state in (channel.states or [alert.state])
-        and alert.kind in (channel.kinds or [alert.kind])
+        and channel.takes(alert.kind)
         and alert.source in (channel.sources or [alert.source])
     )
 
