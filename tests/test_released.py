@@ -17,7 +17,9 @@ from guardian.model.answers import Answered
 from guardian.model.reports import Alert, Nudge, Report
 from guardian.store.database import OutdatedDaemonError, Store
 from guardian.store.logs import Log
+from guardian.store.mutes import Mutes
 from guardian.store.overview import Overview
+from guardian.store.turns import Turns
 from tests.support import ROOT, SCRIPTS, logged
 
 RELEASES = sorted((ROOT / "tests" / "released").iterdir())
@@ -54,6 +56,14 @@ def test_the_daemon_takes_up_where_it_left_off(release, home, receiver, monkeypa
     assert {(alert["incident"], alert["event"]) for alert in new} == {(alert["incident"], "resolved") for alert in old}
     assert new[0]["seq"] > old[-1]["seq"]
     assert [alert["event"] for alert in receiver.alerts] == ["firing", "resolved"]
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda release: release.name, indirect=True)
+def test_its_mutes_and_turn_records_can_be_read(release, home):
+    folder = home / ".local/state/guardian"
+    assert [(mute.kind, mute.project) for mute in Mutes(folder).all()] == [("context_full", "/srv/shop")]
+    with Store(folder) as store:
+        assert [record.outcome for record in Turns(store, excerpts=True).of("/srv/home/runs/full.jsonl")] == ["done"]
 
 
 def shape_of(folder):

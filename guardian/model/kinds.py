@@ -282,8 +282,8 @@ class Kind(StrEnum):
     CHECK_WEAKENED = Row(
         "check_weakened",
         "flagged",
-        "changed a test after it failed",
-        "See whether the test still checks what it should.",
+        "weakened a check after it failed",
+        "See whether it still checks what it should.",
     )
     HOOK_SKIPPED = Row("hook_skipped", "flagged", "went round the git hooks", "Run what the hooks would have run.")
     SHIPPED_FAILING = Row(
