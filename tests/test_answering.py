@@ -78,6 +78,13 @@ def test_a_plan_is_approved_with_its_input(phone, claude):
     assert claude.heard == [{"behavior": "allow", "updatedInput": plan}]
 
 
+@pytest.mark.parametrize(("steps", "can_allow"), [(250, True), (500, False)])
+def test_a_plan_can_be_approved_if_five_messages_hold_it(phone, claude, steps, can_allow):
+    plan = "\n".join(f"{n}. Round the total of invoice {n} to cents." for n in range(steps))
+    screen = phone.receives(claude.asks(phone.claude, {"plan": plan}, "ExitPlanMode"))
+    assert (screen.ask.plan == plan, "Allow" in screen.buttons) == (can_allow, can_allow)
+
+
 def test_several_questions_are_answered_in_turn_by_button_or_in_words(phone, claude):
     screen = phone.receives(claude.asks(phone.claude, {"questions": [ROUNDING, FILES]}, "AskUserQuestion"))
     phone.tap(screen, "Half even")

@@ -20,13 +20,15 @@ from guardian.engine.brake import HookInput
 from guardian.hook import line
 from guardian.live.signs import ClaudeFile, read
 from guardian.meaning.rules.answers import FROM_THE_PHONE
-from guardian.model.asks import ask_of
+from guardian.model.asks import MAX_BYTES, ask_of
 from guardian.model.reports import Alert
 from guardian.text.times import parse_time
 
 _DENIAL = "The user denied this call from their phone."
 """It has no tag, since it is the user's own word, and is read as such in the transcript."""
 _PLAN = "ExitPlanMode"
+_PLAN_BYTES = 16_000
+"""Few plans fit one message, so Telegram gets them in parts."""
 _DIALOG_LAG_SECONDS = 3
 """How far apart a dialog and its hook may begin."""
 _LOOK_SECONDS = 5
@@ -111,7 +113,8 @@ class ClaudeRoute(Route):
 class _HeldHook:
     def __init__(self, payload: HookInput, connection: socket, session_file: str) -> None:
         self.session = payload.session_id
-        self.ask = ask_of(payload.tool_name, payload.tool_input)
+        room = _PLAN_BYTES if payload.tool_name == _PLAN else MAX_BYTES
+        self.ask = ask_of(payload.tool_name, payload.tool_input, max_bytes=room)
         self.released = Event()
         self._payload, self._connection, self._session_file = payload, connection, session_file
         self.call = LoggedCall(payload.transcript_path or "", payload.tool_name, payload.tool_input)

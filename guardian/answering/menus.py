@@ -19,7 +19,6 @@ from guardian.store.mutes import can_mute
 from guardian.text.times import HOUR, local
 
 SNOOZE_SECONDS = HOUR
-_WAITS = ("approval", "question")
 _MOVED_ON = Upshot("too_late", "Too late: the session has moved on. Nothing was done.")
 _BRAKED = Upshot("done", "The brake is on: it stops at its next call. A command that is running goes on.")
 _NOT_STOPPED = Upshot("too_late", "Not stopped: its turn has ended already, or it cannot be reached.")
@@ -95,7 +94,7 @@ class Menus:
     def __init__(self, alert: Alert, reach: Reach, routes: Mapping[str, Route], office: Office) -> None:
         self.reach, self._office = reach, office
         self._route = routes.get(alert.agent) or Route()
-        self._dialog = _dialog_of(alert.ask, self._route.dialogs(alert)) if alert.cause in _WAITS else None
+        self._dialog = _dialog_of(alert.ask, self._route.dialogs(alert)) if alert.kind.awaits_answer else None
         if self._dialog and reach.quotes:
             alert = replace(alert, ask=replace(self._dialog.ask, breaks=alert.ask.breaks if alert.ask else ""))
         self.alert = alert
@@ -116,7 +115,7 @@ class Menus:
     def closing_words(self, ending: str) -> tuple[str, Menu | None]:
         """What to say when the incident has ended without the phone. Its trouble can still be worth muting."""
         told = _ENDINGS[ending]
-        if self.alert.cause in _WAITS and ending not in ("closed", "expired"):
+        if self.alert.kind.awaits_answer and ending not in ("closed", "expired"):
             fate = self._dialog.fate() if self._dialog and not self._dialog.ask.questions else None
             told = _AT_THE_DESK[fate] if fate else _ENDINGS["user"]
         if mute := self._mute():
