@@ -133,7 +133,7 @@ def verdict_of(session: Session, view: View) -> Verdict:
     standing = session.proof.standing(view)
     old_failures = [run for run in reversed(session.recap.failures) if run.moment < session.ledger.since]
     seen = {(one.flag, one.moment): one for one in (*session.proof.remarks, *standing.remarks)}
-    remarks = tuple(Remark(Kind[one.flag.upper()], one.at, one.signal, one.clues) for one in seen.values())
+    remarks = tuple(Remark(Kind.of_flag(one.flag), one.at, one.signal, one.clues) for one in seen.values())
     return Verdict(standing.proof, standing.changed_at, _checks(standing.runs), _checks(old_failures), remarks)
 
 

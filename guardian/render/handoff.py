@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from guardian.engine.accounts import Account
 from guardian.engine.tasks import TaskAccount
 from guardian.meaning.todos import Todos
+from guardian.model.advice import PROOF_WORDS
 from guardian.render.reports import code
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
@@ -15,12 +16,6 @@ from guardian.text.times import local
 
 _MAX_FILES, _MAX_FAILURES, _MAX_TASKS, _MAX_REQUESTS = 30, 5, 5, 5
 _EARLIER_CHARS, _TASK_CALLS = 300, 4
-_PROOFS = {
-    "failing": "A check failed, and no run that covers it has passed since.",
-    "passed": "A check passed after the last change.",
-    "stale": "Code has changed since these checks ran.",
-    "unchecked": "Code has changed, and no check has run.",
-}
 
 
 def handoff(assessment: Assessment, account: Account) -> str:
@@ -100,7 +95,7 @@ def _todos(session: Session, task: TaskAccount) -> Todos:
 
 def _checks(account: Account) -> list[str]:
     verdict = account.verdict
-    proof = [f"Proof: {verdict.proof}. {_PROOFS[verdict.proof]}"] if verdict.proof else []
+    proof = [f"Proof: {verdict.proof}; {PROOF_WORDS[verdict.proof].meaning}."] if verdict.proof else []
     return proof + list(dict.fromkeys(map(_check, verdict.checks)))
 
 
