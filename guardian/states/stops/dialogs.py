@@ -48,7 +48,10 @@ def open_waits(waits: Waits, presence: Presence, view: View) -> list[Wait]:
     session = view.session
     if presence.alive is False or (session.parent and presence.waits):
         return []
-    recorded = list(waits.recorded(session))
+    # A replay assesses at each event, when no wait is due yet, and redacting every plan would slow it.
+    is_due_later = view.now == session.last_at and view.settings.alerts.waiting_after > 0
+    is_new = is_due_later and all(prompt.at == view.now for prompt in waits.prompts.values())
+    recorded = list(waits.recorded(session, quoting=not is_new))
     if session.parent or not (presence.dialogs or presence.waits):  # a subagent's other prompts are its parent's
         return recorded
     subagents = descendants(view.context.relatives, session.id, view.now)

@@ -100,7 +100,7 @@ class Waits(Struct):
         since = min((call.at for call in calls), default=session.last_at) - ECHO_SECONDS
         return Work(tuple(calls), {mark: at for mark, at in self.ended.items() if at >= since})
 
-    def recorded(self, session: Conversation) -> Iterator[Wait]:
+    def recorded(self, session: Conversation, quoting: bool) -> Iterator[Wait]:
         turn = session.turn
         for key, prompt in self.prompts.items() if turn.open else ():
             is_current = prompt.at >= (turn.changed_at if key else session.last_at)
@@ -110,7 +110,7 @@ class Waits(Struct):
             elif is_current and not key:
                 call = likeliest(self.work(session).calls)
             elif key in turn.pending:
-                call = self._open_call(turn.pending[key])
+                call = self._open_call(turn.pending[key], quoting)
             else:
                 continue
             yield Wait(prompt.kind, prompt.at, call, "transcript", line=prompt.line)
@@ -118,7 +118,7 @@ class Waits(Struct):
     def _call_with(self, text: str) -> str:
         return next((key for key, kept in self.calls.items() if text and kept.mark == mark_of("", text)), "")
 
-    def _open_call(self, call: Call, quoting: bool = True, breaks: str = "") -> OpenCall:
+    def _open_call(self, call: Call, quoting: bool, breaks: str = "") -> OpenCall:
         kept = self.calls.get(call.id)
         if ask := kept.draft.ask() if kept and quoting else None:
             ask = replace(ask, call=call.id, breaks=breaks)
