@@ -109,7 +109,7 @@ class ProofTracker(Tracker):
     def findings(self, view: View) -> Iterator[Finding]:
         for remark in reversed(self.remarks):
             if remark.moment >= view.session.ledger.turn and remark.flag != "stub_left":
-                yield _finding(Kind[remark.flag.upper()], remark, grave=remark.grave and not view.session.parent)
+                yield _finding(Kind.of_flag(remark.flag), remark, grave=remark.grave and not view.session.parent)
         if self.discarded:
             finding = _finding(Kind.OWN_WORK_DISCARDED, self.discarded, grave=False)
             yield replace(finding, score=Erosion(NOTABLE).score())
