@@ -1,14 +1,17 @@
 """The daemon and the commands judge alike, whatever they keep their context in."""
 
+import math
 import os
 import random
 import time
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
-from guardian.engine import fold
+from guardian.engine import fold, intake
 from guardian.engine.family import Family
+from guardian.follow import files
 from guardian.states.erosion import ErosionTracker
 from guardian.states.relatives import Profile, descendants
 from guardian.store.database import Store
@@ -52,6 +55,22 @@ def test_a_subagent_abandoned_by_escape_is_not_stalled_after_the_next_prompt(hom
     assert Watch(home).step() == []
     assert {report["activity"] for report in guardian("check", "--format", "json").rows} == {"idle"}
     assert guardian("replay", home / "runs", "--until", "now", "--format", "json").rows == []
+
+
+@pytest.mark.parametrize("longer", ["main", "helper"])
+def test_no_session_is_called_silent_while_its_relative_is_still_being_read(home, monkeypatch, longer):
+    start = time.time() - 50 * MINUTE
+    main, helper = Talk(at=start).call("Agent", {"prompt": "Build it."}, None), Talk(at=start + 5, parent="main")
+    if longer == "main":
+        helper.sh("make", None)
+        main.each(range(5), lambda talk, n: talk.read(f"{n}.py", "x" * 2000)).wait(30).add("turn_end", interrupted=True)
+    else:
+        helper.each(range(12), lambda talk, n: talk.read(f"{n}.py", "x" * 1000).wait(4 * MINUTE))
+    for name, talk in {"main": main, "helper": helper}.items():
+        os.utime(talk.save(home / "runs" / f"{name}.jsonl"), (talk.at, talk.at))
+    monkeypatch.setattr(files, "BATCH_BYTES", 2000)
+    monkeypatch.setattr(intake, "time", SimpleNamespace(monotonic=lambda: math.inf))  # each batch is a slice
+    assert Watch(home).step(2) == []
 
 
 ACTS = [

@@ -23,7 +23,9 @@ from guardian.store.journal import Journal
 from guardian.store.mutes import Mutes
 from guardian.store.profiles import Profiles
 from guardian.store.restraints import Restraints
+from guardian.text.times import MINUTE
 
+_RETRY_SECONDS = 1
 SOURCE_PATH = ""
 """Where the incidents of a whole source are filed, since they belong to no transcript."""
 
@@ -64,7 +66,11 @@ class Reviewer:
     def conclude(self, case: Case, source: Source, now: float, check: Check | None = None) -> None:
         """When a session has been read to its end, falls due, or is asked for by a check."""
         session, case.due_at = case.session, None
-        if session.started:
+        if session.turn.open and self._cases.is_reading_relative(session, now - MINUTE):
+            # Its silence may be excused by a line of that transcript which is yet to be read.
+            self._profiles.note(profile_of(session, quoting=self._settings.privacy.excerpts))
+            case.due_at = now + _RETRY_SECONDS
+        elif session.started:
             self._look_at_agent(session, now)
             assessment, incidents = self._review(case, source, now, CONDITIONS)
             report = assessment.report()

@@ -142,6 +142,14 @@ class Cases:
         if session.turn.interrupted_at:
             self._store.sql("UPDATE sessions SET due_at = 0 WHERE parent = ? AND due_at IS NOT NULL", session.id)
 
+    def is_reading_relative(self, session: Session, since: float) -> bool:
+        """Whether the transcript of its parent or of a subagent has had a slice since then, and has more to give."""
+        select = (
+            "SELECT 1 FROM sessions JOIN streams USING (path)"
+            " WHERE (id = ? OR parent = ?) AND path != ? AND size < 0 AND modified >= ? LIMIT 1"
+        )
+        return bool(self._store.sql(select, session.parent, session.id, session.path, since))
+
     def live(self, since: float) -> list[tuple[str, str, str]]:
         """Path, part and source of the sessions written since then, or with an incident open."""
         return self._store.sql(f"SELECT path, part, source FROM sessions WHERE {_LIVE}", since)
