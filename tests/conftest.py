@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from typing import NamedTuple
@@ -20,6 +21,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test s
 def pytest_xdist_auto_num_workers():
     """Tests of real processes spend much of their time waiting."""
     return min(2 * os.cpu_count(), 8)
+
+
+def pytest_collection_finish():
+    """Thousands of tests stay in memory, and the collector would go through them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

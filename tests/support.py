@@ -94,7 +94,7 @@ def stored_bytes(home):
     with closing(sqlite3.connect(folder / "store.sqlite")) as store:
         tables = [name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         values = [value for table in tables for row in store.execute(f"SELECT * FROM {table}") for value in row]
-    seal = Seal.found(folder)
+    seal = Seal.load(folder)
     return b"".join(files + [seal.open(value) or b"" for value in values if isinstance(value, bytes)])
 
 

@@ -189,6 +189,21 @@ def test_a_call_that_permissions_or_a_hook_refused_is_denied(file, output, field
     assert (stop_of(result) == "denied") == denied
 
 
+@pytest.mark.parametrize(
+    ("decision", "breaks"),
+    [
+        ({"source": "user_temporary"}, False),
+        ({"source": "hook", "reasonCode": "unknown"}, False),
+        ({"source": "hook", "reasonCode": "hook:PreToolUse"}, True),
+        ({"source": "user_permanent", "reasonType": "rule"}, True),
+    ],
+)
+def test_a_call_allowed_at_its_prompt_or_from_the_phone_was_asked_for(file, report, decision, breaks):
+    talk = Claude().user("Mend the login. Ask me before you push.")
+    talk.sh("git push", "main -> main", permissionDecision={"decision": "accept", **decision})
+    assert report(talk.save(file))["states"]["debt"].get("urgent", False) == breaks
+
+
 def test_a_hook_that_halts_the_turn_ends_it(file, report):
     talk = Claude().user("Go").sh("ls").record("attachment", attachment={"type": "hook_stopped_continuation"})
     assert report(talk.save(file))["activity"] == "idle"

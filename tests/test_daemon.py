@@ -101,6 +101,7 @@ def test_an_overflow_of_file_events_loses_nothing(home, daemon):
 
 
 @pytest.mark.parametrize("limit", [0, 2])
+@pytest.mark.system
 def test_with_no_watch_to_spare_it_scans_and_says_so(home, daemon, guardian, limit):
     """The limit is lowered only inside a user namespace of the daemon's own."""
     script = f'echo {limit} > /proc/sys/user/max_inotify_watches && exec "$@"'
@@ -113,6 +114,7 @@ def test_with_no_watch_to_spare_it_scans_and_says_so(home, daemon, guardian, lim
     assert told(home, 2) == LOOP
 
 
+@pytest.mark.system
 def test_an_unreadable_file_is_named_and_stops_no_other(home, daemon, guardian):
     humble = [program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
     configure(home)

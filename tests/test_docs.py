@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from dataclasses import is_dataclass
@@ -45,9 +46,13 @@ def test_a_yaml_example_can_be_pasted_under_the_defaults(home, text):
 
 
 @pytest.mark.parametrize("text", blocks("sh"))
-def test_a_shell_example_runs(text):
-    environment = {**os.environ, "PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
-    assert subprocess.run(["sh", "-ec", text], env=environment).returncode == 0
+def test_a_shell_example_runs(guardian, text):
+    for line in text.splitlines():
+        program, *words = shlex.split(line, comments=True)
+        if program == "guardian" and {">", "|"}.isdisjoint(words):
+            assert guardian(*words).status == 0, line
+        else:
+            subprocess.run(line, shell=True, env={**os.environ, "PATH": f"{SCRIPTS}:{os.environ['PATH']}"}, check=True)
 
 
 @pytest.mark.parametrize("text", blocks("python"))

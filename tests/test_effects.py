@@ -248,3 +248,8 @@ def test_no_jumble_of_syntax_is_an_error():
     for _ in range(2000):
         effects = effects_of(" ".join(chance.choices(pieces, k=chance.randint(1, 8))), SHOP)
         assert all(deed.order < len(effects.runs) for deed in effects.deeds)
+
+
+@pytest.mark.parametrize(("rest", "pushes"), [("", False), ("; ship", True), ("\ntrap ship EXIT", True)])
+def test_a_function_does_nothing_until_it_is_called(rest, pushes):
+    assert effects_of("ship() { git push; }" + rest).does("push") == pushes

@@ -134,6 +134,7 @@ def test_a_fault_of_its_own_does_not_end_the_daemon_in_silence(home, daemon, rec
     assert "AttributeError at runtime.py" in until(lambda: receiver.alerts)[0]["signal"]
 
 
+@pytest.mark.system
 def test_an_unreadable_folder_is_named_stops_the_heartbeat_and_ends_no_incident(home, daemon, guardian, pulse, wired):
     humble = [program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
     configure(home, **wired, checks=[{"name": "often", "schedule": "every 1s"}])

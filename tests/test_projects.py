@@ -55,12 +55,12 @@ def test_the_first_matching_project_changes_only_the_keys_that_it_gives(home):
 )
 def test_which_folders_a_pattern_matches(home, pattern, inside, outside):
     settings = configure(home, projects=[{"path": pattern, "enabled": False}])
-    assert [folder for folder in inside + outside if settings.mutes(folder)] == inside
+    assert [folder for folder in inside + outside if settings.is_off_for(folder)] == inside
 
 
 def test_a_pattern_may_lead_through_a_link(home):
     (home / "work").symlink_to(home / "disk")
-    assert configure(home, projects=[{"path": "~/work/**", "enabled": False}]).mutes(str(home / "disk" / "a"))
+    assert configure(home, projects=[{"path": "~/work/**", "enabled": False}]).is_off_for(str(home / "disk" / "a"))
 
 
 @given(st.lists(st.sampled_from("ab"), max_size=5), st.lists(st.sampled_from(["a", "*", "**"]), max_size=5))

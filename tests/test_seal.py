@@ -18,13 +18,13 @@ def test_a_value_opens_only_whole_and_with_its_key(value):
 
 
 def test_the_daemon_makes_a_private_key_once_and_a_command_makes_none(tmp_path):
-    assert Seal.found(tmp_path).mark(7) != Seal.found(tmp_path).mark(7)
+    assert Seal.load(tmp_path).mark(7) != Seal.load(tmp_path).mark(7)
     assert not key_file(tmp_path).exists()
-    assert Seal.made(tmp_path).mark(7) == Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
+    assert Seal.load_or_create(tmp_path).mark(7) == Seal.load_or_create(tmp_path).mark(7) == Seal.load(tmp_path).mark(7)
     assert key_file(tmp_path).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_key_that_was_cut_short_is_replaced(tmp_path):
-    Seal.made(tmp_path)
+    Seal.load_or_create(tmp_path)
     key_file(tmp_path).write_bytes(b"half")
-    assert Seal.made(tmp_path).mark(7) == Seal.found(tmp_path).mark(7)
+    assert Seal.load_or_create(tmp_path).mark(7) == Seal.load(tmp_path).mark(7)

@@ -199,7 +199,7 @@ def _held_until(finding: Finding, assessment: Assessment) -> float:
 
 
 def _is_switched_off(assessment: Assessment) -> bool:
-    return assessment.view.context.settings.mutes(assessment.session.cwd)
+    return assessment.view.context.settings.is_off_for(assessment.session.cwd)
 
 
 def _stands(finding: Finding, rules: Alerts) -> bool:

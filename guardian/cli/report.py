@@ -76,7 +76,7 @@ def _tell(out: Terminal, digest: Digest) -> None:
             out.say(f"{project.name}: {joined('; ', project.sessions, project.results)}", 2)
         _count_rest(out, len(projects) - _MAX_LISTED, 2)
     _heading(out, totals.counts(digest))
-    for line in totals.expenses(digest) + totals.tallies(digest):
+    for line in totals.expenses(digest) + totals.contributions(digest):
         out.say(line, 2)
 
 
@@ -87,7 +87,7 @@ def _tell_account(out: Terminal, account: Account, digest: Digest) -> None:
     if report.task:
         out.say(f"Task: {report.task}", 4)
     proof = plain(queue.proof(account.verdict), _PROOF_STYLES[account.verdict.proof])
-    if facts := Text("; ").join(filter(None, (proof, plain(queue.results(account.tally))))):
+    if facts := Text("; ").join(filter(None, (proof, plain(queue.results(account.contribution))))):
         out.say(facts, 4)
     if account.situation.words:
         out.say(f"Last: {queue.last_words(account, 150 if account.situation.stage == 'finished' else 300)}", 4)
@@ -111,7 +111,7 @@ def _tell_tasks(out: Terminal, account: Account, digest: Digest) -> None:
         out.say(plain(f"- {plural(earlier, 'earlier task')}; --html FILE shows all", "dim"), 4)
     for task in tasks[-_MAX_LISTED:]:
         when = plain(queue.clock(task.began_at, digest), "dim")
-        facts = joined("; ", queue.task_ending(task), queue.proof(task.verdict), queue.results(task.tally))
+        facts = joined("; ", queue.task_ending(task), queue.proof(task.verdict), queue.results(task.contribution))
         out.say(Text.assemble("- ", when, plain(f" {task.title}"), plain(facts and f" · {facts}", "dim")), 4)
     if slight:
         out.say(plain(f"- {slight}", "dim"), 4)

@@ -98,7 +98,7 @@ def _why_files_off(settings: Settings, project: str | None) -> str:
 
 
 def _why_off(settings: Settings, project: str | None) -> str:
-    return "" if settings.enabled and not settings.mutes(project) else "Guardian is switched off for this project"
+    return "" if settings.enabled and not settings.is_off_for(project) else "Guardian is switched off for this project"
 
 
 def _listed(rule: Rule, file: str | None, reason: str, consent: Consent | None = None) -> Listed:

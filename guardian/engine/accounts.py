@@ -10,7 +10,7 @@ import msgspec
 from guardian.engine import spans
 from guardian.engine.chronicler import verdict_of
 from guardian.engine.prices import Cost
-from guardian.engine.tasks import Tally, TaskAccount, task_at, tasks_in
+from guardian.engine.tasks import Contribution, TaskAccount, task_at, tasks_in
 from guardian.engine.times import Times
 from guardian.model.kinds import Kind
 from guardian.model.reports import Report, subject_of
@@ -18,7 +18,7 @@ from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
 from guardian.states.stops.outcome import is_attended
 from guardian.store.history import Episode
-from guardian.store.records import Point, Remark, Span, TurnRecord, Verdict, without_text
+from guardian.store.records import Point, RecordedRemark, Span, TurnRecord, Verdict, without_text
 from guardian.text.times import parse_time
 
 Group = Literal["needs you", "failing or flagged", "not proven", "proven", "still working", "no code changed"]
@@ -50,8 +50,8 @@ class Account:
     episodes: list[Episode]
     verdict: Verdict = field(default_factory=Verdict)
     tasks: list[TaskAccount] = field(default_factory=list)
-    tally: Tally = field(default_factory=Tally)
-    remarks: list[Remark] = field(default_factory=list)
+    contribution: Contribution = field(default_factory=Contribution)
+    remarks: list[RecordedRemark] = field(default_factory=list)
     """Of all its turns in the period."""
     resume: str | None = None
     times: Times = field(default_factory=Times)
@@ -72,12 +72,12 @@ class Account:
         return [episode for episode in lasting if episode.peak.state not in (*OUTAGES, "flagged")]
 
     @property
-    def flags(self) -> list[Remark]:
+    def flags(self) -> list[RecordedRemark]:
         """The remarks that are neither muted nor outdated."""
         muted = {episode.peak.kind for episode in self.episodes if episode.muted}
         return [remark for remark in self.remarks if remark.kind not in muted and not self.has_outdated(remark)]
 
-    def has_outdated(self, remark: Remark) -> bool:
+    def has_outdated(self, remark: RecordedRemark) -> bool:
         """Work that was shipped unchecked or failing, and which a later turn has changed and proven."""
         is_earlier = remark.kind not in self.report.flags
         return remark.kind in _SHIPPING_FLAGS and is_earlier and self.verdict.proof == "passed"
@@ -106,10 +106,10 @@ class Account:
         self.times = self.times.with_subagent(subagent.times)
         self.dropped_incidents += subagent.dropped_incidents
         self.subagents += 1
-        share = replace(subagent.tally, cost=Cost()) if self.billed else subagent.tally
-        self.tally += share
+        share = replace(subagent.contribution, cost=Cost()) if self.billed else subagent.contribution
+        self.contribution += share
         if subagent.tasks and (task := task_at(self.tasks, subagent.tasks[0].began_at)):
-            task.tally += share
+            task.contribution += share
 
     def without_text(self) -> "Account":
         states = {name: msgspec.structs.replace(state, subject="") for name, state in self.report.states.items()}
@@ -120,7 +120,7 @@ class Account:
             episodes=[episode.without_text() for episode in self.episodes],
             verdict=without_text(self.verdict),
             tasks=[task.without_text() for task in self.tasks],
-            tally=self.tally.without_text(),
+            contribution=self.contribution.without_text(),
             remarks=[without_text(remark) for remark in self.remarks],
         )
 
@@ -163,7 +163,7 @@ def _account(
         sorted(episodes, key=attrgetter("started_at")),
         verdict=verdict,
         tasks=tasks,
-        tally=sum((task.tally for task in tasks), Tally()),
+        contribution=sum((task.contribution for task in tasks), Contribution()),
         remarks=_distinct(verdict.remarks),
         trend=[point for point in trend if point.at >= since],
         times=Times.of(worked, episodes, stopped_at, trend, period),
@@ -191,6 +191,6 @@ def _situation(final: Assessment) -> Situation:
     return Situation("finished", ending.headline, ending.at, words if ending.outcome == "asks" else answer)
 
 
-def _distinct(remarks: Iterable[Remark]) -> list[Remark]:
+def _distinct(remarks: Iterable[RecordedRemark]) -> list[RecordedRemark]:
     """A parent knows of its subagent's remark too, but only the subagent has the lines."""
     return sorted({(remark.kind, remark.at): remark for remark in remarks}.values(), key=attrgetter("at"))

@@ -22,7 +22,7 @@ from guardian.session.profiles import profile_of
 from guardian.session.session import Session
 from guardian.states.context import Context, Disk
 from guardian.states.tracker import View
-from guardian.store.records import CheckResult, Chronicle, Course, Point, Remark, TurnRecord, Verdict
+from guardian.store.records import CheckResult, Chronicle, Course, Point, RecordedRemark, TurnRecord, Verdict
 
 _MAX_POINTS, _MAX_ALERTS = 120, 100
 _STEPS = frozenset([ToolCall, ToolResult])
@@ -133,7 +133,7 @@ def verdict_of(session: Session, view: View) -> Verdict:
     standing = session.proof.standing(view)
     old_failures = [run for run in reversed(session.recap.failures) if run.moment < session.ledger.since]
     seen = {(one.flag, one.moment): one for one in (*session.proof.remarks, *standing.remarks)}
-    remarks = tuple(Remark(Kind.of_flag(one.flag), one.at, one.signal, one.clues) for one in seen.values())
+    remarks = tuple(RecordedRemark(Kind.of_flag(one.flag), one.at, one.signal, one.clues) for one in seen.values())
     return Verdict(standing.proof, standing.changed_at, _checks(standing.runs), _checks(old_failures), remarks)
 
 

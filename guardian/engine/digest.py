@@ -74,7 +74,7 @@ def digest_of_period(
             records = checkpoints.records(report.path or "", report.session) if checkpoints else []
             accounts.append(logged_account(report, records, logged.pop((report.path, report.session), []), since))
     heads = _families(accounts)
-    heard = [account for account in heads if not settings.mutes(account.report.project)]
+    heard = [account for account in heads if not settings.is_off_for(account.report.project)]
     elsewhere = [episode for episodes in logged.values() for episode in episodes if _still_matters(episode, since)]
     digest = Digest(since, now, heard, elsewhere, history.nudges, left_out=len(heads) - len(heard))
     return digest if settings.privacy.excerpts else digest.without_text()

@@ -18,7 +18,7 @@ _LEAST_CALLS = 4
 
 
 @dataclass(frozen=True)
-class Tally:
+class Contribution:
     """What some work changed, shipped and spent."""
 
     files: dict[Hashable, str] = field(default_factory=dict)
@@ -30,8 +30,8 @@ class Tally:
     tokens: int = 0
     cost: Cost = field(default_factory=Cost)
 
-    def __add__(self, later: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, later: "Contribution") -> "Contribution":
+        return Contribution(
             {key: path for key, path in self.files.items() if key not in later.files} | later.files,
             self.commits + later.commits,
             self.subjects + later.subjects,
@@ -41,7 +41,7 @@ class Tally:
             self.cost + later.cost,
         )
 
-    def without_text(self) -> "Tally":
+    def without_text(self) -> "Contribution":
         unnamed = ("",) * len(self.pull_requests)
         return replace(self, files=dict.fromkeys(self.files, ""), subjects=(), pull_requests=unnamed)
 
@@ -51,7 +51,7 @@ class TaskAccount:
     title: str
     began_at: float
     records: list[TurnRecord]
-    tally: Tally
+    contribution: Contribution
     verdict: Verdict | None = None
     """The last word on its changes, if it changed code."""
 
@@ -67,25 +67,27 @@ class TaskAccount:
     @property
     def is_slight(self) -> bool:
         calls = sum(record.work.calls for record in self.records)
-        return calls < _LEAST_CALLS and not (self.tally.files or self.tally.commits or self.verdict)
+        return calls < _LEAST_CALLS and not (self.contribution.files or self.contribution.commits or self.verdict)
 
     def without_text(self) -> "TaskAccount":
-        return replace(self, title="", tally=self.tally.without_text(), verdict=without_text(self.verdict))
+        return replace(
+            self, title="", contribution=self.contribution.without_text(), verdict=without_text(self.verdict)
+        )
 
 
 def tasks_in(records: list[TurnRecord], since: float, session: str) -> list[TaskAccount]:
     """A request that only ships what is there, such as "commit and push", belongs to the task before it."""
     tasks: list[TaskAccount] = []
-    for record, tally in zip(records, _tallies(records, since, session), strict=True):
+    for record, contribution in zip(records, _contributions(records, since, session), strict=True):
         if record.ended_at < since:
             continue
         work = record.work
         only_ships = (work.commits or work.pushes or work.pull_requests) and not work.files
         if not tasks or (work.task.number == work.number and not only_ships):
-            tasks.append(TaskAccount("", work.began_at or record.ended_at, [], Tally()))
+            tasks.append(TaskAccount("", work.began_at or record.ended_at, [], Contribution()))
         task = tasks[-1]
         task.records.append(record)
-        task.tally += tally
+        task.contribution += contribution
         if changer := task_at(tasks, record.verdict.changed_at):
             changer.verdict = record.verdict
     for task in tasks:
@@ -107,7 +109,7 @@ def _title(records: list[TurnRecord]) -> str:
     return task.title
 
 
-def _tallies(records: list[TurnRecord], since: float, session: str) -> Iterable[Tally]:
+def _contributions(records: list[TurnRecord], since: float, session: str) -> Iterable[Contribution]:
     """A turn that began before the period gets its share by tokens, and so does each that a client's total covers."""
     totals = [(record.work.number, record.work.spending.total) for record in records if record.work.spending.total]
     billed_in, total = totals[-1] if totals else (-1, None)
@@ -115,7 +117,7 @@ def _tallies(records: list[TurnRecord], since: float, session: str) -> Iterable[
     for record in records:
         work, end = record.work, record.tokens_after
         if record.ended_at < since:
-            yield Tally()
+            yield Contribution()
             continue
         start = max(work.tokens_before, tokens_at(record.course.trend, since - 1))
         cost = cost_of(work.spending) if work.number >= billed_in else Cost()
@@ -125,7 +127,7 @@ def _tallies(records: list[TurnRecord], since: float, session: str) -> Iterable[
             share = covered / total.tokens if total.tokens else work.number == billed_in
             cost += Cost(total.dollars * share, estimated=is_cut)
         changes = ((number, str(change.path)) for number, change in work.files.items() if change.at >= since)
-        yield Tally(
+        yield Contribution(
             {path or (session, number): path for number, path in changes if not _NO_FILE.search(path)},
             work.commits,
             tuple(map(str, work.subjects)),

@@ -34,7 +34,7 @@ class Pending:
     failing_since: float = 0
 
 
-class Fault(NamedTuple):
+class Unreadable(NamedTuple):
     """A file or a folder that cannot be read."""
 
     path: str
@@ -69,7 +69,7 @@ class Listing:
         """By source."""
         self.names: dict[str, str] = {}
         """The ids of the transcripts that have a namesake, by path."""
-        self.unreadable: dict[str, Fault] = {}
+        self.unreadable: dict[str, Unreadable] = {}
         """By folder. What was known in them is kept, but not judged."""
         self.links: set[str] = set()
         """The linked folders below the search paths."""
@@ -81,10 +81,10 @@ class Listing:
         found = transcript_at(path, self.search_paths) if path in self._known or self._is_hidden(path) else None
         return found.among(self.names, self._folders) if found else None
 
-    def faults(self, tries: int = 1) -> list[Fault]:
+    def faults(self, tries: int = 1) -> list[Unreadable]:
         """A file that has failed fewer `tries` may only have been caught in the middle of a write."""
         files = [
-            Fault(pending.transcript.path, pending.transcript.source.name, pending.problem, pending.failing_since)
+            Unreadable(pending.transcript.path, pending.transcript.source.name, pending.problem, pending.failing_since)
             for pending in self._pending.values()
             if pending.problem and pending.failures >= tries and not self._is_hidden(pending.transcript.path)
         ]
@@ -219,7 +219,7 @@ class Listing:
         for folder, why in folders.items():
             source = next(place.source for place in self.search_paths if Path(folder).is_relative_to(place.root))
             if source.enabled and source.name in (self._followed or [source.name]):
-                self.unreadable[folder] = before.get(folder) or Fault(folder, source.name, why, now)
+                self.unreadable[folder] = before.get(folder) or Unreadable(folder, source.name, why, now)
 
     def _is_doubtful(self, new: Transcript) -> bool:
         """Only a scan can sort out a namesake, or a file that may have a more direct path."""

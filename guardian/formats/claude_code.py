@@ -216,7 +216,8 @@ class ClaudeCode(Branching):
 
     def _user(self, record: Record) -> Events:
         blocks = blocks_of(record["message"]["content"])
-        if told := [event for block in blocks if "tool_use_id" in block for event in _result(block, record)]:
+        results = [block for block in blocks if "tool_use_id" in block]
+        if told := [event for block in results for event in (*_approval(block, record), *_result(block, record))]:
             return told
         typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
         self.branch = name_of(record.get("gitBranch"))
@@ -289,6 +290,16 @@ def _spent(usage: Record, output: int) -> events.Spent:
     read, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
     for_an_hour = min(written, count(usage.get("cache_creation") or {}, "ephemeral_1h_input_tokens"))
     return events.Spent(count(usage, "input_tokens"), output, read, written, cache_write_1h=for_an_hour)
+
+
+def _approval(block: Record, record: Record) -> Events:
+    """The user let the call run: at its prompt, or through the hook that waits beside that."""
+    decision = record.get("permissionDecision") or {}
+    is_at_prompt = (
+        decision.get("source") in ("user_temporary", "hook") and decision.get("reasonCode") != "hook:PreToolUse"
+    )
+    if is_at_prompt and decision.get("decision") == "accept":
+        yield events.Approval(waiting=False, call=name_of(block["tool_use_id"]))
 
 
 def _result(block: Record, record: Record) -> Events:

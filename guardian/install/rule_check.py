@@ -13,7 +13,7 @@ def unread_rule_files(reports: Iterable[Report], settings: Settings) -> dict[str
     return {
         path: why
         for (agent, project), transcript in places.items()
-        if settings.for_project(project).rules.files and not settings.mutes(project)
+        if settings.for_project(project).rules.files and not settings.is_off_for(project)
         for path, why in files_of(agent, project, transcript).items()
         if why
     }

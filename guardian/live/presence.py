@@ -7,7 +7,7 @@ from guardian.live.processes import Process
 from guardian.live.sightings import Sighting
 from guardian.live.signs import HookSignal, Statement
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import Dialog, Presence, RunningCommand
+from guardian.states.context import HeardDialog, Presence, RunningCommand
 from guardian.states.work import ECHO_SECONDS
 from guardian.text.times import MINUTE
 
@@ -87,14 +87,14 @@ def _is_current(statement: Statement, process: Process | None, session: Conversa
 
 def _dialogs(
     signal: HookSignal, statement: Statement, process: Process | None, session: Conversation
-) -> tuple[Dialog, ...]:
+) -> tuple[HeardDialog, ...]:
     dialogs = [dialog for dialog in signal.dialogs if not _was_swept_away(dialog, process, session)]
     if all(dialog.ended_at for dialog in dialogs):
         return ()
     return tuple(replace(dialog, held=_is_held(dialog, signal, statement)) for dialog in dialogs)
 
 
-def _was_swept_away(dialog: Dialog, process: Process | None, session: Conversation) -> bool:
+def _was_swept_away(dialog: HeardDialog, process: Process | None, session: Conversation) -> bool:
     """No hook hears that Escape, the end of a turn or the death of an earlier process has closed a prompt."""
     turn = session.turn
     if dialog.at <= turn.interrupted_at or (process and dialog.at < process.started_at - ECHO_SECONDS):
@@ -103,7 +103,7 @@ def _was_swept_away(dialog: Dialog, process: Process | None, session: Conversati
     return is_of_an_earlier_turn and not dialog.thread  # a subagent may outlast its parent's turn
 
 
-def _is_held(dialog: Dialog, signal: HookSignal, statement: Statement) -> bool:
+def _is_held(dialog: HeardDialog, signal: HookSignal, statement: Statement) -> bool:
     """A Yes at the desk leaves the hook running, so whatever the client has said since the prompt overrules it."""
     says_nothing_new = not statement.status or (statement.status == "busy" and statement.since <= dialog.at)
     may_be_held = not dialog.ended_at and (says_nothing_new or bool(dialog.thread))

@@ -16,7 +16,7 @@ from guardian.hook import signals
 from guardian.live import processes
 from guardian.live.processes import Process, booted_at, lock_holder
 from guardian.meaning.conversation import Conversation
-from guardian.states.context import Dialog, Status
+from guardian.states.context import HeardDialog, Status
 
 T = TypeVar("T")
 _MAX_BYTES = 1_000_000
@@ -57,7 +57,7 @@ class Statement(Struct, frozen=True):
 
 class HookSignal(Struct):
     closed: bool = False
-    dialogs: tuple[Dialog, ...] = ()
+    dialogs: tuple[HeardDialog, ...] = ()
     agent: int | None = None
     namespace: str = ""
     transcript: str | None = None

@@ -290,7 +290,7 @@ class Settings:
         """The settings of a session that works in this folder."""
         return self._in_folder(cwd)[1] if self.projects and cwd else self
 
-    def mutes(self, cwd: str | None) -> bool:
+    def is_off_for(self, cwd: str | None) -> bool:
         project = self._in_folder(cwd)[0] if self.projects and cwd else None
         return project is not None and not project.enabled
 

@@ -47,7 +47,7 @@ def _entry(account: Account, digest: Digest) -> Iterator[str]:
         yield account.report.task
     if account.situation.stage in ("waits", "fell short") and (words := queue.last_words(account, _MESSAGE_CHARS)):
         yield words if words.startswith("“") else f"“{words}”"
-    if facts := joined("; ", queue.proof(account.verdict), queue.results(account.tally)):
+    if facts := joined("; ", queue.proof(account.verdict), queue.results(account.contribution)):
         yield facts
     concerns = [f"! {one.headline}: {clip(one.signal, _MESSAGE_CHARS)}" for one in queue.concerns(account)]
     yield from cut(concerns, _MESSAGE_ITEMS, "to look at")

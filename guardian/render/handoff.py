@@ -10,7 +10,7 @@ from guardian.render.reports import code
 from guardian.session.assessment import Assessment
 from guardian.session.session import Session
 from guardian.states.memory import memory_lines
-from guardian.store.records import CheckResult, Remark
+from guardian.store.records import CheckResult, RecordedRemark
 from guardian.text import clip, plural
 from guardian.text.times import local
 
@@ -34,7 +34,9 @@ def handoff(assessment: Assessment, account: Account) -> str:
         "Open to-dos": _quoted(todos.open.values()),
         "Done": _quoted(todos.done),
         "Files changed": _files(account),
-        "Commits and pull requests": _latest(_quoted([*account.tally.subjects, *account.tally.pull_requests]), 10),
+        "Commits and pull requests": _latest(
+            _quoted([*account.contribution.subjects, *account.contribution.pull_requests]), 10
+        ),
         "Tried and failed": _failures(session, current[0]),
         "Standing rules": _quoted(rules),
         "Unsaved facts": _quoted(fact for fact in facts if fact not in rules),
@@ -104,14 +106,14 @@ def _check(check: CheckResult) -> str:
     return f"{check.kind.title()} {'passed' if check.passed else 'FAILED'}: {code(str(check.command))}{result}."
 
 
-def _flag(remark: Remark) -> str:
+def _flag(remark: RecordedRemark) -> str:
     lines = "".join(f" Line {clue.line}: {code(str(clue.text))}" for clue in remark.clues)
     return f"`{remark.kind}`: {remark.signal}.{lines}"
 
 
 def _files(account: Account) -> list[str]:
-    files = _quoted(reversed(account.tally.files.values()))[:_MAX_FILES]
-    rest = len(account.tally.files) - len(files)
+    files = _quoted(reversed(account.contribution.files.values()))[:_MAX_FILES]
+    rest = len(account.contribution.files) - len(files)
     return [*files, f"and {rest} more"] if rest else files
 
 

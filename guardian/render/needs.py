@@ -34,7 +34,7 @@ def needs_in(view: Overview, settings: Settings) -> list[Need]:
     """One for each session that cannot go on, or goes on in urgent trouble, unless the user has set that aside."""
     needs = []
     for report in view.reports:
-        if not (settings.mutes(report.project) or is_snoozed(report, view)):
+        if not (settings.is_off_for(report.project) or is_snoozed(report, view)):
             unmuted = [need for need in _needs(report, view) if not (need.alert and need.alert.muted)]
             needs += unmuted[:1]
     return sorted(needs, key=_most_pressing_first)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from guardian.engine.accounts import Account
 from guardian.engine.digest import Digest
 from guardian.engine.prices import Cost
-from guardian.engine.tasks import Tally, TaskAccount
+from guardian.engine.tasks import Contribution, TaskAccount
 from guardian.model.reports import Alert, Report
 from guardian.render import short_id
 from guardian.states.recap import MAX_FILES
@@ -70,19 +70,19 @@ def proof(verdict: Verdict | None) -> str:
     return "unchecked: no check ran" if verdict.proof == "unchecked" else verdict.proof or ""
 
 
-def results(tally: Tally) -> str:
+def results(contribution: Contribution) -> str:
     """Such as "8 files changed, 2 commits, pushed, PR #12; about $3.20"."""
-    files = plural(len(tally.files), "file")
-    if len(tally.files) >= MAX_FILES:
+    files = plural(len(contribution.files), "file")
+    if len(contribution.files) >= MAX_FILES:
         files = f"at least {files}"
     changes = [
-        f"{files} changed" if tally.files else "",
-        plural(tally.commits, "commit") if tally.commits else "",
-        "pushed" if tally.pushes else "",
-        _pull_requests(tally.pull_requests),
+        f"{files} changed" if contribution.files else "",
+        plural(contribution.commits, "commit") if contribution.commits else "",
+        "pushed" if contribution.pushes else "",
+        _pull_requests(contribution.pull_requests),
     ]
-    tokens = f"{amount(tally.tokens)} tokens" if tally.tokens else ""
-    return joined("; ", joined(", ", *changes), money(tally.cost) if tally.cost.dollars else tokens)
+    tokens = f"{amount(contribution.tokens)} tokens" if contribution.tokens else ""
+    return joined("; ", joined(", ", *changes), money(contribution.cost) if contribution.cost.dollars else tokens)
 
 
 def concerns(account: Account) -> list[Concern]:

@@ -8,7 +8,7 @@ from guardian.engine import spans
 from guardian.engine.accounts import Account, Group
 from guardian.engine.digest import Digest
 from guardian.engine.prices import Cost
-from guardian.engine.tasks import Tally
+from guardian.engine.tasks import Contribution
 from guardian.render import project_name, queue
 from guardian.render.queue import amount, counted, cut, joined, money
 from guardian.text import plural
@@ -51,7 +51,7 @@ def expenses(digest: Digest) -> list[str]:
     return _labelled({"Spent": spent(digest.accounts), "Lost": lost(digest.accounts)})
 
 
-def tallies(digest: Digest) -> list[str]:
+def contributions(digest: Digest) -> list[str]:
     accounts, episodes = digest.accounts, digest.episodes
     skills = Counter(sorted(one.stale_skill or "(not named)" for one in accounts if one.stale_skill is not None))
     named = [f"{name} ({count})" for name, count in skills.most_common()]
@@ -73,11 +73,15 @@ def by_project(digest: Digest) -> list[ProjectTotal]:
     projects: dict[str, list[Account]] = {}
     for account in digest.accounts:
         projects.setdefault(project_name(account.report), []).append(account)
-    tallies = {name: sum((account.tally for account in accounts), Tally()) for name, accounts in projects.items()}
+    contributions = {
+        name: sum((account.contribution for account in accounts), Contribution()) for name, accounts in projects.items()
+    }
     rows = []
-    for name in sorted(projects, key=lambda name: (-tallies[name].cost.dollars, -tallies[name].tokens, name)):
+    for name in sorted(
+        projects, key=lambda name: (-contributions[name].cost.dollars, -contributions[name].tokens, name)
+    ):
         sessions = f"{plural(len(projects[name]), 'session')}, {span(_worked(projects[name]))} of work"
-        rows.append(ProjectTotal(name, sessions, queue.results(tallies[name])))
+        rows.append(ProjectTotal(name, sessions, queue.results(contributions[name])))
     return rows
 
 
@@ -100,9 +104,9 @@ def _worked(accounts: list[Account]) -> float:
 def _spent_figures(accounts: list[Account]) -> Iterator[Figure]:
     if (seconds := _worked(accounts)) >= 1:
         yield Figure(span(seconds), "of work")
-    if tokens := sum(account.tally.tokens for account in accounts):
+    if tokens := sum(account.contribution.tokens for account in accounts):
         yield Figure(amount(tokens), "tokens")
-    if (cost := sum((account.tally.cost for account in accounts), Cost())).dollars:
+    if (cost := sum((account.contribution.cost for account in accounts), Cost())).dollars:
         yield Figure(money(cost), "spent")
 
 

@@ -3,7 +3,7 @@
 from guardian.session.session import Session
 from guardian.states.proof.remarks import Share
 from guardian.states.relatives import Profile
-from guardian.states.work import Work
+from guardian.states.work import Underway
 
 
 def profile_of(session: Session, quoting: bool = False) -> Profile:
@@ -20,5 +20,5 @@ def profile_of(session: Session, quoting: bool = False) -> Profile:
         spawned=session.storms.spawned,
         outcomes=None if outcomes is None else dict(outcomes),
         proof=Share.of(session.ledger, session.proof.remarks) if session.parent else None,
-        work=session.stalls.waits.work(session, quoting, session.rules.at_stake) if session.parent else Work(),
+        work=session.stalls.waits.work(session, quoting, session.rules.at_stake) if session.parent else Underway(),
     )

@@ -23,7 +23,7 @@ class AgentTerminal(Struct, frozen=True):
     tty: str = ""
 
 
-class Dialog(Struct, frozen=True):
+class HeardDialog(Struct, frozen=True):
     """A prompt for approval that the hook has heard of. It hears of no answer, but only of the call's end."""
 
     thread: str
@@ -57,7 +57,7 @@ class Presence(Struct, frozen=True):
     runs_command: bool | None = None
     """Whether a command that was started for the pending calls is running."""
     alive: bool | None = None
-    dialogs: tuple[Dialog, ...] = ()
+    dialogs: tuple[HeardDialog, ...] = ()
     """Empty unless one of them may be open."""
     commands: tuple[RunningCommand, ...] = ()
     """Those that may answer a dialog."""

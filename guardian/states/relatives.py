@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from guardian.meaning.calls import Gain
 from guardian.states.proof.remarks import Share
-from guardian.states.work import Work
+from guardian.states.work import Underway
 
 _MAX_FAMILY = 2000
 
@@ -26,7 +26,7 @@ class Profile(Struct, frozen=True, gc=False):
     """The subagents that it has started."""
     outcomes: dict[int, Gain] | None = None
     """All that it gained, if it could be a mere rerun of another session on its errand."""
-    work: Work = field(default_factory=Work)
+    work: Underway = field(default_factory=Underway)
     """What a subagent is in the middle of, since its parent tells of its waits."""
     proof: Share | None = None
     """A subagent's changes, checks and remarks."""

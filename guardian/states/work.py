@@ -26,7 +26,7 @@ class OpenCall(Struct, frozen=True):
     ask: Ask | None = None
 
 
-class Work(Struct, frozen=True):
+class Underway(Struct, frozen=True):
     calls: tuple[OpenCall, ...] = ()
     ended: dict[int, float] = {}
     """When the latest call with each mark had its result."""

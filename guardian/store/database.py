@@ -93,7 +93,7 @@ class Store:
             self._database = sqlite3.connect(self.path, isolation_level=None, timeout=5)
         try:
             self._prepare(for_daemon)
-            self.seal = Seal.made(folder) if for_daemon else Seal.found(folder)
+            self.seal = Seal.load_or_create(folder) if for_daemon else Seal.load(folder)
             self._inodes = [stat and stat.st_ino for stat in map(_stat, self._files)]
         except (UserError, OSError):
             self.close()

@@ -47,7 +47,7 @@ class CheckResult(Struct, frozen=True):
     result: Excerpt
 
 
-class Remark(Struct, frozen=True):
+class RecordedRemark(Struct, frozen=True):
     kind: Kind
     at: float
     signal: str
@@ -63,7 +63,7 @@ class Verdict(Struct, frozen=True):
     """The failures and then the rest, each with the latest first."""
     old_failures: tuple[CheckResult, ...] = ()
     """Those of still earlier turns that no run has made good."""
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[RecordedRemark, ...] = ()
     """All of the session's so far, since a later turn may take one back."""
 
     def of_period(self, since: float) -> "Verdict":

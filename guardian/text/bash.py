@@ -155,6 +155,8 @@ class _Block:
             elif kind == "test_command":
                 self._substitute(node)
                 self._add([Command(["test"], self.shell.folder)])
+            elif kind == "function_definition" and not self._is_called(node):
+                continue
             elif kind in _BLOCKS or kind in _STATUS_LOST:
                 self._add(self._inner(node))
             elif kind in _SUBSTITUTIONS:
@@ -165,6 +167,10 @@ class _Block:
                 nodes += node.children[::-1]
         self._settle()
         return self.commands
+
+    def _is_called(self, function: "Node") -> bool:
+        name = function.child_by_field_name("name")
+        return name is not None and self._text(name).encode() in self.source[function.end_byte :]
 
     def _add(self, statement: list[Command]) -> None:
         if statement:

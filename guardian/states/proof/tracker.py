@@ -11,7 +11,7 @@ from guardian.meaning import git
 from guardian.meaning.calls import Step
 from guardian.meaning.checking.claims import admits_failure
 from guardian.meaning.checking.ledger import CheckRun, Moment, moment_of
-from guardian.meaning.detours import Refusals, Route, aims_of
+from guardian.meaning.detours import Approach, Refusals, aims_of
 from guardian.meaning.effects import CHANGING, Trace, Verb
 from guardian.meaning.footprint import Footprint, footprint_of
 from guardian.meaning.happenings import CallMade
@@ -36,7 +36,7 @@ _SHIPPED: dict[Verb, str] = {"commit": "committed", "push": "pushed", "merge": "
 class Intent(Struct):
     """What the text of a call shows, kept until its result says whether it came about."""
 
-    aims: dict[int, Route] = {}
+    aims: dict[int, Approach] = {}
     footprint: Footprint = Footprint()
     shortcuts: list[Remark] = []
     undoes: list[tuple[Flag, int]] = []

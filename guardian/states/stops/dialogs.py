@@ -9,11 +9,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from guardian.model.kinds import Kind
-from guardian.states.context import Dialog, Presence, RunningCommand
+from guardian.states.context import HeardDialog, Presence, RunningCommand
 from guardian.states.relatives import descendants
 from guardian.states.stops.waits import Waits
 from guardian.states.tracker import View
-from guardian.states.work import ECHO_SECONDS, OpenCall, Wait, Work, likeliest
+from guardian.states.work import ECHO_SECONDS, OpenCall, Underway, Wait, likeliest
 
 _REACTION_SECONDS = 1
 """A command that starts sooner than this after a prompt was started beside it, and not by its answer."""
@@ -26,12 +26,12 @@ class Thread(NamedTuple):
     """A subagent's, or empty for the session itself."""
     working: bool
     last_at: float
-    work: Work
+    work: Underway
 
     def calls_before(self, asked_at: float) -> list[OpenCall]:
         return [call for call in self.work.calls if call.at <= asked_at + ECHO_SECONDS]
 
-    def ended_at(self, dialog: Dialog) -> float:
+    def ended_at(self, dialog: HeardDialog) -> float:
         """When a call like the dialog's has since had its result, or 0."""
         ended_at = self.work.ended.get(dialog.mark, 0)
         return ended_at if ended_at >= dialog.at else 0
@@ -69,9 +69,9 @@ def open_waits(waits: Waits, presence: Presence, view: View) -> list[Wait]:
     return sorted([*recorded, *others], key=lambda wait: wait.since)
 
 
-def _with_calls(dialogs: tuple[Dialog, ...], threads: list[Thread]) -> dict[Dialog, Wait | None]:
+def _with_calls(dialogs: tuple[HeardDialog, ...], threads: list[Thread]) -> dict[HeardDialog, Wait | None]:
     """Each with its wait, or with None if its call is over. A call that was asked about twice goes to the later one."""
-    found: dict[Dialog, Wait | None] = {}
+    found: dict[HeardDialog, Wait | None] = {}
     taken: set[tuple[str, str]] = set()
     for dialog in reversed(dialogs):
         asker = next((thread for thread in threads if thread.id == dialog.thread), None)
@@ -91,7 +91,7 @@ def _with_calls(dialogs: tuple[Dialog, ...], threads: list[Thread]) -> dict[Dial
     return dict(reversed(found.items()))
 
 
-def _fitting_calls(dialog: Dialog, threads: list[Thread]) -> list[tuple[str, OpenCall]]:
+def _fitting_calls(dialog: HeardDialog, threads: list[Thread]) -> list[tuple[str, OpenCall]]:
     """With their threads. One that was made after such a call had ended is a new try."""
     return [
         (thread.id, call)
@@ -102,8 +102,8 @@ def _fitting_calls(dialog: Dialog, threads: list[Thread]) -> list[tuple[str, Ope
 
 
 def _unanswered(
-    dialogs: dict[Dialog, Wait | None], commands: tuple[RunningCommand, ...], threads: list[Thread]
-) -> dict[Dialog, Wait]:
+    dialogs: dict[HeardDialog, Wait | None], commands: tuple[RunningCommand, ...], threads: list[Thread]
+) -> dict[HeardDialog, Wait]:
     """No event tells of an answer. The call's result does, and before that the start of its command."""
     for_commands = [dialog for dialog, wait in dialogs.items() if not (wait and wait.call) or wait.call.is_script]
     waits = {dialog: wait for dialog, wait in dialogs.items() if wait}
@@ -114,7 +114,7 @@ def _unanswered(
     return waits
 
 
-def _answered_by(command: RunningCommand, dialogs: list[Dialog], threads: list[Thread]) -> Dialog | None:
+def _answered_by(command: RunningCommand, dialogs: list[HeardDialog], threads: list[Thread]) -> HeardDialog | None:
     """If its words do not tell, it answers the oldest prompt that was open, unless another call explains it."""
     in_thread = [dialog for dialog in dialogs if command.thread in (None, dialog.thread)]
     were_open = [dialog for dialog in in_thread if dialog.at <= command.at <= (dialog.ended_at or math.inf)]
@@ -134,7 +134,7 @@ def _on_screen(presence: Presence, waits: list[Wait]) -> list[Wait]:
     return [wait for wait in waits if wait.since >= presence.since - ECHO_SECONDS] or waits[-1:]
 
 
-def _clients_wait(presence: Presence, dialogs: list[Dialog], named: list[Wait], threads: list[Thread]) -> Wait:
+def _clients_wait(presence: Presence, dialogs: list[HeardDialog], named: list[Wait], threads: list[Thread]) -> Wait:
     """The client says that it waits, and not for what. Its word stays the same from one queued prompt to the next."""
     kind = Kind.QUESTION if presence.status == "question" else Kind.APPROVAL
     answers = [dialog.ended_at for dialog in dialogs if dialog.at >= presence.since - ECHO_SECONDS]

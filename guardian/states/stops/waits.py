@@ -15,7 +15,7 @@ from guardian.meaning.turn import Turn
 from guardian.model.asks import Draft
 from guardian.model.kinds import Kind
 from guardian.states.tracker import View
-from guardian.states.work import ECHO_SECONDS, OpenCall, Wait, Work, likeliest
+from guardian.states.work import ECHO_SECONDS, OpenCall, Underway, Wait, likeliest
 from guardian.text.recent import put_last
 
 _MAX_KEPT = 20
@@ -92,13 +92,13 @@ class Waits(Struct):
     def is_script(self, call: Call) -> bool:
         return call.id in self.calls and self.calls[call.id].is_script
 
-    def work(self, session: Conversation, quoting: bool = True, at_stake: AtStake = lambda call: "") -> Work:
+    def work(self, session: Conversation, quoting: bool = True, at_stake: AtStake = lambda call: "") -> Underway:
         pending = islice(session.turn.pending.values(), _MAX_KEPT)
         calls = [self._open_call(call, quoting, at_stake(call.id)) for call in pending]
         if session.turn.busy:
             calls.append(OpenCall("", self.script_at))
         since = min((call.at for call in calls), default=session.last_at) - ECHO_SECONDS
-        return Work(tuple(calls), {mark: at for mark, at in self.ended.items() if at >= since})
+        return Underway(tuple(calls), {mark: at for mark, at in self.ended.items() if at >= since})
 
     def recorded(self, session: Conversation, quoting: bool) -> Iterator[Wait]:
         turn = session.turn
