@@ -18,7 +18,7 @@ from guardian.follow.reading import UNREADABLE, read
 from guardian.formats import FORMATS
 from guardian.model.reports import Report
 from guardian.model.schedule import parse_schedule
-from guardian.model.settings import Source
+from guardian.model.settings import Settings, Source
 from guardian.render.handoff import handoff
 from guardian.session.assessment import assess
 from guardian.session.session import Session
@@ -48,6 +48,7 @@ def exercise(data, folder):
         with suppress(UserError):
             config.load(path)
     with suppress(UserError):
+        _recount(Transcript(str(path), Source("")))
         return list(_fold_and_keep(Transcript(str(path), Source(""))))
     return []
 
@@ -106,8 +107,13 @@ def _overwritten(image, edits):
     return image
 
 
-def _raise(transcript, error):
-    raise error
+def _recount(transcript):
+    def refuse(transcript, error):
+        raise error
+
+    for story in replay([transcript], Settings(), refuse):
+        account = account_of(story.records, story.assessment, [], since=0)
+        msgspec.json.encode([story.records, handoff(story.assessment, account)], enc_hook=str)
 
 
 def _fold_and_keep(transcript):
@@ -116,9 +122,6 @@ def _fold_and_keep(transcript):
         if isinstance(entry, Entry):
             session = sessions.setdefault(entry.part, new_session(transcript, cursor, entry.part))
             feed(session, entry, transcript.source, context)
-    for story in replay([transcript], context.settings, _raise):
-        account = account_of(story.records, story.assessment, [], since=0)
-        msgspec.json.encode([story.records, handoff(story.assessment, account)], enc_hook=str)
     kept = msgspec.json.decode(msgspec.json.encode(cursor), type=Cursor)
     if kept.parsers and kept.layout == "lines":
         kept.parser("", FORMATS[kept.format].parser)

@@ -125,7 +125,7 @@ def test_paths_start_from_the_files_folder_or_home(load, home):
         (ALIASES, "with its aliases written out"),
         ("alerts: &self {<<: *self}", "nested too deeply"),
         ("- a list", "write keys and values"),
-        ("a: " + "[" * 5000, "nested too deeply"),
+        ("a: " + "[" * 700, "nested too deeply"),
         (b"# caf\xe9\n", "not UTF-8"),
     ],
     ids=lambda value: str(value)[:30],

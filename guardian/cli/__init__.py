@@ -72,7 +72,8 @@ def _parser(chosen: str) -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"guardian {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, (summary, example) in COMMANDS.items():
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        summary, example = COMMANDS[name]
         command = commands.add_parser(
             name,
             help=summary,
