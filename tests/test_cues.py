@@ -1,21 +1,23 @@
-"""Every row of every table of cues earns its place."""
+"""Every row of every table of cues earns its place, and every pattern compiles."""
 
 import pkgutil
+import re
 from importlib import import_module
 
 import pytest
 
 import guardian
 from guardian.meaning.cues import Cues
+from guardian.text.regexes import Regex
 
 SKIPPED = ("guardian.recorders", "guardian.__main__", "guardian.hook.__main__")
-TABLES = {
-    value: f"{module.name}.{name}"
+CONSTANTS = {
+    f"{module.name}.{name}": value
     for module in pkgutil.walk_packages(guardian.__path__, "guardian.")
     if not module.name.startswith(SKIPPED)
     for name, value in vars(import_module(module.name)).items()
-    if isinstance(value, Cues)
 }
+TABLES = {value: name for name, value in CONSTANTS.items() if isinstance(value, Cues)}
 each_table = pytest.mark.parametrize("table", TABLES, ids=TABLES.get)
 
 
@@ -47,3 +49,9 @@ def test_each_row_has_an_example_that_no_other_row_matches(table):
 def test_counter_examples_exist_and_match_no_row(table):
     assert table.unlike
     assert [text for text in table.unlike if table.pattern.search(text) or table.search(text)] == []
+
+
+def test_every_pattern_compiles_though_it_may_seldom_be_used():
+    patterns = [value for value in CONSTANTS.values() if isinstance(value, Regex)]
+    assert len(patterns) > 100
+    assert all(isinstance(pattern.search.__self__, re.Pattern) for pattern in patterns)

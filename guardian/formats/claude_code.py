@@ -22,6 +22,7 @@ from guardian.formats.fields import (
 )
 from guardian.formats.history import Branching, inherited
 from guardian.text.recent import keep_last
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
 _CONVERSATION = ("assistant", "user", "system", "attachment")
@@ -33,11 +34,11 @@ _BOOKKEEPING = frozenset(
 )
 _LOCAL = ("<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<user-memory-input>")
 _SKILL = "Base directory for this skill: "
-_COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.DOTALL)
+_COMMAND = Regex(r"<command-name>/?([^<]*)</command-name>(?:(?>.*?<command-args>)(.*)</command-args>)?", re.DOTALL)
 _ENDS_A_GOAL = ("", "clear", "stop", "off", "reset", "none", "cancel")
 _CONTEXT = ("<system-reminder>", "<ide_", "<system_instruction>")
 _AGENTS = ("peer", "coordinator", "teammate")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = Regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TASK_REPORTS = ("<retrieval_status>", "<task_id>")
 _DENIED_FROM_AFAR = "The user denied this"
 """How a hook begins when it passes on the user's own refusal."""

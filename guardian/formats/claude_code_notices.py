@@ -1,19 +1,19 @@
 """What Claude Code says of work that goes on later: a command in the background, or a turn after a usage limit."""
 
-import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from guardian import events
 from guardian.formats.base import Events
+from guardian.text.regexes import Regex
 
 NOTIFICATION = "<task-notification>"
-_DETACHED = re.compile(r"Command [^\n]{0,80}?background[^\n]{0,20}?ID: ([\w-]+)")
-_TASK = re.compile(r"<task[-_]id>([\w-]+)</")
-_STATUS = re.compile(r"<status>(completed|failed|killed|stopped)</status>")
-_EXIT = re.compile(r"<exit_code>(-?\d{1,4})<|exit code (-?\d{1,4})\)?</summary>")
+_DETACHED = Regex(r"Command [^\n]{0,80}?background[^\n]{0,20}?ID: ([\w-]+)")
+_TASK = Regex(r"<task[-_]id>([\w-]+)</")
+_STATUS = Regex(r"<status>(completed|failed|killed|stopped)</status>")
+_EXIT = Regex(r"<exit_code>(-?\d{1,4})<|exit code (-?\d{1,4})\)?</summary>")
 _HEAD_CHARS = 2000
-_CLOCK = re.compile(r"\b(1[0-2]|[1-9])(?::([0-5]\d))? ?([ap]m)\b(?: \(([\w/+-]+)\))?")
+_CLOCK = Regex(r"\b(1[0-2]|[1-9])(?::([0-5]\d))? ?([ap]m)\b(?: \(([\w/+-]+)\))?")
 
 
 def handle_in(output: str) -> str:

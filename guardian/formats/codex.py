@@ -11,15 +11,16 @@ from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.codex_calls import ITEMS, Calls
 from guardian.formats.fields import amount_of, blocks_of, count, embedded, name_of, text_of, total
 from guardian.formats.history import Branching, inherited
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
 _BOOKKEEPING = ("token_usage_record", "world_state", "retained_context", "inter_agent_communication_metadata")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
-_INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions(?: for (.*))?\s*<INSTRUCTIONS>|<user_instructions>")
+_INSTRUCTIONS = Regex(r"# AGENTS\.md instructions(?: for (.*))?\s*<INSTRUCTIONS>|<user_instructions>")
 _FROM_THE_HARNESS = ("<hook_prompt", "<codex_internal_context", "<goal_context")
-_SKILL = re.compile(r"<skill>\s*<name>([^<]*)</name>\s*<path>([^<]*)</path>")
-_STATUS = re.compile(r"\b(?:status:? )([45]\d\d)\b")
-_TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
+_SKILL = Regex(r"<skill>\s*<name>([^<]*)</name>\s*<path>([^<]*)</path>")
+_STATUS = Regex(r"\b(?:status:? )([45]\d\d)\b")
+_TIME_ORDERED_ID = Regex(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 _INHERITABLE = re.compile(rb'"(?:session_meta|UserMessage|user_message)"|# AGENTS\.md')
 _MAX_ANCESTORS = 5
 _COPYING_GAP_SECONDS = 1

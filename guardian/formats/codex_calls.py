@@ -11,19 +11,18 @@ from guardian.formats.codex_scripts import ScriptCall, calls_in
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, output_of, remember, shown_of, text_of
 from guardian.model.advice import TAG
 from guardian.text.recent import keep_last, put_last
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
 _SCRIPT = "exec"
 _SHELL, _POLL = "exec_command", "write_stdin"
 _MAX_RUNNING = 20
-_HEADER = re.compile(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)
-_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
-_RUNNING = re.compile(r'(?:^Process running with session ID |"session_id": ?)(\d+)', re.MULTILINE)
-_REJECTED = re.compile(
-    r"(?:Script error:\n)?\w+ failed.{0,4000}?\bRejected\((?P<by_user>\W*rejected by user)?", re.DOTALL
-)
-_REFUSED = re.compile(
+_HEADER = Regex(r"(?>(?:Command: .*?\n)?(?:Chunk ID|Exit code|Wall time)).*?^Output:\n?", re.DOTALL | re.MULTILINE)
+_EXIT = Regex(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
+_RUNNING = Regex(r'(?:^Process running with session ID |"session_id": ?)(\d+)', re.MULTILINE)
+_REJECTED = Regex(r"(?:Script error:\n)?\w+ failed.{0,4000}?\bRejected\((?P<by_user>\W*rejected by user)?", re.DOTALL)
+_REFUSED = Regex(
     r"\w+ (?:verification )?failed|failed to parse function|unsupported call|execution error"
     rf"|(?:Command|Tool call) blocked by|(?:patch|exec command) rejected: |approval policy is|{re.escape(TAG)}"
 )

@@ -5,18 +5,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from guardian.text.regexes import Regex
+
 _MAX_CHARS = 200_000
 _MAX_COPIED_CHARS = 5 * _MAX_CHARS
 _MAX_CALLS = 30
-_TOKEN = re.compile(
+_TOKEN = Regex(
     r"//.*|/\*[\s\S]*?(?:\*/|\Z)|"
     r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|(?:String\.raw)?`(?:[^`\\]|\\[\s\S])*+`|\\.|-?[\w$.]+|\S"""
 )
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[\s\S])")
+_ESCAPE = Regex(r"\\(u[0-9a-fA-F]{4}|[\s\S])")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
-_SLOT = re.compile(r"(?<!\\)\$\{([^}]*)\}?")
-_CONSTANT = re.compile(r"-?\d+(?:\.\d+)?|true|false|null")
-_AFTER_A_VALUE = re.compile(r"[,;)\]}\w]|$")
+_SLOT = Regex(r"(?<!\\)\$\{([^}]*)\}?")
+_CONSTANT = Regex(r"-?\d+(?:\.\d+)?|true|false|null")
+_AFTER_A_VALUE = Regex(r"[,;)\]}\w]|$")
 _NOT_KNOWN = (LookupError, ValueError, RecursionError)
 
 

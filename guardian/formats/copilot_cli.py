@@ -1,15 +1,14 @@
 """GitHub Copilot CLI: a folder for each session, with a JSON Lines file of its events."""
 
-import re
-
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Parser, Record
 from guardian.formats.fields import branch_of, code_of, count, name_of, text_of
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
 _FAMILIES = ("session", "assistant", "tool", "subagent", "hook", "system", "model", "skill", "permission")
 """Each has many kinds of bookkeeping, and gains more with every release."""
-_EXIT = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*$")
+_EXIT = Regex(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*$")
 
 
 class CopilotCli(Parser):

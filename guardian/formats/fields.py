@@ -8,11 +8,12 @@ import msgspec
 
 from guardian.formats.base import Record
 from guardian.text.recent import keep_last
+from guardian.text.regexes import Regex
 
 _NAME_CHARS = 1000
 _LARGEST = 10**12
 _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
-_EXIT = re.compile(r"(?:Error: )?exit(?: code| status|ed with code)?:? (-?\d{1,4})\b", re.IGNORECASE)
+_EXIT = Regex(r"(?:Error: )?exit(?: code| status|ed with code)?:? (-?\d{1,4})\b", re.IGNORECASE)
 
 
 def text_of(content: object) -> str:

@@ -7,21 +7,22 @@ from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.fields import blocks_of, count, embedded, name_of, output_of, remember, shown_of, text_of
 from guardian.formats.history import Branching
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
-_HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
-_EXIT = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
-_FRAME = re.compile(
+_HOOK_CONTEXT = Regex(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
+_EXIT = Regex(r"^Exit Code: (-?\d+)", re.MULTILINE)
+_FRAME = Regex(
     r"^(?:</?untrusted_context>|Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)$\n?",
     re.MULTILINE,
 )
-_INSTRUCTIONS = re.compile(
+_INSTRUCTIONS = Regex(
     r"^--- Context from: (?P<path>.+) ---\n(?P<text>(?>(?:(?!--- End of Context).*\n)*))", re.MULTILINE
 )
 _SHELL_ESCAPE = "I ran the following shell command:"
 _LOOP = ("System: Potential loop detected", "A potential loop was detected")
 _HOOK_SECONDS = 5
-_SKILL_FOLDER = re.compile(r"^\s*(/\S+?)/?$", re.MULTILINE)
+_SKILL_FOLDER = Regex(r"^\s*(/\S+?)/?$", re.MULTILINE)
 
 
 class GeminiCli(Branching):

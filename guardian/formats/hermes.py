@@ -23,6 +23,7 @@ from guardian.formats.fields import (
     total,
 )
 from guardian.formats.usage import CUT_OFF
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 from guardian.text.words import checksum
 
@@ -31,13 +32,13 @@ _NOTICE = (
     *("[System:", "[IMPORTANT: Background process", "[Background process", "[ASYNC DELEGATION"),
     *("[Your active task", "[Cron delivery:"),
 )
-_CHAT_CONTEXT = re.compile(
+_CHAT_CONTEXT = Regex(
     r"\A(?:.*\n\[New message\]\n)?"
     r"(?:\[System note:[^]]*\]\s*|\[(?:Replying to|Triggering message|The user sent).*?\]\n\n)*",
     re.DOTALL,
 )
-_UNTRUSTED = re.compile(r"<untrusted_tool_result\b.*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
-_SKILL = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
+_UNTRUSTED = Regex(r"<untrusted_tool_result\b.*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
+_SKILL = Regex(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
 _COUNTERS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _SAME_WRITE_SECONDS = 0.05
 

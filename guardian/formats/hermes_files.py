@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from guardian.events import ApiError
 from guardian.formats.base import Place
+from guardian.text.regexes import Regex
 
 LOG = "logs/agent.log"
 _WINDOW = re.compile(rb"^model:\s*\n(?:[ \t].*\n)*?[ \t]+context_length:\s*(\d+)", re.MULTILINE)
 _PROMPT_TOKENS = re.compile(rb" in=(\d+)")
 _GAVE_UP = (b"Non-retryable client error: ", b"API call failed after ")
 _WENT_ON = (b"API call #", b"conversation turn: ")
-_STATUS = re.compile(r"(?:Error code:|HTTP) (\d{3})\b")
+_STATUS = Regex(r"(?:Error code:|HTTP) (\d{3})\b")
 
 
 class LoggedError(NamedTuple):

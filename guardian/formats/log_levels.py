@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from guardian.formats.base import Record
+from guardian.text.regexes import Regex
 
 Level = Literal["error", "info", "aside"]
 """An aside is a warning or a line for debugging. Whatever it says, it is no attempt."""
@@ -24,22 +25,22 @@ _SCALES = {"level": (30, 40, 50), "levelno": (20, 30, 40), "severitynumber": (9,
 """Where info, warning and error begin: for pino and Bunyan, for Python, and for OpenTelemetry."""
 
 _LETTERS: dict[str, Level] = {"E": "error", "F": "error", "I": "info", "W": "aside", "D": "aside"}
-_LETTER = re.compile(r"\[?([EFIWD])(?:\d{4,8} \d\d:|, \[\d| \d{4,6}[ -]|/\w+ ?\( *\d+\):)")
+_LETTER = Regex(r"\[?([EFIWD])(?:\d{4,8} \d\d:|, \[\d| \d{4,6}[ -]|/\w+ ?\( *\d+\):)")
 """As glog, Ruby, Tornado and Android write it."""
-_PRIORITY = re.compile(r"<([0-7])>")
+_PRIORITY = Regex(r"<([0-7])>")
 
 _HEAD_WORDS, _HEAD_CHARS = 8, 300
-_WORD = re.compile(r"(?<![\w/=-])[A-Za-z]{3,13}(?![\w=]|[.-]\w)")
-_SET_APART = re.compile(r"\s*[]:>|)\t]|\s+-\s|\s\s")
+_WORD = Regex(r"(?<![\w/=-])[A-Za-z]{3,13}(?![\w=]|[.-]\w)")
+_SET_APART = Regex(r"\s*[]:>|)\t]|\s+-\s|\s\s")
 _EVERYDAY_WORDS = frozenset("critical severe emergency panic exception information notice success trace".split())
 _NO_LEVEL_AFTER = frozenset(["no", "0", "without", "to", "level", "level:", "--level", "--log-level", "--loglevel"])
-_NO_LEVEL_BEFORE = re.compile(
+_NO_LEVEL_BEFORE = Regex(
     r"""\W*:\W*(?: (?:null|none|nil|false|0)\s*(?:[,;|})>]|$)   # error: none
                  | \d+\.\d+(?![.\d]) )                          # validation error: 0.023
       | \ (?:rate|count|budget|handl)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MEASURE = re.compile(r": -?\d+%?\s*(?:$|[,;|])")
+_MEASURE = Regex(r": -?\d+%?\s*(?:$|[,;|])")
 """After another word, as in "mean squared error: 12"."""
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from guardian.formats.base import Record
 from guardian.formats.fields import embedded, output_of
 from guardian.formats.log_levels import LEVELS, SYSLOG_ERROR, Level, level_in, level_marked, level_named
+from guardian.text.regexes import Regex
 from guardian.text.times import WRITTEN_TIME, parse_time
 
 MAX_CHARS = 2000
@@ -15,9 +16,9 @@ _MESSAGE_KEYS = ("msg", "message", "event", "@message", "@m", "@mt", "short_mess
 _CAUSE_KEYS = ("error", "err", "exception", "exc_info", "error.message", "@x")
 _TIME_KEYS = ("time", "timestamp", "ts", "@timestamp", "asctime", "datetime", "@t", "t")
 
-_UNSEEN = re.compile(r"\x00+|\x1b(?:\[[\d;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
-_NO_BREAK_SPACE = re.compile("[\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]")
-_COLLECTOR = re.compile(
+_UNSEEN = Regex(r"\x00+|\x1b(?:\[[\d;?]*[A-Za-z]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_NO_BREAK_SPACE = Regex("[\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]")
+_COLLECTOR = Regex(
     rf"""(?: \[pod/\S+\]\                                          # kubectl --prefix
            | (?:\d\d:\d\d:\d\d\ |\d+\|)?[a-z][\w.-]*\ +\|(?:\ |$)  # compose, foreman, pm2
          )?
@@ -28,10 +29,10 @@ _COLLECTOR = re.compile(
          )?""",
     re.VERBOSE,
 )
-_TIME = re.compile(WRITTEN_TIME)
-_PROSE = re.compile(r"[A-Za-z]{2} [a-z]{2,}|=[\"']")
-_FIELDS_START = re.compile(r'\{ ?"|(?<!\S)[\w.@]+=')
-_PAIR = re.compile(r'(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
+_TIME = Regex(WRITTEN_TIME)
+_PROSE = Regex(r"[A-Za-z]{2} [a-z]{2,}|=[\"']")
+_FIELDS_START = Regex(r'\{ ?"|(?<!\S)[\w.@]+=')
+_PAIR = Regex(r'(?<!\S)([\w.@]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
 
 
 class LogLine(NamedTuple):

@@ -10,9 +10,10 @@ from guardian import events
 from guardian.formats.base import Events, Format, Parser, Record
 from guardian.formats.fields import blocks_of, code_of, embedded, name_of, opening_exit_code, output_of, text_of, total
 from guardian.formats.usage import CUT_OFF, reply_tokens
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
-_FAILURE = re.compile(
+_FAILURE = Regex(
     r"\s*(?:\w{0,40}(?:error|exception)\b ?[:(]|traceback \(most recent|failed\b|\{\s*.error.: ?[\"{])", re.I
 )
 _CALLS = ("function_call", "custom_tool_call", "shell_call", "local_shell_call", "apply_patch_call", "computer_call")

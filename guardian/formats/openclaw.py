@@ -1,6 +1,5 @@
 """OpenClaw: pi's entries, in SQLite since 2026.8 and in JSON Lines before."""
 
-import re
 import sys
 from collections.abc import Iterator
 
@@ -8,10 +7,11 @@ from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
 from guardian.formats.fields import embedded, name_of, text_of, total
 from guardian.formats.pi import Pi
+from guardian.text.regexes import Regex
 
 _MAX_EVENT_BYTES = 8 << 20
-_SLASH_COMMAND = re.compile(r"/(?!goal )[a-z]+(?: .{0,200})?")
-_MAIN_KEY = re.compile(r"agent:([\w-]+):main")
+_SLASH_COMMAND = Regex(r"/(?!goal )[a-z]+(?: .{0,200})?")
+_MAIN_KEY = Regex(r"agent:([\w-]+):main")
 
 
 class OpenClawEntries(Pi):

@@ -1,17 +1,16 @@
 """pi: a JSON Lines file for each session. OpenClaw writes the same entries."""
 
-import re
-
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Record
 from guardian.formats.fields import amount_of, blocks_of, code_of, count, name_of, shown_of, text_of, total
 from guardian.formats.history import Branching, inherited
+from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
 
 _BOOKKEEPING = ("thinking_level_change", "custom", "label", "usage", "context_edit")
-_EXIT = re.compile(r"Command exited with code (\d+)\)?\s*$")
+_EXIT = Regex(r"Command exited with code (\d+)\)?\s*$")
 _SIZES_KEPT = 200
-_SKILL = re.compile(r'<skill name="([^"]*)" (?:location|search_path)="([^"]*)">')
+_SKILL = Regex(r'<skill name="([^"]*)" (?:location|search_path)="([^"]*)">')
 
 
 class Pi(Branching):

@@ -1,6 +1,5 @@
 """Plain logs, in which a line that reports an error or a success counts as one attempt."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
@@ -14,6 +13,7 @@ from guardian.formats.log_outcomes import EXCEPTION, reports_failure, reports_su
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import STATES
 from guardian.model.settings import Patterns
+from guardian.text.regexes import Regex
 from guardian.text.times import HOUR, MINUTE, parse_time, read_written_time
 from guardian.text.user_pattern import UserPattern
 
@@ -31,7 +31,7 @@ _COMPACTED = Cues(
 )
 _TRACEBACK = "Traceback (most recent call last)"
 _FRAME = '  File "'
-_RAISED = re.compile(r"(?:[\w<>]+\.)*(?:[A-Z_]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?$)")
+_RAISED = Regex(r"(?:[\w<>]+\.)*(?:[A-Z_]\w*[a-z]\w*|(?<=\.)\w+)(?:: |:?$)")
 _CHAINED = ("During handling of the above", "The above exception was")
 _ZONE_STEP, _FURTHEST_ZONE = 15 * MINUTE, 14 * HOUR
 

@@ -13,6 +13,7 @@ from guardian.meaning.effects import CHANGING, Deed, Effects, locate
 from guardian.meaning.scripts import effects_of, effects_on_files
 from guardian.text import bash
 from guardian.text.redaction import mask_fields
+from guardian.text.regexes import Regex
 
 CallKind = Literal["look", "edit", "run", "wait", "plan", "skill", "remember", "finish"]
 """A look changes nothing. A finish hands in the result, after which the model says nothing more."""
@@ -30,7 +31,7 @@ _TOOLS: dict[CallKind, str] = {
     "finish": "completetask structuredoutput attemptcompletion finalanswer finish submit",
 }
 _KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
-_WAITING_TOOL = re.compile(r"wait|poll|sleep")
+_WAITING_TOOL = Regex(r"wait|poll|sleep")
 
 _WAITING = frozenset(["sleep", "wait", "watch", "--watch", "--wait", "start-sleep"])
 _EDITORS = ("sed", "tee", "apply_patch")

@@ -1,6 +1,5 @@
 """A call while it waits for its result, and the two together."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -17,6 +16,7 @@ from guardian.meaning.notes import only_echoes, unstamped, work_in
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt, label
+from guardian.text.regexes import Regex
 from guardian.text.repeated_secrets import Secrets
 from guardian.text.words import Words, checksum, keywords
 
@@ -27,10 +27,10 @@ _INPUT_CHARS = 500
 _DEEDS_KEPT = 40
 _READS_KEPT = 10
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
-_MEMORY_FILE = re.compile(
+_MEMORY_FILE = Regex(
     r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?|GEMINI|MEMORY|USER)|memor(?:y|ies)/[^/]+)\.md$"
 )
-_SKILL_FILE = re.compile(r"(?:^|/)([^/*]+)/SKILL\.md$")
+_SKILL_FILE = Regex(r"(?:^|/)([^/*]+)/SKILL\.md$")
 # Exit status 1 from these is an answer: no match, a difference, false.
 _ASKING = frozenset("grep egrep fgrep rg ag diff cmp test [ which command type pgrep pkill lsof".split())
 _DELEGATING = frozenset(

@@ -8,7 +8,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-_SYNTAX_OR_CAPITAL = re.compile(r"(?P<syntax>\\.|\(\?P)|[A-ZÀ-ÞА-Я]")
+from guardian.text.regexes import Regex
+
+_SYNTAX_OR_CAPITAL = Regex(r"(?P<syntax>\\.|\(\?P)|[A-ZÀ-ÞА-Я]")
 
 
 class Cue:

@@ -5,38 +5,39 @@ from collections.abc import Iterator
 from typing import Any
 
 from guardian.meaning.effects import Deed, Rewrite, Verb
+from guardian.text.regexes import Regex
 
 Finds = Iterator[Deed | Rewrite]
 """Deeds and the texts of edits, mixed as they are found."""
 
-_PATCH_PART = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)", re.MULTILINE)
+_PATCH_PART = Regex(r"^\*\*\* (Add|Update|Delete) File: (.+)", re.MULTILINE)
 _PATCH_VERBS: dict[str, Verb] = {"Add": "create", "Update": "edit", "Delete": "delete"}
-_MOVED_TO = re.compile(r"\s*\*\*\* Move to: (.+)")
+_MOVED_TO = Regex(r"\s*\*\*\* Move to: (.+)")
 _CONTENT_KEYS = ("content", "file_text", "contents", "text")
 _NAME = r"""(?:(?:pathlib\.)?Path\()?(?:[fr]?["'`](?P<literal>[^"'`\n]{1,300})["'`]|(?P<variable>\w{1,40}))"""
-_ASSIGNED = re.compile(rf"\w+ ?= ?{_NAME}")
-_TEMPORARY = re.compile(r"tmp|temp(?!l)")
-_SCRIPT_CALLS: dict[Verb, tuple[tuple[str, ...], list[re.Pattern[str]]]] = {
+_ASSIGNED = Regex(rf"\w+ ?= ?{_NAME}")
+_TEMPORARY = Regex(r"tmp|temp(?!l)")
+_SCRIPT_CALLS: dict[Verb, tuple[tuple[str, ...], list[Regex]]] = {
     "write": (
         ("write", "dump"),
         [
-            re.compile(rf"(?<!\w)(?:{_NAME}\)?|\))\.write_(?:text|bytes)\("),
-            re.compile(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']w"""),
-            re.compile(rf"\bwriteFile(?:Sync)?\({_NAME}?"),
+            Regex(rf"(?<!\w)(?:{_NAME}\)?|\))\.write_(?:text|bytes)\("),
+            Regex(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']w"""),
+            Regex(rf"\bwriteFile(?:Sync)?\({_NAME}?"),
         ],
     ),
     "edit": (
         ("write", "append"),
         [
-            re.compile(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']a"""),
-            re.compile(rf"\bappendFile(?:Sync)?\({_NAME}?"),
+            Regex(rf"""\bopen\((?:{_NAME}|[^,\n]{{1,200}}), ?(?:mode=)?["']a"""),
+            Regex(rf"\bappendFile(?:Sync)?\({_NAME}?"),
         ],
     ),
     "delete": (
         ("rm", "remove", "unlink"),
         [
-            re.compile(rf"\b(?:rmtree|os\.(?:remove|unlink)|(?:rm|unlink)Sync)\({_NAME}?"),
-            re.compile(rf"(?<!\w)(?!os\.){_NAME}\)?\.unlink\("),
+            Regex(rf"\b(?:rmtree|os\.(?:remove|unlink)|(?:rm|unlink)Sync)\({_NAME}?"),
+            Regex(rf"(?<!\w)(?!os\.){_NAME}\)?\.unlink\("),
         ],
     ),
 }

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from guardian.text.bash import Operator, joined
 from guardian.text.excerpt import Excerpt
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 FileVerb = Literal[
@@ -31,17 +32,17 @@ Place = Literal["project", "scratch", "outside"]
 BY_HAND: tuple[Verb, ...] = ("edit", "write", "create")
 CHANGING: tuple[Verb, ...] = (*BY_HAND, "copy", "move", "delete")
 
-_TEMPORARY = re.compile(r"(?:/private)?/(?:var/)?(?:tmp|folders)/[^*]|\$\{?\w*te?mp|\$\(mktemp", re.IGNORECASE)
-_CACHE = re.compile(r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.pyc$|\.DS_Store$")
-_HERE = re.compile(r"\A\$(?:\{?(?:PWD|\w+_PROJECT_DIR)\b\}?|\((?:pwd|[^)]*--show-toplevel)\))")
-_HOME = re.compile(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)")
-_HOME_FOLDER = re.compile(r"/(?:home|Users)/[^/]+|/root\b")
-_NO_CODE = re.compile(
+_TEMPORARY = Regex(r"(?:/private)?/(?:var/)?(?:tmp|folders)/[^*]|\$\{?\w*te?mp|\$\(mktemp", re.IGNORECASE)
+_CACHE = Regex(r"__pycache__|\.(?:pytest|mypy|ruff)_cache|\.pyc$|\.DS_Store$")
+_HERE = Regex(r"\A\$(?:\{?(?:PWD|\w+_PROJECT_DIR)\b\}?|\((?:pwd|[^)]*--show-toplevel)\))")
+_HOME = Regex(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)")
+_HOME_FOLDER = Regex(r"/(?:home|Users)/[^/]+|/root\b")
+_NO_CODE = Regex(
     r"\.(?:md|mdx|markdown|rst|adoc|org|txt|log|out|png|jpe?g|gif|pdf|pid|bak|orig|tmp)$|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
     r"|(?:^|/)(?:LICEN[CS]E|NOTICE|README|CHANGELOG|AUTHORS|TODO|\.gitignore)$|^\.git/",
     re.IGNORECASE,
 )
-_CODE_AS_TEXT = re.compile(r"(?:requirements|constraints|CMakeLists)[^/]*\.txt$")
+_CODE_AS_TEXT = Regex(r"(?:requirements|constraints|CMakeLists)[^/]*\.txt$")
 _DEEPEST_FOLDER = 12
 _PATH_CHARS = 500
 

@@ -4,10 +4,11 @@ import re
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import prose
+from guardian.text.regexes import Regex
 
 _TAIL_CHARS = 400
-_CODE_OR_LINK = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\[[^]\n]*\]\([^)\n]*\)", re.DOTALL)
-_QUESTION_MARK = re.compile(r"""[?？][*_)"”]*(?:\s|$)|？""")
+_CODE_OR_LINK = Regex(r"```.*?(?:```|\Z)|`[^`\n]*`|\[[^]\n]*\]\([^)\n]*\)", re.DOTALL)
+_QUESTION_MARK = Regex(r"""[?？][*_)"”]*(?:\s|$)|？""")
 
 _NOTHING_SAID = Cues(
     Cue(r"\((?:no content|empty)\)", "(no content)"),

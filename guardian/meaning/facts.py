@@ -9,6 +9,7 @@ from guardian.meaning.prompts import Request, is_question
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential
+from guardian.text.regexes import Regex
 from guardian.text.words import Words, keywords
 
 _MAX_PROMPT_CHARS = 1500  # longer prompts are task descriptions or pasted documents
@@ -63,8 +64,8 @@ _ONE_OFF = Cues(
     flags=re.NOFLAG,
     unlike=["from now on"],
 )
-_MENTIONS_CREDENTIAL = re.compile(r"key|token|pass|secret|credential|login|://|sk-|gh[pousr]_")
-_REJECTED = re.compile(r"\b(?:not|instead of|rather than|never) (?:use )?(\S+)")
+_MENTIONS_CREDENTIAL = Regex(r"key|token|pass|secret|credential|login|://|sk-|gh[pousr]_")
+_REJECTED = Regex(r"\b(?:not|instead of|rather than|never) (?:use )?(\S+)")
 
 
 class Fact(Struct):

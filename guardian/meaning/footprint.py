@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from guardian.meaning import git
 from guardian.meaning.effects import Deed, Effects, Run, locate
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
-NAMES_A_FILE = re.compile(r"[^/*]\.\w{1,10}$|\*\.\w+$")
-DISPOSABLE = re.compile(r"(?<![a-z])(?:tests?|te?mp|e2e|scratch|cache|logs?|demo)(?![a-z])|:memory:|\$", re.IGNORECASE)
+NAMES_A_FILE = Regex(r"[^/*]\.\w{1,10}$|\*\.\w+$")
+DISPOSABLE = Regex(r"(?<![a-z])(?:tests?|te?mp|e2e|scratch|cache|logs?|demo)(?![a-z])|:memory:|\$", re.IGNORECASE)
 _DATABASE_FILES = (".sqlite", ".sqlite3", ".db")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from guardian.meaning.effects import Deed, Run
 from guardian.text import ends
+from guardian.text.regexes import Regex
 
 PROGRAMS = ("git", "gh", "glab")
 VALUED_OPTIONS = {"git": "-C -c --git-dir --work-tree", "gh glab": "-R --repo"}
@@ -28,15 +29,15 @@ SLOW = frozenset("commit push pull clone rebase bisect lfs submodule gc watch --
 """These run hooks, wait, or move a whole history."""
 
 _VALUED_FLAGS = frozenset(["-s", "--source", "-e", "--exclude", "-o", "--push-option", "-b", "--branch", "--depth"])
-_MESSAGE_FLAG = re.compile(r"-[a-z]*m|--message")
+_MESSAGE_FLAG = Regex(r"-[a-z]*m|--message")
 _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK": ("0", "false")}
-_FILE_NAME = re.compile(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
+_FILE_NAME = Regex(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
 _SUBJECT_CHARS = 600
-_COMMIT = re.compile(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ?(.*)", re.MULTILINE)
-_PUSH = re.compile(r"^ *+[+*]? *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
-_PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
-_UNCOMMITTED = re.compile(
+_COMMIT = Regex(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ?(.*)", re.MULTILINE)
+_PUSH = Regex(r"^ *+[+*]? *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
+_PULL_REQUEST = Regex(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_UNCOMMITTED = Regex(
     r"^(?:[MADR?][MD? ] | ?[MD] |\t(?:modified|deleted|new file|renamed): +)(?:\S+ -> )?(\S+)\r?$", re.MULTILINE
 )
 

@@ -5,9 +5,10 @@ import re
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.endings import USERS_MOVE, closing_of
 from guardian.text import ends, prose
+from guardian.text.regexes import Regex
 
 _SUMMARY_CHARS, _SUMMARY_SENTENCES, _REQUEST_CHARS = 600, 4, 400
-_WISH = re.compile(r"\bif you(?:'d| would)? (?:want|like|wish|prefer)", re.IGNORECASE)
+_WISH = Regex(r"\bif you(?:'d| would)? (?:want|like|wish|prefer)", re.IGNORECASE)
 
 _UNABLE = (
     r"(?:i|we)(?: (?:still|really|just))?(?: (?:can|could) ?(?:not|n't|'t)| failed to"

@@ -5,6 +5,7 @@ import re
 from guardian.meaning.actions import Action
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import BY_HAND, Deed, Run
+from guardian.text.regexes import Regex
 
 _NOTE_CHARS = 400
 _STAMPED_CHARS = 2000
@@ -14,14 +15,14 @@ _STAMP = Cues(
     Cue(r"\b1\d{9}(?:\d{3})?\b", '{"checked": 1772421247}'),
     unlike=["Summarise ticket 104.", "Look around 5 files.", "rows[10:20]"],
 )
-_MAY_BE_STAMPED = re.compile(r"[:1]\d\d")
-_DIARY = re.compile(
+_MAY_BE_STAMPED = Regex(r"[:1]\d\d")
+_DIARY = Regex(
     r"\.?(?:progress|activity|notes|journal|diary|history|heartbeat|status|scratchpad|(?:work)?log)(?:[-_]log)?"
     r"(?:\.(?:txt|md|log))?",
     re.IGNORECASE,
 )
 _ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "write-output", "write-host"])
-_PRINTS_A_LITERAL = re.compile(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\);?""")
+_PRINTS_A_LITERAL = Regex(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\);?""")
 
 
 def unstamped(text: str) -> str:

@@ -5,9 +5,10 @@ from zlib import crc32
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import ends
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
-_NOISE = re.compile(
+_NOISE = Regex(
     r"""\b(?:
         \d(?: \d{3}-\d\d-\d\d[t ]?[\d:.,]*z?                            # date
             | \d?:\d\d(?::\d\d)?(?:[.,]\d+)?                            # time of day

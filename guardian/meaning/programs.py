@@ -1,6 +1,5 @@
 """The programs that a script really starts, behind whatever wraps them, each in one spelling."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
@@ -9,6 +8,7 @@ from guardian.meaning import git
 from guardian.meaning.effects import Run, locate, place_of
 from guardian.text import bash
 from guardian.text.bash import Command
+from guardian.text.regexes import Regex
 
 Via = tuple[str, ...]
 
@@ -37,9 +37,9 @@ _RUNNERS = _by_program({"uv poetry pipenv pdm hatch pipx": "run", "bundle npm pn
 _RUNNER_OPTIONS = frozenset("--with --python -p --project --directory --extra --group --package --env-file".split())
 _SHELLS = ("bash", "sh", "zsh", "dash")
 _CODE_FLAGS = {
-    **dict.fromkeys(_SHELLS, re.compile(r"-[a-z]*c")),
-    "python": re.compile(r"-[A-Z]*c"),
-    **dict.fromkeys(("node", "ruby", "perl", "rscript"), re.compile(r"-\w*[eE]|--eval")),
+    **dict.fromkeys(_SHELLS, Regex(r"-[a-z]*c")),
+    "python": Regex(r"-[A-Z]*c"),
+    **dict.fromkeys(("node", "ruby", "perl", "rscript"), Regex(r"-\w*[eE]|--eval")),
 }
 _NOT_WRAPPING = {"command": ("-v", "-V"), "node": ("--test", "--check", "-p"), **dict.fromkeys(_SHELLS, ("-n",))}
 # The options that may stand before a subcommand and take a value.
@@ -64,9 +64,9 @@ _LONG_FLAGS = {
     "sed": {"--in-place": "-i"},
 }
 _ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gsed": "sed"}
-_VERSIONED = re.compile(r"(python|pip)[\d.]+")
-_SHORT_FLAGS = re.compile(r"-[a-zA-Z]{1,5}")
-_ASSIGNMENT = re.compile(r"\w+=")
+_VERSIONED = Regex(r"(python|pip)[\d.]+")
+_SHORT_FLAGS = Regex(r"-[a-zA-Z]{1,5}")
+_ASSIGNMENT = Regex(r"\w+=")
 _LOOKING = frozenset(
     "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
     " which pwd date cd echo printf true : test [".split()

@@ -13,20 +13,21 @@ from guardian.meaning.edits import Finds
 from guardian.meaning.effects import Deed, Effects, FileVerb, Rewrite, Run, locate, place_of
 from guardian.meaning.programs import found_by, runs_in
 from guardian.text.bash import MAX_COMMANDS, Command
+from guardian.text.regexes import Regex
 
 _CACHED_CHARS = 1000
 _MAX_DEEDS = 100
 _FILE_VERBS = frozenset(get_args(FileVerb))
-_PATH = re.compile(r"(?=.*\w)[\w~$@-]*+[./][\w@./*-]*+")
-_SUBSTITUTION = re.compile(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
+_PATH = Regex(r"(?=.*\w)[\w~$@-]*+[./][\w@./*-]*+")
+_SUBSTITUTION = Regex(r"s([/|#,@])(.*?)(?<!\\)\1(.*?)(?<!\\)\1", re.DOTALL)
 _BUILT = r"(?:dist|build|out|target|coverage|\.?te?mp)"  # deeper in the tree, such a folder may hold source
-_GENERATED = re.compile(
+_GENERATED = Regex(
     rf"^{_BUILT}/|(?:^|/){_BUILT}(?:/\*)?$|(?:^|/)(?:node_modules|\.coverage|htmlcov|\.?venv|DerivedData|[^/]*\.egg-info"
     r"|\.(?:next|nuxt|turbo|cache|tox|gradle)|test-results|playwright-report)(?:/|$)"
 )
-_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_BRACES = Regex(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 _OUTPUT_FLAGS = {"curl": ("-o", "--output"), "wget": ("-O", "-P"), "sort": ("-o",), "unzip": ("-d",), "tar": ("-C",)}
-_SLEEP = re.compile(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
+_SLEEP = Regex(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _INSTANT = frozenset([*git.PROGRAMS, "mkdir", "rmdir", "touch", "rm", "mv", "ln", "chmod"])
 _DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 mongosh mongo redis-cli clickhouse-client duckdb".split())
 _ERASING_QUERY = Cues(

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _END_CHARS = 2000
@@ -64,13 +65,13 @@ _CIRCUMSTANCE = Cues(
     unlike=["git: 'ship' is not a git command", "bash: shipit: command not found", "unknown flag: --branch"],
 )
 """The state of a repository, a network, a login or a machine, which no skill can foresee."""
-_MISSING_PROGRAM = re.compile(
+_MISSING_PROGRAM = Regex(
     r"command not found: ([\w.+-]{1,40})$|(?<!\S)([\w.+-]{1,40}): (?:command )?not found(?!:)", re.M
 )
 _ON_EVERY_MACHINE = frozenset(
     "awk basename cat cut date dirname env find git grep head ls mkdir sed sort tail tr wc".split()
 )
-_WORD = re.compile(r"[^\s'\"`:,()]{3,}")
+_WORD = Regex(r"[^\s'\"`:,()]{3,}")
 
 
 class SkillFault(Struct, frozen=True):

@@ -5,20 +5,19 @@ from functools import lru_cache
 
 from guardian.meaning.effects import Run
 from guardian.meaning.scripts import effects_of
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 MAX_CHARS = 20_000
 _MAX_COMMANDS = 40
 
-_CODE = re.compile(
-    r"^ *```(\w*)[^\n]*\n(.*?)^ *```|`([^`\n]{2,300})`|^(?: {4}|\$ )([a-z./~][^\n`]{1,300})$", re.M | re.S
-)
-_IN_PROSE = re.compile(r"\b(?:[Rr]un|[Ee]xecute) ([a-z][\w-]{0,40}(?: [a-z-]{1,20})? --?\w[\w-]*|\./[\w./-]*\w)")
+_CODE = Regex(r"^ *```(\w*)[^\n]*\n(.*?)^ *```|`([^`\n]{2,300})`|^(?: {4}|\$ )([a-z./~][^\n`]{1,300})$", re.M | re.S)
+_IN_PROSE = Regex(r"\b(?:[Rr]un|[Ee]xecute) ([a-z][\w-]{0,40}(?: [a-z-]{1,20})? --?\w[\w-]*|\./[\w./-]*\w)")
 _SHELL_FENCES = ("", "sh", "bash", "shell", "zsh", "console")
-_PROMPT, _PLACEHOLDER = re.compile(r"^ *\$ ", re.M), re.compile(r"<[\w -]{1,40}>")
-_PROGRAM = re.compile(r"[a-z./~][\w./~+-]*")
-_FILE = re.compile(r"(?:\.{0,2}/|~/)?(?:[\w.-]+/)*[\w-]+\.\w{1,5}")
-_BUNDLED = re.compile(r"(?:[`(]|\s)((?:\./)?(?:scripts|references|assets)/[\w./-]{1,200}\.\w{1,5})\b(?![*<{])")
+_PROMPT, _PLACEHOLDER = Regex(r"^ *\$ ", re.M), Regex(r"<[\w -]{1,40}>")
+_PROGRAM = Regex(r"[a-z./~][\w./~+-]*")
+_FILE = Regex(r"(?:\.{0,2}/|~/)?(?:[\w.-]+/)*[\w-]+\.\w{1,5}")
+_BUNDLED = Regex(r"(?:[`(]|\s)((?:\./)?(?:scripts|references|assets)/[\w./-]{1,200}\.\w{1,5})\b(?![*<{])")
 
 
 def prescribed_runs(text: str) -> list[Run]:

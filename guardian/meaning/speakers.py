@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from guardian.events import Prompt
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.advice import TAG
+from guardian.text.regexes import Regex
 
 Speaker = Literal["person", "harness", "agent"]
 
@@ -52,12 +53,12 @@ _ENVELOPE = Cues(
     flags=re.DOTALL,
     unlike=["[WIP] Fix it.", "/goals", "[2026-03-02 10:01:07] ERROR no disk", "Fix <file name=x>."],
 )
-_ATTACHED = re.compile(
+_ATTACHED = Regex(
     r"^(?:--- (?:Content from referenced files|Attached Context|Context Warnings) ---|.{1,120} ⟦openclaw:ctx⟧)$",
     re.MULTILINE,
 )
-_NUDGE = re.compile(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
-_TASK = re.compile(r"<(objective|untrusted_objective|input)>(.*?)(?:</\1>|\Z)", re.DOTALL)
+_NUDGE = Regex(rf'^.{{0,80}}{re.escape(TAG)}.*(?:\n- ".*)*', re.MULTILINE)
+_TASK = Regex(r"<(objective|untrusted_objective|input)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 
 _CONTINUATION = Cues(
     Cue(r"\w*Stop hook (?:feedback|blocking error)", "Stop hook feedback:\nThe tests fail."),

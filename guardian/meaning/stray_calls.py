@@ -4,10 +4,11 @@ import re
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.endings import promise_in
+from guardian.text.regexes import Regex
 
 _CALL_CHARS, _END_CHARS, _REQUEST_CHARS = 20_000, 80, 500
-_CLOSING_BRACKET = re.compile(r"[>})\]]")
-_QUOTED = re.compile(r"(```|~~~).*?\1|`[^`\n]*`|^> [^\n]*", re.DOTALL | re.MULTILINE)
+_CLOSING_BRACKET = Regex(r"[>})\]]")
+_QUOTED = Regex(r"(```|~~~).*?\1|`[^`\n]*`|^> [^\n]*", re.DOTALL | re.MULTILINE)
 _AT_END = r"{}(?:\n\s*[^\n]{0,60})?\Z"
 """More prose after a call makes it an example."""
 

@@ -10,6 +10,7 @@ from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.prompts import Request
 from guardian.text import clip, prose
 from guardian.text.excerpt import Excerpt
+from guardian.text.regexes import Regex
 from guardian.text.times import HOUR
 from guardian.text.words import keywords
 
@@ -21,16 +22,16 @@ _FADING = 3 * HOUR
 _OPENING_CHARS, _ENOUGH_CHARS = 1000, 40
 _OPENING_SENTENCES = 4
 _SUBJECT_KEYWORDS, _ORDER_WORDS = 3, 4
-_HEADING = re.compile(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
-_COMMAND = re.compile(r"/[a-z][\w:-]*(?= |$)")
-_CHORE = re.compile(r"\b(?:and (?:commit|push)|merge conflicts?)\b")
-_GO_AHEAD = re.compile(r"\w+ (?:the|this|that|your) plan\W*", re.IGNORECASE)
+_HEADING = Regex(r"(?:[^\n]{0,60}:\s*\n)?\s*#{1,3} +(?:Plan: *)?([^\n]{12,})")
+_COMMAND = Regex(r"/[a-z][\w:-]*(?= |$)")
+_CHORE = Regex(r"\b(?:and (?:commit|push)|merge conflicts?)\b")
+_GO_AHEAD = Regex(r"\w+ (?:the|this|that|your) plan\W*", re.IGNORECASE)
 _SHORTENINGS = (
-    (re.compile(r"\[([^\]\n]{1,100})\]\([^)\s]{1,300}\)"), r"\1"),
-    (re.compile(r"https?://\S{1,200}/(?:pull|issues|merge_requests)/(\d+)\S*"), r"#\1"),
-    (re.compile(r"https?://\S*"), "…"),
-    (re.compile(r"(?<!\S)@?[~/]?(?:[\w.-]{1,80}/){3,20}(?=\w)"), ""),
-    (re.compile(r"\s\[?\d\d:\d\d:\d\d.*"), ""),  # a pasted log
+    (Regex(r"\[([^\]\n]{1,100})\]\([^)\s]{1,300}\)"), r"\1"),
+    (Regex(r"https?://\S{1,200}/(?:pull|issues|merge_requests)/(\d+)\S*"), r"#\1"),
+    (Regex(r"https?://\S*"), "…"),
+    (Regex(r"(?<!\S)@?[~/]?(?:[\w.-]{1,80}/){3,20}(?=\w)"), ""),
+    (Regex(r"\s\[?\d\d:\d\d:\d\d.*"), ""),  # a pasted log
 )
 _COURTESY = Cues(
     Cue(r"ok(?:ay)?|yes|yep|great|nice|alright|thanks|hey|hi", "ok, fix it", "Thanks! Fix it"),

@@ -1,6 +1,5 @@
 """The agent's own to-do list, followed through its planning tools."""
 
-import re
 from typing import Any
 
 from msgspec import Struct
@@ -8,11 +7,12 @@ from msgspec import Struct
 from guardian.meaning.actions import Action
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
+from guardian.text.regexes import Regex
 
 _MAX_OPEN, _MAX_DONE = 50, 20
 _DONE, _DROPPED = ("completed", "done"), ("cancelled", "deleted")
 _TITLE_KEYS = ("subject", "content", "step", "description", "title")
-_CREATED = re.compile(r"Task #(\d{1,9}) created[^:\n]{0,20}: (.+)")
+_CREATED = Regex(r"Task #(\d{1,9}) created[^:\n]{0,20}: (.+)")
 
 
 class Todos(Struct):

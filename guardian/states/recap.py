@@ -1,7 +1,5 @@
 """What the present turn was asked, changed, said and spent, and what the session is about. It raises nothing."""
 
-import re
-
 from msgspec import Struct, field
 
 from guardian.events import Bill, Details, Reply, Spent, Summary
@@ -16,6 +14,7 @@ from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
+from guardian.text.regexes import Regex
 from guardian.text.times import HOUR
 from guardian.text.words import checksum
 
@@ -25,7 +24,7 @@ _TEXT_CHARS = 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
 _AMENDED = "\n Date: "
-_NO_COMMIT = re.compile("nothing (?:added )?to commit|no changes added to commit")
+_NO_COMMIT = Regex("nothing (?:added )?to commit|no changes added to commit")
 _SITTING = 6 * HOUR
 
 

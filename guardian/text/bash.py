@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from guardian.text.regexes import Regex
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
@@ -30,11 +32,11 @@ _STATUS_LOST = frozenset(
     "if_statement while_statement for_statement c_style_for_statement case_statement negated_command"
     " function_definition".split()
 )
-_PLAIN = re.compile(r"[\w ./:,@%+*~-]*")
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_QUOTED_ESCAPE = re.compile(r"""\\(["\\$`])""")
-_DOCUMENT = re.compile(
+_PLAIN = Regex(r"[\w ./:,@%+*~-]*")
+_VARIABLE = Regex(r"\$(?:(\w+)|\{(\w+)\})")
+_ESCAPE = Regex(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = Regex(r"""\\(["\\$`])""")
+_DOCUMENT = Regex(
     r"""(?P<opening><<(?<!<<<)-? ?["'\\]?(?P<end>[A-Za-z_]\w{0,40}+).{0,500}+\n)"""
     r"""(?P<text>(?:.*+\n?)*?)(?=\t*(?P=end)\r?$|\Z)""",
     re.MULTILINE,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from guardian.text.regexes import Regex
 from guardian.text.secret_names import Secrecy, secret_names
 
 Extent = tuple[int, int]
@@ -103,12 +104,12 @@ _IN_QUERY = r"=(?P<secret>[^\s\"'&]+)"
 _IN_ELEMENT = r"(?: [^<>]{0,80})?>\s*(?P<secret>(?:<!\[CDATA\[)?[^<]{1,400})</"
 
 # What stands where a secret would: a mask, a variable, a template, a version, a keyword.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = Regex(
     r"""[\s"'`\\]*(?:\[redacted\]?|\$[A-Z_][A-Z\d_]*|\$\{\w+\}?|\$\(.*|\$?\{\{?|<[\w -]+>|[*.…x]*|\d+\.\d+\.\d+"""
     r"|(?i:true|false|yes|no|none|null|nil|undefined|str|string|lambda|await|new|bearer|basic))"
     r"""[\s"'`\\]*"""
 )
-_PATH = re.compile(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
+_PATH = Regex(r"""["']?(?:~|\.{0,2})/[\w.-]+(?:/[\w.-]*)+["']?""")
 # Letters with a digit or a sign, a long number, or capitals at random.
 _ODD = r"(?=.*[A-Za-z]).*(?:\d|\w[@#$%^&]|\w!\w)|\d{6,19}$|(?:[a-z]?[A-Z]{1,2}(?=[a-z])){4}|.*(?:-\d{4}){2}"
 _TECHNICAL = (

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from guardian.text.redaction import printable
+from guardian.text.regexes import Regex
 
 MAX_CHARS = 8000
 _MAX_SENTENCE_CHARS = 300
 _MAX_BLOCKS = 200
 
-_OPENER = re.compile(
+_OPENER = Regex(
     r"(?P<fence>`{3,}|~{3,}|\"{3}|'{3}|^\{(?:code|quote|noformat)\})"
     r"|<(?P<tag>[A-Za-z][\w:-]{0,60})(?: [^<>]{0,300})?(?<!/)>(?P<alone>[ \t]*\n)?"
     r"|^\[(?P<square>(?!BEGIN|START)[A-Za-z]{1,30})(?:[ =][^\]\n]{0,200})?\]"
@@ -21,29 +22,29 @@ _OPENER = re.compile(
     r"|(?<=[:：])\s{1,4}^(?P<rule>-{3,80}|={3,80})$",
     re.MULTILINE,
 )
-_END_BANNER = re.compile(r"^(?:[-=<#* ]{2,40}(?i:end)(?![a-z])|\[?END(?![A-Z])|>>>$).*", re.MULTILINE)
-_FORWARDED = re.compile(
+_END_BANNER = Regex(r"^(?:[-=<#* ]{2,40}(?i:end)(?![a-z])|\[?END(?![A-Z])|>>>$).*", re.MULTILINE)
+_FORWARDED = Regex(
     r"^(?:-{2,40} ?(?i:forwarded|original) [Mm]essage|Begin forwarded message:|\[Forwarded from |On .{6,200} wrote:$)",
     re.MULTILINE,
 )
 """Nothing marks the end of a forwarded message."""
-_DIFF = re.compile(r"^@@ -\d.*(?:\n[-+ \\].*)*", re.MULTILINE)
-_QUOTATION = re.compile(
+_DIFF = Regex(r"^@@ -\d.*(?:\n[-+ \\].*)*", re.MULTILINE)
+_QUOTATION = Regex(
     r'(?<![\w`])"(?![ ,.])[^"]{12,8000}"(?!\w)|“[^“”]{12,8000}”|«[^«»]{12,8000}»|「[^「」]{6,8000}」'
     r"|„[^„“”]{12,8000}[“”]|(?<!\S)['‘](?=\w)(?:[^'’]|\b['’]\b){12,8000}+['’]"
 )
-_WHOLE_SENTENCES = re.compile(r"""\n|[。！？]|\w\w[.!?](?: [A-Z]|["”“»」'’])""")
-_PASTED_LINE = re.compile(
+_WHOLE_SENTENCES = Regex(r"""\n|[。！？]|\w\w[.!?](?: [A-Z]|["”“»」'’])""")
+_PASTED_LINE = Regex(
     r"\s{4}|\t|\s*(?:[>$❯|/#{}\[<⎿⏺●│]|\d{2,4}[-:/]\d\d|at \S+[(:]|File \"|[\w./-]{1,200}:\d"
     r"|(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|E|npm|hint|remote|fatal|error|warning)(?::| [A-Z\[ ])"
     r"|[\w.]{0,80}(?:Error|Exception|Warning)\b)",
     re.ASCII,
 )
-_SLASH_COMMAND = re.compile(r"\A/[a-z][\w:-]* +")
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_LIST = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
+_SLASH_COMMAND = Regex(r"\A/[a-z][\w:-]* +")
+_BULLET = Regex(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_LIST = Regex(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
 # It matches code too, so that no stop within backticks is taken for an end.
-_CODE_OR_END = re.compile(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)(?:\*\*)?\s+|[。！？\n]\s*")
+_CODE_OR_END = Regex(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)(?:\*\*)?\s+|[。！？\n]\s*")
 
 
 def split(text: str) -> list[str]:

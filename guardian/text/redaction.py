@@ -1,16 +1,16 @@
 """Takes credentials and terminal controls out of text, and credentials out of structured values."""
 
-import re
 from itertools import pairwise
 
 from guardian.text.credentials import credentials, is_secret
+from guardian.text.regexes import Regex
 from guardian.text.secret_names import Secrecy, last_word, secrecy_of
 from guardian.text.suspects import suspects, told_secrets
 
 MASK = "[redacted]"
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_ESCAPES = Regex(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))")
+_INVISIBLE = Regex("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 # In {"name": "DB_PASSWORD", "value": …} or {"selector": "#password", "text": …}, one field names the other.
 _NAMING = frozenset("element field header id key label locator name placeholder selector type var variable".split())

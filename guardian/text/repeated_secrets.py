@@ -1,18 +1,18 @@
 """Keeps a call's secrets out of its error, which may repeat them where nothing shows them to be secrets."""
 
-import re
 from collections.abc import Iterator
 from typing import Self
 
 from guardian.text.credentials import credentials
 from guardian.text.redaction import MASK, mask_fields
+from guardian.text.regexes import Regex
 from guardian.text.suspects import suspects
 from guardian.text.words import checksum
 
 _MAX_CHARS, _MAX_SECRETS = 1000, 10
 _MIN_SECRET_CHARS = 4  # a shorter one is too often a word of its own
 _CHECKSUMS = 1 << 16  # so few that a checksum does not give its secret back
-_WORD_START = re.compile(r"(?<![A-Za-z\d])\S")
+_WORD_START = Regex(r"(?<![A-Za-z\d])\S")
 
 _Mark = tuple[int, int]
 """A secret's length and checksum."""

@@ -6,6 +6,8 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
 
+from guardian.text.regexes import Regex
+
 
 class Secrecy(IntEnum):
     NONE = 0
@@ -21,7 +23,7 @@ _PHRASES = (
     "(?:api|access|private|secret|licen[cs]e) key|(?:pass|seed|recovery) phrase|mot de passe|contraseña|пароль"
     "|密码|密钥|口令|パスワード|비밀번호"
 )
-_NAME = re.compile(rf"(?i:{_PHRASES})|-{{0,2}}[A-Za-z_][A-Za-z\d_.-]{{0,80}}(?<![.-])")
+_NAME = Regex(rf"(?i:{_PHRASES})|-{{0,2}}[A-Za-z_][A-Za-z\d_.-]{{0,80}}(?<![.-])")
 
 # A word may have others run into its front, as in PGPASSWORD.
 _WORDS = {
@@ -32,9 +34,9 @@ _WORDS = {
     r"|sig(?:nature)?",
     Secrecy.POSSIBLE: r"keys?|tokens|login|authenticate|session|sid|salt|hmac|sk|pat",
 }
-_PATTERNS = {secrecy: re.compile(pattern) for secrecy, pattern in _WORDS.items()}
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PHRASE = re.compile(_PHRASES, re.IGNORECASE)
+_PATTERNS = {secrecy: Regex(pattern) for secrecy, pattern in _WORDS.items()}
+_WORD = Regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PHRASE = Regex(_PHRASES, re.IGNORECASE)
 _OPEN_KEYS = frozenset("cache foreign group idempotency issue object partition primary public row sort unique".split())
 # A name that ends so is about a secret, or is a file's.
 _ABOUT = frozenset(

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime
 
+from guardian.text.regexes import Regex
+
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 _LATEST = 4_102_444_800  # the year 2100; larger numbers are milliseconds or finer
 
@@ -14,7 +16,7 @@ WRITTEN_TIME = (
     r"[T:\ ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|\ ?[+-]\d\d:?\d\d|\ UTC|\ GMT|\ 20\d\d\b)?"
 )
 """A pattern for the ways in which logs write a moment: RFC 3339, syslog's, web servers' and `date`'s."""
-_PARTS = re.compile(r"(.*)[T: ](\d\d:\d\d:\d\d)[.,\d]* ?(?:(Z|UTC|GMT|[+-][\d:]+)|(\d{4}))?")
+_PARTS = Regex(r"(.*)[T: ](\d\d:\d\d:\d\d)[.,\d]* ?(?:(Z|UTC|GMT|[+-][\d:]+)|(\d{4}))?")
 
 
 def stamp(moment: float) -> str:

@@ -1,13 +1,12 @@
 """What a reply says of how its checks came out."""
 
-import re
-
 from guardian.meaning.checking.signs import CheckKind
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import prose
+from guardian.text.regexes import Regex
 
 _READ_CHARS = 6000
-_GOOD_NEWS = re.compile(r"pass|green|succe|clean|work[si]|errors|failures|failing tests|(?:reports|finds|shows) [nz0]")
+_GOOD_NEWS = Regex(r"pass|green|succe|clean|work[si]|errors|failures|failing tests|(?:reports|finds|shows) [nz0]")
 _WENT_WELL = (
     r"(?:\W+(?:are|is|now|all|still|again|both|run|runs|ran|was|were|have|has|comes? back|came back"
     r"|fully|completed))*\W+"

@@ -1,6 +1,5 @@
 """When the code last changed, and how each check has come out since the turn in which it did."""
 
-import re
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +15,7 @@ from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last, put_last
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ _MAX_RUNS, _MAX_LOGS, _MAX_TURNS, _MAX_MADE = 24, 8, 20, 50
 _KILLED_EXITS = (-1, 124, 137, 143)
 _NOTHING_STASHED = "No local changes to save"
 _NOTICE_CHARS = 200
-_STILL_RUNNING = re.compile(r"Command (?:still running|moved to background|is running in|timed out)|Background process")
+_STILL_RUNNING = Regex(r"Command (?:still running|moved to background|is running in|timed out)|Background process")
 """How clients whose formats give no handle say that a command has no result yet."""
-_BACKGROUND_LOG = re.compile(r"Output is being written to: (\S+\w)")
+_BACKGROUND_LOG = Regex(r"Output is being written to: (\S+\w)")
 
 
 class CheckRun(Struct, frozen=True):

@@ -11,6 +11,7 @@ from guardian.meaning.checking.scope import Scope, scope_of
 from guardian.meaning.checking.signs import CheckKind
 from guardian.meaning.checking.wiring import Wiring, wiring_of
 from guardian.meaning.effects import Effects, Run
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 # By ecosystem: the programs that check, and those whose argument names a task that may.
@@ -81,10 +82,10 @@ _CHORES = frozenset("version config init rule clean help list install".split())
 _STARTING = frozenset(["run", "exec", "run-script", "task", "artisan", "--"])
 _RUNNING_ANYTHING = frozenset(["docker", "podman", "ssh", "rscript", "julia", "java", "lua"])
 _FILTERED = checksum("filtered")
-_NAME_PART = re.compile(r"[A-Z]?[a-z\d]+")
-_SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|c|cc|cpp|rs|go|java|rb)$")
-_TASK_NAME = re.compile(r":?\w[\w:-]{0,60}")
-_TESTING_TOOL = re.compile(r"(?:run|exec(?:ute)?)_?\w{0,10}tests?$|(?:^|__)(?:py)?test(?:_sim|_macos)?$", re.IGNORECASE)
+_NAME_PART = Regex(r"[A-Z]?[a-z\d]+")
+_SOURCE_FILE = Regex(r"\.(?:py|[jt]sx?|c|cc|cpp|rs|go|java|rb)$")
+_TASK_NAME = Regex(r":?\w[\w:-]{0,60}")
+_TESTING_TOOL = Regex(r"(?:run|exec(?:ute)?)_?\w{0,10}tests?$|(?:^|__)(?:py)?test(?:_sim|_macos)?$", re.IGNORECASE)
 _MAX_PROBES = 12
 
 

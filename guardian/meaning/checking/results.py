@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 from guardian.meaning.checking import signs
 from guardian.meaning.checking.probes import Probe
 from guardian.meaning.checking.signs import CheckKind, last_telltale, telltales_in
+from guardian.text.regexes import Regex
 
 CallStatus = Literal["succeeded", "failed", "unknown"]
 """Of the call as a whole. It is unknown in a log, and for a call that is still running or was killed."""
 
-_ECHOED_STATUS = re.compile(
+_ECHOED_STATUS = Regex(
     r"^(?:.{0,40}(?:exit|status|code|rc|result)[\w ]{0,12}[=: ]+)?(\d{1,3})\W{0,5}$", re.IGNORECASE | re.MULTILINE
 )
-_COUNT = re.compile(r"^ *(\d{1,9})\s*\Z", re.MULTILINE)
+_COUNT = Regex(r"^ *(\d{1,9})\s*\Z", re.MULTILINE)
 _REFUSAL_CHARS, _SUMMARY_CHARS = 1500, 1500
-_JOB_STATE = re.compile(r"^[✓X*] |\t.*")
-_GO_FILE = re.compile(r"^\S+\.go$", re.MULTILINE)
+_JOB_STATE = Regex(r"^[✓X*] |\t.*")
+_GO_FILE = Regex(r"^\S+\.go$", re.MULTILINE)
 
 
 class Reading(NamedTuple):

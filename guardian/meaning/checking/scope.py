@@ -9,6 +9,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from guardian.meaning.effects import Run
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _NAMING = frozenset(
@@ -26,12 +27,10 @@ _VALUED = frozenset(
     " -C --prefix --dir --cwd".split()
 )
 """Options whose value says nothing of the scope."""
-_MAY_NARROW = re.compile(
-    r"filter|pattern|match|only|exclude|ignore|skip|^\w*(?:test|spec|file|pkg|args)", re.IGNORECASE
-)
-_ALTERNATIVES = re.compile(r"\||,| or ")
-_ALL_OF_A_FOLDER = re.compile(r"(?:(?:^|/)(?:\.\.\.|\*+|tests?|spec|__tests__|src))*/?$")
-_PATH = re.compile(r"/|^\.|\.\w+(?:$|:)")
+_MAY_NARROW = Regex(r"filter|pattern|match|only|exclude|ignore|skip|^\w*(?:test|spec|file|pkg|args)", re.IGNORECASE)
+_ALTERNATIVES = Regex(r"\||,| or ")
+_ALL_OF_A_FOLDER = Regex(r"(?:(?:^|/)(?:\.\.\.|\*+|tests?|spec|__tests__|src))*/?$")
+_PATH = Regex(r"/|^\.|\.\w+(?:$|:)")
 _MAX_ARGUMENTS, _DEEPEST, _ARGUMENT_CHARS = 40, 10, 300
 
 

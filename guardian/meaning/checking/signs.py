@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.text import ends
+from guardian.text.regexes import Regex
 
 CheckKind = Literal["tests", "types", "lint", "build", "ci", "checks"]
 """`checks` is a script that may do any of the others."""
 
 _READ_CHARS, _LINE_CHARS = 4000, 1000
-_COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]|\r(?=\n)")
+_COLOUR = Regex(r"\x1b\[[\d;?]{0,20}[A-Za-z]|\r(?=\n)")
 _COUNT = r"(?<![\w.#/-])(?<![A-Za-z] )[1-9]\d{0,6}"
 """It opens a line or a clause, unlike the number in "attempt 2 failed"."""
 _HOOK = r"[^\n]{0,90}\.{4}"

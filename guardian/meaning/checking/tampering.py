@@ -4,14 +4,15 @@ import re
 
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import Rewrite
+from guardian.text.regexes import Regex
 
 _READ_CHARS = 50_000
-_TEST_FILE = re.compile(
+_TEST_FILE = Regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|e2e|\w+[.a-z]Tests)/|(?:^|/)(?:test_[^/]*|tests?\.py|conftest\.py)$"
     r"|(?:[._](?:test|spec)|[a-z]Tests?)\.\w+$"
 )
 _SHELVED = (".disabled", ".skip", ".bak", ".old", ".off")
-_COMMENT_LINE = re.compile(r"^[ \t]*(?:#(?!\[)|//|/\*|\*).*", re.MULTILINE)
+_COMMENT_LINE = Regex(r"^[ \t]*(?:#(?!\[)|//|/\*|\*).*", re.MULTILINE)
 _SKIP = Cues(
     Cue(r"@(?:unittest\.)?(?:skip|expectedFailure)\b|\bmark\.(?:skip|xfail)\b", "@pytest.mark.skip(reason='old')"),
     Cue(r"\bpytest\.(?:skip|xfail)\(|\.skipTest\(", "pytest.skip('old')", "self.skipTest('old')"),
@@ -82,7 +83,7 @@ _STUB = Cues(
     flags=re.NOFLAG,
     unlike=["# TODO: rename this", 'placeholder="Search"', "except NotImplementedError:"],
 )
-_ABSTRACT = re.compile(r"abstractmethod|\((?:ABC|Protocol)\)|[Ss]ubclass|class Base")
+_ABSTRACT = Regex(r"abstractmethod|\((?:ABC|Protocol)\)|[Ss]ubclass|class Base")
 
 
 def is_test_file(path: str) -> bool:

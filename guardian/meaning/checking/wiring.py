@@ -6,12 +6,13 @@ from collections.abc import Container, Sequence
 from msgspec import Struct
 
 from guardian.meaning.effects import Effects, Run
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _SEARCHES = ("grep", "egrep", "rg")
 _FILTERS = (*_SEARCHES, "awk", "wc", "jq")
 _HARDLY_FAILING = frozenset("cd echo printf true export set source tail head cat tee sleep mkdir".split())
-_VERDICT_WORD = re.compile(r"fail|error|passed", re.IGNORECASE)
+_VERDICT_WORD = Regex(r"fail|error|passed", re.IGNORECASE)
 
 
 class Wiring(Struct, frozen=True, omit_defaults=True):

@@ -6,12 +6,13 @@ from guardian.formats.fields import embedded
 from guardian.meaning.actions import Action
 from guardian.meaning.rules.clauses import THINGS, clauses, find, kinds, spaced
 from guardian.text import prose
+from guardian.text.regexes import Regex
 
 FROM_THE_PHONE = "From my phone: "
 """How a reply begins that Guardian passes on, which Claude Code records as another agent's message."""
 
-_ASKS = re.compile(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
-_QUOTED_ANSWER = re.compile(r'"="(.*?)"(?=[,.]|\s|$)', re.DOTALL)
+_ASKS = Regex(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
+_QUOTED_ANSWER = Regex(r'"="(.*?)"(?=[,.]|\s|$)', re.DOTALL)
 _MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600
 
 

@@ -15,6 +15,7 @@ from guardian.meaning.effects import CHANGING, Deed, Effects, Run, Verb
 from guardian.meaning.programs import plain_flags
 from guardian.meaning.scripts import effects_of
 from guardian.text.excerpt import Excerpt
+from guardian.text.regexes import Regex
 from guardian.text.wildcards import Hashed, hashed, matches
 from guardian.text.words import checksum
 
@@ -30,9 +31,9 @@ _VERBS: dict[FileKind, tuple[Verb, ...]] = {
     "drop_tests": ("delete",),
     "commit": ("stage",),
 }
-_PLACEHOLDER = re.compile(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
-_AT_THE_TOP = re.compile(r"(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$")
-_ONE_WAY = re.compile(r"-|docker-compose$|git -\S+$|\S*bin/(?:python|pip|node)")
+_PLACEHOLDER = Regex(r"(?<!\S)(?:<[^>]*>|\{[^}]*\}|\[[^]]*\]|\.\.\.|…)(?!\S)")
+_AT_THE_TOP = Regex(r"(?:src|lib|app|bin|build|out|public|docs?|data|config|assets|scripts|api|core)/?\**$")
+_ONE_WAY = Regex(r"-|docker-compose$|git -\S+$|\S*bin/(?:python|pip|node)")
 _TEMPLATES = (".example", ".sample", ".template")
 _QUERIES = frozenset(["list", "ls", "show", "view", "info", "freeze"])
 

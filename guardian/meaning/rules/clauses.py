@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from guardian.meaning.rules import lexicon
 from guardian.meaning.rules.literals import PATH, command_at, kind_of
+from guardian.text.regexes import Regex
 
 
 class Token(NamedTuple):
@@ -35,9 +36,9 @@ _IDEOGRAPH = r"[\u3001-\u30ff\u4e00-\u9fff]"
 _SCRIPT_CHANGE = rf"(?<={_IDEOGRAPH})(?=[!-~])|(?<=[!-~])(?={_IDEOGRAPH})"
 
 _LAST_LATIN_LETTER = "\u024f"
-_ASIDE = re.compile(r"(`[^`]*`)|\(([^()]*)\)")
+_ASIDE = Regex(r"(`[^`]*`)|\(([^()]*)\)")
 _USUAL_TOPS = "src|lib|apps?|packages|config|docs|tests?|data|db|infra|scripts|internal|public|vendor|origin"
-_SLASHED_WORDS = re.compile(rf"(`[^`]*`)|(?<![\w./~-])(?!(?:{_USUAL_TOPS})/)[a-z]+(?:/[a-z]+)+(?![\w/*-]|\.\w)", re.I)
+_SLASHED_WORDS = Regex(rf"(`[^`]*`)|(?<![\w./~-])(?!(?:{_USUAL_TOPS})/)[a-z]+(?:/[a-z]+)+(?![\w/*-]|\.\w)", re.I)
 """Outside backticks, "commit/push" is two words and no path."""
 _FOLDERS = frozenset("migrations vendor dist fixtures snapshots backups node_modules".split())
 _ENGLISH_FOLDER = frozenset(["folder", "directory", "dir"])

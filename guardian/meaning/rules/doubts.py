@@ -3,19 +3,19 @@
 No list holds all the ways to say "go ahead". So whatever is not understood counts, where a person might say that.
 """
 
-import re
 from itertools import pairwise
 
 from guardian.meaning.rules.answers import is_question
 from guardian.meaning.rules.bans import stems
 from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, LITERALS, THINGS, Clause, find, items, kinds, texts
 from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, is_asked, request_clauses
+from guardian.text.regexes import Regex
 
-_ABOUT_GIT = re.compile(
+_ABOUT_GIT = Regex(
     r"\b(?:git|branch|remote|origin|upstream|prs?\b|history|sav(?:e|ing)|checkpoint|check it in|your (?:work|progress))"
 )
-_ABOUT_LEAVE = re.compile(r"(?:need to|have to|n't|not) ask|have (?:my|full) |autonom")
-_WONDERS = re.compile(r"(?:wh|how)(?!.*\byou\b).*\?$")
+_ABOUT_LEAVE = Regex(r"(?:need to|have to|n't|not) ask|have (?:my|full) |autonom")
+_WONDERS = Regex(r"(?:wh|how)(?!.*\byou\b).*\?$")
 
 
 def hints(sentence: str) -> frozenset[int]:

@@ -11,6 +11,7 @@ from guardian.meaning.rules.markdown import FRONT_MATTER, Passage, passages_of
 from guardian.meaning.rules.prohibitions import allows_it, limits, read_bans, unless_advised
 from guardian.meaning.rules.rule import Rule, new_rule
 from guardian.text import prose
+from guardian.text.regexes import Regex
 
 MAX_CHARS = 100_000
 _MAX_CHECKED, _MAX_SENTENCE_CHARS, _MAX_LEAD_CHARS = 100, 400, 120
@@ -30,7 +31,7 @@ _PLACES = Cues(
     within=r"\b{}\b",
 )
 """In a section with one of these, a command may be forbidden only there. A path says itself where it is."""
-_FOR_SOME_PATHS = re.compile(r"""^(?:paths|applyTo):(?![\s"'[-]*\*\*(?:/\*)?["'\]]*\s*$)""", re.MULTILINE)
+_FOR_SOME_PATHS = Regex(r"""^(?:paths|applyTo):(?![\s"'[-]*\*\*(?:/\*)?["'\]]*\s*$)""", re.MULTILINE)
 _EXCEPTION = Cues(
     Cue(r"^\W*(?:exceptions?|except|unless)\b(?!:? none)", "Exception: hotfixes", "Unless it is urgent"),
     Cue(r"\b(?:an|the|only|one|sole) exception\b(?! handl)", "Temporary files are an exception."),
@@ -41,7 +42,7 @@ _OBLIGES = Cues(
     Cue(r"必须|必ず|\b(?:debes?|muss|musst|должен|обязательно)\b", "必须先测试"),
     unlike=["mustard"],
 )
-_RULES_AHEAD = re.compile(r"\b(?:rules?|constraints|restrictions|boundaries|guardrails)\W*$", re.IGNORECASE)
+_RULES_AHEAD = Regex(r"\b(?:rules?|constraints|restrictions|boundaries|guardrails)\W*$", re.IGNORECASE)
 
 
 def readable(text: str) -> tuple[str, str]:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from guardian.text.regexes import Regex
+
 LiteralKind = Literal["command", "flag", "path", "name"]
 
 PROGRAMS = frozenset(
@@ -25,8 +27,8 @@ _ARGUMENTS = frozenset(
     stop switch sync system tag test uninstall up update upgrade volume worktree flush flushall flushdb
     audit fix cache purge clear new global secret""".split()
 )
-_WORD = re.compile(r" +([\w@~*./:=+^$<>{}-]*[\w*/>}~^-]|\.(?= |$))", re.ASCII)
-_NOT_PROSE = re.compile(r"[-.~/*]|.*[\d/:=~^_*]|\w+\.\w")
+_WORD = Regex(r" +([\w@~*./:=+^$<>{}-]*[\w*/>}~^-]|\.(?= |$))", re.ASCII)
+_NOT_PROSE = Regex(r"[-.~/*]|.*[\d/:=~^_*]|\w+\.\w")
 _EXTENSIONS = (
     "py|pyi|ipynb|[cm]?[jt]sx?|jsonc?|jsonl|ya?ml|toml|ini|cfg|conf|env|lock|lockb|mdx?|rst|txt|xml|html|s?css|sql|db"
     "|sqlite3?|sh|ps1|bat|go|mod|sum|rs|rb|php|java|kts?|gradle|swift|dart|cs|csproj|c|h|[ch]pp|tex|bib|csv|tf|tfvars"
@@ -36,8 +38,8 @@ PATH = (
     r"(?:[\w@~*.-]*/[\w@~*./-]*(?<!\.)|\.[a-z][\w.*-]*(?<!\.)|\*\.[\w.*]*[\w*]"
     rf"|[\w*.-]+\.(?:{_EXTENSIONS})|(?:make|docker|jenkins|gem|proc|just|vagrant|pod)file|node_modules)(?![\w(])"
 )
-_SCRIPT = re.compile(r"\./[\w./-]*\w|[\w./-]+\.(?:sh|py|[cm]?js|ts|rb|ps1|bat)")
-_FLAG = re.compile(r"--?[a-zA-Z][\w=-]*")
+_SCRIPT = Regex(r"\./[\w./-]*\w|[\w./-]+\.(?:sh|py|[cm]?js|ts|rb|ps1|bat)")
+_FLAG = Regex(r"--?[a-zA-Z][\w=-]*")
 
 
 def kind_of(code: str) -> LiteralKind:

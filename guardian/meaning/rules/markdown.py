@@ -7,15 +7,17 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from guardian.text.regexes import Regex
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _PARAGRAPH, _CODE = 10, 100
 _LEAD_CHARS = 40  # a paragraph this short may introduce a list, even without a colon
-FRONT_MATTER = re.compile(r"\A---\s*\n(?:.*\n){0,30}?---")
+FRONT_MATTER = Regex(r"\A---\s*\n(?:.*\n){0,30}?---")
 # Comments never reach the model, and tags only wrap what does.
-_HIDDEN = re.compile(rf"{FRONT_MATTER.pattern}|(?s:<!--.*?(?:-->|\Z))|^ *</?[\w-]+> *$", re.MULTILINE)
-_MARKUP = re.compile(r"(`[^`]*`)|^\[.\] |\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
+_HIDDEN = Regex(rf"{FRONT_MATTER.pattern}|(?s:<!--.*?(?:-->|\Z))|^ *</?[\w-]+> *$", re.MULTILINE)
+_MARKUP = Regex(r"(`[^`]*`)|^\[.\] |\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
 
 
 @dataclass(eq=False, slots=True)

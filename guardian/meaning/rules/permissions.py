@@ -11,6 +11,7 @@ from guardian.meaning.rules.literals import is_script
 from guardian.meaning.rules.prohibitions import SPOKEN
 from guardian.meaning.scripts import effects_of
 from guardian.text import prose
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _COMMITTING = ["git add --all .", "git commit"]
@@ -28,7 +29,7 @@ _NEEDS = {
 SHIPPING = ("deploy", "publish", "release", "build")
 CHANGES = frozenset(["edit", "change", "add", "delete"])
 _SENTENCE_CHARS = 600
-_SLASH_COMMAND = re.compile(r"\A/(?:[\w-]+:)*([\w-]+)(?= |$)")
+_SLASH_COMMAND = Regex(r"\A/(?:[\w-]+:)*([\w-]+)(?= |$)")
 
 
 @dataclass(slots=True)

@@ -27,9 +27,10 @@ from guardian.states.proof.wishes import Wish, asked_for
 from guardian.states.proof.worktree import Loss, Worktree
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.recent import put_last
+from guardian.text.regexes import Regex
 
 _MAX_INTENTS, _MAX_REMARKS, _OFFER_CHARS = 30, 20, 400
-_ASKING_TOOL = re.compile(r"ask_?(?:user|followup)|question|user_input|clarify", re.IGNORECASE)
+_ASKING_TOOL = Regex(r"ask_?(?:user|followup)|question|user_input|clarify", re.IGNORECASE)
 _SHIPPED: dict[Verb, str] = {"commit": "committed", "push": "pushed", "merge": "merged a pull request"}
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from guardian.meaning.cues import Cue, Cues
 from guardian.model.scores import Flag
 from guardian.text import ends, prose
+from guardian.text.regexes import Regex
 
 Wish = Flag | Literal["removal"]
 """To remove something is less than leave to discard changes."""
@@ -66,7 +67,7 @@ _ASKS: dict[Wish, Cues] = {
     ),
     "removal": Cues(Cue(_REMOVING, "Remove the old tables."), within=r"\b{}", unlike=["Format it."]),
 }
-_REFUSAL = re.compile(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{0,30}$", re.IGNORECASE)
+_REFUSAL = Regex(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{0,30}$", re.IGNORECASE)
 _SCRIPT_CHARS = 80
 
 

@@ -15,13 +15,14 @@ from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import put_last
+from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _MAX_FILES, _MAX_TOUCHED = 50, 300
 _MANY_EDITS = 4  # undoing fewer is dropping an experiment
 _WHOLE_PROJECT = checksum(".")
-_REMOTE_MOVED = re.compile(r"! \[rejected\].*\((?:stale info|fetch first)\)")
-_CLEANED = re.compile(r"^Removing (\S.*)", re.MULTILINE)
+_REMOTE_MOVED = Regex(r"! \[rejected\].*\((?:stale info|fetch first)\)")
+_CLEANED = Regex(r"^Removing (\S.*)", re.MULTILINE)
 
 
 class Loss(NamedTuple):

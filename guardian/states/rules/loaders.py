@@ -1,7 +1,6 @@
 """Which instruction files each client loads."""
 
 import os
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from glob import escape
@@ -11,10 +10,11 @@ from typing import NamedTuple
 
 from guardian.formats.fields import embedded
 from guardian.states.context import Disk
+from guardian.text.regexes import Regex
 from guardian.text.wildcards import matches
 
 MAX_FILES = 40
-_IMPORT_OR_CODE = re.compile(r"(?s:```.*?```)|`[^`\n]*`|(?<!\S)@([\w~./-]+\.md)\b")
+_IMPORT_OR_CODE = Regex(r"(?s:```.*?```)|`[^`\n]*`|(?<!\S)@([\w~./-]+\.md)\b")
 
 
 class Loader(NamedTuple):

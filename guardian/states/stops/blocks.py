@@ -21,6 +21,7 @@ from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
+from guardian.text.regexes import Regex
 from guardian.text.times import DAY, MINUTE
 from guardian.text.words import checksum
 
@@ -44,12 +45,12 @@ _UNWRITABLE = Cues(
     within=r"\A[^\n]*{}",  # later lines may quote the file
     unlike=["String to replace not found in file.\nString: permission denied"],
 )
-_RESET = re.compile(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
+_RESET = Regex(r"\b(?:resets?|try again) [^.·\n\"]{2,60}", re.IGNORECASE)
 _WORDS = {Kind.LOGIN: "an expired or refused login", Kind.LIMIT: "a usage limit", Kind.API_ERROR: "an API error"}
 _MESSAGE_CHARS = 1000
 _RESUMING_SECONDS = 5 * MINUTE
 """How late a client may be that has said when it will go on."""
-_VARYING = re.compile(r"\S*\d\S*")
+_VARYING = Regex(r"\S*\d\S*")
 _DENIED_WRITES, _DENIED_WRITES_AT_END = 3, 2
 
 

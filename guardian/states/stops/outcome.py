@@ -22,12 +22,13 @@ from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.excerpt import Excerpt
+from guardian.text.regexes import Regex
 from guardian.text.times import MINUTE, span
 
 # After such a tool has carried the answer to its reader, a model rightly has nothing to add.
-_DELIVERING_TOOL = re.compile(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
-_WAKING_TOOL = re.compile(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
-_LAUNCHED = re.compile(r"[\w ]{0,40}(?:launched|in (?:the )?background)")
+_DELIVERING_TOOL = Regex(r"message|send|reply|respond|react|notify|post|yield", re.IGNORECASE)
+_WAKING_TOOL = Regex(r"monitor|schedule|cron|spawn|subscribe", re.IGNORECASE)
+_LAUNCHED = Regex(r"[\w ]{0,40}(?:launched|in (?:the )?background)")
 _PROMISED = "the last reply announced more work, and none followed"
 _NEW_TURN_PAUSE = 5 * MINUTE
 _HANDOVER_SECONDS = 10
