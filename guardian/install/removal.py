@@ -20,17 +20,23 @@ _EXIT_SECONDS = 20
 
 
 def stop_daemon(settings: Settings) -> bool:
-    """One that no service manager has stopped. The pid counts only if that process has the lock open."""
-    folder = state_folder(settings)
+    """One that no service manager has stopped. One that is just starting has not yet said which process it is."""
+    folder, deadline, told = str(state_folder(settings)), time.monotonic() + _EXIT_SECONDS, False
+    while lock.is_held(folder) and time.monotonic() < deadline:
+        told = told or _tell_to_stop(settings)
+        time.sleep(0.05)
+    return not lock.is_held(folder)
+
+
+def _tell_to_stop(settings: Settings) -> bool:
+    """The pid counts only if that process has the lock open."""
     with suppress(psutil.Error):
         if pid := Overview.read(settings, time.time()).health.pid:
             daemon = psutil.Process(pid)
-            if str((folder / lock.NAME).resolve()) in (file.path for file in daemon.open_files()):
+            if str((state_folder(settings) / lock.NAME).resolve()) in (file.path for file in daemon.open_files()):
                 daemon.terminate()
-                deadline = time.monotonic() + _EXIT_SECONDS
-                while lock.is_held(str(folder)) and time.monotonic() < deadline:
-                    time.sleep(0.05)
-    return not lock.is_held(str(folder))
+                return True
+    return False
 
 
 def delete_data(settings: Settings) -> int:
