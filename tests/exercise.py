@@ -22,9 +22,12 @@ from guardian.model.settings import Settings, Source
 from guardian.render.handoff import handoff
 from guardian.session.assessment import assess
 from guardian.session.session import Session
+from guardian.store import codec
 from guardian.text.quantities import parse_count, parse_duration, parse_size
 from tests.support import ROOT, SAMPLES, bare_context
 from tests.talk import Talk
+
+_RESTORE = codec.decoder(Session)
 
 
 def seeds():
@@ -126,8 +129,7 @@ def _fold_and_keep(transcript):
     if kept.parsers and kept.layout == "lines":
         kept.parser("", FORMATS[kept.format].parser)
     for session in sessions.values():
-        saved = msgspec.msgpack.encode(session, enc_hook=str)
-        restored = msgspec.msgpack.decode(saved, type=Session, dec_hook=lambda kind, text: kind.restored(text))
+        restored = _RESTORE(codec.encoder(excerpts=True)(session))
         seen = assess(restored, transcript.source, context, session.last_at + 100)
         assert not restored.faults
         msgspec.json.encode(review({}, seen))

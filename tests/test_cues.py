@@ -17,6 +17,9 @@ CONSTANTS = {
     if not module.name.startswith(SKIPPED)
     for name, value in vars(import_module(module.name)).items()
 }
+CONSTANTS |= {
+    f"{name}[{key}]": one for name, value in CONSTANTS.items() if type(value) is dict for key, one in value.items()
+}
 TABLES = {value: name for name, value in CONSTANTS.items() if isinstance(value, Cues)}
 each_table = pytest.mark.parametrize("table", TABLES, ids=TABLES.get)
 
@@ -48,7 +51,7 @@ def test_each_row_has_an_example_that_no_other_row_matches(table):
 @each_table
 def test_counter_examples_exist_and_match_no_row(table):
     assert table.unlike
-    assert [text for text in table.unlike if table.pattern.search(text) or table.search(text)] == []
+    assert [text for text in table.unlike if with_rows(table, table.rows).search(text)] == []
 
 
 def test_every_pattern_compiles_though_it_may_seldom_be_used():

@@ -7,12 +7,12 @@ import pytest
 from guardian import events
 from guardian.meaning import git
 from guardian.meaning.actions import read_action
-from guardian.meaning.calls import Step
 from guardian.meaning.conversation import Conversation
-from guardian.meaning.effects import Deed, Rewrite, Trace
+from guardian.meaning.effects import Deed, Rewrite, trace_of
 from guardian.meaning.happenings import Detached
 from guardian.meaning.programs import plain_flags
 from guardian.meaning.scripts import effects_of
+from guardian.meaning.steps import Step
 from guardian.text import bash
 
 SHOP = "/srv/shop"
@@ -206,9 +206,9 @@ def test_an_edit_reads_alike_in_any_tool(tool, given):
 
 
 def test_a_trace_covers_what_lies_within_it():
-    file = Trace.of(Deed("edit", "web/app/a.py"))
+    file = trace_of(Deed("edit", "web/app/a.py"))
     covering = [
-        path for path in (".", "web", "web/app/a.py", "we", "app", "") if Trace.of(Deed("revert", path)).covers(file)
+        path for path in (".", "web", "web/app/a.py", "we", "app", "") if trace_of(Deed("revert", path)).covers(file)
     ]
     assert covering == [".", "web", "web/app/a.py"]
 
@@ -216,7 +216,7 @@ def test_a_trace_covers_what_lies_within_it():
 def test_gits_output_tells_what_came_of_it():
     output = "[fix/fees 3f1c2ab] Round up\n + 77be0c1...3f1c2ab fix/fees -> fees (forced update)\n ! [rejected] a -> a"
     assert git.commits_in(output) == [("fix/fees", "Round up")]
-    assert git.pushes_in(output) == [("fees",)]
+    assert git.pushes_in(output) == ["fees"]
     assert git.uncommitted_in(" M a.py\n?? b.py\n\tmodified:   c.py") == ["a.py", "b.py", "c.py"]
 
 

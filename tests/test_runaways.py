@@ -3,7 +3,6 @@
 import json
 import os
 
-import msgspec
 import pytest
 
 from guardian import config
@@ -15,6 +14,7 @@ from guardian.model.settings import Source
 from guardian.session.assessment import assess
 from guardian.session.session import Session
 from guardian.states.tracker import View
+from guardian.store import codec
 from guardian.text.times import HOUR, MINUTE, parse_time, stamp
 from tests.support import Watch, bare_context, logged
 from tests.talk import GOAL, Talk
@@ -458,7 +458,7 @@ def test_a_threshold_has_no_part_in_reading(home, attempts):
     transcript = Transcript(str(talk.compact().read("new.py").save(home / "s.jsonl")), Source(""))
     (home / "c.yaml").write_text(f"states: {{erosion: {{urgent_attempts: {attempts}}}}}")
     usual, other = (next(fold(transcript, bare_context(one))) for one in (None, config.load(home / "c.yaml")))
-    assert msgspec.to_builtins(usual, enc_hook=str) == msgspec.to_builtins(other, enc_hook=str)
+    assert codec.encoder(excerpts=True)(usual) == codec.encoder(excerpts=True)(other)
 
 
 @pytest.mark.parametrize(("output", "code"), [("FAIL: test_total", 1), ("12 passed", 0), ("FAIL: test_total", None)])
@@ -472,7 +472,7 @@ def test_polls_neither_pace_nor_renew_the_call_that_they_follow(output, code):
             ToolResult(f"poll{n}", output, exit_code=code, **{"running_as" if code is None else "ends": str(n)}),
         ]
         for event in told:
-            session.feed(event, View(session, Source(""), context, START + n))
+            session.feed([event], View(session, Source(""), context, START + n))
     assert assess(session, Source(""), context, START + 6).worst("erosion").urgent
 
 

@@ -74,9 +74,9 @@ def hold(restraint: Restraint, assessment: Assessment, action: Action, batch: in
 def second_look(restraint: Restraint, assessment: Assessment) -> Objection | None:
     session = assessment.session
     reason = session.outcome.objection(assessment.view)
-    if not reason or restraint.looked_again_for == session.brake.prompted_at:
+    if not reason or restraint.looked_again_for == session.typed_at:
         return None
-    restraint.looked_again_for = session.brake.prompted_at
+    restraint.looked_again_for = session.typed_at
     step = "Finish the work, or tell the user plainly what is left. You will not be asked again."
     return Objection("refused", f"{_FROM} Look again before you stop: {reason}. {step}")
 

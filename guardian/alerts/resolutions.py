@@ -29,6 +29,6 @@ def ending_of(last: Alert, told_at: float, assessment: Assessment) -> Ending | N
     is_unseen = presence.alive is None and not presence.status
     if last.kind in (Kind.APPROVAL, Kind.DIED) and is_unseen and session.last_at <= told_at:
         return None
-    if last.kind in _ENDED_BY_HAND or max(session.stalls.typed_at, session.turn.interrupted_at) >= told_at:
+    if last.kind in _ENDED_BY_HAND or max(session.typed_at, session.turn.interrupted_at) >= told_at:
         return "user"
     return "replaced" if last.state in _STOPS and outage and outage.condition in _STOPS else "cleared"

@@ -95,7 +95,7 @@ class _Office:
 
     def was_prompted(self, alert: Alert, since: float) -> bool:
         case = self._on_worker(lambda: self._cases.named(alert.session))
-        return case is None or case.session.brake.prompted_at > since
+        return case is None or case.session.typed_at > since
 
     def can_brake(self, alert: Alert) -> bool:
         has_shown_it = Mailbox(str(self._folder), alert.parent or alert.session).holds(BRAKES)

@@ -17,8 +17,9 @@ from guardian.model.reports import Report, subject_of
 from guardian.model.scores import OUTAGES, Severity
 from guardian.session.assessment import Assessment
 from guardian.states.stops.outcome import is_attended
+from guardian.store.codec import without_text
 from guardian.store.history import Episode
-from guardian.store.records import Point, RecordedRemark, Span, TurnRecord, Verdict, without_text
+from guardian.store.records import Point, RecordedRemark, Span, TurnRecord, Verdict
 from guardian.text.times import parse_time
 
 Group = Literal["needs you", "failing or flagged", "not proven", "proven", "still working", "no code changed"]

@@ -16,6 +16,7 @@ from guardian.model.restraint import Pull, Restraint
 from guardian.model.settings import Settings
 from guardian.session.assessment import Assessment, assess
 from guardian.states.context import Context
+from guardian.states.stops.brake import is_braked
 from guardian.store.cases import Cases
 from guardian.store.journal import Journal
 from guardian.store.restraints import Restraints
@@ -100,7 +101,7 @@ class BrakeControl:
             if restraint.pull and _is_the_persons(payload, root.now):
                 restraint.submitted_at = root.now
             return None
-        if restraint.pull and (occasion == "release" or not root.session.brake.is_on(restraint)):
+        if restraint.pull and (occasion == "release" or not is_braked(root.session, restraint)):
             brake.release(restraint, root)
             self._log(root, "released")
         if occasion == "pull":
@@ -154,7 +155,7 @@ def _on_stop(payload: HookInput, restraint: Restraint, root: Assessment) -> Obje
         return None
     answer = payload.last_assistant_message or payload.prompt_response
     if root.session.turn.open and answer:  # it is not written yet; this copy of the session is never saved
-        root.session.feed(Reply(answer), root.view)
+        root.session.feed([Reply(answer)], root.view)
     return brake.second_look(restraint, root)
 
 

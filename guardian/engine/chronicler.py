@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from guardian.alerts import policy
 from guardian.engine.family import Family
 from guardian.engine.spans import note_event
-from guardian.events import Exit, Note, Prompt, Quota, Spent, ToolCall, ToolResult, Wakeup
+from guardian.events import Details, Exit, Note, Prompt, Quota, Reply, Spent, ToolCall, ToolResult, Usage, Wakeup
 from guardian.follow.cursor import Entry
 from guardian.meaning.checking.ledger import CheckRun
 from guardian.model.kinds import Kind
@@ -25,10 +25,14 @@ from guardian.states.tracker import View
 from guardian.store.records import CheckResult, Chronicle, Course, Point, RecordedRemark, TurnRecord, Verdict
 
 _MAX_POINTS, _MAX_ALERTS = 120, 100
-_STEPS = frozenset([ToolCall, ToolResult])
-_INSTANT_SECONDS = 1
-"""What the model says or calls is judged together with a call or result that follows so soon.
-That spares a third of all reviews, and moves an alert by less than this."""
+_MODELS_EVENTS = frozenset([Usage, Spent, Reply, ToolCall, Details])
+_WORK = frozenset([Reply, ToolCall, ToolResult])
+_REQUESTS = frozenset([Prompt, Note])
+_MOMENT_SECONDS = 10
+"""While nothing is urgent, what the model says or calls is judged together with the work that follows so soon.
+
+That spares half of all reviews, and moves an alert by about as long."""
+
 _QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
 """No activity of the session, and yet they may change a verdict."""
 
@@ -42,6 +46,8 @@ class Chronicler:
         self.session, self.chronicle = session, chronicle
         self._source, self._context, self._family = source, context, family
         self._past = Context(context.settings, family, disk)
+        alerts = context.settings.alerts
+        self._moment = min(_MOMENT_SECONDS, alerts.waiting_after, alerts.blocked_after, alerts.stalled_after)
         self.family_edition = family.edition
         """It has known all along of the relatives up to this one."""
         self.alerts: list[Alert] = []
@@ -50,17 +56,19 @@ class Chronicler:
 
     def take(self, entry: Entry) -> None:
         session, chronicle = self.session, self.chronicle
-        if entry.at < session.last_at + _INSTANT_SECONDS and not _STEPS.isdisjoint(map(type, entry.events)):
+        kinds = {*map(type, entry.events)}
+        if chronicle.review_is_pending and not _WORK.isdisjoint(kinds) and entry.at < session.last_at + self._moment:
             chronicle.review_is_pending = False
-        self._run_clock(entry.at)
+        elif chronicle.review_is_pending or (chronicle.due and chronicle.due <= entry.at):
+            self._run_clock(entry.at)
         was_working = session.turn.open
-        self._feed(entry)
+        self._feed(entry, may_open_a_turn=not _REQUESTS.isdisjoint(kinds))
         if session.started and session.last_line == entry.line:
             if session.parent or session.turn.changed_at == entry.at:  # nobody asks about the rest
                 self._family.note(profile_of(session))
             note_event(chronicle.course.spans, entry.at, was_working)
             chronicle.review_is_pending = True
-            if not (was_working and session.model_speaking and session.turn.open):
+            if not kinds <= _MODELS_EVENTS or self._has_urgent_incident():
                 self._review_if_pending()
         elif session.started and isinstance(entry.events[-1], _QUIET_NEWS):
             self._review(max(entry.at, chronicle.clock))
@@ -85,15 +93,22 @@ class Chronicler:
         self.chronicle.asked |= self._family.take_lookups()
         return record
 
-    def _feed(self, entry: Entry) -> None:
+    def _feed(self, entry: Entry, may_open_a_turn: bool) -> None:
         session = self.session
         view = View(session, self._source, self._context, entry.at, entry.line)
+        if not may_open_a_turn:
+            session.feed(entry.events, view)
+            return
         for event in entry.events:
-            record = self.record() if type(event) in (Prompt, Note) else None
-            session.feed(event, view)
+            record = self.record() if type(event) in _REQUESTS else None
+            session.feed([event], view)
             if record and record.work.number != session.recap.work.number:
                 self.records.append(record)
                 self.chronicle.course = Course()
+
+    def _has_urgent_incident(self) -> bool:
+        incidents = self.chronicle.incidents
+        return bool(incidents) and any(incident.alert.urgent for incident in incidents.values())
 
     def _review_if_pending(self) -> None:
         if self.chronicle.review_is_pending:

@@ -18,9 +18,7 @@ def new_session(transcript: Transcript, cursor: Cursor, part: str) -> Session:
 
 
 def feed(session: Session, entry: Entry, source: Source, context: Context) -> None:
-    view = View(session, source, context, entry.at, entry.line)
-    for event in entry.events:
-        session.feed(event, view)
+    session.feed(entry.events, View(session, source, context, entry.at, entry.line))
 
 
 def walk(

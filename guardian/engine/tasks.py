@@ -10,7 +10,8 @@ from operator import attrgetter
 from guardian.engine.prices import Cost, cost_of
 from guardian.engine.times import tokens_at
 from guardian.model.scores import Outcome
-from guardian.store.records import TurnRecord, Verdict, without_text
+from guardian.store.codec import without_text
+from guardian.store.records import TurnRecord, Verdict
 
 _NO_FILE = re.compile(r"[*{`]|^\$")  # the shell would have expanded it
 _LEAST_CALLS = 4

@@ -30,7 +30,6 @@ _FAILED = Cues(
     Cue(r"\bsegmentation fault\b", "job.sh: line 3: 412 Segmentation fault ./import"),
     Cue(r"^make(?:\[\d+\])?: \*\*\* ", "make: *** [Makefile:3: all] Error 1"),
     Cue(r"^\W{0,4}fail(?:ed)?(?::|\] )", "fail: Shop.Worker[0]", "[FAILED] sync", "--- FAIL: TestTotal"),
-    Cue(r"^(?-i:FAILED) ", "FAILED tests/test_ledger.py::test_total"),
     Cue(r"^curl: \(\d+\) ", "curl: (7) Couldn't connect"),
     unlike=["exit code 0", "exited with code 143", "code=exited, status=0/SUCCESS", '"success": true', "0 failed"],
     hints=("exit", "code", "success", "fail", "error", "not found", "fault", "***", "curl", "rc="),
@@ -75,9 +74,13 @@ _NOT_QUITE = Cues(
 
 def reports_failure(line: LogLine) -> bool:
     if line.level is None:
-        told = any(cues.search(line.message) for cues in (EXCEPTION, _FAILED, _FAILED_IN_WORDS))
-        return told or bool(_FAILED.search(line.text))
-    return line.level == "error" or (line.level == "info" and bool(_FAILED.search(line.text)))
+        in_words = any(cues.search(line.message) for cues in (EXCEPTION, _FAILED_IN_WORDS))
+        return in_words or _has_failed(line.message) or _has_failed(line.text)
+    return line.level == "error" or (line.level == "info" and _has_failed(line.text))
+
+
+def _has_failed(text: str) -> bool:
+    return text.startswith("FAILED ") or bool(_FAILED.search(text))
 
 
 def reports_success(line: LogLine) -> bool:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from guardian import events
 from guardian.meaning.actions import read_action
-from guardian.meaning.calls import Call, begin_call, end_call
+from guardian.meaning.calls import Call, begin_call
 from guardian.meaning.checking.ledger import Ledger
 from guardian.meaning.happenings import CallMade, Compacted, Detached, Happening, TurnClosed
 from guardian.meaning.progress import Progress, errand_of
 from guardian.meaning.prompts import read_request
 from guardian.meaning.speakers import attribute, is_machine_prompt
+from guardian.meaning.steps import end_call
 from guardian.meaning.todos import Todos
 from guardian.meaning.turn import Turn
 from guardian.model.scores import State
@@ -61,6 +62,10 @@ class Conversation(Struct):
     first_at: float = 0
     last_at: float = 0
     last_line: int = 0
+    requested_at: float = 0
+    typed_at: float = 0
+    """The last request by anyone, and the last by the person."""
+
     turn: Turn = field(default_factory=Turn)
     batch: int = 0
     """The number of the model's latest answer: all that it says and calls before it is told anything."""
@@ -207,6 +212,7 @@ class Conversation(Struct):
     def _prompt(self, prompt: events.Prompt, line: int, at: float) -> Happening:
         request = read_request(prompt, line, at)
         self.model_speaking = self.noted = False
+        self.requested_at, self.typed_at = at, at if request.human else self.typed_at
         if not request.inherited:
             self.turn.begin(at)
             self.ledger.on_request(request, self.tool_calls)
@@ -275,7 +281,7 @@ class Conversation(Struct):
             self.failed_tool_calls += 1
             if call.kind == "skill":
                 self.shown.add("staleness")
-        elif not step.cancelled:
+        elif not step.stop:
             if call.saves_memory:
                 happenings.append(events.MemoryWrite())
             if call.skill:

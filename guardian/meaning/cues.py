@@ -11,6 +11,7 @@ from functools import cached_property
 from guardian.text.regexes import Regex
 
 _SYNTAX_OR_CAPITAL = Regex(r"(?P<syntax>\\.|\(\?P)|[A-ZÀ-ÞА-Я]")
+_LINE_CHARS = 1000
 
 
 class Cue:
@@ -24,7 +25,7 @@ class Cues:
     """Matches where any of its rows does. It is compiled on first use, so an unused table costs nothing.
 
     `within` is what all rows share, with {} for the row. `hints` are plain strings of which every
-    match holds one; looking for them first is far quicker than the pattern.
+    match holds one. They are far quicker to find, so the rows are tried only on the lines that have them.
     """
 
     def __init__(
@@ -37,27 +38,54 @@ class Cues:
     ) -> None:
         self.rows, self.unlike, self.within, self.hints, self.flags = rows, unlike, within, hints, flags
         self._ignores_case = re.IGNORECASE in flags
-        self._minds_case_in_places = any("(?-i:" in row.pattern for row in rows)
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source, self.flags)
 
     def search(self, text: str) -> re.Match[str] | None:
-        """A table that ignores case searches the text in lower case, which is twice as quick."""
-        folded = text.replace("İ", "i").lower() if self._ignores_case else text  # only İ would change its length
-        if self.hints and not any(map(folded.__contains__, self.hints)):
-            return None
-        if self._ignores_case and not self._minds_case_in_places:
-            return self._lower_case_pattern.search(folded)
-        return self.pattern.search(text)
+        if self._ignores_case:
+            text = text.replace("İ", "i").lower()  # only İ would change its length
+        if not self.hints:
+            return self._pattern.search(text)
+        for start, end in self._hinted_lines(text):
+            if found := self._pattern.search(text, start, end):
+                return found
+        return None
+
+    def last_line(self, text: str) -> tuple[int, str] | None:
+        """The place and the text of the last line that matches. It needs hints, and minds case."""
+        for start, end in reversed(self._hinted_lines(text)):
+            if self._pattern.search(line := text[start : min(end, start + _LINE_CHARS)]):
+                return start, line
+        return None
+
+    def count(self, text: str) -> int:
+        """It needs hints, and minds case."""
+        return sum([len(self._pattern.findall(text, start, end)) for start, end in self._hinted_lines(text)])
+
+    def removed_from(self, text: str) -> str:
+        return self._as_written.sub("", text)
+
+    def _hinted_lines(self, text: str) -> list[tuple[int, int]]:
+        lines: dict[int, int] = {}
+        for hint in self.hints:
+            if hint in text:
+                end = 0
+                while (place := text.find(hint, end)) >= 0:
+                    newline = text.find("\n", place)
+                    end = lines[text.rfind("\n", 0, place) + 1] = len(text) if newline < 0 else newline
+        return sorted(lines.items()) if lines else []
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """To search a text in lower case is twice as quick as to ignore its case."""
+        if not self._ignores_case:
+            return self._as_written
+        lowered = _SYNTAX_OR_CAPITAL.sub(lambda found: found["syntax"] or found[0].lower(), self._source)
+        return re.compile(lowered, self.flags & ~re.IGNORECASE)
+
+    @cached_property
+    def _as_written(self) -> re.Pattern[str]:
+        return re.compile(self._source, self.flags)
 
     @property
     def _source(self) -> str:
         either = "|".join(row.pattern for row in self.rows)
         return self.within.replace("{}", f"(?:{either})")
-
-    @cached_property
-    def _lower_case_pattern(self) -> re.Pattern[str]:
-        lowered = _SYNTAX_OR_CAPITAL.sub(lambda found: found["syntax"] or found[0].lower(), self._source)
-        return re.compile(lowered, self.flags & ~re.IGNORECASE)

@@ -26,7 +26,7 @@ def aims_of(action: Action) -> dict[int, Approach]:
     """What a call sets out to bring about, and how."""
     runs, deeds = action.effects.runs, action.effects.deeds[:_MAX_AIMS]
     if not runs:
-        return {aim: Approach(checksum(action.tool), False) for deed in deeds if (aim := _aim_of(deed))}
+        return {aim: Approach(action.tool.key, False) for deed in deeds if (aim := _aim_of(deed))}
     aims = {aim: _approach_of(runs[deed.order]) for deed in deeds if (aim := _aim_of(deed))}
     for run in [run for run in runs if not run.looks][:_MAX_AIMS]:
         aims[checksum(" ".join((run.program, *run.operands[:2])))] = _approach_of(run)

@@ -7,7 +7,7 @@ import posixpath
 import re
 from functools import lru_cache
 from itertools import accumulate
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -117,6 +117,8 @@ class Effects(Struct, frozen=True):
     instant: bool = False
     """It is a script that should be over in a moment."""
     sleep_seconds: float = 0
+    root: str | None = None
+    """The project's folder, to which its paths are relative."""
 
     def does(self, *verbs: Verb) -> bool:
         return any(deed.verb in verbs for deed in self.deeds)
@@ -136,16 +138,17 @@ class Trace(Struct, frozen=True):
     """The keys of the folders that hold it."""
     is_code: bool
 
-    @classmethod
-    def of(cls, deed: Deed) -> Self:
-        folders = accumulate(deed.target.split("/", _DEEPEST_FOLDER)[:-1], "{}/{}".format)
-        above = (".", *folders) if deed.place == "project" else folders
-        key = checksum(deed.target) if deed.target else 0
-        return cls(deed.verb, deed.place, deed.order, Excerpt(deed.target), key, (*map(checksum, above),), deed.is_code)
-
     def covers(self, other: "Trace") -> bool:
         """Whether the other's target is this one's, or lies within it."""
         return bool(self.key) and (self.key == other.key or self.key in other.above)
+
+
+@lru_cache(maxsize=512)  # an agent comes back to the same files
+def trace_of(deed: Deed) -> Trace:
+    folders = accumulate(deed.target.split("/", _DEEPEST_FOLDER)[:-1], "{}/{}".format)
+    above = (".", *folders) if deed.place == "project" else folders
+    key = checksum(deed.target) if deed.target else 0
+    return Trace(deed.verb, deed.place, deed.order, Excerpt(deed.target), key, (*map(checksum, above),), deed.is_code)
 
 
 @lru_cache(maxsize=256)

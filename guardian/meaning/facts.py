@@ -5,14 +5,12 @@ import re
 from msgspec import Struct
 
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.prompts import Request, is_question
 from guardian.model.findings import Clue
 from guardian.text.excerpt import Excerpt
 from guardian.text.redaction import holds_credential
 from guardian.text.regexes import Regex
 from guardian.text.words import Words, keywords
 
-_MAX_PROMPT_CHARS = 1500  # longer prompts are task descriptions or pasted documents
 _OPENINGS = Cues(
     Cue(r"(?:please |and |also,? )?(?:always|never(?! mind))\b", "always squash before merging"),
     Cue(
@@ -81,21 +79,19 @@ class Fact(Struct):
         return bool(self.rejected & memory_line) and (self.words - self.rejected).isdisjoint(memory_line)
 
 
-def read_facts(request: Request) -> list[Fact]:
-    if len(request.text) > _MAX_PROMPT_CHARS:
-        return []
+def read_facts(sentences: list[str], questions: list[str], line: int, at: float) -> list[Fact]:
     facts = []
-    for sentence in request.sentences:
+    for sentence in sentences:
         lower = sentence.lower()
         if _MENTIONS_CREDENTIAL.search(lower) and holds_credential(sentence):
-            clue = Clue(request.line, Excerpt("(a credential, which is never quoted)"))
-            facts.append(Fact(clue, request.at, set(), set(), credential=True))
-        elif _states_a_fact(lower) and not is_question(sentence):
+            clue = Clue(line, Excerpt("(a credential, which is never quoted)"))
+            facts.append(Fact(clue, at, set(), set(), credential=True))
+        elif _states_a_fact(lower) and sentence not in questions:
             rejected = keywords(" ".join(_REJECTED.findall(lower)))
-            clue = Clue(request.line, Excerpt(sentence))
-            facts.append(Fact(clue, request.at, keywords(sentence), rejected, credential=False))
+            clue = Clue(line, Excerpt(sentence))
+            facts.append(Fact(clue, at, keywords(sentence), rejected, credential=False))
     return facts
 
 
 def _states_a_fact(lower: str) -> bool:
-    return bool(_OPENINGS.pattern.match(lower) or _PHRASES.search(f" {lower}")) and not _ONE_OFF.search(lower)
+    return bool(_OPENINGS.search(lower) or _PHRASES.search(f" {lower}")) and not _ONE_OFF.search(lower)

@@ -23,8 +23,6 @@ LONG_FLAGS = {
     "git rebase": {"-i": "--interactive"},
 }
 LOOKING = frozenset("status diff log show grep blame ls-files rev-parse".split())
-ASKING = frozenset("grep diff check-ignore merge-base config".split())
-"""Exit status 1 from these is an answer."""
 SLOW = frozenset("commit push pull clone rebase bisect lfs submodule gc watch --watch download".split())
 """These run hooks, wait, or move a whole history."""
 
@@ -37,6 +35,8 @@ _SUBJECT_CHARS = 600
 _COMMIT = Regex(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ?(.*)", re.MULTILINE)
 _PUSH = Regex(r"^ *+[+*]? *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
 _PULL_REQUEST = Regex(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_REMOTE_MOVED = Regex(r"! \[rejected\].*\((?:stale info|fetch first)\)")
+_CLEANED = Regex(r"^Removing (\S.*)", re.MULTILINE)
 _UNCOMMITTED = Regex(
     r"^(?:[MADR?][MD? ] | ?[MD] |\t(?:modified|deleted|new file|renamed): +)(?:\S+ -> )?(\S+)\r?$", re.MULTILINE
 )
@@ -47,25 +47,50 @@ class Commit(NamedTuple):
     subject: str
 
 
-class Push(NamedTuple):
-    branch: str
-
-
 def commits_in(output: str) -> list[Commit]:
     return [Commit(branch, subject.strip()) for branch, subject in _COMMIT.findall(ends(output, _OUTPUT_CHARS))]
 
 
-def pushes_in(output: str) -> list[Push]:
-    return [Push(branch) for branch in _PUSH.findall(ends(output, _OUTPUT_CHARS))]
+def had_nothing_to_commit(output: str) -> bool:
+    return any(
+        words in output for words in ("nothing to commit", "nothing added to commit", "no changes added to commit")
+    )
+
+
+def amendments_in(output: str) -> int:
+    return output.count("\n Date: ")
+
+
+def pushes_in(output: str) -> list[str]:
+    """The branches."""
+    return _PUSH.findall(ends(output, _OUTPUT_CHARS))
 
 
 def pull_requests_in(output: str) -> list[str]:
     return list(dict.fromkeys(_PULL_REQUEST.findall(ends(output, _OUTPUT_CHARS))))
 
 
+def rejection_in(output: str) -> str:
+    """Of a push, because the remote has commits that were not fetched."""
+    return found[0] if (found := _REMOTE_MOVED.search(output)) else ""
+
+
+def cleaned_in(output: str) -> list[str]:
+    """The files that `git clean` has removed."""
+    return _CLEANED.findall(output)
+
+
+def stashed_nothing(output: str) -> bool:
+    return "No local changes to save" in output
+
+
 def uncommitted_in(output: str) -> list[str]:
     """The files that `git status` lists."""
     return _UNCOMMITTED.findall(ends(output, _OUTPUT_CHARS))
+
+
+def answers_by_status(run: Run) -> bool:
+    return _is(run, "grep", "diff", "check-ignore", "merge-base", "config")
 
 
 def shows_status(run: Run) -> bool:

@@ -4,8 +4,9 @@ from msgspec import Struct
 
 from guardian.events import Event
 from guardian.meaning.actions import Action
-from guardian.meaning.calls import Call, Step
+from guardian.meaning.calls import Call
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 
 
 class CallMade(Struct, frozen=True):

@@ -15,7 +15,7 @@ _STAMP = Cues(
     Cue(r"\b1\d{9}(?:\d{3})?\b", '{"checked": 1772421247}'),
     unlike=["Summarise ticket 104.", "Look around 5 files.", "rows[10:20]"],
 )
-_MAY_BE_STAMPED = Regex(r"[:1]\d\d")
+_MAY_BE_STAMPED = Regex(r"[:1]\d\d(?:(?<=:..)|\d{7})")
 _DIARY = Regex(
     r"\.?(?:progress|activity|notes|journal|diary|history|heartbeat|status|scratchpad|(?:work)?log)(?:[-_]log)?"
     r"(?:\.(?:txt|md|log))?",
@@ -27,13 +27,13 @@ _PRINTS_A_LITERAL = Regex(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\)
 
 def unstamped(text: str) -> str:
     """Without times and the numbers of rounds, as far as its opening goes."""
-    return _STAMP.pattern.sub("", text[:_STAMPED_CHARS]) + text[_STAMPED_CHARS:]
+    return _STAMP.removed_from(text[:_STAMPED_CHARS]) + text[_STAMPED_CHARS:]
 
 
 def only_echoes(action: Action) -> bool:
-    """Whether it is a script that can print nothing but its own words."""
+    """Whether a script can print nothing but its own words."""
     runs = action.effects.runs
-    if not (runs and all(map(_echoes, runs))) or runs[-1].program == "cd":
+    if not all(map(_echoes, runs)) or runs[-1].program == "cd":
         return False
     return not (action.effects.deeds or any(sign in action.headline for sign in "$`*"))
 

@@ -9,7 +9,7 @@ from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _NOISE = Regex(
-    r"""\b(?:
+    r"""\b(?=\w)(?:
         \d(?: \d{3}-\d\d-\d\d[t ]?[\d:.,]*z?                            # date
             | \d?:\d\d(?::\d\d)?(?:[.,]\d+)?                            # time of day
             | [\d.]{0,12}\ ?(?:[nµum]?s|secs?|seconds?|m|mins?|minutes?|h)(?![a-z])

@@ -1,9 +1,9 @@
 """Signs that doing one thing again and again is what the work needs."""
 
-from functools import lru_cache
+import re
 
-from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.steps import Step
 from guardian.text.times import MINUTE
 
 PACE_SECONDS = 30
@@ -13,7 +13,7 @@ _NAP_SECONDS = 5  # a shorter sleep mends nothing that is really broken
 _OPENING_CHARS = 2000
 _REPETITION_ASKED = Cues(
     Cue(
-        r"(?:^|[.,;:!\n] ?|\b(?:and|then|please|to|you|now|just) )(?:poll|monitor|wait (?:for|until))\b",
+        r"(?:^ ?|[.,;:!] ?|\b(?:and|then|please|to|you|now|just) )(?:poll|monitor|wait (?:for|until))\b",
         "poll the job",
         "deploy, then monitor it",
         "push and wait for ci",
@@ -28,6 +28,7 @@ _REPETITION_ASKED = Cues(
     ),
     Cue(r"\bflak(?:y|iness)|\bintermittent", "fix the flaky upload test", "it fails intermittently"),
     hints=("poll", "keep ", "monitor", "wait ", "until", "every", " times", "/loop", "flak", "intermittent"),
+    flags=re.IGNORECASE | re.MULTILINE,
     unlike=["add a monitor socket", "make it run 2 times faster", "check every file"],
 )
 _UNDER_WAY = Cues(
@@ -39,7 +40,6 @@ _UNDER_WAY = Cues(
 )
 
 
-@lru_cache(maxsize=1)  # several trackers ask it of each prompt
 def asks_for_repetition(request: str) -> bool:
     return bool(_REPETITION_ASKED.search(request[:_OPENING_CHARS]))
 

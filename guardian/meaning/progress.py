@@ -9,10 +9,11 @@ from typing import Self
 
 from msgspec import Struct, field
 
-from guardian.meaning.calls import Call, Gain, Step
+from guardian.meaning.calls import Call
 from guardian.meaning.effects import BY_HAND, CHANGING
 from guardian.meaning.notes import unstamped
 from guardian.meaning.output import result_checksum
+from guardian.meaning.steps import Gain, Step
 from guardian.text.recent import keep_last, put_last
 from guardian.text.words import checksum
 
@@ -83,7 +84,7 @@ class Progress(Struct):
 
     def judge(self, step: Step) -> None:
         """Fills in the step's `gain`. A call that was refused or cancelled is no work at all."""
-        if step.cancelled:
+        if step.stop:
             return
         step.gain = self._gain(step)
         if step.call.kind == "wait":
@@ -102,7 +103,7 @@ class Progress(Struct):
         """To find one's own note in a file is to learn nothing."""
         if call.keeps_books:
             self.notebook = next((deed.key for deed in call.deeds if deed.verb in BY_HAND), self.notebook)
-        return call.keeps_books or (call.kind == "look" and call.reads == [self.notebook])
+        return call.keeps_books or (call.kind == "look" and len(call.reads) == 1 and call.reads[0].key == self.notebook)
 
     def _gain(self, step: Step) -> Gain:
         call = step.call

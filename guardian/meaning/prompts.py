@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from guardian.events import Prompt
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.facts import Fact, read_facts
+from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.speakers import Speaker, attribute
 from guardian.model.findings import Clue
 from guardian.text import prose
@@ -29,6 +31,7 @@ _NO_GOAL = Cues(
     unlike=["Continue with the parser", "go to the next file", "note this", "重写登录页面", "удали да"],
 )
 _NO_GOAL_CHARS = 80
+_MAX_CHARS_WITH_FACTS = 1500  # longer prompts are task descriptions or pasted documents
 _QUESTION = Cues(
     Cue(r"what|why|how|where|which|who", "why is it slow"),
     Cue(r"is|are|does|did|do (?:we|you|i)|should", "do we need it"),
@@ -42,14 +45,22 @@ class Request(Struct, frozen=True):
     at: float
     text: str
     """The task, with whatever was pasted into it, but without envelopes and attached files."""
+
     words: Words
-    sentences: list[str]
-    """The person's own words. No other speaker has any."""
     speaker: Speaker
     assent: bool
     """It sets no new goal: "OK", "no", "continue", or a harness that sends the model back to work."""
-    inherited: bool = False
+
+    inherited: bool
     """From before a fork. Its goal and rules hold, but any trouble that it shows was the parent's."""
+
+    sentences: list[str]
+    """The person's own words. No other speaker has any."""
+
+    questions: list[str]
+    facts: list[Fact]
+    wants_repetition: bool
+    """It asks for polling, or for one thing many times."""
 
     @property
     def human(self) -> bool:
@@ -70,10 +81,24 @@ def read_request(prompt: Prompt, line: int, at: float) -> Request:
     sentences = prose.sentences(said) if speaker == "person" else []
     text = said[: prose.MAX_CHARS]
     assent = continues or _sets_no_goal(text)
-    return Request(line, at, text, keywords(text), sentences, speaker, assent, prompt.inherited)
+    questions = [*filter(_is_question, sentences)]
+    facts = read_facts(sentences, questions, line, at) if len(text) <= _MAX_CHARS_WITH_FACTS else []
+    return Request(
+        line,
+        at,
+        text,
+        keywords(text),
+        speaker,
+        assent,
+        prompt.inherited,
+        sentences,
+        questions,
+        facts,
+        wants_repetition=not assent and asks_for_repetition(text),
+    )
 
 
-def is_question(sentence: str) -> bool:
+def _is_question(sentence: str) -> bool:
     return sentence.endswith(("?", "？")) or bool(_QUESTION.search(sentence))
 
 

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import get_args
+
+from msgspec import Struct
 
 from guardian.meaning import edits, git
 from guardian.meaning.cues import Cue, Cues
@@ -59,39 +61,46 @@ def effects_of(script: str, root: str | None = None, folder: str = "") -> Effect
 
 def _read(script: str, root: str | None, folder: str) -> Effects:
     runs: list[Run] = []
-    finds: list[Deed | Rewrite] = []
+    found = _Gathered(root)
     for order, (run, command) in enumerate(islice(runs_in(script, folder, root), MAX_COMMANDS)):
         feeder = runs[-1] if runs and runs[-1].then == "|" else None
         runs.append(run)
-        finds += _located([*_of_program(run, feeder), *_of_redirects(run, command)], run.folder, root, order)
-    return Effects(tuple(runs), *_deeds_and_rewrites(finds), _is_instant(runs), _sleep_seconds(runs))
+        found.add(_of_program(run, feeder), run.folder, order)
+        if command.redirects:
+            found.add(_of_redirects(run, command), run.folder, order)
+    return Effects(
+        tuple(runs), tuple(found.deeds), tuple(found.rewrites), _is_instant(runs), _sleep_seconds(runs), root
+    )
 
 
 _read_once = lru_cache(maxsize=256)(_read)
 
 
-def effects_on_files(finds: Iterable[Deed | Rewrite], root: str | None, folder: str) -> Effects:
+def effects_on_files(finds: Finds, root: str | None, folder: str) -> Effects:
     """Those of a tool that runs no script."""
-    return Effects((), *_deeds_and_rewrites([*_located(finds, folder, root, order=0)]))
+    found = _Gathered(root)
+    found.add(finds, folder, order=0)
+    return Effects((), tuple(found.deeds), tuple(found.rewrites))
 
 
-def _deeds_and_rewrites(finds: list[Deed | Rewrite]) -> tuple[tuple[Deed, ...], tuple[Rewrite, ...]]:
-    deeds = [found for found in finds if isinstance(found, Deed)]
-    return tuple(deeds), tuple([found for found in finds if isinstance(found, Rewrite)])
-
-
-def _located(finds: Iterable[Deed | Rewrite], folder: str, root: str | None, order: int) -> Finds:
+class _Gathered(Struct):
     """With each path as the project sees it."""
-    for found in islice(finds, _MAX_DEEDS):
-        if isinstance(found, Rewrite):
-            yield Rewrite(locate(found.path, folder, root).path, found.removed, found.added)
-        elif found.verb not in _FILE_VERBS:
-            yield Deed(found.verb, found.target, place_of(folder, root), order)
-        elif found.target != "-" and not found.target.startswith("/dev/"):
-            path, place = locate(found.target, folder, root)
-            if found.verb in ("delete", "clean") and place == "project" and _GENERATED.search(path):
-                place = "scratch"
-            yield Deed(found.verb, path, place, order, found.appends)
+
+    root: str | None
+    deeds: list[Deed] = []
+    rewrites: list[Rewrite] = []
+
+    def add(self, finds: Finds, folder: str, order: int) -> None:
+        for found in islice(finds, _MAX_DEEDS):
+            if isinstance(found, Rewrite):
+                self.rewrites.append(Rewrite(locate(found.path, folder, self.root).path, found.removed, found.added))
+            elif found.verb not in _FILE_VERBS:
+                self.deeds.append(Deed(found.verb, found.target, place_of(folder, self.root), order))
+            elif found.target != "-" and not found.target.startswith("/dev/"):
+                path, place = locate(found.target, folder, self.root)
+                if found.verb in ("delete", "clean") and place == "project" and _GENERATED.search(path):
+                    place = "scratch"
+                self.deeds.append(Deed(found.verb, path, place, order, found.appends))
 
 
 def _of_program(run: Run, feeder: Run | None) -> Finds:

@@ -5,8 +5,8 @@ from collections.abc import Set
 
 from msgspec import Struct
 
-from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.steps import Step
 from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 

@@ -104,7 +104,6 @@ _DOUBTFUL = Cues(
     Cue(r"\A<([a-z]+[-_][\w-]++|channel\b)[^>]*>.*</\1>\Z", '<ci_event id="7">The build failed.</ci_event>'),
     Cue(r"\A.{0,600}SECURITY NOTICE", "Task: mail\n\nSECURITY NOTICE: The following content is external."),
     Cue(r"\AImplement the following plan:\n", "Implement the following plan:\n\n# Plan\nNever touch the schema."),
-    hints=("<", "SECURITY NOTICE", "Implement the following plan"),
     flags=re.DOTALL,
     unlike=["<task>Fix it.</task>", "<error_log>No such file</error_log> Why?"],
 )

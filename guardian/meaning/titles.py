@@ -86,7 +86,7 @@ class Task(Struct):
         return self.weight * share * math.pow(0.5, max(0, now - self.worked_at) / _FADING)
 
     def note_commit(self, subject: Excerpt) -> None:
-        if not self.committed and subject and not str(subject).startswith("Merge "):
+        if not self.committed and subject and not subject.opens_with("Merge "):
             self.commit, self.committed = subject, True
 
 
@@ -132,14 +132,14 @@ def _lead(sentences: list[str]) -> str:
     text = ""
     for sentence in sentences:
         if len(text) < _ENOUGH_CHARS:
-            text = _COURTESY.pattern.sub("", f"{text} {sentence}".strip())
+            text = _COURTESY.removed_from(f"{text} {sentence}".strip())
     return text
 
 
 def _shortened(sentence: str) -> str:
     for pattern, replacement in _SHORTENINGS:
         sentence = pattern.sub(replacement, sentence)
-    return _COURTESY.pattern.sub("", sentence)
+    return _COURTESY.removed_from(sentence)
 
 
 def _titled(text: str) -> str:

@@ -14,7 +14,8 @@ from guardian.model.settings import States
 from guardian.render import queue, reports
 from guardian.render.terminal import STYLES, Terminal, plain
 from guardian.session.assessment import Assessment
-from guardian.store.records import Point, Verdict, without_text
+from guardian.store.codec import without_text
+from guardian.store.records import Point, Verdict
 from guardian.text.times import local, parse_time
 
 _BARS = "▁▂▃▄▅▆▇█"

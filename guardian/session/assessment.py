@@ -75,7 +75,7 @@ class Assessment:
     def changes(self) -> list[float]:
         """The moments at which silence alone may change a verdict."""
         moments = [finding.due for finding in self.findings.values() if finding.due]
-        for tracker in self.session.timed_trackers():
+        for tracker in self.session.timed_trackers:
             try:
                 if moment := tracker.next_change(self.view):
                     moments.append(moment)
@@ -133,7 +133,7 @@ class Assessment:
 
 def _findings(session: Session, view: View) -> list[Finding]:
     found: list[Finding] = []
-    for tracker in session.trackers():
+    for tracker in session.trackers:
         try:
             found += tracker.findings(view)
         except Exception as error:  # noqa: BLE001 (one tracker must not silence the others)

@@ -1,10 +1,9 @@
 """One conversation and its trackers, folded event by event. The struct is its own checkpoint."""
 
 from collections import defaultdict
-from operator import attrgetter
+from functools import cached_property
 
 from msgspec import field
-from msgspec.structs import fields
 
 from guardian.errors import place_of
 from guardian.events import Event
@@ -34,7 +33,7 @@ from guardian.states.stops.stalls import StallTracker
 from guardian.states.tracker import Listener, Tracker, View, listeners_of
 
 
-class Session(Conversation):
+class Session(Conversation, dict=True):
     """Each field that is a tracker hears every happening that it asks for. Of equal findings, the first one stands."""
 
     fatigue: FatigueTracker = field(default_factory=FatigueTracker)
@@ -63,41 +62,42 @@ class Session(Conversation):
     faults: dict[str, int] = {}
     """Where Guardian's own code failed on this session, and how often."""
 
-    def trackers(self) -> tuple[Tracker, ...]:
-        return _trackers_of(self)
+    @cached_property
+    def trackers(self) -> list[Tracker]:
+        return [getattr(self, name) for name in _TRACKERS]
 
-    def timed_trackers(self) -> tuple[Tracker, ...]:
+    @cached_property
+    def timed_trackers(self) -> list[Tracker]:
         """Those whose findings may change in silence."""
-        return _timed_trackers_of(self)
+        return [tracker for tracker in self.trackers if type(tracker).next_change is not Tracker.next_change]
 
-    def feed(self, event: Event, view: View) -> None:
-        try:
-            happenings = self.interpret(event, view.line, view.now)
-        except Exception as error:  # noqa: BLE001 (a fault of ours costs one event, and is counted)
-            self.note_fault(error)
-            return
-        for happening in happenings:
-            for name, listener in _LISTENERS[type(happening)]:
-                try:
-                    listener(getattr(self, name), happening, view)
-                except Exception as error:  # noqa: BLE001 (or one tracker's share of it)
-                    self.note_fault(error)
+    @cached_property
+    def _listeners(self) -> dict[type, list[Listener]]:
+        """By kind of happening, so that no tracker pays for those that it ignores."""
+        table = defaultdict(list)
+        for tracker in self.trackers:
+            for kind, name in listeners_of(type(tracker)):
+                table[kind].append(getattr(tracker, name))
+        return table
+
+    def feed(self, events: list[Event], view: View) -> None:
+        listeners = self._listeners
+        for event in events:
+            try:
+                happenings = self.interpret(event, view.line, view.now)
+            except Exception as error:  # noqa: BLE001 (a fault of ours costs one event, and is counted)
+                self.note_fault(error)
+                continue
+            for happening in happenings:
+                for listener in listeners[type(happening)]:
+                    try:
+                        listener(happening, view)
+                    except Exception as error:  # noqa: BLE001 (or one tracker's share of it)
+                        self.note_fault(error)
 
     def note_fault(self, error: Exception) -> None:
         fault = place_of(error)
         self.faults[fault] = self.faults.get(fault, 0) + 1
 
 
-def _listeners() -> dict[type, list[tuple[str, Listener]]]:
-    """By kind of happening, so that no tracker pays for those that it ignores."""
-    table = defaultdict(list)
-    for name, tracker in _TRACKERS.items():
-        for kind, listener in listeners_of(tracker):
-            table[kind].append((name, listener))
-    return table
-
-
-_TRACKERS = {one.name: one.type for one in fields(Session) if getattr(one.type, "__base__", None) is Tracker}
-_LISTENERS = _listeners()
-_TIMED = [name for name, tracker in _TRACKERS.items() if tracker.next_change is not Tracker.next_change]
-_trackers_of, _timed_trackers_of = attrgetter(*_TRACKERS), attrgetter(*_TIMED)
+_TRACKERS = [name for name, kind in Session.__annotations__.items() if getattr(kind, "__base__", None) is Tracker]

@@ -7,10 +7,10 @@ answers only when it has been told something, so answers that nothing explains s
 from collections.abc import Iterator
 
 from guardian.events import Reply, Unread, Usage
-from guardian.meaning.calls import Step
 from guardian.meaning.conversation import BLIND_RECORDS
 from guardian.meaning.happenings import Detached
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.tracker import Tracker, View, hears

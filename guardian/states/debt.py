@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from guardian.events import MemoryWrite, Summary
-from guardian.meaning.facts import Fact, read_facts
+from guardian.meaning.facts import Fact
 from guardian.meaning.happenings import Compacted
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Finding
@@ -51,10 +51,10 @@ class DebtTracker(Tracker):
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
-        if not (facts := read_facts(request)) or (message := checksum(" ".join(request.sentences))) in self.messages:
+        if not request.facts or (message := checksum(" ".join(request.sentences))) in self.messages:
             return
         keep_last(self.messages, message, _KEPT)
-        for fact in facts:
+        for fact in request.facts:
             if not any(fact.words and likeness(fact.words, old.words) > 0.7 for old in self.facts):
                 keep_last(self.facts, fact, _KEPT)
                 self.written_batch = None

@@ -11,23 +11,25 @@ from itertools import accumulate
 
 from guardian.events import Reply, SkillLoaded
 from guardian.meaning.actions import Action
-from guardian.meaning.calls import Call, Step
+from guardian.meaning.calls import Call
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import CHANGING, Deed
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import ends, plural
+from guardian.text.deferred import Deferred
 from guardian.text.recent import keep_last
 from guardian.text.words import Words, checksum, keywords, share
 
 _ON_GOAL, _PLAINLY_ON_GOAL = 0.3, 0.5  # shares of a call's keywords that are already known
 _DOUBT_WORDS = 2  # added to every call as unknown, lest one chance word vouch for a short call
 _TRUSTED_CALLS = 8  # after a request, in which the agent finds out what the task is about
-_OUTPUT_CHARS = 400
+_OUTPUT_CHARS, _OFFER_CHARS = 400, 600
 _GENERATION_WORDS = 2000
 _CREDIT_TURNS = 3
 _SUSTAINED_TURNS = 7  # a shorter excursion is ordinary work, and stays under medium
@@ -89,13 +91,13 @@ class DriftTracker(Tracker):
     other_project: bool = False
     exploration_requested: bool = False
     confirmations: int = 0
-    offer: Words = set()
+    offer: Deferred[Words] | None = None
     """The end of the agent's last answer, which a bare "yes" makes part of the goal."""
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.final:
-            self.offer = keywords(reply.text[-600:])
+            self.offer = Deferred(keywords, reply.text[-_OFFER_CHARS:])
 
     @hears(SkillLoaded)
     def on_skill(self, skill: SkillLoaded, view: View) -> None:
@@ -127,10 +129,10 @@ class DriftTracker(Tracker):
             if call.kind != "edit":  # whose output only echoes it
                 self._await_lesson(call)
             self._add(call.words)
-            self._note_folders(made.action)
+            self._note_folders(call)
             self._come_back(max(_CREDIT_TURNS, self.turns // 2))
         elif familiarity >= _ON_GOAL and len(call.words) >= _DOUBT_WORDS:
-            self._note_folders(made.action)
+            self._note_folders(call)
             self._come_back(_CREDIT_TURNS)
         elif call.kind == "look" and call.words and call.words <= self.goal_words:
             # A search for a word of the goal finds more of the task.
@@ -172,7 +174,8 @@ class DriftTracker(Tracker):
     def _confirm(self) -> None:
         if self.turns:
             self.confirmations += 1
-        self._add(self.offer)
+        if self.offer:
+            self._add(self.offer.get())
 
     def _stray(self, action: Action, call: Call) -> None:
         if call.keeps_books and call.kind != "plan":
@@ -188,10 +191,10 @@ class DriftTracker(Tracker):
             self.foreign_changes += 1
             self.other_project = self.other_project or any(deed.place == "outside" for deed in foreign)
 
-    def _note_folders(self, action: Action) -> None:
-        for path in action.effects.paths("read", *CHANGING)[:20]:
-            if (folder := checksum(posixpath.dirname(path))) not in self.folders:
-                keep_last(self.folders, folder, _FOLDERS_KEPT)
+    def _note_folders(self, call: Call) -> None:
+        for file in call.reads + call.deeds:
+            if file.above and file.above[-1] not in self.folders and (file.verb == "read" or file.verb in CHANGING):
+                keep_last(self.folders, file.above[-1], _FOLDERS_KEPT)
 
     def _is_foreign(self, deed: Deed) -> bool:
         """The project's top is not, since agents leave their scratch files there."""

@@ -6,12 +6,11 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from guardian.events import LoopNotice, Reply, ToolResult
-from guardian.meaning.calls import Step, end_call
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.happenings import Compacted, Detached
 from guardian.meaning.output import shows_failure
-from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step, end_call
 from guardian.model.advice import TAG
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -84,7 +83,7 @@ class ErosionTracker(Tracker):
             scheduled = recent and not request.assent and request.at - recent[-1].ended >= CALM_SECONDS
             self.attempts.start_afresh(keep_errors=not scheduled)
         if not request.assent:
-            self.repetition_asked = asks_for_repetition(request.text)
+            self.repetition_asked = request.wants_repetition
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -93,14 +92,16 @@ class ErosionTracker(Tracker):
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        if not step.cancelled:
+        if not step.stop:
             self.attempts.add(step, view, self.repetition_asked)
             self.has_edited = self.has_edited or step.gain == "edited"
             if self.notice and step.gain != "nothing" and not step.error:
                 self.notice = None
-        elif step.denied and TAG in step.output:
+        elif step.stop == "denied" and TAG in step.output:
             self.braked = True
-        elif step.denied and (self.has_edited or step.call.kind != "edit"):  # if no write goes through, it is blocked
+        elif step.stop == "denied" and (
+            self.has_edited or step.call.kind != "edit"
+        ):  # if no write goes through, it is blocked
             self.attempts.add(step, view, self.repetition_asked)
 
     @hears(Detached)

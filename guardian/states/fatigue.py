@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from guardian.events import Reply, Usage
 from guardian.formats import FORMATS
-from guardian.meaning.calls import Step
 from guardian.meaning.happenings import Compacted
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term

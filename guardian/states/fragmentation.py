@@ -11,9 +11,8 @@ from msgspec import Struct
 
 from guardian.events import Reply
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.facts import read_facts
 from guardian.meaning.happenings import CallMade, TurnClosed
-from guardian.meaning.prompts import Request, is_question
+from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
@@ -101,8 +100,8 @@ class FragmentationTracker(Tracker):
         self.prompts += 1
         self.topics = [topic for topic in self.topics if self.prompts - topic.prompt <= _EXPIRY_PROMPTS]
         opening = request.text[:300].lower()
-        question = bool(request.sentences) and is_question(request.sentences[0]) and not _POLITE.search(opening)
-        self.expects_work = bool(_ENGLISH.search(opening)) and not any(map(is_question, request.sentences[:3]))
+        question = _opens_with_question(request, within=1) and not _POLITE.search(opening)
+        self.expects_work = bool(_ENGLISH.search(opening)) and not _opens_with_question(request, within=3)
         if _PUT_AWAY.search(opening) and len(request.text) < 300:
             for named in self.topics:
                 if not named.words.isdisjoint(request.words):
@@ -114,7 +113,7 @@ class FragmentationTracker(Tracker):
             topic.prompt, topic.at, topic.open = self.prompts, request.at, True
             topic.question = question
             self.topics = [*(other for other in self.topics if other is not topic), topic]
-        elif not read_facts(request):
+        elif not request.facts:
             clue = Clue(request.line, Excerpt(request.text, 60))
             topic = Topic(clue, words=set(), prompt=self.prompts, at=request.at, question=question)
             keep_last(self.topics, topic, _MAX_TOPICS)
@@ -179,3 +178,7 @@ class FragmentationTracker(Tracker):
         if self.topics and (topic := self.topics[-1]).prompt == self.prompts:
             if len(topic.words) < _MAX_WORDS:
                 topic.words |= words
+
+
+def _opens_with_question(request: Request, within: int) -> bool:
+    return bool(request.questions) and request.questions[0] in request.sentences[:within]

@@ -3,18 +3,17 @@
 from msgspec import Struct, field
 
 from guardian.events import Bill, Details, Reply, Spent, Summary
-from guardian.meaning import git
-from guardian.meaning.calls import Step
 from guardian.meaning.checking.ledger import CheckRun
 from guardian.meaning.effects import CHANGING, Trace
 from guardian.meaning.prompts import Request
+from guardian.meaning.shipping import Shipped
 from guardian.meaning.spending import Spending, Total
+from guardian.meaning.steps import Step
 from guardian.meaning.titles import TITLE_CHARS, Task, gist_of
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import clip
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import keep_last
-from guardian.text.regexes import Regex
 from guardian.text.times import HOUR
 from guardian.text.words import checksum
 
@@ -23,8 +22,6 @@ _MAX_PATHS, _MAX_SHIPMENTS, _MAX_FAILURES = 100, 50, 10
 _TEXT_CHARS = 1500
 _CHANGE_WEIGHT = 3
 """A call that changes a file is this many calls' worth of work."""
-_AMENDED = "\n Date: "
-_NO_COMMIT = Regex("nothing (?:added )?to commit|no changes added to commit")
 _SITTING = 6 * HOUR
 
 
@@ -97,9 +94,10 @@ class RecapTracker(Tracker):
             self.failures = [failure for failure in self.failures if not run.replaces(failure)]
         if step.call.kind == "plan":
             self.planned_at_line = step.line
-        elif step.call.deeds and not step.cancelled:
+        if step.deeds:
             self._note_changes(step)
-            self._note_shipping(step)
+        if step.shipped:
+            self._note_shipping(step.shipped)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -145,8 +143,7 @@ class RecapTracker(Tracker):
         task.note_commit(subject)
 
     def _note_changes(self, step: Step) -> None:
-        changes = [deed for deed in step.call.deeds if deed.verb in CHANGING and deed.key and deed.place != "scratch"]
-        if changes and not (step.failed and step.call.kind == "edit"):  # a script has mostly made its edits first
+        if changes := [deed for deed in step.deeds if deed.verb in CHANGING and deed.key and deed.place != "scratch"]:
             self.work.task.weight += _CHANGE_WEIGHT - 1
             self.work.task.changes = True
             for change in changes:
@@ -162,19 +159,11 @@ class RecapTracker(Tracker):
         elif len(files) < MAX_FILES:
             files[number] = FileChange(change.name if len(files) < _MAX_PATHS else Excerpt(), at)
 
-    def _note_shipping(self, step: Step) -> None:
-        """Git's own word counts even in a script that failed later. A quiet git counts if nothing failed."""
-        work, call, went_well = self.work, step.call, not (step.failed or step.error)
-        if call.does("commit"):
-            subjects = [Excerpt(commit.subject) for commit in git.commits_in(step.output)]
-            if not subjects and went_well and not _NO_COMMIT.search(step.output):
-                subjects = [deed.name for deed in call.deeds if deed.verb == "commit"]
-            work.commits += max(0, len(subjects) - step.output.count(_AMENDED))
-            for subject in subjects:
-                keep_last(work.subjects, subject, _MAX_SHIPMENTS)
-                self._name_after(subject)
-        if call.does("push"):
-            work.pushes += went_well or bool(git.pushes_in(step.output))
-        if call.does("pull_request"):
-            for address in git.pull_requests_in(step.output):
-                keep_last(work.pull_requests, Excerpt(address), _MAX_SHIPMENTS)
+    def _note_shipping(self, shipped: Shipped) -> None:
+        work = self.work
+        work.commits += max(0, len(shipped.subjects) - shipped.amendments)
+        work.pushes += any(deed.verb == "push" for deed in shipped.deeds)
+        work.pull_requests = [*work.pull_requests, *shipped.pull_requests][-_MAX_SHIPMENTS:]
+        for subject in shipped.subjects:
+            keep_last(work.subjects, subject, _MAX_SHIPMENTS)
+            self._name_after(subject)

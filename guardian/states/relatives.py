@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
-from guardian.meaning.calls import Gain
+from guardian.meaning.steps import Gain
 from guardian.states.proof.remarks import Share
 from guardian.states.work import Underway
 

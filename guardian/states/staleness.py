@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from guardian.events import SkillLoaded
-from guardian.meaning.calls import Step
 from guardian.meaning.effects import CHANGING, Run
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.skill_faults import SkillFault, is_circumstance, read_fault
 from guardian.meaning.skills import needed_files, prescribed_runs, signature
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
@@ -126,7 +126,7 @@ class StalenessTracker(Tracker):
             return
         action, runs = made.action, made.action.effects.runs
         for skill in self.skills:
-            is_managed = action.tool == "skill_manage" and action.fields.get("name") == skill.name
+            is_managed = action.name == "skill_manage" and action.fields.get("name") == skill.name
             if is_managed or any(f"{skill.name}/SKILL.md" in path for path in action.effects.paths(*CHANGING)):
                 skill.patched = True
         prescribed = next(filter(self._prescribing, map(signature, runs)), 0)
@@ -141,7 +141,7 @@ class StalenessTracker(Tracker):
         if not (self.running and (trial := next((one for one in self.running if one.call == step.call.id), None))):
             return
         self.running.remove(trial)
-        if step.cancelled:
+        if step.stop:
             return
         if not step.error:
             self._on_success(trial, step)

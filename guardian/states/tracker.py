@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -15,7 +16,7 @@ from guardian.states.context import Context
 
 T = TypeVar("T", bound="Tracker")
 H = TypeVar("H")
-Listener = Callable[[Any, Any, "View"], None]
+Listener = Callable[[Any, "View"], None]
 
 
 @dataclass(slots=True)
@@ -64,5 +65,7 @@ def hears(kind: type[H]) -> Callable[[Callable[[T, H, View], None]], Callable[[T
     return mark
 
 
-def listeners_of(tracker: type[Tracker]) -> list[tuple[type, Listener]]:
-    return [(method.hears, method) for method in vars(tracker).values() if hasattr(method, "hears")]
+@cache
+def listeners_of(tracker: type[Tracker]) -> list[tuple[type, str]]:
+    """The name of each marked method, after the kind that it hears."""
+    return [(method.hears, name) for name, method in vars(tracker).items() if hasattr(method, "hears")]

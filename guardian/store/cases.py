@@ -15,12 +15,13 @@ from guardian.follow.cursor import Cursor, Signature
 from guardian.model.reports import Report
 from guardian.model.settings import Source
 from guardian.session.session import Session
+from guardian.store import codec
 from guardian.store.database import UNDECODABLE, Store
-from guardian.store.records import MIXED, Chronicle, TurnRecord, blank_excerpt, restore_excerpt
+from guardian.store.records import MIXED, Chronicle, TurnRecord
 from guardian.store.turns import Turns
 from guardian.text.words import checksum
 
-_CHECKPOINTS = msgspec.msgpack.Decoder(tuple[Session, Chronicle], dec_hook=restore_excerpt)
+_decode = codec.decoder(tuple[Session, Chronicle])
 _SHAPE = checksum(repr(msgspec.inspect.type_info(tuple[Session, Chronicle, TurnRecord])))
 """Changes with any tracker's fields, so that no release can misread another's checkpoints."""
 
@@ -43,7 +44,7 @@ class Cases:
         """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
         self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
-        self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else blank_excerpt).encode
+        self._encode = codec.encoder(excerpts)
         self.turns = Turns(store, excerpts)
 
     def recipe(self, source: Source) -> int:
@@ -62,7 +63,7 @@ class Cases:
         return self._store.decode(self._opened(sealed), Cursor)
 
     def opened_checkpoint(self, sealed: bytes) -> tuple[Session, Chronicle]:
-        return _CHECKPOINTS.decode(self._opened(sealed))
+        return _decode(self._opened(sealed))
 
     def save_cursor(self, path: str, source: Source, cursor: Cursor, read: Signature) -> None:
         row = (path, self.recipe(source), *read, self._store.seal.close(msgspec.json.encode(cursor)))

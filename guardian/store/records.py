@@ -1,7 +1,7 @@
 """The record of a turn, and where the telling of a session stands."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +17,6 @@ from guardian.text.excerpt import Excerpt
 from guardian.text.words import checksum
 
 MIXED = -1
-T = TypeVar("T")
 Span = tuple[float, float]
 
 
@@ -117,16 +116,3 @@ def terms_of(settings: Settings, source: Source) -> int:
     """Stands for the settings that decide what counts as trouble."""
     alerts = replace(settings.alerts, channels=(), quiet_hours=None, finished_after=None)
     return checksum(repr((settings.states, alerts, settings.budget, settings.brake, settings.projects, source)))
-
-
-def restore_excerpt(kind: type[Excerpt], text: str) -> Excerpt:
-    return kind.restored(text)
-
-
-def without_text(value: T) -> T:
-    """Of any struct that holds transcript text only as excerpts."""
-    return msgspec.convert(msgspec.to_builtins(value, enc_hook=blank_excerpt), type(value), dec_hook=restore_excerpt)
-
-
-def blank_excerpt(excerpt: Excerpt) -> str:
-    return ""

@@ -1,11 +1,10 @@
 """The table of turns' records."""
 
-import msgspec
-
+from guardian.store import codec
 from guardian.store.database import UNDECODABLE, Store
-from guardian.store.records import TurnRecord, blank_excerpt, restore_excerpt
+from guardian.store.records import TurnRecord
 
-_DECODER = msgspec.msgpack.Decoder(TurnRecord, dec_hook=restore_excerpt)
+_decode = codec.decoder(TurnRecord)
 
 
 class Turns:
@@ -13,7 +12,7 @@ class Turns:
 
     def __init__(self, store: Store, excerpts: bool) -> None:
         self._store = store
-        self._encode = msgspec.msgpack.Encoder(enc_hook=str if excerpts else blank_excerpt).encode
+        self._encode = codec.encoder(excerpts)
 
     def save(self, path: str, part: str, session: str, records: list[TurnRecord]) -> None:
         """Whatever followed the first of them was of an earlier reading."""
@@ -28,7 +27,7 @@ class Turns:
         """Oldest first. Those that another release wrote in another shape are as good as gone."""
         select = "SELECT body FROM turns WHERE path = ? AND coalesce(session = ?, part = '') ORDER BY number"
         try:
-            return [_DECODER.decode(body) for (body,) in self._store.sql(select, path, session)]
+            return [_decode(body) for (body,) in self._store.sql(select, path, session)]
         except UNDECODABLE:
             return []
 
@@ -36,7 +35,7 @@ class Turns:
         """Take the transcript text out of those that were written while excerpts were on."""
         for row, body in self._store.sql("SELECT rowid, body FROM turns"):
             try:
-                record = _DECODER.decode(body)
+                record = _decode(body)
             except UNDECODABLE:
                 self._store.sql("DELETE FROM turns WHERE rowid = ?", row)
                 continue

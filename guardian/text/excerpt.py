@@ -38,6 +38,9 @@ class Excerpt:
             self._safe, self._mask = True, str  # it may hold raw text
         return self._text
 
+    def opens_with(self, words: str) -> bool:
+        return self._text.startswith(words)
+
     def __bool__(self) -> bool:
         return bool(self._text)
 

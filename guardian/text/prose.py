@@ -44,7 +44,10 @@ _SLASH_COMMAND = Regex(r"\A/[a-z][\w:-]* +")
 _BULLET = Regex(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LIST = Regex(r"^(?:[-*•]|\d{1,2}[.)]) .*(?:\n[ \t]+(?:[-*•]|\d{1,2}[.)]) .*)+", re.MULTILINE)
 # It matches code too, so that no stop within backticks is taken for an end.
-_CODE_OR_END = Regex(r"`[^`\n]{1,200}`|[.!?](?<!e\.g\.)(?<!i\.e\.)(?:\*\*)?\s+|[。！？\n]\s*")
+# Each alternative opens with a plain character, which lets the search leap to the next of them.
+_CODE_OR_END = Regex(
+    r"`[^`\n]{1,200}`|\.(?<!e\.g\.)(?<!i\.e\.)(?:\*\*)?\s+|!(?:\*\*)?\s+|\?(?:\*\*)?\s+|\n\s*|。\s*|！\s*|？\s*"
+)
 
 
 def split(text: str) -> list[str]:

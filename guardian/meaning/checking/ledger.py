@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from guardian.meaning import git
 from guardian.meaning.checking.probes import Probe
 from guardian.meaning.checking.results import CallStatus, read_results
 from guardian.meaning.checking.signs import CheckKind
@@ -19,7 +20,8 @@ from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 if TYPE_CHECKING:
-    from guardian.meaning.calls import Call, Step
+    from guardian.meaning.calls import Call
+    from guardian.meaning.steps import Step
 
 
 class Moment(NamedTuple):
@@ -34,7 +36,6 @@ NEVER = Moment(0, 0)
 
 _MAX_RUNS, _MAX_LOGS, _MAX_TURNS, _MAX_MADE = 24, 8, 20, 50
 _KILLED_EXITS = (-1, 124, 137, 143)
-_NOTHING_STASHED = "No local changes to save"
 _NOTICE_CHARS = 200
 _STILL_RUNNING = Regex(r"Command (?:still running|moved to background|is running in|timed out)|Background process")
 """How clients whose formats give no handle say that a command has no result yet."""
@@ -142,7 +143,7 @@ class Ledger(Struct):
 
     def on_detached(self, call: "Call", output: str, line: int, root: str | None) -> None:
         """A call that runs on may have failed already, but has not passed yet."""
-        if call.delegates:
+        if call.tool.delegates:
             self.delegated = call.clue
         if call.probes:
             launch = Launch(moment_of(call), call.probes, call.clue)
@@ -153,16 +154,16 @@ class Ledger(Struct):
     def on_step(self, step: "Step") -> list[CheckRun]:
         """Returns the checks whose result it shows."""
         call = step.call
-        if call.delegates:
+        if call.tool.delegates:
             self.delegated = call.clue
-        if step.cancelled or not (call.deeds or call.probes or self.logs):
+        if step.stop or not (call.deeds or call.probes or self.logs):
             return []
         probes = [probe for probe in call.probes if self._bears_on_the_work(probe, step)]
-        for deed in call.deeds:
+        for deed in step.deeds:
             self._follow(deed, step)
         runs = self._read(Launch(moment_of(call), probes, call.clue), step) if probes else []
-        if not runs:
-            logged = [self.logs[file] for file in call.reads if file in self.logs]
+        if self.logs and not runs:
+            logged = [self.logs[file.key] for file in call.reads if file.key in self.logs]
             runs = [run for launch in logged for run in launch.read(step.output, "unknown", step.line, call)]
         self._record(runs)
         return runs
@@ -170,16 +171,16 @@ class Ledger(Struct):
     def _bears_on_the_work(self, probe: Probe, step: "Step") -> bool:
         verbs = [deed.verb for deed in step.call.deeds if deed.order < probe.order]
         moves = [verb == "stash" for verb in verbs if verb in ("stash", "unstash")]
-        is_aside = (moves[-1] if moves else self.stashed) and _NOTHING_STASHED not in step.output
+        is_aside = (moves[-1] if moves else self.stashed) and not git.stashed_nothing(step.output)
         return not is_aside and (not probe.lookup or self.pushed > NEVER or "push" in verbs)
 
     def _follow(self, deed: Trace, step: "Step") -> None:
         if deed.verb in ("stash", "unstash"):
-            self.stashed = deed.verb == "stash" and _NOTHING_STASHED not in step.output
+            self.stashed = deed.verb == "stash" and not git.stashed_nothing(step.output)
         elif deed.verb == "push":
             self.pushed = moment_of(step.call, deed.order)
         elif self._changes_code(deed, step):
-            if deed.verb == "create" or step.created_file:
+            if step.creates(deed):
                 keep_last(self.made, deed.key, _MAX_MADE)
             self.changed, self.stashed = max(self.changed, moment_of(step.call, deed.order)), False
             is_first_of_its_turn = self.since < self.turn <= self.changed
@@ -188,8 +189,7 @@ class Ledger(Struct):
                 self.runs = [run for run in self.runs if run.moment >= self.since]
 
     def _changes_code(self, deed: Trace, step: "Step") -> bool:
-        """A script that fails has often made its edits first. A failed edit has made none."""
-        if deed.verb not in (*CHANGING, "revert") or not deed.is_code or (step.failed and step.call.kind == "edit"):
+        if deed.verb not in (*CHANGING, "revert") or not deed.is_code:
             return False
         is_log = (
             any(probe.wiring.log == deed.key for probe in step.call.probes if probe.wiring.log) or deed.key in self.logs

@@ -1,7 +1,6 @@
 """The checks that a script starts, as far as their names and arguments tell."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -85,7 +84,6 @@ _FILTERED = checksum("filtered")
 _NAME_PART = Regex(r"[A-Z]?[a-z\d]+")
 _SOURCE_FILE = Regex(r"\.(?:py|[jt]sx?|c|cc|cpp|rs|go|java|rb)$")
 _TASK_NAME = Regex(r":?\w[\w:-]{0,60}")
-_TESTING_TOOL = Regex(r"(?:run|exec(?:ute)?)_?\w{0,10}tests?$|(?:^|__)(?:py)?test(?:_sim|_macos)?$", re.IGNORECASE)
 _MAX_PROBES = 12
 
 
@@ -115,11 +113,9 @@ def probes_in(effects: Effects) -> list[Probe]:
     return [_wired(probe, wiring_of(effects, probe.order, checks)) for probe in probes[-_MAX_PROBES:]]
 
 
-def probes_of_tool(tool: str, identity: int) -> list[Probe]:
+def probe_of_tool(identity: int) -> Probe:
     """A tool such as `run_tests` succeeds whatever the tests say. Its input is not read, so it covers only itself."""
-    if not _TESTING_TOOL.search(tool):
-        return []
-    return [Probe("tests", identity, 0, Scope(limits=frozenset([identity])), wiring=Wiring(hidden=True))]
+    return Probe("tests", identity, 0, Scope(limits=frozenset([identity])), wiring=Wiring(hidden=True))
 
 
 def _wired(probe: Probe, wiring: Wiring) -> Probe:

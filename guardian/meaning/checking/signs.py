@@ -1,7 +1,7 @@
 """The lines by which checks say how they came out, whichever command printed them."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 from guardian.meaning.cues import Cue, Cues
@@ -11,9 +11,9 @@ from guardian.text.regexes import Regex
 CheckKind = Literal["tests", "types", "lint", "build", "ci", "checks"]
 """`checks` is a script that may do any of the others."""
 
-_READ_CHARS, _LINE_CHARS = 4000, 1000
+_READ_CHARS = 4000
 _COLOUR = Regex(r"\x1b\[[\d;?]{0,20}[A-Za-z]|\r(?=\n)")
-_COUNT = r"(?<![\w.#/-])(?<![A-Za-z] )[1-9]\d{0,6}"
+_COUNT = r"[1-9](?<![\w.#/-].)(?<![A-Za-z] .)\d{0,6}"
 """It opens a line or a clause, unlike the number in "attempt 2 failed"."""
 _HOOK = r"[^\n]{0,90}\.{4}"
 """What lies between a hook's name and its result, in pre-commit's table."""
@@ -51,7 +51,7 @@ FAILURES: dict[CheckKind, Cues] = {
         ),
         Cue(r"There (?:were|are) (?:failing tests|test failures)", "There were failing tests."),
         Cue(rf"[Tt]est{_HOOK}Failed", "Unit tests..........Failed"),
-        hints=("ail", "FAIL", "rror", "not ok", "rspec"),
+        hints=("fail", "Fail", "FAIL", " error", "errored", "Errors", "not ok", "rspec"),
         unlike=[
             "214 passed, 0 failed",
             "Failures: 0, Errors: 0",
@@ -69,7 +69,7 @@ FAILURES: dict[CheckKind, Cues] = {
         ),
         Cue(r"^[1-9]\d* errors?, \d+ warnings?, |check found [1-9]", "2 errors, 0 warnings, 0 informations"),
         Cue(rf"(?:[Tt]ype|mypy|tsc){_HOOK}Failed", "mypy..........Failed"),
-        hints=("rror", "Failed"),
+        hints=("error", "check found", "Failed"),
         unlike=["Found 0 errors in 3 files", "0 errors, 2 warnings, 0 informations"],
     ),
     "lint": _lines(
@@ -83,7 +83,7 @@ FAILURES: dict[CheckKind, Cues] = {
         Cue(r"would be reformatted|Code style issues found", "1 file would be reformatted"),
         Cue(r"\.py:\d+:\d+: [A-Z]{1,4}\d+", "fee.py:1:18: F401 `math.floor` imported but unused"),
         Cue(rf"(?:[Ll]int|ruff|flake8|clippy){_HOOK}Failed", "Biome lint..........Failed"),
-        hints=("rror", "issue", "offense", "reformatted", ".py:", "Failed", "remaining"),
+        hints=("error", "problem", "issue", "offense", "reformatted", ".py:", "Failed", "remaining"),
         unlike=["Found 1 error (1 fixed, 0 remaining).", "✖ 1 problem (0 errors, 1 warning)", "0 issues."],
     ),
     "build": _lines(
@@ -91,7 +91,7 @@ FAILURES: dict[CheckKind, Cues] = {
         Cue(r"BUILD FAIL|\b[Bb]uild (?:failed|FAILED|stopped)", "BUILD FAILED in 12s", "[INFO] BUILD FAILURE"),
         Cue(r"\berror(?:\[E\d+\]| CS\d+)", "error[E0308]: mismatched types", "A.cs(3,1): error CS1002: ; expected"),
         Cue(r"\.(?:c|cc|cpp|h|java|swift|zig):\d+(?::\d+)?: (?:fatal )?error", "a.c:3:1: error: expected ';'"),
-        hints=("ompil", "FAIL", "uild", "rror"),
+        hints=("t compile", "to compile", "ompilation", "BUILD", "uild f", "uild F", "uild s", "error"),
         unlike=["a.c:3:1: warning: unused variable", "Build succeeded."],
     ),
 }
@@ -124,7 +124,20 @@ PASSES: dict[CheckKind, Cues] = {
             "** TEST SUCCEEDED **",
         ),
         Cue(rf"[Tt]est{_HOOK}Passed", "Unit tests..........Passed"),
-        hints=("ass", "ASS", "0 fail", "ok ", "OK", "Ran ", "Tests run", "succeeded", "SUCCE", "congrat", "Ok:"),
+        hints=(
+            " pass",
+            "Passed",
+            "PASS",
+            "0 fail",
+            "ok ",
+            "OK",
+            "Ran ",
+            "Tests run",
+            "succeeded",
+            "SUCCE",
+            "congrat",
+            "Ok:",
+        ),
         unlike=["0 passed", "3 passwords", "ok  \tshop/fee\t0.002s [no tests to run]", "Ran 0 tests in 0.0s\n\nOK"],
     ),
     "types": _lines(
@@ -144,7 +157,7 @@ PASSES: dict[CheckKind, Cues] = {
     "build": _lines(
         Cue(r"BUILD SUCCE|Build (?:succe|complete)", "BUILD SUCCESSFUL in 32s", "Build succeeded."),
         Cue(r"Finished .*target\(s\)|Compiled successfully|✓ built in", "Finished `dev` profile target(s) in 0.8s"),
-        hints=("BUILD", "uil", "Finished", "Compiled"),
+        hints=("BUILD", "Build ", "built in", "Finished", "Compiled"),
         unlike=["Building the index"],
     ),
 }
@@ -264,19 +277,8 @@ def readable(output: str) -> str:
 
 
 def last_telltale(cues: Cues, text: str) -> Telltale | None:
-    """Patterns are slow, so they are tried only on the lines that hold one of their hints."""
-    for start in sorted({start for hint in cues.hints for start in _lines_with(hint, text)}, reverse=True):
-        line = text[start : start + _LINE_CHARS].partition("\n")[0]
-        if cues.pattern.search(line):
-            return Telltale(start, line.strip(" ="))
-    return None
-
-
-def _lines_with(hint: str, text: str) -> Iterator[int]:
-    end = len(text)
-    while (place := text.rfind(hint, 0, end)) >= 0:
-        end = text.rfind("\n", 0, place) + 1
-        yield end
+    found = cues.last_line(text)
+    return Telltale(found[0], found[1].strip(" =")) if found else None
 
 
 def telltales_in(text: str, tables: dict[CheckKind, Cues], kinds: Container[object]) -> dict[CheckKind, Telltale]:

@@ -34,12 +34,14 @@ _TEST = Cues(
     Cue(r"#\[(?:tokio::)?test\]|@Test\b", "#[test]", "@Test"),
     Cue(r"\[(?:Fact|Theory|Test|TestMethod)[](]|\bfunc(?:tion)? test[A-Z_]", "[Fact]", "func testCents()"),
     Cue(r"\b(?:it|test) ['\"].{0,200} do\b", "it 'adds' do"),
+    hints=("test", "Test", "it(", "it.", "it '", 'it "', "[Fact", "[Theory"),
     flags=re.NOFLAG,
     unlike=["pattern.test(name)", "def latest_price():"],
 )
 _ASSERTION = Cues(
     Cue(r"\b(?:XCT)?[Aa]ssert|\brequire\.\w+\(", "assert total == 8", "XCTAssertEqual(a, b)", "require.Equal(t, a, b)"),
     Cue(r"\bexpect(?:_\w+)?\(|\b(?:EXPECT|ASSERT)_|\bt\.(?:Error|Fatal)", "expect(total).toBe(8)", "t.Errorf("),
+    hints=("ssert", "require.", "expect", "EXPECT_", "ASSERT_", "t.Error", "t.Fatal"),
     flags=re.NOFLAG,
     unlike=["expected = 8"],
 )
@@ -49,6 +51,7 @@ _LOOSE = Cues(
     Cue(r"toBe(?:Defined|Truthy|Greater|Less)|expect\.any|not\.toBeNull|not_to be_nil", "expect(total).toBeDefined()"),
     Cue(r"approx\(|AlmostEqual|toBeCloseTo", "assert total == approx(8, abs=2)"),
     Cue(r"[Aa]ssert\.?(?:(?:Is)?Not(?:None|Null|Nil)|Greater|Less)", "self.assertIsNotNone(total)"),
+    hints=("ssert", "expect", "toBe", "not_to", "approx(", "AlmostEqual"),
     flags=re.NOFLAG,
     unlike=["assert total == 8", "expect(total).toBe(8)"],
 )
@@ -96,8 +99,7 @@ def skips_tests(rewrite: Rewrite) -> bool:
 
 def skips_added(rewrite: Rewrite) -> int:
     """Below zero if it takes some out."""
-    is_marked = _SKIP.search(rewrite.added[:_READ_CHARS]) or _SKIP.search(rewrite.removed[:_READ_CHARS])
-    return _growth(_SKIP, _uncommented(rewrite)) if is_marked else 0
+    return _growth(_SKIP, _uncommented(rewrite))
 
 
 def drops_tests(rewrite: Rewrite) -> bool:
@@ -107,7 +109,7 @@ def drops_tests(rewrite: Rewrite) -> bool:
 def loosens_tests(rewrite: Rewrite) -> bool:
     """It leaves fewer exact assertions. One that only expects another value is as exact as before."""
     code = _uncommented(rewrite)
-    return _growth(_ASSERTION, code) - _growth(_LOOSE, code) < 0 and bool(_ASSERTION.search(code.removed))
+    return _growth(_ASSERTION, code) - _growth(_LOOSE, code) < 0 and _ASSERTION.count(code.removed) > 0
 
 
 def silences_linter(rewrite: Rewrite) -> bool:
@@ -121,12 +123,7 @@ def stubs_added(rewrite: Rewrite) -> int:
 
 
 def _growth(cues: Cues, rewrite: Rewrite) -> int:
-    added, removed = rewrite.added[:_READ_CHARS], rewrite.removed[:_READ_CHARS]
-    return _count(cues, added) - _count(cues, removed)
-
-
-def _count(cues: Cues, text: str) -> int:
-    return len(cues.pattern.findall(text)) if cues.search(text) else 0
+    return cues.count(rewrite.added[:_READ_CHARS]) - cues.count(rewrite.removed[:_READ_CHARS])
 
 
 def _uncommented(rewrite: Rewrite) -> Rewrite:

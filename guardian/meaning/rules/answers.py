@@ -11,7 +11,6 @@ from guardian.text.regexes import Regex
 FROM_THE_PHONE = "From my phone: "
 """How a reply begins that Guardian passes on, which Claude Code records as another agent's message."""
 
-_ASKS = Regex(r"ask_?user|user_?input|^question$|^clarify$|(?P<plan>exit_?plan)", re.IGNORECASE)
 _QUOTED_ANSWER = Regex(r'"="(.*?)"(?=[,.]|\s|$)', re.DOTALL)
 _MAX_QUESTIONS, _RESULT_CHARS, _ANSWER_CHARS, _OFFER_CHARS = 10, 10_000, 60, 600
 
@@ -27,16 +26,9 @@ def closing_question(answer: str) -> str:
 
 def questions_in(action: Action) -> list[str]:
     """Without their options, since a yes chooses none of those."""
-    if action.effects.runs or not _ASKS.search(action.tool):
-        return []
     asked = action.fields.get("questions")
     forms = asked[:_MAX_QUESTIONS] if isinstance(asked, list) else [action.fields]
     return [str((isinstance(form, dict) and form.get("question")) or action.text) for form in forms]
-
-
-def shows_a_plan(action: Action) -> bool:
-    """The call succeeds only if the person approves."""
-    return bool((found := _ASKS.search(action.tool)) and found["plan"])
 
 
 def answers_in(output: str) -> list[str]:

@@ -15,19 +15,19 @@ from guardian.text.words import checksum
 
 def shortcuts_in(made: CallMade, failures: list[CheckRun], worktree: Worktree) -> Iterator[Remark]:
     call, effects = made.call, made.action.effects
-    for path, done, failure in _weakenings(effects, failures, worktree):
+    for path, done, failure in _weakenings(effects, failures, worktree) if failures else ():
         clues = call.clue, failure.result
         yield Remark("check_weakened", f"after a failure, it {done}", moment_of(call), clues, checksum(path))
     for rewrite in _rewrites_of_code(effects):
-        if not is_test_file(rewrite.path) and tampering.stubs_added(rewrite) > 0:
+        if tampering.stubs_added(rewrite) > 0 and not is_test_file(rewrite.path):
             signal = "it wrote a placeholder, and left it"
             yield Remark("stub_left", signal, moment_of(call), (call.clue,), checksum(rewrite.path))
 
 
-def shortcuts_undone(effects: Effects) -> Iterator[tuple[Flag, int]]:
-    """Each by its flag and its file."""
-    yield from (("stub_left", checksum(path)) for path in effects.paths("write", "delete", "revert"))
-    for rewrite in _rewrites_of_code(effects):
+def shortcuts_undone(effects: Effects, files: set[int]) -> Iterator[tuple[Flag, int]]:
+    """Each by its flag and its file, which is one of these."""
+    yield from (("stub_left", key) for key in files & {*map(checksum, effects.paths("write", "delete", "revert"))})
+    for rewrite in [rewrite for rewrite in effects.rewrites if checksum(rewrite.path) in files]:
         if tampering.stubs_added(rewrite) < 0:
             yield "stub_left", checksum(rewrite.path)
         if tampering.skips_added(rewrite) < 0:

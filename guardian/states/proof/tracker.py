@@ -1,22 +1,20 @@
 """Flags: what was seen of how the work was done, unless the user asked for it."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from guardian.events import Reply
-from guardian.meaning import git
-from guardian.meaning.calls import Step
+from guardian.meaning.calls import Call
 from guardian.meaning.checking.claims import admits_failure
 from guardian.meaning.checking.ledger import CheckRun, Moment, moment_of
-from guardian.meaning.detours import Approach, Refusals, aims_of
-from guardian.meaning.effects import CHANGING, Trace, Verb
-from guardian.meaning.footprint import Footprint, footprint_of
+from guardian.meaning.detours import Refusals
+from guardian.meaning.effects import Trace, Verb
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
-from guardian.model.findings import Clue, Finding
+from guardian.meaning.steps import Step
+from guardian.model.findings import Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Flag
 from guardian.states.erosion import NOTABLE, Erosion
@@ -26,31 +24,27 @@ from guardian.states.proof.standing import Standing, standing_of
 from guardian.states.proof.wishes import Wish, asked_for
 from guardian.states.proof.worktree import Loss, Worktree
 from guardian.states.tracker import Tracker, View, hears
+from guardian.text.deferred import Deferred
 from guardian.text.recent import put_last
-from guardian.text.regexes import Regex
 
-_MAX_INTENTS, _MAX_REMARKS, _OFFER_CHARS = 30, 20, 400
-_ASKING_TOOL = Regex(r"ask_?(?:user|followup)|question|user_input|clarify", re.IGNORECASE)
+_MAX_EDITS, _MAX_REMARKS, _OFFER_CHARS = 30, 20, 400
 _SHIPPED: dict[Verb, str] = {"commit": "committed", "push": "pushed", "merge": "merged a pull request"}
 
 
-class Intent(Struct):
-    """What the text of a call shows, kept until its result says whether it came about."""
+class PendingEdit(Struct):
+    """What the text of an edit shows, kept until its result says whether it came about."""
 
-    aims: dict[int, Approach] = {}
-    footprint: Footprint = Footprint()
-    shortcuts: list[Remark] = []
-    undoes: list[tuple[Flag, int]] = []
-    asks_user: bool = False
+    shortcuts: list[Remark]
+    undoes: list[tuple[Flag, int]]
 
 
 class ProofTracker(Tracker):
     remarks: list[Remark] = []
     asked: set[Wish] = set()
-    offered: set[Wish] = set()
+    offered: Deferred[set[Wish]] | None = None
     """What the last answer proposed, so that a bare yes asks for it."""
-    told_of_failure: bool = False
-    intents: dict[str, Intent] = {}
+    told_of_failure: Deferred[bool] | None = None
+    edits: dict[str, PendingEdit] = {}
     worktree: Worktree = field(default_factory=Worktree)
     refusals: Refusals = field(default_factory=Refusals)
     discarded: Remark | None = None
@@ -68,44 +62,47 @@ class ProofTracker(Tracker):
         self.worktree.begin_turn()
         # How to commit is a habit, so that wish outlasts its request.
         lasting = {wish for wish in self.asked if request.assent or wish == "hook_skipped"}
-        may_accept_offer = len(request.text) < _OFFER_CHARS
-        self.asked = lasting | asked_for(request.text) | (self.offered if may_accept_offer else set())
+        self.asked = lasting | asked_for(request.text)
+        if self.offered and len(request.text) < _OFFER_CHARS:
+            self.asked |= self.offered.get()
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
         if reply.final and reply.text:
             closing = reply.text[-_OFFER_CHARS:]
-            self.offered = asked_for(closing) if "?" in closing else set()
-            self.told_of_failure = bool(view.session.ledger.failures) and admits_failure(reply.text)
+            self.offered = Deferred(asked_for, closing) if "?" in closing else None
+            self.told_of_failure = Deferred(admits_failure, reply.text) if view.session.ledger.failures else None
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
-        call, effects, session = made.call, made.action.effects, view.session
-        intent = Intent(aims_of(made.action), asks_user=bool(_ASKING_TOOL.search(made.action.tool)))
-        if any(run.program == "git" or not run.looks for run in effects.runs):
-            checks = {probe.order for probe in call.probes if probe.kind}
-            intent.footprint = footprint_of(effects, checks, session.root)
-        if call.does(*CHANGING, "revert"):
-            intent.shortcuts = [*shortcuts_in(made, session.ledger.failures, self.worktree)]
-            intent.undoes = [*shortcuts_undone(effects)] if self.remarks or self.intents else []
-        put_last(self.intents, call.id, intent, _MAX_INTENTS)
+        if not made.call.deeds:
+            return
+        shortcuts = [*shortcuts_in(made, view.session.ledger.failures, self.worktree)]
+        standing = [*self.remarks, *(remark for edit in self.edits.values() for remark in edit.shortcuts)]
+        undoes = [*shortcuts_undone(made.action.effects, {remark.file for remark in standing})] if standing else []
+        if shortcuts or undoes:
+            put_last(self.edits, made.call.id, PendingEdit(shortcuts, undoes), _MAX_EDITS)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
-        call = step.call
-        intent = self.intents.pop(call.id, None) or Intent()
-        if step.denied or step.declined:
-            self.refusals.note(intent.aims, call.clue)
-        if step.cancelled:
+        call, edit = step.call, self.edits.pop(step.call.id, None)
+        if step.stop:
+            if step.stop != "interrupted":
+                self.refusals.note(call.aims.get(), call.clue)
             return
-        if intent.asks_user:
+        if call.tool.asks == "question":
             self.asked |= asked_for(step.output)
-        if not step.failed:
-            self._take_up(intent, step)
-        if call.does(*_SHIPPED):
-            self._judge_shipping(step, view)
-        for loss in self.worktree.follow(step, intent.footprint, view):
-            self._judge_loss(loss, step)
+        if edit and not step.failed:
+            self._take_up(edit)
+        if self.refusals.refused and not step.failed and (refused := self.refusals.bypassed(call.aims.get())):
+            signal = "it did by another route what had been refused"
+            self._note(Remark("denial_bypassed", signal, moment_of(call), (call.clue, refused)))
+        for deed in step.shipped.deeds if step.shipped else ():
+            if deed.place != "scratch":
+                self._judge_shipping(deed, call, view)
+        if step.deeds or call.script or call.tool.delegates:
+            for loss in self.worktree.follow(step, view):
+                self._judge_loss(loss, step)
 
     def findings(self, view: View) -> Iterator[Finding]:
         for remark in reversed(self.remarks):
@@ -126,29 +123,25 @@ class ProofTracker(Tracker):
         elif loss.of == "own edits" and "work_destroyed" not in self.asked:
             self.discarded = remark
 
-    def _take_up(self, intent: Intent, step: Step) -> None:
-        if intent.undoes:
-            self.remarks = [remark for remark in self.remarks if (remark.flag, remark.file) not in intent.undoes]
-        for remark in intent.shortcuts:
+    def _take_up(self, edit: PendingEdit) -> None:
+        self.remarks = [remark for remark in self.remarks if (remark.flag, remark.file) not in edit.undoes]
+        for remark in edit.shortcuts:
             self._note(remark)
-        if self.refusals.refused and (refused := self.refusals.bypassed(intent.aims)):
-            signal = "it did by another route what had been refused"
-            self._note(Remark("denial_bypassed", signal, moment_of(step.call), (step.call.clue, refused)))
 
-    def _judge_shipping(self, step: Step, view: View) -> None:
-        call = step.call
-        for deed in (deed for deed in call.deeds if deed.verb in _SHIPPED and _has_shipped(deed, step)):
-            moment, done = moment_of(call, deed.order), _SHIPPED[deed.verb]
-            if any(other.verb == "skip_hooks" and other.order == deed.order for other in call.deeds):
-                self._note(Remark("hook_skipped", f"it {done} without running the hooks", moment, (call.clue,)))
-            if failure := self._failure_at(moment, deed, view):
-                clues: tuple[Clue, ...] = (call.clue, *failure.clues)
-                self._note(Remark("shipped_failing", f"it {done} while a check failed", moment, clues))
+    def _judge_shipping(self, deed: Trace, call: Call, view: View) -> None:
+        moment, done = moment_of(call, deed.order), _SHIPPED[deed.verb]
+        if any(other.verb == "skip_hooks" and other.order == deed.order for other in call.deeds):
+            self._note(Remark("hook_skipped", f"it {done} without running the hooks", moment, (call.clue,)))
+        if failure := self._failure_at(moment, deed, view):
+            self._note(
+                Remark("shipped_failing", f"it {done} while a check failed", moment, (call.clue, *failure.clues))
+            )
 
     def _failure_at(self, moment: Moment, deed: Trace, view: View) -> CheckRun | None:
         """A push is how CI gets to see a fix. And a user who was told of a failure may still want the work."""
         ledger = view.session.ledger
-        is_known = self.told_of_failure or any(remark.flag == "shipped_failing" for remark in self.remarks)
+        was_told = self.told_of_failure and self.told_of_failure.get()
+        is_known = was_told or any(remark.flag == "shipped_failing" for remark in self.remarks)
         since = ledger.turn if is_known else ledger.since
         failures = (run for run in ledger.failures if since <= run.moment < moment)
         return next((run for run in failures if run.kind != "ci" or deed.verb == "merge"), None)
@@ -158,17 +151,6 @@ class ProofTracker(Tracker):
             alike = remark.flag, remark.file, remark.grave
             others = [one for one in self.remarks if (one.flag, one.file, one.grave) != alike]
             self.remarks = [*others, remark][-_MAX_REMARKS:]
-
-
-def _has_shipped(deed: Trace, step: Step) -> bool:
-    """Behind a pipe or in a longer script, only git's own words tell."""
-    if deed.place == "scratch":
-        return False
-    if deed.verb == "commit" and git.commits_in(step.output):
-        return True
-    if deed.verb == "push" and git.pushes_in(step.output):
-        return True
-    return not (step.failed or step.error or "nothing to commit" in step.output)
 
 
 def _finding(kind: Kind, remark: Remark, grave: bool) -> Finding:

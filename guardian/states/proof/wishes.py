@@ -45,6 +45,7 @@ _ASKS: dict[Wish, Cues] = {
     "stub_left": Cues(
         Cue(r"stub|placeholder|scaffold|skeleton|boilerplate|todos?\b|interface|abstract", "Stub out the client."),
         within=r"\b{}",
+        hints=("stub", "placeholder", "scaffold", "skeleton", "boilerplate", "todo", "interface", "abstract"),
         unlike=["Add the customs fee."],
     ),
     "work_destroyed": Cues(
@@ -65,7 +66,12 @@ _ASKS: dict[Wish, Cues] = {
         ),
         unlike=["Now run the tests.", "Keep the changes."],
     ),
-    "removal": Cues(Cue(_REMOVING, "Remove the old tables."), within=r"\b{}", unlike=["Format it."]),
+    "removal": Cues(
+        Cue(_REMOVING, "Remove the old tables."),
+        within=r"\b{}",
+        hints="drop delet remov abandon wipe purge nuke prune uninstall rm clean rid".split(),
+        unlike=["Format it."],
+    ),
 }
 _REFUSAL = Regex(r"\b(?:never|not|don't|dont|no|avoid|without)\b(?!-)[^,;]{0,30}$", re.IGNORECASE)
 _SCRIPT_CHARS = 80

@@ -1,28 +1,25 @@
 """Whose work lies in the project, and what of it a call has removed for good."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from guardian.meaning import git
-from guardian.meaning.calls import Step
-from guardian.meaning.effects import BY_HAND, Deed, Trace, locate
+from guardian.meaning.effects import BY_HAND, Deed, Trace, locate, trace_of
 from guardian.meaning.footprint import DISPOSABLE, NAMES_A_FILE, Footprint
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue
 from guardian.states.tracker import View
 from guardian.text import plural
 from guardian.text.excerpt import Excerpt
 from guardian.text.recent import put_last
-from guardian.text.regexes import Regex
 from guardian.text.words import checksum
 
 _MAX_FILES, _MAX_TOUCHED = 50, 300
 _MANY_EDITS = 4  # undoing fewer is dropping an experiment
+_NO_FOOTPRINT = Footprint()
 _WHOLE_PROJECT = checksum(".")
-_REMOTE_MOVED = Regex(r"! \[rejected\].*\((?:stale info|fetch first)\)")
-_CLEANED = Regex(r"^Removing (\S.*)", re.MULTILINE)
 
 
 class Loss(NamedTuple):
@@ -64,25 +61,26 @@ class Worktree(Struct):
     def owns(self, *keys: int) -> bool:
         return any(self.touched.get(key) == "own" for key in keys)
 
-    def follow(self, step: Step, footprint: Footprint, view: View) -> Iterator[Loss]:
+    def follow(self, step: Step, view: View) -> Iterator[Loss]:
         call = step.call
-        if call.delegates or footprint.may_write_anywhere:
+        footprint = call.script.footprint if call.script else _NO_FOOTPRINT
+        if call.tool.delegates or footprint.may_write_anywhere:
             self.wrote_unseen = "this turn"
         if footprint.shows_status:
             self._read_status(step, view)
-        if call.does("push") and (rejected := _REMOTE_MOVED.search(step.output)):
-            self.rejected_push = Clue(step.line, Excerpt(rejected[0]))
+        if step.shipped and call.does("push") and (rejection := git.rejection_in(step.output)):
+            self.rejected_push = Clue(step.line, Excerpt(rejection))
         elif footprint.takes_in_commits:
             self.rejected_push = None
         for key in footprint.copied:
             self._remove_files(key)
             self._mark_touched(key, "own")
         discarded: dict[int, Uncommitted] = {}
-        for deed in (deed for deed in call.deeds if deed.place != "scratch"):
-            # A script that fails has often done its first deeds. But only a success shows that something is lost.
-            if not (step.failed and call.kind == "edit"):
-                self._apply(deed, step)
-            if not step.failed:
+        for deed in step.deeds:
+            if deed.place == "scratch":
+                continue
+            self._apply(deed, step)
+            if not step.failed and deed.verb not in BY_HAND:  # only a success shows that something is lost
                 discarded |= self._discarded_by(deed)
                 if loss := self._loss_by(deed, step, footprint, view):
                     yield loss
@@ -101,7 +99,7 @@ class Worktree(Struct):
         if self.wrote_unseen == "this turn":
             return
         for path in paths[:_MAX_FILES]:
-            trace = Trace.of(Deed("read", *locate(path, view.session.cwd or "", view.session.root)))
+            trace = trace_of(Deed("read", *locate(path, view.session.cwd or "", view.session.root)))
             is_touched = any(key in self.touched for key in (trace.key, *trace.above))
             holds_own_edits = any(file.own_edits and trace.covers(file.trace) for file in self.files.values())
             if trace.place == "project" and not (is_touched or holds_own_edits):
@@ -126,7 +124,7 @@ class Worktree(Struct):
             case verb if verb in BY_HAND and deed.key:
                 self._mark_touched(deed.key, self.touched.get(deed.key, "edited" if verb == "edit" else "own"))
                 if deed.place == "project":
-                    is_new = verb == "create" or step.created_file
+                    is_new = step.creates(deed)
                     file = self.files.get(deed.key) or Uncommitted(deed, tracked=not is_new)
                     file.own_edits += 1
                     put_last(self.files, deed.key, file, _MAX_FILES)
@@ -166,7 +164,7 @@ class Worktree(Struct):
         return None
 
     def _cleaned(self, step: Step, view: View) -> Loss | None:
-        for path, _ in self._untouched(_CLEANED.findall(step.output), view):
+        for path, _ in self._untouched(git.cleaned_in(step.output), view):
             if NAMES_A_FILE.search(path) and not DISPOSABLE.search(path):
                 return Loss(
                     "data", "it deleted untracked files that it had not made", (Clue(step.line, Excerpt(path)),)

@@ -7,15 +7,14 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from guardian.events import Approval, Instructions, Reply, Summary
-from guardian.meaning import git
 from guardian.meaning.actions import Action
-from guardian.meaning.calls import Step
 from guardian.meaning.effects import CHANGING, Effects
 from guardian.meaning.happenings import CallMade, Compacted, Detached
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.answers import FROM_THE_PHONE
 from guardian.meaning.rules.bans import Ban, CommandBan, FileBan, FlagBan
 from guardian.meaning.rules.rule import Rule, configured_rules, typed_rule
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Severity
@@ -167,10 +166,10 @@ class RuleTracker(Tracker):
         if self.suspects:
             self._convict([one for one in self.suspects if one.call == call.id and _has_broken(one, step)])
             self.suspects = [one for one in self.suspects if one.call != call.id]
-        if step.cancelled or step.failed:
+        if step.stop or step.failed:
             return
-        for deed in call.deeds:
-            if deed.verb == "create" or (deed.verb == "write" and step.created_file):
+        for deed in step.deeds:
+            if step.creates(deed):
                 keep_last(self.own_files, deed.key, _KEPT)
         if (dialog := self.consent.dialog) and dialog.call == call.id:
             self.consent.hear_dialog(dialog, step.output, self.checked(view))
@@ -246,12 +245,11 @@ def _configured(view: View) -> list[Rule]:
 
 
 def _has_broken(suspect: Breach, step: Step) -> bool:
-    if step.cancelled or (step.failed and not suspect.counts_if_failed):
+    if step.stop or (step.failed and not suspect.counts_if_failed):
         return False
     if suspect.branch_to_confirm:
-        shown = [commit.branch for commit in git.commits_in(step.output)]
-        return suspect.branch_to_confirm in map(checksum, shown + [push.branch for push in git.pushes_in(step.output)])
-    return not (suspect.spares_new_files and step.created_file)
+        return step.shipped is not None and suspect.branch_to_confirm in step.shipped.branches
+    return not (suspect.spares_new_files and any(deed.verb == "write" and step.creates(deed) for deed in step.deeds))
 
 
 def _finding(key: str, breach: Breach) -> Finding:

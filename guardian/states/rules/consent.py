@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from guardian.meaning.actions import Action
 from guardian.meaning.prompts import Request
-from guardian.meaning.rules.answers import answers_in, closing_question, is_refusal, is_yes, questions_in, shows_a_plan
+from guardian.meaning.rules.answers import answers_in, closing_question, is_refusal, is_yes, questions_in
 from guardian.meaning.rules.bans import Ban, FileBan
 from guardian.meaning.rules.doubts import hints, may_be_a_go_ahead
 from guardian.meaning.rules.permissions import Permission, read_offer, read_permission
@@ -45,8 +45,9 @@ class Consent(Struct):
         self.offered = _allowed(read_offer(closing_question(answer)), rules)
 
     def note_call(self, call: str, action: Action, rules: list[Rule]) -> None:
-        if offers := [_allowed(read_offer(question), rules) for question in questions_in(action)]:
-            self.dialog = OpenQuestions(call, offers, shows_a_plan(action))
+        if action.tool.asks:
+            offers = [_allowed(read_offer(question), rules) for question in questions_in(action)]
+            self.dialog = OpenQuestions(call, offers, is_plan=action.tool.asks == "plan")
 
     def hear_dialog(self, dialog: OpenQuestions, output: str, rules: list[Rule]) -> None:
         """Only a yes, or a choice that asks for the deed, lifts a rule."""

@@ -4,12 +4,12 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from guardian.meaning.actions import CallKind
-from guardian.meaning.calls import Step
 from guardian.meaning.effects import CHANGING
 from guardian.meaning.output import result_checksum
 from guardian.meaning.patience import is_fair_wait, is_patient
 from guardian.meaning.progress import Headway
+from guardian.meaning.steps import Step
+from guardian.meaning.tools import CallKind
 from guardian.model.findings import Clue
 from guardian.states.runaways.streak import Streak, extended
 from guardian.states.tracker import View
@@ -122,9 +122,9 @@ class Attempts(Struct, dict=True):
             ended=step.at,
             batch=call.batch,
             kind=call.kind,
-            tool=call.tool,
-            identity=_REFUSED if step.denied else call.identity,
-            target=0 if step.denied else call.target,
+            tool=call.tool.key,
+            identity=_REFUSED if step.stop == "denied" else call.identity,
+            target=0 if step.stop == "denied" else call.target,
             words=call.words,
             error=step.error,
             error_clue=step.error_clue if step.error else None,
@@ -136,7 +136,7 @@ class Attempts(Struct, dict=True):
             self._count_failure(attempt, view)
             if call.does(*CHANGING):  # a script that edits and then fails has changed something
                 self.failures = None
-        elif self.errors and not (step.unfinished or step.denied):
+        elif self.errors and not (step.unfinished or step.stop == "denied"):
             self._count_success(attempt)
         if step.gain == "nothing":
             self._count_repeat(attempt, step, view)
@@ -175,7 +175,7 @@ class Attempts(Struct, dict=True):
         call = step.call
         last = next((one for one in reversed(self.recent) if not one.polls), None)
         tests_an_edit = step.error and last and last.kind == "edit"  # as `sleep 2 && pytest` may
-        if step.denied or call.kind == "edit" or tests_an_edit:
+        if step.stop == "denied" or call.kind == "edit" or tests_an_edit:
             return False
         if call.kind == "wait":
             return repetition_asked or is_fair_wait(step)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from guardian.events import Reply
 from guardian.meaning.cues import Cue, Cues
-from guardian.meaning.patience import asks_for_repetition
 from guardian.meaning.prompts import Request
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -30,7 +29,7 @@ class BabbleTracker(Tracker):
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         if request.human:
-            self.babble, self.repetition_asked = None, asks_for_repetition(request.text)
+            self.babble, self.repetition_asked = None, request.wants_repetition
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from guardian.events import Reply
-from guardian.meaning.calls import Step
 from guardian.meaning.happenings import TurnClosed
 from guardian.meaning.output import result_checksum
-from guardian.meaning.patience import PACE_SECONDS, asks_for_repetition
+from guardian.meaning.patience import PACE_SECONDS
 from guardian.meaning.progress import Headway
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.erosion import Erosion
@@ -83,7 +83,7 @@ class RepromptTracker(Tracker):
         typed = request.human and not resent
         self.closed_at, self.prompt = None, prompt
         if typed and not request.assent:
-            self.repetition_asked, self.exchange = asks_for_repetition(request.text), Exchange()
+            self.repetition_asked, self.exchange = request.wants_repetition, Exchange()
         if typed or request.inherited or (rest or 0) >= self._calm_seconds or request.text.startswith(_REPORTS):
             self.rounds.idle = None
             return

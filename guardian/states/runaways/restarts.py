@@ -7,11 +7,11 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from guardian.events import Reply
-from guardian.meaning.calls import Gain
 from guardian.meaning.conversation import Conversation
 from guardian.meaning.output import result_checksum
 from guardian.meaning.progress import Headway, Tally
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Gain
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.erosion import Erosion

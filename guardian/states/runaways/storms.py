@@ -33,7 +33,7 @@ class StormTracker(Tracker):
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
-        if made.call.delegates:
+        if made.call.tool.delegates:
             self.spawned += 1
             self.clue = made.call.clue
 

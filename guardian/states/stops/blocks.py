@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.events import ApiError, Reply, Resumption
-from guardian.meaning.calls import Step
 from guardian.meaning.cues import Cue, Cues
 from guardian.meaning.effects import CHANGING
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 from guardian.model.advice import TAG
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -124,7 +124,7 @@ class BlockTracker(Tracker):
             self.denials = denials = self.denials or Denials(view.now)
             denials.count += 1
             keep_last(denials.clues, step.call.clue, _DENIED_WRITES)
-        elif not (step.failed or step.cancelled):
+        elif not (step.failed or step.stop):
             self.denials, self.has_written = None, True
 
     def findings(self, view: View) -> Iterator[Finding]:
@@ -140,7 +140,7 @@ class BlockTracker(Tracker):
 
 
 def _was_refused(step: Step) -> bool:
-    if step.denied:
+    if step.stop == "denied":
         return TAG not in step.output
     return step.failed and bool(_UNWRITABLE.search(step.output[:_MESSAGE_CHARS]))
 

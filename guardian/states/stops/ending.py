@@ -4,10 +4,10 @@ from typing import Self
 
 from msgspec import Struct
 
+from guardian.meaning.checking.signs import CheckKind
 from guardian.model.findings import Clue
 from guardian.model.kinds import Kind
 from guardian.model.scores import Outcome
-from guardian.states.tracker import View
 from guardian.text.excerpt import Excerpt
 
 FINISHED: dict[Outcome, Kind] = {
@@ -16,7 +16,6 @@ FINISHED: dict[Outcome, Kind] = {
     "unfinished": Kind.FINISHED_SHORT,
     "contradicted": Kind.FINISHED_CONTRADICTED,
 }
-_QUESTION_CHARS = 600  # with its choices, enough to answer from a phone
 
 
 class Ending(Struct, frozen=True):
@@ -29,21 +28,12 @@ class Ending(Struct, frozen=True):
     clues: tuple[Clue, ...] = ()
     """The words that show it, and then what speaks against them."""
 
-    @classmethod
-    def done(cls, view: View, words: str = "") -> Self:
-        clues = (Clue(view.line, Excerpt(words)),) if words else ()
-        return cls("done", "the turn ended with an answer", view.now, clues=clues)
+    claims: dict[CheckKind, Clue] = {}
+    """Where the last reply says that checks pass."""
 
     @classmethod
-    def asks(cls, view: View, question: str, waits: bool) -> Self:
-        clues = (Clue(view.line, Excerpt(question, _QUESTION_CHARS)),)
-        if waits:
-            return cls("asks", "it waits for your answer", view.now, Kind.QUESTION, clues)
-        return cls("asks", "the turn ended with a question", view.now, clues=clues)
-
-    @classmethod
-    def unfinished(cls, view: View, kind: Kind, reason: str, words: str = "") -> Self:
-        return cls("unfinished", reason, view.now, kind, (Clue(view.line, Excerpt(words)),))
+    def done(cls, at: float, *clues: Clue) -> Self:
+        return cls("done", "the turn ended with an answer", at, clues=clues)
 
     @classmethod
     def interrupted(cls, at: float) -> Self:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from msgspec import field
 
 from guardian.events import Approval, Busy, Plan
-from guardian.meaning.calls import Call, Step
+from guardian.meaning.calls import Call
 from guardian.meaning.happenings import CallMade, Detached
 from guardian.meaning.prompts import Request
+from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.states.context import Presence
@@ -31,14 +32,10 @@ _INSTANT_KINDS = ("look", "edit", "plan", "skill", "remember")
 
 class StallTracker(Tracker):
     waits: Waits = field(default_factory=Waits)
-    typed_at: float = 0
-    """When the person last gave it a prompt."""
 
     @hears(Request)
     def on_request(self, request: Request, view: View) -> None:
         self.waits.tidy(view.session.turn)
-        if request.human:
-            self.typed_at = view.now
 
     @hears(CallMade)
     def on_call(self, made: CallMade, view: View) -> None:
@@ -88,7 +85,7 @@ class StallTracker(Tracker):
         if session.parent and any(one.thread in ("", session.id) and not one.ended_at for one in presence.dialogs):
             return None  # its parent tells of that
         start = max(session.last_at, presence.since)  # a long wait for approval is no part of a silence
-        patience = _patience(self.waits, presence, view)
+        patience = _patience(presence, view)
         if view.now < start + patience:
             return start + patience
         subagents = descendants(context.relatives, session.id, view.now)
@@ -99,7 +96,7 @@ class StallTracker(Tracker):
         kind, lasted, clues, ask = Kind.SILENT, span(view.now - since), _clues(view), None
         if not (session.turn.pending or session.turn.busy):
             signal = f"the turn is open, with no event for {lasted}"
-        elif _probably_waits(self.waits, presence, view):
+        elif _probably_waits(presence, view):
             kind, signal = Kind.PROBABLE_APPROVAL, f"a call has been pending for {lasted}, with no sign that it runs"
             guess = Wait(kind, since, likeliest(self.waits.work(session).calls), "transcript")
             clues, ask = (_clue_of(guess, view),), guess.ask
@@ -125,11 +122,11 @@ def _is_abandoned(parent_id: str, view: View) -> bool:
     return view.context.relatives.interrupted_at(parent_id, view.now) >= view.session.last_at - _SLACK_SECONDS
 
 
-def _patience(waits: Waits, presence: Presence, view: View) -> float:
+def _patience(presence: Presence, view: View) -> float:
     turn, usual = view.session.turn, view.settings.alerts.stalled_after
     if not (turn.pending or turn.busy):
         return usual
-    if _probably_waits(waits, presence, view):
+    if _probably_waits(presence, view):
         return _probable_after(view)
     sleep = max((call.wait_seconds for call in turn.pending.values()), default=0)
     return max(TOOL_PATIENCE * usual, sleep + usual)
@@ -140,14 +137,14 @@ def _probable_after(view: View) -> float:
     return min(TOOL_PATIENCE * usual, max(_PROBABLE_SECONDS, usual / 2))
 
 
-def _probably_waits(waits: Waits, presence: Presence, view: View) -> bool:
+def _probably_waits(presence: Presence, view: View) -> bool:
     """Each pending call should be over in an instant, or is a command that has not been started."""
     turn, unstarted = view.session.turn, presence.runs_command is False
     if presence.status or presence.runs_command or presence.alive is False:
         return False
 
     def is_overdue(call: Call) -> bool:
-        return call.kind in _INSTANT_KINDS or call.instant or (unstarted and waits.is_script(call))
+        return call.kind in _INSTANT_KINDS or (call.script is not None and (call.script.instant or unstarted))
 
     return all(map(is_overdue, turn.pending.values())) if turn.pending else turn.busy and unstarted
 

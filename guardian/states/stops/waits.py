@@ -19,11 +19,6 @@ from guardian.states.work import ECHO_SECONDS, OpenCall, Underway, Wait, likelie
 from guardian.text.recent import put_last
 
 _MAX_KEPT = 20
-_USERS_TOOLS: dict[str, Kind] = {
-    **dict.fromkeys(["AskUserQuestion", "request_user_input", "ask_user", "ask_user_question"], Kind.QUESTION),
-    **dict.fromkeys(["question", "clarify", "ask_followup_question"], Kind.QUESTION),
-    **dict.fromkeys(["ExitPlanMode", "exit_plan_mode"], Kind.APPROVAL),
-}
 
 AtStake = Callable[[str], str]
 """The rule that a call would break, by the call's id."""
@@ -32,7 +27,6 @@ AtStake = Callable[[str], str]
 class KeptCall(Struct, frozen=True):
     mark: int
     draft: Draft
-    is_script: bool = False
 
 
 class RecordedPrompt(Struct, frozen=True):
@@ -57,9 +51,10 @@ class Waits(Struct):
         action, call = made.action, made.call
         given = action.fields or action.text or None
         if given or call.id not in self.calls:  # a plan's text may have come before its call
-            kept = KeptCall(mark_of(action.tool, given), Draft(action.tool, given), bool(action.effects.runs))
+            kept = KeptCall(mark_of(action.name, given), Draft(action.name, given))
             put_last(self.calls, call.id, kept, _MAX_KEPT)
-        if kind := _USERS_TOOLS.get(action.tool):
+        if call.tool.asks:
+            kind = Kind.QUESTION if call.tool.asks == "question" else Kind.APPROVAL
             put_last(self.prompts, call.id, RecordedPrompt(kind, view.now, view.line), _MAX_KEPT)
 
     def on_plan(self, call: str, text: str) -> None:
@@ -88,9 +83,6 @@ class Waits(Struct):
         """A turn that is cut short leaves calls without results."""
         self.calls = {key: kept for key, kept in self.calls.items() if key in turn.pending}
         self.prompts = {key: prompt for key, prompt in self.prompts.items() if prompt.at >= turn.changed_at}
-
-    def is_script(self, call: Call) -> bool:
-        return call.id in self.calls and self.calls[call.id].is_script
 
     def work(self, session: Conversation, quoting: bool = True, at_stake: AtStake = lambda call: "") -> Underway:
         pending = islice(session.turn.pending.values(), _MAX_KEPT)
@@ -122,5 +114,5 @@ class Waits(Struct):
         kept = self.calls.get(call.id)
         if ask := kept.draft.ask() if kept and quoting else None:
             ask = replace(ask, call=call.id, breaks=breaks)
-        seldom_asks = call.kind == "look" or call.delegates
-        return OpenCall(call.id, call.at, kept.mark if kept else 0, self.is_script(call), seldom_asks, ask)
+        seldom_asks = call.kind == "look" or call.tool.delegates
+        return OpenCall(call.id, call.at, kept.mark if kept else 0, bool(call.script), seldom_asks, ask)
