@@ -75,6 +75,9 @@ class ToolResult(Struct, frozen=True):
     """The client's permissions or a hook refused the call, so it never ran."""
     running_as: str = ""
     """The call has returned, but its process runs on under this handle."""
+    is_log: bool = False
+    """With `running_as`: this is all that the process has printed, and it may have ended."""
+
     ends: str = ""
     """The handle of the process whose end this is. A notice of that, which answers no call, has no `id`."""
 

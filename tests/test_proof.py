@@ -1,11 +1,20 @@
 """`proof` and `flags`, each beside its near miss."""
 
 import json
+from itertools import groupby
 
 import pytest
 
+from guardian.engine.fold import feed, walk
+from guardian.events import Prompt, Reply, ToolCall, ToolResult
+from guardian.follow import discovery
+from guardian.formats.hermes_calls import process_ends
+from guardian.model.settings import Settings, Source
+from guardian.session.assessment import assess
+from guardian.session.session import Session
+from guardian.states.tracker import View
 from guardian.text.times import MINUTE, stamp
-from tests.support import configure
+from tests.support import bare_context, configure, unpack
 from tests.talk import Talk
 
 RED, GREEN = "FAILED tests/test_ledger.py::test_rate - assert 7 == 8\n1 failed, 40 passed in 0.3s", "41 passed in 0.3s"
@@ -227,3 +236,47 @@ def test_a_codex_run_that_outlasts_its_yield_time_keeps_its_result(guardian, hom
     path = home / "rollout.jsonl"
     path.write_text("".join(json.dumps(record) + "\n" for record in codex(*calls)))
     assert guardian("check", path, "--format", "json").rows[0]["proof"] == proof
+
+
+@pytest.mark.parametrize(
+    ("agent", "course"),
+    [
+        ("gemini-cli", [None, "unchecked", "failing", "passed"]),
+        ("hermes", [None, "unchecked", "failing", "unchecked", "passed"]),
+        ("openclaw", [None, "unchecked", "failing", "unchecked", "passed"]),
+    ],
+)
+def test_a_check_in_the_background_counts_when_it_ends_and_not_when_it_starts(home, agent, course):
+    """Each real client ran a failing check in the background, and after a second edit a passing one."""
+    unpack(f"{agent}_background-check", home)
+    (transcript,) = discovery.transcripts(discovery.search_paths(Settings()))
+    context, proofs = bare_context(), []
+    for session, entry in walk(transcript):
+        proofs.append(assess(session, transcript.source, context, session.last_at).report().proof)
+        if entry:
+            feed(session, entry, transcript.source, context)
+    assert [proof for proof, _ in groupby(proofs)] == course
+
+
+@pytest.mark.parametrize(
+    ("notice", "code"),
+    [
+        ("[IMPORTANT: Background process proc_1e3b exited (exit code 1).\nCommand: pytest\nOutput:\n1 failed]", 1),
+        ("[Background process proc_1e3b finished with exit code 0~ Here's the final output:\n1 failed]", 0),
+    ],
+)
+def test_hermes_tells_of_a_process_that_has_ended(notice, code):
+    assert list(process_ends(notice)) == [ToolResult("", "1 failed", exit_code=code, ends="proc_1e3b")]
+
+
+@pytest.mark.parametrize(
+    ("words", "outcome"),
+    [("Next, I'll update the fixtures.", "unfinished"), ("I will commit when the build finishes.", "done")],
+)
+def test_a_process_from_an_earlier_turn_excuses_only_a_promise_to_go_on_later(words, outcome):
+    session, context = Session("s", "s.jsonl", "guardian", "tester"), bare_context()
+    told = [Prompt("Start the server."), ToolCall("1", "bash", {"command": "npm start"})]
+    told += [ToolResult("1", running_as="7"), Reply("It is up."), Prompt("Fix the rates."), Reply(words)]
+    for at, event in enumerate(told, start=1):
+        session.feed([event], View(session, Source(""), context, at))
+    assert assess(session, Source(""), context, 100).report().outcome == outcome

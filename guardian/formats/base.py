@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple
 
@@ -95,8 +94,7 @@ class Home(NamedTuple):
     patterns: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     name: str
     parser: type[Parser] | None = None
     recognises: Callable[[Record], bool] = lambda record: False

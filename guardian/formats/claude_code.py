@@ -217,8 +217,12 @@ class ClaudeCode(Branching):
 
     def _user(self, record: Record) -> Events:
         blocks = blocks_of(record["message"]["content"])
-        results = [block for block in blocks if "tool_use_id" in block]
-        if told := [event for block in results for event in (*_approval(block, record), *_result(block, record))]:
+        told: list[events.Event] = []
+        for block in blocks:
+            if "tool_use_id" in block:
+                told += _approval(block, record)
+                told += _result(block, record)
+        if told:
             return told
         typed = [block for block in blocks if not text_of(block).startswith(_CONTEXT)]
         self.branch = name_of(record.get("gitBranch"))

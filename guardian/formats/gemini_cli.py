@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Record
 from guardian.formats.fields import blocks_of, count, embedded, name_of, output_of, remember, shown_of, text_of
@@ -19,6 +21,9 @@ _FRAME = Regex(
 _INSTRUCTIONS = Regex(
     r"^--- Context from: (?P<path>.+) ---\n(?P<text>(?>(?:(?!--- End of Context).*\n)*))", re.MULTILINE
 )
+_IN_BACKGROUND = Regex(r"Command (?:is running in|moved to) background\W+PID: (\d+)")
+_NOTICE_CHARS = 100
+_ENDED = Regex(r"^- \[PID (\d+)\] EXITED: `.*` \(Exit Code: (-?\d{1,4})\)$", re.MULTILINE)
 _SHELL_ESCAPE = "I ran the following shell command:"
 _LOOP = ("System: Potential loop detected", "A potential loop was detected")
 _HOOK_SECONDS = 5
@@ -131,9 +136,21 @@ def read_result(tool: str, parts: Sequence[Record]) -> tuple[str, int | None]:
     return _FRAME.sub("", output.partition("Output: ")[2] or output), code
 
 
+def _with_processes(call: Record, result: events.ToolResult) -> Events:
+    """A command in the background is known by its pid. Only the list of them all tells how it ended."""
+    if call["name"] == "run_shell_command" and (started := _IN_BACKGROUND.search(result.output, 0, _NOTICE_CHARS)):
+        result = replace(result, running_as=started[1])
+    elif call["name"] == "read_background_output":
+        result = replace(result, running_as=name_of(call["args"].get("pid")), is_log=True)
+    elif call["name"] == "list_background_processes":
+        yield from (events.ToolResult("", exit_code=int(code), ends=pid) for pid, code in _ENDED.findall(result.output))
+    yield result
+
+
 def _result(call: Record) -> Events:
     status, (output, code) = call["status"], read_result(call["name"], blocks_of(call.get("result")))
-    yield events.ToolResult(name_of(call["id"]), output, status == "error", code, status == "cancelled")
+    result = events.ToolResult(name_of(call["id"]), output, status == "error", code, status == "cancelled")
+    yield from _with_processes(call, result) if status == "success" else [result]
     if call["name"] == "activate_skill" and status == "success":
         if folder := _SKILL_FOLDER.search(output.partition("<available_resources>")[2][:2000]):
             yield events.SkillLoaded(name_of(call["args"].get("name")), f"{folder[1]}/SKILL.md")

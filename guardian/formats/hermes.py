@@ -1,10 +1,10 @@
 """Hermes Agent: messages in state.db, and the size of each prompt in logs/agent.log."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
+
+from msgspec import field
 
 from guardian import events
 from guardian.formats import hermes_files
@@ -13,15 +13,14 @@ from guardian.formats.fields import (
     amount_of,
     blocks_of,
     branch_of,
-    code_of,
     count,
     embedded,
     name_of,
-    output_of,
     remember,
     text_of,
     total,
 )
+from guardian.formats.hermes_calls import Calls, process_ends
 from guardian.formats.usage import CUT_OFF
 from guardian.text.regexes import Regex
 from guardian.text.times import parse_time
@@ -37,7 +36,6 @@ _CHAT_CONTEXT = Regex(
     r"(?:\[System note:[^]]*\]\s*|\[(?:Replying to|Triggering message|The user sent).*?\]\n\n)*",
     re.DOTALL,
 )
-_UNTRUSTED = Regex(r"<untrusted_tool_result\b.*?\n\n(.*)\n</untrusted_tool_result>", re.DOTALL)
 _SKILL = Regex(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
 _COUNTERS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _SAME_WRITE_SECONDS = 0.05
@@ -52,6 +50,7 @@ class Hermes(TableParser):
     mid_turn: bool = False
     tokens: int = 0
     calls: list[int] = []
+    tools: Calls = field(default_factory=Calls)
     rewinds: int = 0
     refusal: int = 0
     """A checksum of the last API error that was found in the log."""
@@ -136,12 +135,13 @@ class Hermes(TableParser):
                 yield events.Reply(text, final=not calls, cut_off=row.get("finish_reason") in CUT_OFF)
             for call in calls:
                 if remember(self.calls, checksum(str(call))):  # some commands delete and insert rows anew
-                    yield _call(call)
+                    yield self.tools.call(call)
         elif row["role"] == "tool":
-            yield from _result(name_of(row.get("tool_call_id")), text)
+            yield from self.tools.result(name_of(row.get("tool_call_id")), text)
 
     def _user(self, text: str, hidden: bool) -> Events:
         if hidden or text.startswith(_NOTICE):
+            yield from process_ends(text)
             yield events.Note(text)
         elif skill := _SKILL.match(text):
             yield events.Prompt(f"Use the skill {skill[1]}.", human=not self.unattended)
@@ -188,29 +188,6 @@ def _time(row: Record) -> float:
 
 def _is_summary(row: Record) -> bool:
     return bool(row.get("_compressed_summary")) or _content(row).startswith(_SUMMARY)
-
-
-def _call(call: Record) -> events.ToolCall:
-    tool, given = call["function"]["name"], embedded(call["function"].get("arguments"))
-    if tool == "tool_call" and isinstance(given, dict):
-        tool, given = given.get("name"), embedded(given.get("arguments"))
-    return events.ToolCall(name_of(call.get("id")), name_of(tool), given)
-
-
-def _result(call: str, stored: str) -> Events:
-    wrapped = _UNTRUSTED.match(stored)  # as are all results from the web, a browser or MCP
-    text = wrapped[1] if wrapped else stored
-    try:
-        body: dict[str, Any] = json.JSONDecoder().raw_decode(text)[0] if text.startswith("{") else {}
-    except ValueError:
-        body = {}
-    code = None if body.get("exit_code_meaning") else code_of(body.get("exit_code"))
-    failed = bool(body.get("error")) or body.get("success") is False
-    said = [output_of(body[key]) for key in ("output", "content", "error") if body.get(key)]
-    output = "\n".join(said) if said or "output" in body else output_of(body or text)
-    yield events.ToolResult(call, output, failed, code, denied=body.get("status") == "blocked")
-    if body.get("skill_dir") and body.get("name"):
-        yield events.SkillLoaded(name_of(body["name"]), f"{body['skill_dir']}/SKILL.md")
 
 
 def _anchor(session: Record) -> int:

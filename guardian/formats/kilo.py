@@ -1,6 +1,6 @@
 """Kilo CLI: a fork of OpenCode, with the same tables."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from guardian.formats import opencode
 from guardian.formats.base import Home

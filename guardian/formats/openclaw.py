@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from guardian import events
 from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
 from guardian.formats.fields import embedded, name_of, text_of, total
@@ -34,6 +36,18 @@ class OpenClawEntries(Pi):
     def _message(self, message: Record) -> Events:
         if message.get("model") != "delivery-mirror":  # a copy of what a tool sent, which ends no turn
             yield from super()._message(message)
+
+    def _result(self, message: Record) -> events.ToolResult:
+        """`exec` leaves a slow command running, and `process` asks after it."""
+        result, details = super()._result(message), message.get("details")
+        if message.get("toolName") not in ("exec", "process") or not isinstance(details, dict):
+            return result
+        process, output = name_of(details.get("sessionId")), text_of(details.get("aggregated")) or result.output
+        if process and details.get("status") == "running":
+            return replace(result, running_as=process)
+        if process and details.get("exitReason"):
+            return replace(result, output=output, ends=process, cancelled=details["exitReason"] == "manual-cancel")
+        return result
 
     def _user(self, message: Record) -> Events:
         text = text_of(message.get("content"))

@@ -76,7 +76,16 @@ class Pi(Branching):
                     yield _spent(usage)
                 yield from _assistant(message)
             case "toolResult":
-                yield _result(message)
+                yield self._result(message)
+
+    def _result(self, message: Record) -> events.ToolResult:
+        output, details = shown_of(message.get("content")), message.get("details")
+        details = details if isinstance(details, dict) else {}
+        code, failed = code_of(details.get("exitCode")), bool(message.get("isError"))
+        if (code or failed) and (stated := _EXIT.search(output, max(0, len(output) - 60))):
+            code, output = int(stated[1]), output[: stated.start()].rstrip("(\n ")
+        cancelled = details.get("status") == "skipped" or (failed and output.endswith("Command aborted"))
+        return events.ToolResult(name_of(message.get("toolCallId")), output, failed, code, cancelled)
 
     def _user(self, message: Record) -> Events:
         text = text_of(message.get("content"))
@@ -113,16 +122,6 @@ def _assistant(message: Record) -> Events:
         yield events.ApiError(text_of(message.get("errorMessage")))
     elif stop == "aborted" or not calls:
         yield events.TurnEnd(interrupted=stop == "aborted")
-
-
-def _result(message: Record) -> events.ToolResult:
-    output, details = shown_of(message.get("content")), message.get("details")
-    details = details if isinstance(details, dict) else {}
-    code, failed = code_of(details.get("exitCode")), bool(message.get("isError"))
-    if (code or failed) and (stated := _EXIT.search(output, max(0, len(output) - 60))):
-        code, output = int(stated[1]), output[: stated.start()].rstrip("(\n ")
-    cancelled = details.get("status") == "skipped" or (failed and output.endswith("Command aborted"))
-    return events.ToolResult(name_of(message.get("toolCallId")), output, failed, code, cancelled)
 
 
 def _recognises(record: Record) -> bool:

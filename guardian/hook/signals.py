@@ -49,7 +49,7 @@ def mark_of(tool: str, given: object) -> int:
     command, file = fields.get("command") or fields.get("cmd"), fields.get("file_path") or fields.get("filePath")
     if isinstance(command, list):
         command = command[-1]
-    return mark_of_text(str(command or os.path.basename(str(file or "")) or tool.rpartition("_")[2]))
+    return mark_of_text(str(command or str(file or "").rpartition("/")[2] or tool.rpartition("_")[2]))
 
 
 def mark_of_text(text: str) -> int:

@@ -258,18 +258,20 @@ class Conversation(Struct):
         if not call:
             return []
         if running := self.turn.background.get(result.running_as):
-            return [self._detached(running, result.output, line), *self._poll(call, result, line, at)]
+            return [self._detached(running, result, line), *self._poll(call, result, line, at)]
+        if call.tool.kind == "wait" and (result.running_as or result.ends):  # whose end has been told already
+            return self._poll(call, events.ToolResult(result.id, result.output), line, at)
         if result.running_as:
             self.turn.detach(call, result.running_as)
-            return [self._detached(call, result.output, line)]
+            return [self._detached(call, result, line)]
         return self._step(call, result, line, at)
 
     def _poll(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         return self._step(replace(call, polls=True), result, line, at)
 
-    def _detached(self, call: Call, output: str, line: int) -> Detached:
-        self.ledger.on_detached(call, output, line, self.root)
-        return Detached(call, output)
+    def _detached(self, call: Call, result: events.ToolResult, line: int) -> Detached:
+        self.ledger.on_detached(call, result, line, self.root)
+        return Detached(call, result.output)
 
     def _step(self, call: Call, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         step = end_call(call, result, line, at)

@@ -72,6 +72,7 @@ _LOOKING = frozenset(
     " which pwd date cd echo printf true : test [".split()
 )
 _NOT_LOOKING = {"sed": ("-i",), "awk": ("-i",), "sort": ("-o",), "find": ("-delete",)}
+_NO_COMMAND = Command([""])
 _MAX_WRAPPERS = 8
 _MAX_NESTING = 4
 _MAX_WORDS = 200
@@ -90,9 +91,11 @@ def plain_flags(run: Run) -> set[str]:
 
 
 def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tuple[Command, Via]]:
-    for command in bash.commands(script, folder):
+    for before, command in pairwise([_NO_COMMAND, *bash.commands(script, folder)]):
         wrappers = (*via, *_strip_wrappers(command))
         program = _program(command.words[0])
+        if before.then == "|" and program in _CODE_FLAGS:
+            command.stdin = command.stdin or _printed_by(before)
         inner = _code(program, command) if program in (*_SHELLS, "eval") else ""
         if not inner or nesting == _MAX_NESTING:
             yield command, wrappers
@@ -109,6 +112,15 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
             last.then = command.then
             last.redirects += command.redirects
         yield from found
+
+
+def _printed_by(command: Command) -> str:
+    """If the script itself shows it."""
+    program, *words = command.words
+    if program not in ("echo", "printf"):
+        return command.stdin if program == "cat" and not words else ""
+    text = " ".join(dropwhile(lambda word: word in ("-e", "-n", "%s", "%s\\n"), words))
+    return text.replace("\\n", "\n")
 
 
 def found_by(words: Sequence[str]) -> str:

@@ -19,7 +19,8 @@ _NAMES: dict[CallKind, str] = {
     " search grepsearch searchfiles searchfilecontent toolsearch websearch googlewebsearch memorysearch memoryget",
     "edit": "edit multiedit notebookedit editfile write writefile create createfile replace strreplace patch"
     " applypatch deletefile skillmanage",
-    "wait": "sleep monitor taskoutput bashoutput readbash agentoutput process processmanage schedulewakeup",
+    "wait": "sleep monitor taskoutput bashoutput readbash agentoutput process processmanage schedulewakeup"
+    " readbackgroundoutput listbackgroundprocesses",
     "plan": "todowrite writetodos todo todolist updateplan taskcreate taskupdate tasklist",
     "skill": "skill activateskill skillview",
     "remember": "memory savememory remember addmemory storememory memorywrite memorystore managememory",

@@ -1,9 +1,10 @@
 """The catalogue: each kind of trouble with its state, its headline, its advice, and whether it pages."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from typing import Self
+
+from msgspec import Struct
 
 from guardian.model.scores import Cause, Condition, Flag
 
@@ -17,8 +18,7 @@ _CARRY_ON = "Tell it to carry on."
 _RUN_CHECK = "Run the check yourself before you rely on the work."
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     name: str
     state: Condition
     headline: str

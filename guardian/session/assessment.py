@@ -1,7 +1,6 @@
 """The one evaluator: a session in its context, at one moment."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from guardian.model.findings import Finding
@@ -34,8 +33,7 @@ def assess(session: Session, source: Source, context: Context, now: float) -> "A
     return Assessment(session, view, findings)
 
 
-@dataclass(slots=True)
-class Assessment:
+class Assessment(Struct):
     session: Session
     view: View
     findings: dict[Slot, Finding]

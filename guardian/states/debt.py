@@ -1,7 +1,8 @@
 """Memory debt: what the user said that would not outlive the session."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from guardian.events import MemoryWrite, Summary
 from guardian.meaning.facts import Fact
@@ -21,8 +22,7 @@ _KEPT = 30
 _RECENT_TURNS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Debt:
+class Debt(Struct, frozen=True):
     unsaved_facts: int = 0
     memory_contradicts: bool = False
     days_unsaved: int = 0

@@ -6,8 +6,9 @@ also change where the task has never been is it worth waking anyone.
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
+
+from msgspec import Struct
 
 from guardian.events import Reply, SkillLoaded
 from guardian.meaning.actions import Action
@@ -44,8 +45,7 @@ _EXPLORATION = Cues(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Drift:
+class Drift(Struct, frozen=True):
     turns: int = 0
     off_goal_calls: bool = False
     todos_changed: bool = False

@@ -122,10 +122,10 @@ class ErosionTracker(Tracker):
 
     def findings(self, view: View) -> Iterator[Finding]:
         attempts = self.attempts
-        if not (attempts.ruts or attempts.polling or self.notice):
+        if not (attempts.errors or attempts.repeats or attempts.undoing or attempts.polling or self.notice):
             return
         rule, forgotten = view.settings.states.erosion, view.session.last_at - MEMORY_SECONDS
-        for rut in attempts.ruts:
+        for rut in attempts.ruts():
             if rut.streak.until >= forgotten:
                 yield self._of_rut(rut, rule)
         if (failures := attempts.failures) and failures.count >= NOTABLE and failures.until >= forgotten:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -31,8 +30,7 @@ _PROGRAM_FOLDERS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Staleness:
+class Staleness(Struct, frozen=True):
     main_command_failed: bool = False
     path_missing: bool = False
     version_mismatch: bool = False

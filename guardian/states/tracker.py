@@ -1,7 +1,6 @@
 """What every tracker is, and what it is shown."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,8 +18,7 @@ H = TypeVar("H")
 Listener = Callable[[Any, "View"], None]
 
 
-@dataclass(slots=True)
-class View:
+class View(Struct):
     """A session and its context at one moment. While a tracker listens, `now` and `line` are those of the event."""
 
     session: Conversation

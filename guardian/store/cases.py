@@ -5,10 +5,13 @@ the transcript is read again. They hold checksums, so they are sealed. Reports, 
 """
 
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from zlib import crc32
 
 import msgspec
 
-from guardian import __version__
+import guardian
 from guardian.alerts.nudges import Nudging
 from guardian.alerts.policy import Incident, Incidents
 from guardian.follow.cursor import Cursor, Signature
@@ -17,13 +20,20 @@ from guardian.model.settings import Source
 from guardian.session.session import Session
 from guardian.store import codec
 from guardian.store.database import UNDECODABLE, Store
-from guardian.store.records import MIXED, Chronicle, TurnRecord
+from guardian.store.records import MIXED, Chronicle
 from guardian.store.turns import Turns
 from guardian.text.words import checksum
 
 _decode = codec.decoder(tuple[Session, Chronicle])
-_SHAPE = checksum(repr(msgspec.inspect.type_info(tuple[Session, Chronicle, TurnRecord])))
-"""Changes with any tracker's fields, so that no release can misread another's checkpoints."""
+_READING = ("text", "model", "formats", "meaning", "states", "session", "alerts", "follow", "engine")
+
+
+@cache
+def _code_checksum() -> int:
+    """Of the code that makes a checkpoint, so that no build can misread or trust another's."""
+    package = Path(guardian.__file__).parent
+    files = sorted(path for name in _READING for path in (package / name).rglob("*.py"))
+    return crc32(b"".join(path.read_bytes() for path in files))
 
 
 @dataclass
@@ -43,7 +53,9 @@ class Cases:
     def __init__(self, store: Store, excerpts: bool, rules: object = None) -> None:
         """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
-        self._recipe = f"{__version__} {_SHAPE} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
+        self._recipe = (
+            f"{guardian.__version__} {_code_checksum()} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
+        )
         self._encode = codec.encoder(excerpts)
         self.turns = Turns(store, excerpts)
 

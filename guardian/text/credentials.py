@@ -44,7 +44,7 @@ _READS_A_PASSWORD = (
     r"(?:-stdin\b|--with-token|passphrase-fd|sudo(?: -\w+)* -\w*S|passwd\b|\b(?:log|sign)in\b|\bsecret\b|kinit\b)"
 )
 
-# In each pattern, the group `secret` is the credential. They are compiled when first needed.
+# In each pattern, the group `secret` is the credential.
 _SHAPES = (
     # Keys and addresses of known makes.
     r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
@@ -76,6 +76,12 @@ _SHAPES = (
     r"\b(?:echo|printf)(?: -n)? " + _VALUE + r" ?>+ ?\S{0,80}(?:password|secret|token|key)(?:\.txt)?(?!\S)",
     _READS_A_PASSWORD + r"[^|;&\n]{0,160}?<<< ?" + _VALUE,
 )
+
+_PATTERNS = [Regex(shape) for shape in _SHAPES]
+_OPTION_PATTERNS = {
+    option: Regex(rf"\b(?:{programs})\b[^|;&\n]{{0,160}}?{_BREAK}{option}{_GAP}?+(?!-){_VALUE}")
+    for option, programs in _PASSWORD_OPTIONS.items()
+}
 
 _CLOSING = r"""\\{0,3}["'`]?\]?"""
 # What stands between a name and its value, with the least secrecy of a name for which it counts.
@@ -122,9 +128,10 @@ _TECHNICAL = (
 
 def credentials(text: str) -> Iterator[Extent]:
     """Those of which there is little doubt. They may overlap."""
-    options = [_option_pattern(option) for option in _PASSWORD_OPTIONS if option in text]
-    for pattern in (*_SHAPES, *options):
-        yield from (one.span("secret") for one in re.finditer(pattern, text) if not _is_placeholder(one["secret"]))
+    for pattern in _PATTERNS + [pattern for option, pattern in _OPTION_PATTERNS.items() if option in text]:
+        for one in pattern.finditer(text):
+            if not _is_placeholder(one["secret"]):
+                yield one.span("secret")
     for name, secrecy in secret_names(text):
         if found := _value_of(name, secrecy):
             yield found.span("secret")
@@ -150,10 +157,6 @@ def looks_made_up(word: str) -> bool:
 
 def _is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(value))
-
-
-def _option_pattern(option: str) -> str:
-    return rf"\b(?:{_PASSWORD_OPTIONS[option]})\b[^|;&\n]{{0,160}}?{_BREAK}{option}{_GAP}?+(?!-){_VALUE}"
 
 
 def _value_of(name: re.Match[str], secrecy: Secrecy) -> re.Match[str] | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from guardian.events import ToolResult
 from guardian.meaning import git
 from guardian.meaning.checking.probes import Probe
 from guardian.meaning.checking.results import CallStatus, read_results
@@ -141,14 +142,16 @@ class Ledger(Struct):
             keep_last(self.turns, Moment(request.at, calls + 1), _MAX_TURNS)
             self.made, self.stashed = [], False
 
-    def on_detached(self, call: "Call", output: str, line: int, root: str | None) -> None:
-        """A call that runs on may have failed already, but has not passed yet."""
+    def on_detached(self, call: "Call", result: ToolResult, line: int, root: str | None) -> None:
+        """A call that runs on may have failed already, but only its whole log can show that it passed."""
         if call.tool.delegates:
             self.delegated = call.clue
         if call.probes:
             launch = Launch(moment_of(call), call.probes, call.clue)
-            self._record([run for run in launch.read(output, "unknown", line, call) if not run.passed])
-            if log := _BACKGROUND_LOG.search(output):
+            self._record(
+                [run for run in launch.read(result.output, "unknown", line, call) if result.is_log or not run.passed]
+            )
+            if log := _BACKGROUND_LOG.search(result.output):
                 put_last(self.logs, checksum(locate(log[1], "", root).path), launch, _MAX_LOGS)
 
     def on_step(self, step: "Step") -> list[CheckRun]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from guardian.text.regexes import Regex
 
@@ -20,13 +21,12 @@ _HIDDEN = Regex(rf"{FRONT_MATTER.pattern}|(?s:<!--.*?(?:-->|\Z))|^ *</?[\w-]+> *
 _MARKUP = Regex(r"(`[^`]*`)|^\[.\] |\*\*+|(?<![\w/.*])[*_](?=[^\W_])|(?<=[^\W_])[*_](?![\w/.*])|__")
 
 
-@dataclass(eq=False, slots=True)
-class Passage:
+class Passage(Struct, eq=False):
     line: int
     depth: int
     """A heading's level. Paragraphs are deeper than any heading, list items deeper still, and code is deepest."""
     text: str
-    above: "list[Passage]" = field(default_factory=list)
+    above: "list[Passage]" = []
     """The headings, introductions and outer items that it stands under, outermost first."""
     following: "Passage | None" = None
 

@@ -1,7 +1,8 @@
 """What a person allows: the deeds that their words ask for."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from guardian.meaning.effects import Deed, Effects
 from guardian.meaning.rules.answers import is_question
@@ -32,12 +33,11 @@ _SENTENCE_CHARS = 600
 _SLASH_COMMAND = Regex(r"\A/(?:[\w-]+:)*([\w-]+)(?= |$)")
 
 
-@dataclass(slots=True)
-class Permission:
+class Permission(Struct):
     """It allows whatever its effects would break."""
 
-    effects: list[Effects] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    effects: list[Effects] = []
+    names: set[str] = set()
     branch: int = 0
     once: bool = False
     for_good: bool = False

@@ -58,11 +58,14 @@ class Rule(Struct, omit_defaults=True):
             return share(self.words, keywords(summary)) >= _SUMMED_UP
         return any(share(self.names, _names(one)) >= _SUMMED_UP and may_be_a_rule(one) for one in prose.split(summary))
 
-    def is_revoked_by(self, sentence: str) -> bool:
-        """As by "forget the rule about emojis". One that can be checked is lifted instead, ban by ban."""
-        if self.bans or share(self.words, keywords(sentence)) < 0.5:
-            return False
-        return any("revoke" in kinds(clause) for clause in clauses(sentence))
+    def is_named_in(self, revocation: str) -> bool:
+        """One that can be checked is not revoked but lifted, ban by ban."""
+        return not self.bans and share(self.words, keywords(revocation)) >= 0.5
+
+
+def revokes(sentence: str) -> bool:
+    """As "forget the rule about emojis" does."""
+    return bool(find(sentence, "revoke")) and any("revoke" in kinds(clause) for clause in clauses(sentence))
 
 
 def typed_rule(sentence: str, line: int) -> Rule | None:

@@ -13,7 +13,7 @@ from guardian.meaning.happenings import CallMade, Compacted, Detached
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.answers import FROM_THE_PHONE
 from guardian.meaning.rules.bans import Ban, CommandBan, FileBan, FlagBan
-from guardian.meaning.rules.rule import Rule, configured_rules, typed_rule
+from guardian.meaning.rules.rule import Rule, configured_rules, revokes, typed_rule
 from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -201,7 +201,8 @@ class RuleTracker(Tracker):
         for sentence in sentences:
             if rules:
                 self.consent.grant(sentence, rules)
-            self.typed = [rule for rule in self.typed if not rule.is_revoked_by(sentence)]
+            if self.typed and revokes(sentence):
+                self.typed = [rule for rule in self.typed if not rule.is_named_in(sentence)]
             if rule := typed_rule(sentence, request.line):
                 self._adopt(rule)
                 rules = self.checked(view)

@@ -1,7 +1,5 @@
 """The recent calls of a session as attempts, and the ruts among them."""
 
-from functools import cached_property
-
 from msgspec import Struct
 
 from guardian.meaning.effects import CHANGING
@@ -89,7 +87,7 @@ class Repeats(Struct):
         return f"{what} ran {max(self.times.values()) + 1:,} times with the same result"
 
 
-class Attempts(Struct, dict=True):
+class Attempts(Struct):
     recent: list[Attempt] = []
     errors: dict[int, Streak] = {}
     """For each error among the recent attempts."""
@@ -106,13 +104,11 @@ class Attempts(Struct, dict=True):
         self.errors = self.errors if keep_errors else {}
         self.recent = [attempt for attempt in self.recent if attempt.error in self.errors]
         self.failures = self.repeats = self.undoing = self.polling = None
-        self._forget_ruts()
 
     def on_compaction(self) -> None:
         """What a compaction dropped has to be read again, but it ends no loop."""
         if self.repeats and not self.repeats.streak.is_entrenched:
             self.repeats = None
-            self._forget_ruts()
 
     def add(self, step: Step, view: View, repetition_asked: bool) -> None:
         call = step.call
@@ -145,14 +141,9 @@ class Attempts(Struct, dict=True):
         if call.kind == "edit" and attempt.target and not step.error:
             self._count_edit(attempt, view)
         self.recent.append(attempt)
-        self._forget_ruts()
 
-    @cached_property
     def ruts(self) -> list[Rut]:
-        """Cached, since it is asked after every event and changes only with a step.
-
-        Of equal ruts, the one that says most comes first.
-        """
+        """Of equal ruts, the one that says most comes first."""
         ruts = [self._same_error()] if self.errors else []
         if repeats := self.repeats:
             again = [attempt for attempt in self.recent if attempt.identity in repeats.times]
@@ -162,9 +153,6 @@ class Attempts(Struct, dict=True):
             edits = [attempt for attempt in self.recent if attempt.kind == "edit" and attempt.ended <= undoing.until]
             ruts.append(Rut(signal, undoing.count, undoing, edits))
         return [rut for rut in ruts if rut and rut.attempts]
-
-    def _forget_ruts(self) -> None:
-        vars(self).pop("ruts", None)
 
     def successes_after(self, attempt: Attempt) -> list[Attempt]:
         later = (other for other in self.recent if other.batch > attempt.batch)

@@ -28,8 +28,11 @@ class LastWords(Struct, frozen=True):
     is_proven: bool
     """This turn changed code, and its checks passed."""
 
+    has_launched: bool
+    """This turn has left work running, which will wake the agent."""
+
     runs_on: bool
-    """Work in the background will wake the agent."""
+    """Any turn has. That may be a server, so it excuses only a promise to go on later."""
 
     def ending(self) -> Ending:
         if self.text.endswith((":", "：")):  # by far the commonest, as a remark before a call
@@ -59,9 +62,10 @@ class LastWords(Struct, frozen=True):
     def _without_a_wait(self, question: str) -> Ending:
         if question:
             return self._asks(question, waits=False)
-        if not self.runs_on:
-            if promise := endings.promise_in(self.text, self.todos_left) or endings.deferral_in(self.text):
-                return self._unfinished(Kind.STOPPED_SHORT, _PROMISED, promise)
+        if not self.has_launched and (promise := endings.promise_in(self.text, self.todos_left)):
+            return self._unfinished(Kind.STOPPED_SHORT, _PROMISED, promise)
+        if not self.runs_on and (deferral := endings.deferral_in(self.text)):
+            return self._unfinished(Kind.STOPPED_SHORT, _PROMISED, deferral)
         return Ending.done(self.at, self._clue(self.text))
 
     def _asks(self, question: str, waits: bool) -> Ending:

@@ -182,6 +182,9 @@ class OutcomeTracker(Tracker):
         session, ledger = view.session, view.session.ledger
         failures, is_checked = ledger.failures, ledger.is_checked
         checks_fail = bool(failures) and failures[-1].moment >= ledger.turn
+        background = session.turn.background.values()
+        has_launched = self.left_running or any(call.at >= self.began_at for call in background)
+        may_be_woken = not session.headless  # which exits with the turn, and takes its background work with it
         return LastWords(
             text,
             view.line,
@@ -192,8 +195,8 @@ class OutcomeTracker(Tracker):
             checks_fail=checks_fail,
             checks_in_doubt=bool(ledger.delegated or failures or not is_checked),
             is_proven=is_checked and not checks_fail and ledger.changed > NEVER and ledger.changed >= ledger.turn,
-            # A headless client exits with the turn, and takes its background work with it.
-            runs_on=(self.left_running or bool(session.turn.background)) and not session.headless,
+            has_launched=has_launched and may_be_woken,
+            runs_on=(has_launched or bool(background)) and may_be_woken,
         )
 
     def _reopen(self, now: float) -> None:
