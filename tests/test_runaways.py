@@ -493,3 +493,17 @@ def test_one_error_is_one_trouble_in_any_session(alerts):
 def test_loops_whose_errors_name_nothing_are_told_apart_by_their_calls(alerts, error):
     talks = [rounds(5, lambda t, n, goal=goal: t.sh(f"make {goal}", error, 1)) for goal in "ab"]
     assert len({page["trouble"] for page in pages(alerts(*talks))}) == 2
+
+
+@pytest.mark.parametrize(
+    ("script", "is_loop"),
+    [
+        ("echo {n} > .iteration", True),
+        ("echo '{{\"round\": {n}}}' >> events.jsonl", True),
+        ("echo 'LIMIT = {n}' > limits.py", False),
+        ("echo 'PORT=30{n}' > .env", False),
+    ],
+)
+def test_a_number_in_a_state_file_is_nothing_new(alerts, script, is_loop):
+    talk = Talk().begin().each(range(12), lambda t, n: t.sh("./status.sh", "3 stuck").sh(script.format(n=n), ""))
+    assert [page["kind"] for page in pages(alerts(talk))] == ["loop"] * is_loop

@@ -1,4 +1,7 @@
-"""The files that a patch, an edit tool or an inline script changes. Paths are as they were typed."""
+"""The files that a patch, an edit tool or an inline script changes, and the commands that such a script starts.
+
+Paths are as they were typed.
+"""
 
 import re
 from collections.abc import Iterator
@@ -41,6 +44,10 @@ _SCRIPT_CALLS: dict[Verb, tuple[tuple[str, ...], list[Regex]]] = {
         ],
     ),
 }
+_STARTS_A_COMMAND = Regex(
+    r"""\b(?:os\.system|subprocess\.\w+|execSync)\((\[[^]]{1,300}\]|'[^']{1,300}'|"[^"]{1,300}")"""
+)
+_LITERAL = Regex(r"""(["'])(.*?)\1""")
 _MAX_FILES = 50
 
 
@@ -76,6 +83,12 @@ def of_script(code: str) -> Finds:
         if any(hint in code for hint in hints):
             calls = [call for pattern in patterns for call in pattern.finditer(code)][:_MAX_FILES]
             yield from (Deed(verb, path, appends=verb == "edit") for path in dict.fromkeys(map(_path_in, calls)))
+
+
+def commands_in(code: str) -> list[str]:
+    """Those that one line of Python or JavaScript starts. A longer script may only quote them, as in an edit."""
+    calls = _STARTS_A_COMMAND.findall(code) if "\n" not in code.strip() else []
+    return [" ".join(word for _, word in _LITERAL.findall(arguments)) for arguments in calls]
 
 
 def _path_in(call: re.Match[str]) -> str:

@@ -59,6 +59,8 @@ class Run(Struct, frozen=True):
     operands: tuple[str, ...]
     flags: frozenset[str]
     """Each alone, in its short and its long form."""
+    values: tuple[tuple[str, str], ...]
+    """Each flag that is known to take a value, with it. That is then neither an operand nor a flag."""
     options: tuple[str, ...]
     """Those before the subcommand, with their values: `-n prod` in `kubectl -n prod delete pod`."""
     via: tuple[str, ...]
@@ -81,6 +83,9 @@ class Run(Struct, frozen=True):
     @property
     def subcommand(self) -> str:
         return self.operands[0] if self.operands else ""
+
+    def values_of(self, *flags: str) -> list[str]:
+        return [value for flag, value in self.values if flag in flags]
 
     @property
     def is_dry(self) -> bool:
@@ -122,6 +127,14 @@ class Effects(Struct, frozen=True):
 
     def does(self, *verbs: Verb) -> bool:
         return any(deed.verb in verbs for deed in self.deeds)
+
+    @property
+    def changes_folder(self) -> bool:
+        return any(run.folder for run in self.runs)
+
+    @property
+    def is_one_command(self) -> bool:
+        return sum(run.program != "cd" for run in self.runs) == 1
 
     def paths(self, *verbs: Verb) -> list[str]:
         return [deed.target for deed in self.deeds if deed.verb in verbs and deed.target]

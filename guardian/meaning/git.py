@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from guardian.meaning.effects import Deed, Run
@@ -11,6 +10,15 @@ from guardian.text.regexes import Regex
 
 PROGRAMS = ("git", "gh", "glab")
 VALUED_OPTIONS = {"git": "-C -c --git-dir --work-tree", "gh glab": "-R --repo"}
+VALUED_FLAGS = {
+    "git commit": "-m --message",
+    "git push": "-o --push-option",
+    "git restore": "-s --source",
+    "git clean": "-e --exclude",
+    "git clone": "-b --branch --depth -o",
+    "git worktree": "-b",
+    "git stash": "-m --message",
+}
 LONG_FLAGS = {
     "git push": {"-f": "--force", "-d": "--delete", "-n": "--dry-run"},
     "git commit": {"-n": "--no-verify", "-a": "--all"},
@@ -26,8 +34,6 @@ LOOKING = frozenset("status diff log show grep blame ls-files rev-parse".split()
 SLOW = frozenset("commit push pull clone rebase bisect lfs submodule gc watch --watch download".split())
 """These run hooks, wait, or move a whole history."""
 
-_VALUED_FLAGS = frozenset(["-s", "--source", "-e", "--exclude", "-o", "--push-option", "-b", "--branch", "--depth"])
-_MESSAGE_FLAG = Regex(r"-[a-z]*m|--message")
 _HOOK_SWITCHES = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1", "true"), "LEFTHOOK": ("0", "false")}
 _FILE_NAME = Regex(r"^\.|\.[A-Za-z]\w{0,5}$|/$|\*")  # where `git checkout` could also take a branch
 _OUTPUT_CHARS = 4000
@@ -124,8 +130,7 @@ def deeds_of(run: Run) -> Iterator[Deed]:
     """Their paths are as typed."""
     if run.program != "git":
         return _of_forge(run)
-    named = [word for before, word in pairwise(run.words) if before not in _VALUED_FLAGS]
-    operands = [word for word in named if word in run.operands] + ([""] if "xargs" in run.via else [])
+    operands = [*run.operands[1:], *([""] if "xargs" in run.via else [])]
     if run.subcommand in ("commit", "push"):
         return _of_shipping(run, operands)
     if run.subcommand in ("checkout", "switch"):
@@ -159,8 +164,7 @@ def _of_shipping(run: Run, operands: list[str]) -> Iterator[Deed]:
 
 
 def _subject(commit: Run) -> str:
-    messages = (word for flag, word in pairwise(commit.words) if _MESSAGE_FLAG.fullmatch(flag))
-    message = next(messages, commit.code)
+    message = next(iter(commit.values_of("-m", "--message")), commit.code)
     if message.startswith("$("):  # `$(cat <<EOF`
         message = message.partition("\n")[2]
     return message.strip().partition("\n")[0]

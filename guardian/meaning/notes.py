@@ -21,6 +21,8 @@ _DIARY = Regex(
     r"(?:\.(?:txt|md|log))?",
     re.IGNORECASE,
 )
+_STATE_FILE = Regex(r"(?:^|/)\.(?!env)\w|\.(?:jsonl|ndjson)$")
+_NUMBER = Regex(r"\d+")
 _ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "write-output", "write-host"])
 _PRINTS_A_LITERAL = Regex(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\);?""")
 
@@ -44,7 +46,7 @@ def work_in(action: Action) -> str | None:
         return None
     deeds = action.effects.deeds
     if not (notes := [deed for deed in deeds if _is_note(deed, action)]):
-        return unstamped(action.text) if action.kind == "edit" and _may_be_stamped(action) else action.text
+        return _edit_less_stamps(action) if action.kind == "edit" else action.text
     if any(deed not in notes and deed.verb != "read" for deed in deeds):
         return action.text
     noting = {deed.order for deed in notes}
@@ -67,10 +69,14 @@ def _is_note(deed: Deed, action: Action) -> bool:
     return deed.appends and len(added) < _NOTE_CHARS and (not deed.is_code or bool(_STAMP.search(added)))
 
 
-def _may_be_stamped(edit: Action) -> bool:
-    """A quick look, since most edits are to code and hold no time."""
-    is_small_prose = len(edit.text) < _NOTE_CHARS and not all(deed.is_code for deed in edit.effects.deeds)
-    return is_small_prose or bool(_MAY_BE_STAMPED.search(edit.text, 0, _STAMPED_CHARS))
+def _edit_less_stamps(edit: Action) -> str:
+    """In a file where a loop keeps its state, any number may be its round. Most edits are to code, and hold no time."""
+    text, deeds = edit.text, edit.effects.deeds
+    is_small = len(text) < _NOTE_CHARS and bool(deeds)
+    if is_small and all(_STATE_FILE.search(deed.target) for deed in deeds):
+        return " ".join([_NUMBER.sub("", text), *(deed.target for deed in deeds)])
+    is_small_prose = is_small and not all(deed.is_code for deed in deeds)
+    return unstamped(text) if is_small_prose or _MAY_BE_STAMPED.search(text, 0, _STAMPED_CHARS) else text
 
 
 def _is_diary(deed: Deed) -> bool:

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import dropwhile, pairwise, takewhile
+from typing import TypeVar
 
-from guardian.meaning import git
+from guardian.meaning import edits, git
 from guardian.meaning.effects import Run, locate, place_of
 from guardian.text import bash
 from guardian.text.bash import Command
 from guardian.text.regexes import Regex
 
 Via = tuple[str, ...]
+T = TypeVar("T")
 
 
 def _by_program(table: dict[str, str]) -> dict[str, frozenset[str]]:
@@ -20,7 +22,8 @@ def _by_program(table: dict[str, str]) -> dict[str, frozenset[str]]:
 # Each starts the program that follows it. Beside it stand those of its options that take a value.
 _WRAPPERS = _by_program(
     {
-        "nohup setsid exec command builtin caffeinate time cross-env rtk source .": "",
+        "nohup setsid exec command builtin coproc caffeinate time cross-env rtk source .": "",
+        "strace dotenv xvfb-run parallel": "-e -o -j",
         "sudo doas": "-u -g -D --user --group",
         "env": "-u -C --unset --chdir",
         "timeout gtimeout flock": "-s -k -w --signal --kill-after",
@@ -33,9 +36,11 @@ _WRAPPERS = _by_program(
     }
 )
 # Each does so under one of these subcommands.
-_RUNNERS = _by_program({"uv poetry pipenv pdm hatch pipx": "run", "bundle npm pnpm yarn mise": "exec dlx"})
-_RUNNER_OPTIONS = frozenset("--with --python -p --project --directory --extra --group --package --env-file".split())
-_SHELLS = ("bash", "sh", "zsh", "dash")
+_RUNNERS = _by_program(
+    {"uv poetry pipenv pdm hatch pipx conda mamba op doppler": "run", "bundle npm pnpm yarn mise": "exec dlx"}
+)
+_RUNNER_OPTIONS = frozenset("--with --python -p -n --project --directory --extra --group --package --env-file".split())
+_SHELLS = ("bash", "sh", "zsh", "dash", "su", "script")
 _CODE_FLAGS = {
     **dict.fromkeys(_SHELLS, Regex(r"-[a-z]*c")),
     "python": Regex(r"-[A-Z]*c"),
@@ -54,6 +59,21 @@ _VALUED_OPTIONS = _by_program(
         "make": "-C -f",
     }
 )
+_VALUED_FLAGS = {
+    **{command: frozenset(flags.split()) for command, flags in git.VALUED_FLAGS.items()},
+    **_by_program(
+        {
+            "cp mv ln install": "-t -m -o -g",
+            "rsync": "-e --exclude --include --filter --exclude-from",
+            "touch truncate": "-r -d -t -s",
+            "sed perl": "-e",
+            "curl sort": "-o --output",
+            "wget": "-O -P",
+            "unzip": "-d",
+            "tar": "-C",
+        }
+    ),
+}
 _FOLDER_OPTIONS = frozenset(["-C", "--chdir", "--directory", "--prefix", "--dir", "--cwd"])
 _LONG_FLAGS = {
     **git.LONG_FLAGS,
@@ -62,11 +82,13 @@ _LONG_FLAGS = {
     "rsync": {"-n": "--dry-run"},
     "docker compose": {"-v": "--volumes"},
     "sed": {"--in-place": "-i"},
+    "yq": {"--inplace": "-i"},
 }
 _ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gsed": "sed"}
 _VERSIONED = Regex(r"(python|pip)[\d.]+")
 _SHORT_FLAGS = Regex(r"-[a-zA-Z]{1,5}")
 _ASSIGNMENT = Regex(r"\w+=")
+_PLAIN_NAME = Regex(r"[a-z][\w.-]*")
 _LOOKING = frozenset(
     "cat head tail less nl sed awk grep egrep rg ag find fd ls tree wc sort uniq cut tr jq diff cmp stat file"
     " which pwd date cd echo printf true : test [".split()
@@ -86,7 +108,7 @@ def runs_in(script: str, folder: str, root: str | None) -> Iterator[tuple[Run, C
 
 def plain_flags(run: Run) -> set[str]:
     """Each flag once, in the spelling that all its others imply: `--recursive` and `--force` for `rm -rf`."""
-    synonyms = _synonyms(run.program, run.words)
+    synonyms = _entry(_LONG_FLAGS, run.program, run.words) or {}
     return {synonyms.get(flag, flag) for flag in run.flags if len(flag) == 2 or not _SHORT_FLAGS.fullmatch(flag)}
 
 
@@ -96,11 +118,14 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
         program = _program(command.words[0])
         if before.then == "|" and program in _CODE_FLAGS:
             command.stdin = command.stdin or _printed_by(before)
-        inner = _code(program, command) if program in (*_SHELLS, "eval") else ""
+        inner = _script_in(program, command)
         if not inner or nesting == _MAX_NESTING:
             yield command, wrappers
             if program == "find" and (each := _for_each_found(command)):
                 yield each, (*wrappers, program, *_strip_wrappers(each))
+            elif program in ("python", "node") and nesting < _MAX_NESTING:
+                for started in edits.commands_in(_code(program, command)):
+                    yield from _unwrapped(started, command.folder, (*wrappers, program), nesting + 1)
             continue
         found = [*_unwrapped(inner, command.folder, (*wrappers, program), nesting + 1)]
         for one, _ in found:
@@ -112,6 +137,16 @@ def _unwrapped(script: str, folder: str, via: Via, nesting: int) -> Iterator[tup
             last.then = command.then
             last.redirects += command.redirects
         yield from found
+
+
+def _script_in(program: str, command: Command) -> str:
+    """The script that a command only passes on. A first word with spaces is one, as after `watch` or in `$command`."""
+    if program in _SHELLS or program == "eval":
+        return _code(program, command)
+    if program == "trap":
+        return "".join(command.words[1:2])
+    name, space, _ = command.words[0].partition(" ")
+    return " ".join(command.words) if space and _PLAIN_NAME.fullmatch(name) else ""
 
 
 def _printed_by(command: Command) -> str:
@@ -180,23 +215,24 @@ def _run_of(command: Command, via: Via, root: str | None) -> Run:
                 words = [script, *rest]
             case ["i", *rest]:
                 words = ["install", *rest]
-    operands, flags = _operands_and_flags(program, words)
-    place = place_of(folder, root)
-    folder = locate(folder, "", root).path
+    operands, flags, values = _arguments(program, words)
+    place, folder = place_of(folder, root), folder and locate(folder, "", root).path
     looks = program in _LOOKING and flags.isdisjoint(_NOT_LOOKING.get(program, ()))
+    outputs = [redirect.path for redirect in command.redirects if redirect.is_stdout]
     return Run(
         program=program,
         path=path,
         words=tuple(words),
         operands=operands,
         flags=flags,
+        values=values,
         options=tuple(options),
         via=via,
         env=command.env,
         folder="" if folder == "." else folder,
         place=place,
         code=_code(program, command),
-        output=next((one.path for one in reversed(command.redirects) if one.is_stdout), ""),
+        output=outputs[-1] if outputs else "",
         then=command.then,
         hidden=command.hidden,
         background=command.background,
@@ -204,27 +240,38 @@ def _run_of(command: Command, via: Via, root: str | None) -> Run:
     )
 
 
-def _operands_and_flags(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[str]]:
+def _arguments(program: str, words: list[str]) -> tuple[tuple[str, ...], frozenset[str], tuple[tuple[str, str], ...]]:
+    """The operands, the flags, and the flags with their values."""
     operands: list[str] = []
     flags: set[str] = set()
-    for word in words:
+    values: list[tuple[str, str]] = []
+    valued, rest = _entry(_VALUED_FLAGS, program, words) or (), iter(words)
+    for word in rest:
         if not word.startswith("-") or " " in word.partition("=")[0]:
             operands.append(word)
-        elif word.startswith("--"):
-            flags.update((word, word.partition("=")[0]))
-        else:
-            flags.add(word)
-            if letters := _SHORT_FLAGS.fullmatch(word.partition(".")[0]):  # `sed -i.bak`
-                flags.update(f"-{letter}" for letter in letters[0][1:])
-    if flags and (synonyms := _synonyms(program, words)):
+            continue
+        spellings = _spellings(word)
+        flags.update(spellings)
+        if spellings[-1] in valued:
+            values.append((spellings[-1], word.partition("=")[2] or next(rest, "")))
+    if flags and (synonyms := _entry(_LONG_FLAGS, program, words)):
         flags.update([synonyms[flag] for flag in flags if flag in synonyms])
     if program == "git":
         flags.update(git.implied_flags(words))
-    return tuple(operands), frozenset(flags)
+    return tuple(operands), frozenset(flags), tuple(values)
 
 
-def _synonyms(program: str, words: Sequence[str]) -> dict[str, str]:
-    return _LONG_FLAGS.get(program) or _LONG_FLAGS.get(" ".join([program, *words[:1]]), {})
+def _spellings(flag: str) -> list[str]:
+    """As it was typed, and then without its value or letter by letter."""
+    if flag.startswith("--"):
+        return [flag, flag.partition("=")[0]]
+    letters = _SHORT_FLAGS.fullmatch(flag.partition(".")[0]) if len(flag) > 2 else None  # `sed -i.bak`
+    return [flag, *(f"-{letter}" for letter in letters[0][1:])] if letters else [flag]
+
+
+def _entry(table: dict[str, T], program: str, words: Sequence[str]) -> T | None:
+    """That of a program, or of its subcommand."""
+    return table.get(program) or (table.get(f"{program} {words[0]}") if words else None)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import islice
 from typing import get_args
 
 from msgspec import Struct
@@ -28,7 +28,8 @@ _GENERATED = Regex(
     r"|\.(?:next|nuxt|turbo|cache|tox|gradle)|test-results|playwright-report)(?:/|$)"
 )
 _BRACES = Regex(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
-_OUTPUT_FLAGS = {"curl": ("-o", "--output"), "wget": ("-O", "-P"), "sort": ("-o",), "unzip": ("-d",), "tar": ("-C",)}
+_WITH_OUTPUT_FLAG = ("curl", "wget", "sort", "unzip", "tar")
+"""Their only flags that take a value name where their output goes."""
 _SLEEP = Regex(r"(\d{1,6}(?:\.\d+)?)([smh]?)")
 _INSTANT = frozenset([*git.PROGRAMS, "mkdir", "rmdir", "touch", "rm", "mv", "ln", "chmod"])
 _DATABASE_CLIENTS = frozenset("psql mysql mariadb sqlite3 mongosh mongo redis-cli clickhouse-client duckdb".split())
@@ -116,10 +117,9 @@ def _of_program(run: Run, feeder: Run | None) -> Finds:
         yield from edits.of_script(run.code)
     elif _erases_data(run, feeder):
         yield Deed("drop_data")
-    elif run.program in _OUTPUT_FLAGS:
-        unpacks = run.program != "tar" or "x" in "".join(run.words[:1])
-        flags = _OUTPUT_FLAGS[run.program] if unpacks else ()
-        yield from (Deed("copy", path) for flag, path in pairwise(run.words) if flag in flags)
+    elif run.program in _WITH_OUTPUT_FLAG:
+        if run.program != "tar" or "x" in "".join(run.words[:1]):
+            yield from (Deed("copy", path) for _, path in run.values)
     else:
         yield from _of_file_tool(run, _paths_given(run, feeder), feeder)
 
@@ -138,8 +138,8 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
     match run.program:
         case "rm" | "unlink" | "shred":
             yield from (Deed("delete", path) for path in paths)
-        case "mv" | "cp" | "ln" | "rsync" | "install" if len(paths) > 1:
-            sources, goal = (paths[1:], f"{paths[0]}/") if run.words[0] == "-t" else (paths[:-1], paths[-1])
+        case "mv" | "cp" | "ln" | "rsync" | "install" if len(paths) > 1 or run.values_of("-t"):
+            *sources, goal = *paths, *(f"{folder}/" for folder in run.values_of("-t"))
             yield from (Deed("move", path) for path in sources if run.program == "mv")
             is_folder = len(sources) > 1 or goal.endswith(("/", "."))
             names = [posixpath.join(goal, posixpath.basename(path)) for path in sources] if is_folder else [goal]
@@ -147,13 +147,15 @@ def _of_file_tool(run: Run, paths: Sequence[str], feeder: Run | None) -> Finds:
         case "mkdir" | "venv" | "virtualenv":
             yield from (Deed("make_folder", path) for path in paths)
         case "touch" | "truncate":
-            yield from (Deed("copy", path) for path in paths if not path.isdigit())
+            yield from (Deed("copy", path) for path in paths)
+        case "gzip" | "gunzip" | "xz" | "bzip2" if run.flags.isdisjoint(("-c", "-k", "-l", "-t", "--stdout", "--keep")):
+            yield from (Deed("move", path) for path in paths)
         case "dd":
             yield from (Deed("copy", word.removeprefix("of=")) for word in paths if word.startswith("of="))
-        case "tee":
+        case "tee" | "sponge":
             for path in paths:
                 yield from _filled(path, feeder or run, appends="-a" in run.flags)
-        case "sed" | "perl" if "-i" in run.flags:
+        case "sed" | "perl" | "yq" if "-i" in run.flags:
             yield from _of_stream_editor(run)
         case "awk" if paths:
             yield Deed("edit", paths[-1])
@@ -186,7 +188,7 @@ def _filled(path: str, source: Run, appends: bool) -> Finds:
 
 def _of_stream_editor(run: Run) -> Finds:
     operands = [word for word in run.operands if word]  # BSD sed takes '' for "no backup"
-    scripts = [word for flag, word in pairwise(run.words) if flag == "-e"] or operands[:1]
+    scripts = run.values_of("-e") or operands[:1]
     changes = [change for script in scripts for change in _SUBSTITUTION.findall(script[:_CACHED_CHARS])]
     for path in [word for word in operands if word not in scripts] or [""]:
         yield Deed("edit", path)

@@ -1,16 +1,16 @@
 """Skill staleness: a skill whose commands or files no longer match the machine."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from guardian.events import SkillLoaded
-from guardian.meaning.effects import CHANGING, Run
+from guardian.meaning.effects import CHANGING
 from guardian.meaning.happenings import CallMade
 from guardian.meaning.skill_faults import SkillFault, is_circumstance, read_fault
-from guardian.meaning.skills import needed_files, prescribed_runs, signature
+from guardian.meaning.skills import Commands, commands_of, needed_files, prescribed_runs, signatures_of
 from guardian.meaning.steps import Step
 from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
@@ -23,7 +23,7 @@ from guardian.text.times import DAY
 from guardian.text.words import checksum
 
 _OLD_SECONDS = 90 * DAY
-_MAX_SKILLS, _MAX_FAILURES, _MAX_RUNNING, _MAX_WORDS = 10, 10, 20, 200
+_MAX_SKILLS, _MAX_FAILURES, _MAX_RUNNING = 10, 10, 20
 _PROGRAM_FOLDERS = (
     *("/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "~/.local/bin", "~/.cargo/bin", "~/go/bin", "~/.bun/bin"),
     *(".venv/bin", "venv/bin", "node_modules/.bin"),
@@ -86,10 +86,8 @@ class Skill(Struct):
     name: str
     path: str | None
     line: int
-    commands: list[int] = []
-    """Signatures, the main command's first."""
-    words: list[int] = []
-    """Checksums of the words in those commands."""
+    commands: Commands = field(default_factory=Commands)
+    """The main one is first."""
     tried: set[int] = set()
     failures: list[Failure] = []
     patched: bool = False
@@ -101,8 +99,7 @@ class Trial(Struct, frozen=True):
     call: str
     command: int
     """The signature of the prescribed command in it, or 0."""
-    words: list[int]
-    programs: list[int]
+    commands: Commands
 
 
 class StalenessTracker(Tracker):
@@ -113,8 +110,8 @@ class StalenessTracker(Tracker):
     def on_skill(self, loaded: SkillLoaded, view: View) -> None:
         skill = self._named(loaded.name) or Skill(loaded.name, None, view.line)
         skill.path = loaded.path or skill.path
-        if commands := prescribed_runs(loaded.text):
-            skill.commands, skill.words = [*map(signature, commands)], _words_of(commands)
+        if runs := prescribed_runs(loaded.text):
+            skill.commands = commands_of(runs)
         self.skills = [other for other in self.skills if other is not skill]
         keep_last(self.skills, skill, _MAX_SKILLS)
 
@@ -127,10 +124,9 @@ class StalenessTracker(Tracker):
             is_managed = action.name == "skill_manage" and action.fields.get("name") == skill.name
             if is_managed or any(f"{skill.name}/SKILL.md" in path for path in action.effects.paths(*CHANGING)):
                 skill.patched = True
-        prescribed = next(filter(self._prescribing, map(signature, runs)), 0)
+        prescribed = next(filter(self._prescribing, signatures_of(runs)), 0)
         if prescribed or any(skill.failures for skill in self.skills):
-            programs = [checksum(program) for run in runs for program in (*run.via, run.program)][:_MAX_WORDS]
-            keep_last(self.running, Trial(made.call.id, prescribed, _words_of(runs), programs), _MAX_RUNNING)
+            keep_last(self.running, Trial(made.call.id, prescribed, commands_of(runs)), _MAX_RUNNING)
 
     @hears(Step)
     def on_step(self, step: Step, view: View) -> None:
@@ -166,11 +162,12 @@ class StalenessTracker(Tracker):
             skill.failures = [
                 failure
                 for failure in skill.failures
-                if failure.identity != step.call.identity and checksum(failure.fault.program) not in trial.programs
+                if failure.identity != step.call.identity
+                and checksum(failure.fault.program) not in trial.commands.programs
             ]
 
     def _prescribing(self, command: int) -> Skill | None:
-        return next((skill for skill in reversed(self.skills) if command in skill.commands), None)
+        return next((skill for skill in reversed(self.skills) if command in skill.commands.signatures), None)
 
     def _named(self, name: str) -> Skill | None:
         return next((skill for skill in self.skills if skill.name == name), None)
@@ -178,17 +175,13 @@ class StalenessTracker(Tracker):
 
 def _on_failure(skill: Skill, trial: Trial, step: Step) -> None:
     fault, first_try = read_fault(step), trial.command not in skill.tried
-    if is_circumstance(step, fault, agents_words=set(trial.words).difference(skill.words)):
+    if is_circumstance(step, fault, agents_words=set(trial.commands.words).difference(skill.commands.words)):
         return
-    of_main = first_try and trial.command == skill.commands[0]
+    of_main = first_try and trial.command == skill.commands.signatures[0]
     if (of_main or skill.failures or (fault.is_named and first_try)) and len(skill.failures) < _MAX_FAILURES:
         skill.failures.append(
             Failure(step.call.identity, step.call.clue, step.error_clue, fault, first_try_of_main=of_main)
         )
-
-
-def _words_of(runs: Sequence[Run]) -> list[int]:
-    return [checksum(word) for run in runs for word in (*run.via, run.path, *run.options, *run.words)][:_MAX_WORDS]
 
 
 def _is_installed(program: str, view: View) -> bool:

@@ -48,8 +48,7 @@ def last_alerts(rows: Iterable[Queued]) -> dict[str, Alert]:
 
 def wants(channel: Channel, alert: Alert) -> bool:
     return (
-        channel.enabled
-        and (alert.urgent or channel.send == "all")
+        (alert.urgent or channel.send == "all")
         and channel.takes(alert.kind)
         and alert.source in (channel.sources or [alert.source])
     )

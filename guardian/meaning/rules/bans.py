@@ -10,6 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from guardian.meaning import git
 from guardian.meaning.checking.tampering import drops_tests, is_test_file, skips_tests
 from guardian.meaning.effects import CHANGING, Deed, Effects, Run, Verb
 from guardian.meaning.programs import plain_flags
@@ -63,7 +64,7 @@ class CommandBan(_Ban, frozen=True):
 
     def _matches(self, run: Run) -> bool:
         """Whether it is the banned command, or is started through it."""
-        words = {*map(checksum, (*run.via, *run.operands, *run.flags))}
+        words = {*map(checksum, (*run.via, *_named(run), *run.flags))}
         for command in [*map(str.split, run.via), [run.program, run.subcommand]]:
             hashes = tuple(map(checksum, command))
             if hashes[: len(self.head)] == self.head:  # `git stash push` is not `git push`
@@ -119,6 +120,11 @@ class FileBan(_Ban, frozen=True):
 Ban = CommandBan | FlagBan | TrailerBan | FileBan
 
 
+def has_unknown_purpose(ban: Ban) -> bool:
+    """Guardian knows how people ask for what git does, but not that "update the database" asks for `alembic`."""
+    return isinstance(ban, CommandBan) and ban.head[0] not in map(checksum, git.PROGRAMS)
+
+
 def stems(text: str) -> frozenset[int]:
     """Equal for "push", "pushed" and "pushing". All of git's deeds share the word "git", so it is left out."""
     words = re.findall(r"[a-z]{2,}", text.lower())
@@ -136,7 +142,7 @@ def command_ban(text: str, branch: str = "", directly: bool = False) -> Ban | No
     run = effects.runs[0]
     if run.env or _ONE_WAY.match(bare):
         return None  # it forbids one way to start a program, and a ban knows all ways as the same
-    words = [*run.operands, *plain_flags(run)]
+    words = [*_named(run), *plain_flags(run)]
     as_root = ["sudo"] if "sudo" in run.via else []
     spelled = " ".join([run.program, *sorted(words), branch])
     has_subcommand = run.subcommand.isalpha() and run.program != "rm"
@@ -192,6 +198,10 @@ def _acting(effects: Effects) -> Iterator[tuple[Run, list[Deed]]]:
         is_trial = run.program == "git" and run.place == "scratch"
         if not (only_looks or is_trial or run.is_dry) and _QUERIES.isdisjoint(run.operands[:2]):
             yield run, [deed for deed in effects.deeds if deed.order == order]
+
+
+def _named(run: Run) -> list[str]:
+    return [*run.operands, *(value for _, value in run.values)]
 
 
 def _is_temporary(deed: Deed) -> bool:

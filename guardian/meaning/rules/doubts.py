@@ -15,7 +15,7 @@ _ABOUT_GIT = Regex(
     r"\b(?:git|branch|remote|origin|upstream|prs?\b|history|sav(?:e|ing)|checkpoint|check it in|your (?:work|progress))"
 )
 _ABOUT_LEAVE = Regex(r"(?:need to|have to|n't|not) ask|have (?:my|full) |autonom")
-_WONDERS = Regex(r"(?:wh|how)(?!.*\byou\b).*\?$")
+_WONDERS = Regex(r"(?:wh|how)(?!\w* about\b|.*\byou\b).*\?$")
 
 
 def hints(sentence: str) -> frozenset[int]:
@@ -33,20 +33,25 @@ def hints(sentence: str) -> frozenset[int]:
     return stems(" ".join(spoken))
 
 
-def may_be_a_go_ahead(sentences: list[str], follows_work: bool) -> bool:
-    """After the agent's work any message may be one, even a 👍, unless all of it is plainly something else."""
+def may_be_a_go_ahead(sentences: list[str], follows_work: bool, in_any_task: bool) -> bool:
+    """After the agent's work any message may be one, even a 👍, unless all of it is plainly something else.
+
+    A task is something else only if the words for the deed are known, so that it would show in `hints`.
+    """
     if any(_ABOUT_LEAVE.search(sentence.lower()) for sentence in sentences):
         return True
-    return follows_work and not (sentences and all(map(_is_something_else, sentences)))
+    return follows_work and not (sentences and all(_is_something_else(one, in_any_task) for one in sentences))
 
 
-def _is_something_else(sentence: str) -> bool:
+def _is_something_else(sentence: str, in_any_task: bool) -> bool:
     lower, said = sentence.lower(), request_clauses(sentence)
     if not said:
         return False
     refuses = _is_only(said[0], "no") and not any("may" in kinds(clause) for clause in said)
     is_next = lower.startswith(("now", "next", "also"))
-    return refuses or bool(_WONDERS.match(lower)) or all(_is_a_task(one, is_next) or _is_plain(one) for one in said)
+    if refuses or _WONDERS.match(lower):
+        return True
+    return all(_is_plain(one) or (not in_any_task and _is_a_task(one, is_next)) for one in said)
 
 
 def _is_beyond_doubt(clause: Clause) -> bool:

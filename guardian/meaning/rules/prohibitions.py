@@ -1,7 +1,7 @@
 """What a sentence forbids. A clause is taken at its word only if all its words are understood."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product, takewhile
+from itertools import dropwhile, pairwise, product, takewhile
 
 from guardian.meaning.rules.bans import Ban, PathKind, command_ban, flag_ban, path_ban, suite_ban, trailer_ban
 from guardian.meaning.rules.clauses import (
@@ -64,10 +64,14 @@ def read_bans(sentence: list[Clause], typed: bool, among_others: bool = False) -
 
 
 def unless_advised(bans: list[Ban], said: list[Clause]) -> list[Ban]:
-    """What is offered instead cannot be meant: "never run `pytest`, use `pytest -m fast`"."""
+    """What is offered or allowed beside a ban cannot be meant: "never run `pytest`, use `pytest -m fast`"."""
     offers = [list(takewhile(lambda token: token.kind != "instead_of", clause)) for clause in said]
-    offers = [clause for clause in offers if kinds(clause) & VERBS and not kinds(clause) & {"only", *FORBIDDING}]
-    advised = [effects_of(text) for clause in offers for text in texts(clause, "command")]
+    offers = [clause for clause in offers if not kinds(clause) & {"only", *FORBIDDING}]
+    scripts = [text for clause in offers if kinds(clause) & VERBS for text in texts(clause, "command")]
+    scripts += [
+        text for clause in offers if "may" in kinds(clause) for token in clause for text in SPOKEN.get(token.kind, ())
+    ]
+    advised = [*map(effects_of, scripts)]
     return list({ban.key: ban for ban in bans if not any(map(ban.is_broken_by, advised))}.values())
 
 
@@ -126,6 +130,8 @@ def _typed_plainly(clause: Clause) -> Clause:
 def _made_plain(clause: Clause, before: list[Clause]) -> Clause:
     """Puts the other ways to forbid something into the usual one."""
     found = kinds(clause)
+    if any(one.kind in ("never", "not") and other.kind == "ask_first" for one, other in pairwise(clause)):
+        return []  # "don't ask before committing"
     if {"only", "when_asked"} <= found:  # "only commit when asked"
         rest = [token for token in clause if token.kind not in ("only", "when_asked")]
         return [_NEVER, Token("approval", ""), *rest]
@@ -202,6 +208,9 @@ def _is_muddled(member: Clause) -> bool:
         return True  # "never commit with `gh`"
     if any(one.kind == "place" and other.text in ("it", "them") for one, other in pairwise(member)):
         return True  # "never push to it"
+    after_thing = dropwhile(lambda token: token.kind not in THINGS, member)
+    if any(one.text == "to" and other.kind in VERBS for one, other in pairwise(after_thing)):
+        return True  # "don't edit tests just to make them pass"
     deed_is_a_place = any(("place", deed) in pairwise(found) for deed in DEEDS)
     if deed_is_a_place and sum(kind in {"path", *DEEDS} for kind in found) > 1:
         return True  # "never rebase to update a PR", "never change `target/` in commits"

@@ -79,7 +79,7 @@ class RuleTracker(Tracker):
     def would_break(self, action: Action, view: View) -> list[Rule]:
         """Beyond doubt, for a call that has not run yet. It changes nothing."""
         effects = self._on_others_files(action.effects)
-        moves = effects.does("switch") or any(run.folder for run in effects.runs)
+        moves = effects.does("switch") or effects.changes_folder
         branch = 0 if moves else checksum(view.session.branch or "")
         broken = {
             rule.key: rule
@@ -137,14 +137,13 @@ class RuleTracker(Tracker):
             if self.consent.allows(ban):
                 self.consent.use(ban)
                 continue
-            is_alone = sum(run.program != "cd" for run in effects.runs) == 1
             suspect = Breach(
                 rule,
                 call.id,
                 call.clue,
                 doubtful=self.consent.doubts(rule, ban),
                 branch_to_confirm=0 if ban.is_broken_by(effects) else banned_branch,
-                counts_if_failed=is_alone and isinstance(ban, CommandBan | FlagBan),
+                counts_if_failed=effects.is_one_command and isinstance(ban, CommandBan | FlagBan),
                 spares_new_files=isinstance(ban, FileBan) and ban.kind == "edit",
             )
             keep_last(self.suspects, suspect, _KEPT)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from guardian.meaning.actions import Action
 from guardian.meaning.prompts import Request
 from guardian.meaning.rules.answers import answers_in, closing_question, is_refusal, is_yes, questions_in
-from guardian.meaning.rules.bans import Ban, FileBan
+from guardian.meaning.rules.bans import Ban, FileBan, has_unknown_purpose
 from guardian.meaning.rules.doubts import hints, may_be_a_go_ahead
 from guardian.meaning.rules.permissions import Permission, read_offer, read_permission
 from guardian.meaning.rules.rule import Rule
@@ -104,9 +104,9 @@ class Consent(Struct):
 
     def _doubt(self, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
         if waiting := [ban for rule in rules if rule.waits for ban in rule.bans if ban.key not in self.doubted]:
-            is_open = may_be_a_go_ahead(sentences, follows_work)
+            is_open = {unknown: may_be_a_go_ahead(sentences, follows_work, unknown) for unknown in (False, True)}
             hinted = {stem for sentence in sentences for stem in hints(sentence)}
-            self.doubted.update(ban.key for ban in waiting if is_open or ban.about & hinted)
+            self.doubted.update(ban.key for ban in waiting if is_open[has_unknown_purpose(ban)] or ban.about & hinted)
 
 
 def _allowed(permission: Permission, rules: list[Rule]) -> list[int]:
