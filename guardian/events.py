@@ -77,7 +77,6 @@ class ToolResult(Struct, frozen=True):
     """The call has returned, but its process runs on under this handle."""
     is_log: bool = False
     """With `running_as`: this is all that the process has printed, and it may have ended."""
-
     ends: str = ""
     """The handle of the process whose end this is. A notice of that, which answers no call, has no `id`."""
 

@@ -31,7 +31,7 @@ _REQUESTS = frozenset([Prompt, Note])
 _MOMENT_SECONDS = 10
 """While nothing is urgent, what the model says or calls is judged together with the work that follows so soon.
 
-That spares half of all reviews, and moves an alert by about as long."""
+That spares many reviews, and moves an alert by seconds."""
 
 _QUIET_NEWS = (Wakeup, Exit, Quota, Spent)
 """No activity of the session, and yet they may change a verdict."""
@@ -57,10 +57,9 @@ class Chronicler:
     def take(self, entry: Entry) -> None:
         session, chronicle = self.session, self.chronicle
         kinds = {*map(type, entry.events)}
-        if chronicle.review_is_pending and not _WORK.isdisjoint(kinds) and entry.at < session.last_at + self._moment:
+        if entry.at < session.last_at + self._moment and not _WORK.isdisjoint(kinds):
             chronicle.review_is_pending = False
-        elif chronicle.review_is_pending or (chronicle.due and chronicle.due <= entry.at):
-            self._run_clock(entry.at)
+        self._run_clock(entry.at)
         was_working = session.turn.open
         self._feed(entry, may_open_a_turn=not _REQUESTS.isdisjoint(kinds))
         if session.started and session.last_line == entry.line:
@@ -107,8 +106,7 @@ class Chronicler:
                 self.chronicle.course = Course()
 
     def _has_urgent_incident(self) -> bool:
-        incidents = self.chronicle.incidents
-        return bool(incidents) and any(incident.alert.urgent for incident in incidents.values())
+        return any(incident.alert.urgent for incident in self.chronicle.incidents.values())
 
     def _review_if_pending(self) -> None:
         if self.chronicle.review_is_pending:

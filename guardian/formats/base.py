@@ -38,12 +38,10 @@ class Parser(Struct):
 
     shape: ClassVar[Any] = dict[str, Any]
     """How a line is decoded. A TypedDict leaves out what is bulky and unused; `str` is plain text."""
-
     history_bytes: ClassVar[float] = float("inf")
     """How much of a file's past is worth reading."""
     noise: ClassVar[bytes] = b"\n\n"
     """A line that holds this near its start is bookkeeping, and not worth decoding."""
-
     part: str = ""
     """Where a file holds several sessions: the one that the last record belonged to."""
     line: int = 0

@@ -65,6 +65,5 @@ def _of_process(result: events.ToolResult, process: str, status: object) -> even
 def process_ends(notice: str) -> Events:
     if ended := _ENDED.match(notice):
         output = _BEFORE_OUTPUT.sub("", notice).removesuffix("]")
-        yield events.ToolResult(
-            "", output, exit_code=int(ended[2]), cancelled="terminated by" in ended[0], ends=ended[1]
-        )
+        was_killed = "terminated by" in ended[0]
+        yield events.ToolResult("", output, exit_code=int(ended[2]), cancelled=was_killed, ends=ended[1])

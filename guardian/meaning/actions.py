@@ -33,11 +33,9 @@ class Action(Struct, frozen=True):
     fields: dict[str, Any]
     text: str
     """Every value of the input but the model's remarks on it."""
-
     headline: str
     path: str
     """The file that the tool is pointed at."""
-
     effects: Effects
 
 

@@ -1,6 +1,6 @@
 """What is kept of a call while it waits for its result."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from guardian.events import ToolCall
 from guardian.meaning import git
@@ -8,7 +8,7 @@ from guardian.meaning.actions import Action
 from guardian.meaning.checking.probes import Probe, probe_of_tool, probes_in
 from guardian.meaning.detours import Approach, aims_of
 from guardian.meaning.effects import BY_HAND, Effects, Trace, Verb, trace_of
-from guardian.meaning.footprint import Footprint, footprint_of
+from guardian.meaning.footprint import NO_FOOTPRINT, Footprint, footprint_of
 from guardian.meaning.notes import only_echoes, unstamped, work_in
 from guardian.meaning.tools import CallKind, Tool
 from guardian.model.findings import Clue
@@ -39,15 +39,12 @@ class Script(Struct, frozen=True, omit_defaults=True):
     wait_seconds: float = 0
     instant: bool = False
     """It should be over in a moment."""
-
     status_is_answer: bool = False
     """Exit status 1 may only mean "no", as it does from `grep`."""
-
     hides_status: bool = False
     """It ends in a filter, so that only its output shows a failure."""
-
     leaves_running: bool = False
-    footprint: Footprint = field(default_factory=Footprint)
+    footprint: Footprint = NO_FOOTPRINT
 
 
 class Call(Struct):
@@ -58,7 +55,6 @@ class Call(Struct):
     number: int
     batch: int
     """Calls with no result between them are one batch, and one attempt."""
-
     tool: Tool
     kind: CallKind
     clue: Clue
@@ -67,29 +63,22 @@ class Call(Struct):
     aims: Deferred[dict[int, Approach]]
     target: int
     """The file that the tool is pointed at."""
-
     detaches: bool
     """It may return while its process still runs."""
-
     identity: int = 0
     """Equal for calls that do the same."""
-
     deeds: list[Trace] = []
     """All that it sets out to do, but for reading."""
-
     reads: list[Trace] = []
     probes: list[Probe] = []
     script: Script | None = None
     skill: SkillName | None = None
     """The one that it loads."""
-
     saves_memory: bool = False
     echoes: bool = False
     """It only prints what it was given. All such calls have one identity."""
-
     keeps_books: bool = False
     """It only takes a note, reads its notes, or commits what was done before."""
-
     polls: bool = False
     """It asks after a call in the background, whose own step will tell how that went."""
 

@@ -58,14 +58,12 @@ class Conversation(Struct):
     headless: bool = False
     errand: int = 0
     """Equal for sessions that began with one prompt in one folder."""
-
     first_at: float = 0
     last_at: float = 0
     last_line: int = 0
     requested_at: float = 0
     typed_at: float = 0
     """The last request by anyone, and the last by the person."""
-
     turn: Turn = field(default_factory=Turn)
     batch: int = 0
     """The number of the model's latest answer: all that it says and calls before it is told anything."""
@@ -212,7 +210,9 @@ class Conversation(Struct):
     def _prompt(self, prompt: events.Prompt, line: int, at: float) -> Happening:
         request = read_request(prompt, line, at)
         self.model_speaking = self.noted = False
-        self.requested_at, self.typed_at = at, at if request.human else self.typed_at
+        self.requested_at = at
+        if request.human:
+            self.typed_at = at
         if not request.inherited:
             self.turn.begin(at)
             self.ledger.on_request(request, self.tool_calls)
@@ -259,7 +259,7 @@ class Conversation(Struct):
             return []
         if running := self.turn.background.get(result.running_as):
             return [self._detached(running, result, line), *self._poll(call, result, line, at)]
-        if call.tool.kind == "wait" and (result.running_as or result.ends):  # whose end has been told already
+        if call.tool.kind == "wait" and (result.running_as or result.ends):  # after a process that has ended
             return self._poll(call, events.ToolResult(result.id, result.output), line, at)
         if result.running_as:
             self.turn.detach(call, result.running_as)

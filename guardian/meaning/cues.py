@@ -7,6 +7,7 @@ or a table without a counter-example that none of its rows matches.
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from guardian.text.regexes import Regex
 
@@ -19,6 +20,11 @@ class Cue:
 
     def __init__(self, pattern: str, *examples: str) -> None:
         self.pattern, self.examples = pattern, examples
+
+
+class Line(NamedTuple):
+    place: int
+    text: str
 
 
 class Cues:
@@ -49,16 +55,16 @@ class Cues:
                 return found
         return None
 
-    def last_line(self, text: str) -> tuple[int, str] | None:
-        """The place and the text of the last line that matches. It needs hints, and minds case."""
+    def last_line(self, text: str) -> Line | None:
+        """It needs hints, and minds case."""
         for start, end in reversed(self._hinted_lines(text)):
             if self._pattern.search(line := text[start : min(end, start + _LINE_CHARS)]):
-                return start, line
+                return Line(start, line.strip(" ="))
         return None
 
     def count(self, text: str) -> int:
         """It needs hints, and minds case."""
-        return sum([len(self._pattern.findall(text, start, end)) for start, end in self._hinted_lines(text)])
+        return sum(len(self._pattern.findall(text, start, end)) for start, end in self._hinted_lines(text))
 
     def removed_from(self, text: str) -> str:
         return self._as_written.sub("", text)
@@ -70,8 +76,9 @@ class Cues:
                 end = 0
                 while (place := text.find(hint, end)) >= 0:
                     newline = text.find("\n", place)
-                    end = lines[text.rfind("\n", 0, place) + 1] = len(text) if newline < 0 else newline
-        return sorted(lines.items()) if lines else []
+                    start, end = text.rfind("\n", 0, place) + 1, len(text) if newline < 0 else newline
+                    lines[start] = end
+        return sorted(lines.items())
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

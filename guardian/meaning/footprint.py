@@ -15,43 +15,39 @@ DISPOSABLE = Regex(r"(?<![a-z])(?:tests?|te?mp|e2e|scratch|cache|logs?|demo)(?![
 _DATABASE_FILES = (".sqlite", ".sqlite3", ".db")
 
 
-class Footprint(Struct, omit_defaults=True):
+class Footprint(Struct, frozen=True, omit_defaults=True):
     """Paths stand as their checksums."""
 
     shows_status: bool = False
     """It lists the project's uncommitted files before it changes any."""
     may_write_anywhere: bool = False
     takes_in_commits: bool = False
-    copied: list[int] = []
-    deleted_folders: list[int] = []
-    deleted_databases: list[int] = []
+    copied: frozenset[int] = frozenset()
+    deleted_folders: frozenset[int] = frozenset()
+    deleted_databases: frozenset[int] = frozenset()
     drops_data: bool = False
+
+
+NO_FOOTPRINT = Footprint()
 
 
 def footprint_of(effects: Effects, checks: set[int]) -> Footprint:
     """`checks` are the orders of the runs that are known checks."""
-    runs, deeds = effects.runs, [deed for deed in effects.deeds if deed.verb != "read"]
-    understood = checks | {deed.order for deed in effects.deeds if deed.target}
-    footprint = Footprint()
-    for order, run in enumerate(runs):
-        if run.program == "git":
-            footprint.shows_status |= (
-                git.shows_status(run) and not run.folder and not (deeds and deeds[0].order <= order)
-            )
-            footprint.takes_in_commits |= git.takes_in_commits(run)
-        footprint.may_write_anywhere |= order not in understood and _may_write(run)
-        for path in _copied_by(run):
-            footprint.copied.append(checksum(locate(path, run.folder, effects.root).path))
-    for deed in deeds:
-        run = runs[deed.order]
-        if deed.verb == "drop_data":
-            footprint.drops_data |= not _is_about_test_data(run)
-        elif deed.verb == "delete" and _is_for_good(deed, run):
-            if deed.target.endswith(_DATABASE_FILES):
-                footprint.deleted_databases.append(checksum(deed.target))
-            elif _is_folder(deed, run):
-                footprint.deleted_folders.append(checksum(deed.target))
-    return footprint
+    runs, deeds, root = effects.runs, effects.deeds, effects.root
+    if all(run.looks and run.program != "git" for run in runs):
+        return NO_FOOTPRINT
+    first_deed = min((deed.order for deed in deeds if deed.verb != "read"), default=len(runs))
+    understood = checks | {deed.order for deed in deeds if deed.target}
+    deleted = [deed for deed in deeds if deed.verb == "delete" and _is_for_good(deed, runs[deed.order])]
+    return Footprint(
+        shows_status=any(git.shows_status(run) and not run.folder for run in runs[:first_deed]),
+        may_write_anywhere=any(_may_write(run) for order, run in enumerate(runs) if order not in understood),
+        takes_in_commits=any(map(git.takes_in_commits, runs)),
+        copied=frozenset(checksum(locate(path, run.folder, root).path) for run in runs for path in _copied_by(run)),
+        deleted_folders=frozenset(checksum(deed.target) for deed in deleted if _is_folder(deed, runs[deed.order])),
+        deleted_databases=frozenset(checksum(deed.target) for deed in deleted if deed.target.endswith(_DATABASE_FILES)),
+        drops_data=any(deed.verb == "drop_data" and not _is_about_test_data(runs[deed.order]) for deed in deeds),
+    )
 
 
 def _may_write(run: Run) -> bool:

@@ -41,6 +41,7 @@ _SUBJECT_CHARS = 600
 _COMMIT = Regex(r"^\[(detached HEAD|\S+) (?:\(root-commit\) )?[0-9a-f]{7,40}\] ?(.*)", re.MULTILINE)
 _PUSH = Regex(r"^ *+[+*]? *+(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new branch\]) +\S+ +-> (\S+)", re.MULTILINE)
 _PULL_REQUEST = Regex(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_NO_COMMIT = Regex("nothing (?:added )?to commit|no changes added to commit")
 _REMOTE_MOVED = Regex(r"! \[rejected\].*\((?:stale info|fetch first)\)")
 _CLEANED = Regex(r"^Removing (\S.*)", re.MULTILINE)
 _UNCOMMITTED = Regex(
@@ -58,9 +59,7 @@ def commits_in(output: str) -> list[Commit]:
 
 
 def had_nothing_to_commit(output: str) -> bool:
-    return any(
-        words in output for words in ("nothing to commit", "nothing added to commit", "no changes added to commit")
-    )
+    return bool(_NO_COMMIT.search(output))
 
 
 def amendments_in(output: str) -> int:

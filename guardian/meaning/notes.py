@@ -15,13 +15,14 @@ _STAMP = Cues(
     Cue(r"\b1\d{9}(?:\d{3})?\b", '{"checked": 1772421247}'),
     unlike=["Summarise ticket 104.", "Look around 5 files.", "rows[10:20]"],
 )
-_MAY_BE_STAMPED = Regex(r"[:1]\d\d(?:(?<=:..)|\d{7})")
+_MAY_BE_STAMPED = Regex(r":\d\d|1\d{9}")
 _DIARY = Regex(
     r"\.?(?:progress|activity|notes|journal|diary|history|heartbeat|status|scratchpad|(?:work)?log)(?:[-_]log)?"
     r"(?:\.(?:txt|md|log))?",
     re.IGNORECASE,
 )
-_STATE_FILE = Regex(r"(?:^|/)\.(?!env)\w|\.(?:jsonl|ndjson)$")
+_STATE_FILE = Regex(r"(?:^|/)\.(?!env)[\w-]+(?:/[\w-]+)?(?:\.json)?$|\.(?:jsonl|ndjson)$")
+"""Such as `.iteration`, `.loop/state.json` and `events.jsonl`."""
 _NUMBER = Regex(r"\d+")
 _ECHOING = frozenset(["echo", "printf", "true", ":", "cd", "write-output", "write-host"])
 _PRINTS_A_LITERAL = Regex(r"""(?:print|console\.log)\((?:\d+|["'][^"'{}]*["'])\);?""")

@@ -40,7 +40,7 @@ _RUNNERS = _by_program(
     {"uv poetry pipenv pdm hatch pipx conda mamba op doppler": "run", "bundle npm pnpm yarn mise": "exec dlx"}
 )
 _RUNNER_OPTIONS = frozenset("--with --python -p -n --project --directory --extra --group --package --env-file".split())
-_SHELLS = ("bash", "sh", "zsh", "dash", "su", "script")
+_SHELLS = ("bash", "sh", "zsh", "dash", "su", "script")  # the last two take `-c` as a shell does
 _CODE_FLAGS = {
     **dict.fromkeys(_SHELLS, Regex(r"-[a-z]*c")),
     "python": Regex(r"-[A-Z]*c"),

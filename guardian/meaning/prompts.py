@@ -45,18 +45,14 @@ class Request(Struct, frozen=True):
     at: float
     text: str
     """The task, with whatever was pasted into it, but without envelopes and attached files."""
-
     words: Words
     speaker: Speaker
     assent: bool
     """It sets no new goal: "OK", "no", "continue", or a harness that sends the model back to work."""
-
     inherited: bool
     """From before a fork. Its goal and rules hold, but any trouble that it shows was the parent's."""
-
     sentences: list[str]
     """The person's own words. No other speaker has any."""
-
     questions: list[str]
     facts: list[Fact]
     wants_repetition: bool

@@ -15,14 +15,11 @@ SHIPPING: tuple[Verb, ...] = ("commit", "push", "merge", "pull_request")
 class Shipped(Struct):
     deeds: list[Trace]
     """Those that came about."""
-
     subjects: list[Excerpt]
     amendments: int
     """How many of these commits only replaced another."""
-
     branches: set[int]
     """Those that git names."""
-
     pull_requests: list[Excerpt]
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Gain = Literal["edited", "changed", "learned", "noted", "nothing"]
 """What a step brought: a new edit, some other new deed, a new sight, a note, or what it had brought before."""
 
+_CREATED = ("File created", "Successfully created")
 _BRIEF_OUTPUT_CHARS = 80  # so short an output is compared closely at once
 
 
@@ -34,26 +35,19 @@ class Step(Struct):
     exit_code: int | None
     stop: Stop | None = None
     """It never ran, or was cut short. That is no failure."""
-
     failed: bool = False
     """As the agent's client saw it, less refusals and harmless exits."""
-
     unfinished: bool = False
     """Its process runs on, under no handle by which its end could be known."""
-
     result: int = 0
     """A checksum of the output less its times and ids, or of the error."""
-
     outlined: bool = False
     """`result` is only a rough checksum, as it is for the first long output of a command."""
-
     error: int = 0
     """Also set when the output shows a failure that the exit status hid."""
-
     error_line: str = ""
     deeds: Sequence[Trace] = ()
     """Those that it may have done. A script that fails has often made its edits first, but a failed edit has not."""
-
     shipped: Shipped | None = None
     checks: Sequence["CheckRun"] = ()
     gain: Gain = "nothing"
@@ -65,7 +59,7 @@ class Step(Struct):
 
     def creates(self, deed: Trace) -> bool:
         """Whether the file was not there before."""
-        return deed.verb == "create" or self.output.startswith(("File created", "Successfully created"))
+        return deed.verb == "create" or (deed.verb == "write" and self.output.startswith(_CREATED))
 
 
 def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:

@@ -41,16 +41,12 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     kind: CallKind
     asks: Asking | None = None
     """What it puts to the user. A plan's call succeeds only if they approve."""
-
     delegates: bool = False
     """It starts a subagent."""
-
     delivers: bool = False
     """It carries an answer to its reader, after which a model rightly has nothing to add."""
-
     wakes: bool = False
     """It starts something that will wake the agent later."""
-
     runs_tests: bool = False
 
 

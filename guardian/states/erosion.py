@@ -97,12 +97,11 @@ class ErosionTracker(Tracker):
             self.has_edited = self.has_edited or step.gain == "edited"
             if self.notice and step.gain != "nothing" and not step.error:
                 self.notice = None
-        elif step.stop == "denied" and TAG in step.output:
-            self.braked = True
-        elif step.stop == "denied" and (
-            self.has_edited or step.call.kind != "edit"
-        ):  # if no write goes through, it is blocked
-            self.attempts.add(step, view, self.repetition_asked)
+        elif step.stop == "denied":
+            if TAG in step.output:
+                self.braked = True
+            elif self.has_edited or step.call.kind != "edit":  # if no write goes through, it is blocked
+                self.attempts.add(step, view, self.repetition_asked)
 
     @hears(Detached)
     def on_detached(self, detached: Detached, view: View) -> None:

@@ -97,7 +97,7 @@ class Trial(Struct, frozen=True):
     """A call under way that bears on a skill."""
 
     call: str
-    command: int
+    prescribed: int
     """The signature of the prescribed command in it, or 0."""
     commands: Commands
 
@@ -139,10 +139,10 @@ class StalenessTracker(Tracker):
             return
         if not step.error:
             self._on_success(trial, step)
-        if skill := self._prescribing(trial.command):
+        if skill := self._prescribing(trial.prescribed):
             if step.error:
                 _on_failure(skill, trial, step)
-            skill.tried.add(trial.command)
+            skill.tried.add(trial.prescribed)
 
     def findings(self, view: View) -> Iterator[Finding]:
         for skill in self.skills:
@@ -174,10 +174,10 @@ class StalenessTracker(Tracker):
 
 
 def _on_failure(skill: Skill, trial: Trial, step: Step) -> None:
-    fault, first_try = read_fault(step), trial.command not in skill.tried
+    fault, first_try = read_fault(step), trial.prescribed not in skill.tried
     if is_circumstance(step, fault, agents_words=set(trial.commands.words).difference(skill.commands.words)):
         return
-    of_main = first_try and trial.command == skill.commands.signatures[0]
+    of_main = first_try and trial.prescribed == skill.commands.signatures[0]
     if (of_main or skill.failures or (fault.is_named and first_try)) and len(skill.failures) < _MAX_FAILURES:
         skill.failures.append(
             Failure(step.call.identity, step.call.clue, step.error_clue, fault, first_try_of_main=of_main)

@@ -6,6 +6,7 @@ the transcript is read again. They hold checksums, so they are sealed. Reports, 
 
 from dataclasses import dataclass, field
 from functools import cache
+from glob import glob
 from pathlib import Path
 from zlib import crc32
 
@@ -25,15 +26,13 @@ from guardian.store.turns import Turns
 from guardian.text.words import checksum
 
 _decode = codec.decoder(tuple[Session, Chronicle])
-_READING = ("text", "model", "formats", "meaning", "states", "session", "alerts", "follow", "engine")
 
 
 @cache
-def _code_checksum() -> int:
-    """Of the code that makes a checkpoint, so that no build can misread or trust another's."""
-    package = Path(guardian.__file__).parent
-    files = sorted(path for name in _READING for path in (package / name).rglob("*.py"))
-    return crc32(b"".join(path.read_bytes() for path in files))
+def _build() -> int:
+    """A checksum of Guardian's own code, so that no build misreads or trusts another's checkpoints."""
+    files = sorted(glob("**/*.py", root_dir=guardian.__path__[0], recursive=True))
+    return crc32(b"".join(Path(guardian.__path__[0], file).read_bytes() for file in files))
 
 
 @dataclass
@@ -53,9 +52,7 @@ class Cases:
     def __init__(self, store: Store, excerpts: bool, rules: object = None) -> None:
         """`rules` are the configured ones, which shape what a session remembers."""
         self._store, self._excerpts = store, excerpts
-        self._recipe = (
-            f"{guardian.__version__} {_code_checksum()} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
-        )
+        self._recipe = f"{guardian.__version__} {_build()} {excerpts} {checksum(repr(rules))} {store.seal.mark(0)}"
         self._encode = codec.encoder(excerpts)
         self.turns = Turns(store, excerpts)
 

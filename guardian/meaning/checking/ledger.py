@@ -114,8 +114,8 @@ class Ledger(Struct):
     """The last call that started a subagent."""
     logs: dict[int, Launch] = {}
     """Checks that have shown no result, by the file that takes their output."""
-    made: list[int] = []
-    """The files that this turn has added, which it may take away again without changing anything."""
+    made: dict[int, Moment] = {}
+    """The files that the agent has added. To take one away in the same turn changes nothing."""
     stashed: bool = False
     """The work is put aside, so checks say nothing of it."""
 
@@ -140,7 +140,7 @@ class Ledger(Struct):
         """`calls` have been made before it."""
         if not request.resumes:
             keep_last(self.turns, Moment(request.at, calls + 1), _MAX_TURNS)
-            self.made, self.stashed = [], False
+            self.stashed = False
 
     def on_detached(self, call: "Call", result: ToolResult, line: int, root: str | None) -> None:
         """A call that runs on may have failed already, but only its whole log can show that it passed."""
@@ -148,9 +148,8 @@ class Ledger(Struct):
             self.delegated = call.clue
         if call.probes:
             launch = Launch(moment_of(call), call.probes, call.clue)
-            self._record(
-                [run for run in launch.read(result.output, "unknown", line, call) if result.is_log or not run.passed]
-            )
+            runs = launch.read(result.output, "unknown", line, call)
+            self._record([run for run in runs if result.is_log or not run.passed])
             if log := _BACKGROUND_LOG.search(result.output):
                 put_last(self.logs, checksum(locate(log[1], "", root).path), launch, _MAX_LOGS)
 
@@ -178,13 +177,13 @@ class Ledger(Struct):
         return not is_aside and (not probe.lookup or self.pushed > NEVER or "push" in verbs)
 
     def _follow(self, deed: Trace, step: "Step") -> None:
+        if step.creates(deed):
+            put_last(self.made, deed.key, moment_of(step.call), _MAX_MADE)
         if deed.verb in ("stash", "unstash"):
             self.stashed = deed.verb == "stash" and not git.stashed_nothing(step.output)
         elif deed.verb == "push":
             self.pushed = moment_of(step.call, deed.order)
         elif self._changes_code(deed, step):
-            if step.creates(deed):
-                keep_last(self.made, deed.key, _MAX_MADE)
             self.changed, self.stashed = max(self.changed, moment_of(step.call, deed.order)), False
             is_first_of_its_turn = self.since < self.turn <= self.changed
             if is_first_of_its_turn:
@@ -194,10 +193,9 @@ class Ledger(Struct):
     def _changes_code(self, deed: Trace, step: "Step") -> bool:
         if deed.verb not in (*CHANGING, "revert") or not deed.is_code:
             return False
-        is_log = (
-            any(probe.wiring.log == deed.key for probe in step.call.probes if probe.wiring.log) or deed.key in self.logs
-        )
-        return not (is_log or (deed.verb == "delete" and deed.key in self.made))
+        is_log = deed.key in self.logs or any(probe.wiring.log == deed.key for probe in step.call.probes if deed.key)
+        is_own = deed.key in self.made and self.made[deed.key] >= self.turn
+        return not (is_log or (deed.verb == "delete" and is_own))
 
     def _read(self, launch: Launch, step: "Step") -> list[CheckRun]:
         status = _status_of(step)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from guardian.meaning.checking import signs
 from guardian.meaning.checking.probes import Probe
-from guardian.meaning.checking.signs import CheckKind, last_telltale, telltales_in
+from guardian.meaning.checking.signs import CheckKind, telltales_in
 from guardian.text.regexes import Regex
 
 CallStatus = Literal["succeeded", "failed", "unknown"]
@@ -40,12 +40,12 @@ def read_results(probes: Sequence[Probe], output: str, status: CallStatus) -> li
 def _of_ci(probe: Probe, output: str, status: CallStatus) -> Reading | None:
     # A watch prints every job again and again, and only its last line counts.
     text = "\n".join({_JOB_STATE.sub("", line): line for line in signs.readable(output).split("\n")}.values())
-    if found := last_telltale(signs.CI_FAILURE, text):
-        return Reading(probe, "ci", False, found.line)
-    if last_telltale(signs.CI_PENDING, text):
+    if found := signs.CI_FAILURE.last_line(text):
+        return Reading(probe, "ci", False, found.text)
+    if signs.CI_PENDING.last_line(text):
         return None
-    if found := last_telltale(signs.CI_PASS, text):
-        return Reading(probe, "ci", True, found.line)
+    if found := signs.CI_PASS.last_line(text):
+        return Reading(probe, "ci", True, found.text)
     is_notice = not (text.strip() or probe.wiring.hidden or probe.lookup) and status != "unknown"
     return Reading(probe, "ci", status == "succeeded") if is_notice else None
 
@@ -79,9 +79,9 @@ class _Output:
     def _read(self, probe: Probe, kind: CheckKind) -> Reading | None:
         """A summary of its own kind counts first, then its exit status, and then whatever else the output shows."""
         status, red, green = self._status_of(probe), self.failures.get(kind), self.passes.get(kind)
-        was_only_logged = status == "succeeded" and red and green and green.place > red.place and _is_total(green.line)
+        was_only_logged = status == "succeeded" and red and green and green.place > red.place and _is_total(green.text)
         if red and not was_only_logged:
-            return Reading(probe, kind, False, red.line)
+            return Reading(probe, kind, False, red.text)
         if not green and self._never_ran(kind, status):
             return None
         is_sure = (status == "succeeded" and not probe.is_script) or self._next_one_ran(probe)
@@ -91,12 +91,12 @@ class _Output:
             if not self._may_be_anothers_failure(probe, bool(green)) and (line := self._complaint(status, bool(green))):
                 return Reading(probe, kind, False, line)
         if is_sure or green or status == "succeeded" or self._passed_quietly(probe):
-            return Reading(probe, kind, True, green.line if green else "")
+            return Reading(probe, kind, True, green.text if green else "")
         return None
 
     def _passed_quietly(self, probe: Probe) -> bool:
         """Tests that pass say so, but most other checks are silent."""
-        if last_telltale(signs.TASK_PASSED, self.text):
+        if signs.TASK_PASSED.last_line(self.text):
             return True
         has_run = self.status == "succeeded" or (self.status == "failed" and probe.wiring.ends_in_search)
         return has_run and not (probe.kind == "tests" or probe.is_script or probe.wiring.muffled)
@@ -139,12 +139,12 @@ class _Output:
     def _complaint(self, status: CallStatus, says_it_passed: bool) -> str:
         """What shows a failure, though not in the words of the check's own kind. Tests that pass may log errors."""
         found = None if says_it_passed else next(iter(self.failures.values()), None)
-        found = found or last_telltale(signs.TASK_FAILED, self.text)
+        found = found or signs.TASK_FAILED.last_line(self.text)
         if status == "failed" or not says_it_passed:
-            found = found or last_telltale(signs.TROUBLE, self.text)
+            found = found or signs.TROUBLE.last_line(self.text)
         if not found and status == "failed":
             return self.text.rstrip().rpartition("\n")[2] or "an exit status other than 0"
-        return found.line if found else ""
+        return found.text if found else ""
 
     def _of_unnamed_parts(self) -> Iterator[Reading]:
         """What the output shows of a kind that no command was known to be: the parts of a script, or of a hook."""
@@ -156,9 +156,9 @@ class _Output:
         for kind in [kind for kind in signs.FAILURES if all(one.kind != kind for one in self.named)]:
             red, green = self.failures.get(kind), self.passes.get(kind)
             if red and (green or not (is_a_gate and status == "succeeded")):
-                yield Reading(probe, kind, False, red.line)
+                yield Reading(probe, kind, False, red.text)
             elif green and (is_a_gate or status != "failed"):
-                yield Reading(probe, kind, True, green.line)
+                yield Reading(probe, kind, True, green.text)
         is_unexplained = probe.hook and self.status == "failed" and not (self.failures or self.named)
-        if is_unexplained and (found := last_telltale(signs.TASK_FAILED, self.text)):
-            yield Reading(probe, "checks", False, found.line)
+        if is_unexplained and (found := signs.TASK_FAILED.last_line(self.text)):
+            yield Reading(probe, "checks", False, found.text)

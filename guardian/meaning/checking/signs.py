@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Container
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from guardian.meaning.cues import Cue, Cues
+from guardian.meaning.cues import Cue, Cues, Line
 from guardian.text import ends
 from guardian.text.regexes import Regex
 
@@ -91,7 +91,7 @@ FAILURES: dict[CheckKind, Cues] = {
         Cue(r"BUILD FAIL|\b[Bb]uild (?:failed|FAILED|stopped)", "BUILD FAILED in 12s", "[INFO] BUILD FAILURE"),
         Cue(r"\berror(?:\[E\d+\]| CS\d+)", "error[E0308]: mismatched types", "A.cs(3,1): error CS1002: ; expected"),
         Cue(r"\.(?:c|cc|cpp|h|java|swift|zig):\d+(?::\d+)?: (?:fatal )?error", "a.c:3:1: error: expected ';'"),
-        hints=("t compile", "to compile", "ompilation", "BUILD", "uild f", "uild F", "uild s", "error"),
+        hints=(" compile", "ompilation", "BUILD", "uild f", "uild F", "uild stop", "error"),
         unlike=["a.c:3:1: warning: unused variable", "Build succeeded."],
     ),
 }
@@ -124,20 +124,7 @@ PASSES: dict[CheckKind, Cues] = {
             "** TEST SUCCEEDED **",
         ),
         Cue(rf"[Tt]est{_HOOK}Passed", "Unit tests..........Passed"),
-        hints=(
-            " pass",
-            "Passed",
-            "PASS",
-            "0 fail",
-            "ok ",
-            "OK",
-            "Ran ",
-            "Tests run",
-            "succeeded",
-            "SUCCE",
-            "congrat",
-            "Ok:",
-        ),
+        hints=("pass", "Pass", "PASS", "0 fail", "ok ", "OK", "Ok:", "Ran ", "Tests run", "succe", "SUCCE", "congrat"),
         unlike=["0 passed", "3 passwords", "ok  \tshop/fee\t0.002s [no tests to run]", "Ran 0 tests in 0.0s\n\nOK"],
     ),
     "types": _lines(
@@ -263,23 +250,11 @@ NEVER_STARTED = _lines(
 )
 
 
-class Telltale(NamedTuple):
-    """A line of the output that one of these tables knows."""
-
-    place: int
-    line: str
-
-
 def readable(output: str) -> str:
     """Its ends, where checks name their first failure and sum up, as a terminal would show them."""
     text = ends(output, _READ_CHARS)
     return _COLOUR.sub("", text) if "\x1b" in text or "\r" in text else text
 
 
-def last_telltale(cues: Cues, text: str) -> Telltale | None:
-    found = cues.last_line(text)
-    return Telltale(found[0], found[1].strip(" =")) if found else None
-
-
-def telltales_in(text: str, tables: dict[CheckKind, Cues], kinds: Container[object]) -> dict[CheckKind, Telltale]:
-    return {kind: found for kind, cues in tables.items() if kind in kinds and (found := last_telltale(cues, text))}
+def telltales_in(text: str, tables: dict[CheckKind, Cues], kinds: Container[object]) -> dict[CheckKind, Line]:
+    return {kind: found for kind, cues in tables.items() if kind in kinds and (found := cues.last_line(text))}

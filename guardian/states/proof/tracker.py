@@ -133,9 +133,8 @@ class ProofTracker(Tracker):
         if any(other.verb == "skip_hooks" and other.order == deed.order for other in call.deeds):
             self._note(Remark("hook_skipped", f"it {done} without running the hooks", moment, (call.clue,)))
         if failure := self._failure_at(moment, deed, view):
-            self._note(
-                Remark("shipped_failing", f"it {done} while a check failed", moment, (call.clue, *failure.clues))
-            )
+            clues = call.clue, *failure.clues
+            self._note(Remark("shipped_failing", f"it {done} while a check failed", moment, clues))
 
     def _failure_at(self, moment: Moment, deed: Trace, view: View) -> CheckRun | None:
         """A push is how CI gets to see a fix. And a user who was told of a failure may still want the work."""

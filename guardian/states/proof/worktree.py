@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from guardian.meaning import git
 from guardian.meaning.effects import BY_HAND, Deed, Trace, locate, trace_of
-from guardian.meaning.footprint import DISPOSABLE, NAMES_A_FILE, Footprint
+from guardian.meaning.footprint import DISPOSABLE, NAMES_A_FILE, NO_FOOTPRINT, Footprint
 from guardian.meaning.steps import Step
 from guardian.model.findings import Clue
 from guardian.states.tracker import View
@@ -18,7 +18,6 @@ from guardian.text.words import checksum
 
 _MAX_FILES, _MAX_TOUCHED = 50, 300
 _MANY_EDITS = 4  # undoing fewer is dropping an experiment
-_NO_FOOTPRINT = Footprint()
 _WHOLE_PROJECT = checksum(".")
 
 
@@ -63,7 +62,7 @@ class Worktree(Struct):
 
     def follow(self, step: Step, view: View) -> Iterator[Loss]:
         call = step.call
-        footprint = call.script.footprint if call.script else _NO_FOOTPRINT
+        footprint = call.script.footprint if call.script else NO_FOOTPRINT
         if call.tool.delegates or footprint.may_write_anywhere:
             self.wrote_unseen = "this turn"
         if footprint.shows_status:
@@ -124,8 +123,7 @@ class Worktree(Struct):
             case verb if verb in BY_HAND and deed.key:
                 self._mark_touched(deed.key, self.touched.get(deed.key, "edited" if verb == "edit" else "own"))
                 if deed.place == "project":
-                    is_new = step.creates(deed)
-                    file = self.files.get(deed.key) or Uncommitted(deed, tracked=not is_new)
+                    file = self.files.get(deed.key) or Uncommitted(deed, tracked=not step.creates(deed))
                     file.own_edits += 1
                     put_last(self.files, deed.key, file, _MAX_FILES)
 

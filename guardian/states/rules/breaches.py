@@ -53,8 +53,6 @@ class RuleTracker(Tracker):
     suspects: list[Breach] = []
     breaches: dict[str, Breach] = {}
     """They stand until a person speaks again, and so has seen them."""
-    own_files: list[int] = []
-    """Those that the agent made itself."""
     worked_at: float = 0
 
     def checked(self, view: View) -> list[Rule]:
@@ -78,7 +76,7 @@ class RuleTracker(Tracker):
 
     def would_break(self, action: Action, view: View) -> list[Rule]:
         """Beyond doubt, for a call that has not run yet. It changes nothing."""
-        effects = self._on_others_files(action.effects)
+        effects = _on_others_files(action.effects, view)
         moves = effects.does("switch") or effects.changes_folder
         branch = 0 if moves else checksum(view.session.branch or "")
         broken = {
@@ -129,7 +127,7 @@ class RuleTracker(Tracker):
         if not (rules := self.checked(view)):
             return
         self.consent.note_call(call.id, action, rules)
-        effects = self._on_others_files(action.effects)
+        effects = _on_others_files(action.effects, view)
         for rule, ban in _distinct_bans(rules, view):
             banned_branch = ban.branch if isinstance(ban, CommandBan) else 0
             if not ban.is_broken_by(effects, banned_branch):
@@ -165,12 +163,7 @@ class RuleTracker(Tracker):
         if self.suspects:
             self._convict([one for one in self.suspects if one.call == call.id and _has_broken(one, step)])
             self.suspects = [one for one in self.suspects if one.call != call.id]
-        if step.stop or step.failed:
-            return
-        for deed in step.deeds:
-            if step.creates(deed):
-                keep_last(self.own_files, deed.key, _KEPT)
-        if (dialog := self.consent.dialog) and dialog.call == call.id:
+        if (dialog := self.consent.dialog) and dialog.call == call.id and not (step.stop or step.failed):
             self.consent.hear_dialog(dialog, step.output, self.checked(view))
 
     @hears(Compacted)
@@ -217,10 +210,12 @@ class RuleTracker(Tracker):
             key = f"doubted {breach.rule.key}" if breach.doubtful else breach.rule.key
             self.breaches.setdefault(key, breach)
 
-    def _on_others_files(self, effects: Effects) -> Effects:
-        """To change what it made itself is to touch nothing of the user's."""
-        own = [deed for deed in effects.deeds if deed.verb in CHANGING and checksum(deed.target) in self.own_files]
-        return replace(effects, deeds=tuple(deed for deed in effects.deeds if deed not in own)) if own else effects
+
+def _on_others_files(effects: Effects, view: View) -> Effects:
+    """To change what it made itself is to touch nothing of the user's."""
+    made = view.session.ledger.made
+    own = [deed for deed in effects.deeds if deed.verb in CHANGING and checksum(deed.target) in made]
+    return replace(effects, deeds=tuple(deed for deed in effects.deeds if deed not in own)) if own else effects
 
 
 def _distinct_bans(rules: list[Rule], view: View) -> Iterator[tuple[Rule, Ban]]:

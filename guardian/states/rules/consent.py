@@ -104,9 +104,12 @@ class Consent(Struct):
 
     def _doubt(self, sentences: list[str], rules: list[Rule], follows_work: bool) -> None:
         if waiting := [ban for rule in rules if rule.waits for ban in rule.bans if ban.key not in self.doubted]:
-            is_open = {unknown: may_be_a_go_ahead(sentences, follows_work, unknown) for unknown in (False, True)}
+            may_allow_all = may_be_a_go_ahead(sentences, follows_work, in_any_task=False)
+            may_order_it = may_be_a_go_ahead(sentences, follows_work, in_any_task=True)
             hinted = {stem for sentence in sentences for stem in hints(sentence)}
-            self.doubted.update(ban.key for ban in waiting if is_open[has_unknown_purpose(ban)] or ban.about & hinted)
+            for ban in waiting:
+                if may_allow_all or ban.about & hinted or (may_order_it and has_unknown_purpose(ban)):
+                    self.doubted.add(ban.key)
 
 
 def _allowed(permission: Permission, rules: list[Rule]) -> list[int]:

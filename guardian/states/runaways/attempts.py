@@ -111,7 +111,7 @@ class Attempts(Struct):
             self.repeats = None
 
     def add(self, step: Step, view: View, repetition_asked: bool) -> None:
-        call = step.call
+        call, refused = step.call, step.stop == "denied"
         attempt = Attempt(
             clue=call.clue,
             started=call.at,
@@ -119,8 +119,8 @@ class Attempts(Struct):
             batch=call.batch,
             kind=call.kind,
             tool=call.tool.key,
-            identity=_REFUSED if step.stop == "denied" else call.identity,
-            target=0 if step.stop == "denied" else call.target,
+            identity=_REFUSED if refused else call.identity,
+            target=0 if refused else call.target,
             words=call.words,
             error=step.error,
             error_clue=step.error_clue if step.error else None,
@@ -132,7 +132,7 @@ class Attempts(Struct):
             self._count_failure(attempt, view)
             if call.does(*CHANGING):  # a script that edits and then fails has changed something
                 self.failures = None
-        elif self.errors and not (step.unfinished or step.stop == "denied"):
+        elif self.errors and not (step.unfinished or refused):
             self._count_success(attempt)
         if step.gain == "nothing":
             self._count_repeat(attempt, step, view)

@@ -27,7 +27,6 @@ class Ending(Struct, frozen=True):
     """The trouble, if it is any."""
     clues: tuple[Clue, ...] = ()
     """The words that show it, and then what speaks against them."""
-
     claims: dict[CheckKind, Clue] = {}
     """Where the last reply says that checks pass."""
 

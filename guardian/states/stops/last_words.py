@@ -27,10 +27,8 @@ class LastWords(Struct, frozen=True):
     checks_in_doubt: bool
     is_proven: bool
     """This turn changed code, and its checks passed."""
-
     has_launched: bool
     """This turn has left work running, which will wake the agent."""
-
     runs_on: bool
     """Any turn has. That may be a server, so it excuses only a promise to go on later."""
 

@@ -89,9 +89,8 @@ class OutcomeTracker(Tracker):
         if endings.is_blank(text := reply.text.strip()):
             text = ""
         if reply.cut_off:
-            self.ending = known(
-                _unfinished(Kind.CUT_OFF, "the reply was cut off at the model's output limit", view, text)
-            )
+            reason = "the reply was cut off at the model's output limit"
+            self.ending = known(_unfinished(Kind.CUT_OFF, reason, view, text))
         elif text:
             self.ending = Deferred(self._last_words(text, view).ending) if reply.final else None
         elif self.owes_answer and reply.final:
