@@ -51,7 +51,6 @@ def deeds(effects):
         "command='git push'; $command",
         "watch -n5 'git push'",
         "su deploy -c 'git push'",
-        "trap 'git push' EXIT",
         "op run -- git push",
         """python -c "import subprocess; subprocess.run(['git', 'push'])" """,
         """node -e "require('child_process').execSync('git push')" """,

@@ -143,8 +143,6 @@ def _script_in(program: str, command: Command) -> str:
     """The script that a command only passes on. A first word with spaces is one, as after `watch` or in `$command`."""
     if program in _SHELLS or program == "eval":
         return _code(program, command)
-    if program == "trap":
-        return "".join(command.words[1:2])
     name, space, _ = command.words[0].partition(" ")
     return " ".join(command.words) if space and _PLAIN_NAME.fullmatch(name) else ""
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from guardian.events import ToolResult
 from guardian.meaning.calls import Call
 from guardian.meaning.denials import Stop, stop_of
-from guardian.meaning.effects import Trace
+from guardian.meaning.effects import BY_HAND, Trace
 from guardian.meaning.output import outline_checksum, read_error, result_checksum, shows_failure
 from guardian.meaning.shipping import SHIPPING, Shipped, shipped_by
 from guardian.model.findings import Clue
@@ -59,7 +59,7 @@ class Step(Struct):
 
     def creates(self, deed: Trace) -> bool:
         """Whether the file was not there before."""
-        return deed.verb == "create" or (deed.verb == "write" and self.output.startswith(_CREATED))
+        return deed.verb == "create" or (deed.verb in BY_HAND and self.output.startswith(_CREATED))
 
 
 def end_call(call: Call, result: ToolResult, line: int, at: float) -> Step:

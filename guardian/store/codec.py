@@ -1,7 +1,7 @@
 """How structs that hold transcript text are stored: redacted, or without it."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -33,6 +33,6 @@ def _blank(value: object) -> object:
 
 def _restored(kind: Any, stored: Any) -> object:
     """`kind` is a class of text, such as Excerpt, or else a `Deferred[...]`."""
-    if isinstance(kind, type):
+    if get_origin(kind) is not Deferred:
         return kind.restored(stored)
     return known(msgspec.convert(stored, get_args(kind)[0], dec_hook=_restored))
