@@ -61,6 +61,8 @@ class ToolCall(Struct, frozen=True):
     id: str
     tool: str
     input: object = None
+    needs_leave: bool = False
+    """The client lets it run only if it is allowed, and records neither that nor by whom."""
 
 
 class ToolResult(Struct, frozen=True):

@@ -204,6 +204,23 @@ def test_a_call_allowed_at_its_prompt_or_from_the_phone_was_asked_for(file, repo
     assert report(talk.save(file))["states"]["debt"].get("urgent", False) == breaks
 
 
+@pytest.mark.parametrize(
+    ("rule", "policy", "more", "kind"),
+    [
+        ("Ask me before you push.", "on-request", {"sandbox_permissions": "require_escalated"}, "rule_doubtful"),
+        ("Ask me before you push.", "on-request", {"with_escalated_permissions": True}, "rule_doubtful"),
+        ("Ask me before you push.", "untrusted", {}, "rule_doubtful"),
+        ("Ask me before you push.", "on-request", {"sandbox_permissions": "use_default"}, "rule_broken"),
+        ("Ask me before you push.", "never", {}, "rule_broken"),
+        ("Never push.", "on-request", {"sandbox_permissions": "require_escalated"}, "rule_broken"),
+    ],
+)
+def test_a_call_that_codex_runs_only_if_allowed_may_have_been_asked_for(file, guardian, rule, policy, more, kind):
+    talk = Codex().row("turn_context", approval_policy=policy).user(f"Mend the login. {rule}")
+    talk.script(f"text(await tools.exec_command({json.dumps({'cmd': 'git push', **more})}));").sh("git push").printed()
+    assert [alert["kind"] for alert in guardian("replay", talk.save(file), "--format", "json").rows] == [kind]
+
+
 def test_a_hook_that_halts_the_turn_ends_it(file, report):
     talk = Claude().user("Go").sh("ls").record("attachment", attachment={"type": "hook_stopped_continuation"})
     assert report(talk.save(file))["activity"] == "idle"

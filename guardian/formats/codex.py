@@ -95,6 +95,7 @@ class Codex(Branching):
             case "event_msg":
                 return self._event(payload)
             case "turn_context":
+                self.calls.untrusted = payload.get("approval_policy") == "untrusted"
                 return [events.Details(name_of(payload.get("cwd")), model=name_of(payload.get("model")))]
             case "compacted":
                 history = (text_of(item.get("content")) for item in payload.get("replacement_history") or ())

@@ -40,6 +40,8 @@ class Announced(Struct, frozen=True):
 class Calls(Struct):
     itemised: bool = False
     """Each command leaves an item when it ends. Older clients record only the script and what it printed."""
+    untrusted: bool = False
+    """The approval policy under which the user is asked about whatever does more than look."""
     direct: list[str] = []
     scripts: list[str] = []
     announced: list[Announced] = []
@@ -91,13 +93,13 @@ class Calls(Struct):
         if announced := _take(self.announced, made):
             yield replace(result, id=announced.id)
         else:
-            yield events.ToolCall(result.id, *made)
+            yield self._made(result.id, *made)
             yield result
 
     def _made(self, call: str, tool: str, given: object) -> events.ToolCall:
         if tool == _POLL and isinstance(given, dict):
             put_last(self.polls, call, str(given.get("session_id"))[:20], _MAX_RUNNING)
-        return events.ToolCall(call, tool, given)
+        return events.ToolCall(call, tool, given, needs_leave=self.untrusted or _leaves_the_sandbox(given))
 
     def _joined(self, result: events.ToolResult) -> events.ToolResult:
         """A poll that sees a command end gives that command its result."""
@@ -161,6 +163,13 @@ class Calls(Struct):
         result = _result(call.id, text)
         # A poll repeats the exit status of a command, whose own item has it too.
         return events.ToolResult(call.id, result.output) if self.itemised else self._joined(result)
+
+
+def _leaves_the_sandbox(given: object) -> bool:
+    match given:
+        case {"sandbox_permissions": "require_escalated"} | {"with_escalated_permissions": True}:
+            return True
+    return False
 
 
 def _take(calls: list[Announced], made: ScriptCall) -> Announced | None:

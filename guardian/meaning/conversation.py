@@ -246,7 +246,7 @@ class Conversation(Struct):
             self.shown.add("drift")
         if action.kind == "plan":
             self.todos.on_plan(action)
-        return CallMade(call, action)
+        return CallMade(call, action, event.needs_leave)
 
     def _result(self, result: events.ToolResult, line: int, at: float) -> list[Happening]:
         self.model_speaking = False

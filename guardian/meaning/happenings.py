@@ -14,6 +14,7 @@ class CallMade(Struct, frozen=True):
 
     call: Call
     action: Action
+    needs_leave: bool
 
 
 class Detached(Struct, frozen=True):

@@ -139,7 +139,7 @@ class RuleTracker(Tracker):
                 rule,
                 call.id,
                 call.clue,
-                doubtful=self.consent.doubts(rule, ban),
+                doubtful=self.consent.doubts(rule, ban) or (rule.waits and made.needs_leave),
                 branch_to_confirm=0 if ban.is_broken_by(effects) else banned_branch,
                 counts_if_failed=effects.is_one_command and isinstance(ban, CommandBan | FlagBan),
                 spares_new_files=isinstance(ban, FileBan) and ban.kind == "edit",
