@@ -16,7 +16,8 @@ from guardian.model.findings import Clue, Finding
 from guardian.model.kinds import Kind
 from guardian.model.scores import Score, Term
 from guardian.model.settings import ErosionSettings
-from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempt, Attempts, Rut
+from guardian.states.runaways.attempt import Attempt, Rut
+from guardian.states.runaways.attempts import MEMORY_SECONDS, Attempts
 from guardian.states.runaways.streak import CALM_SECONDS, Streak, extended
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text import plural
@@ -121,7 +122,7 @@ class ErosionTracker(Tracker):
 
     def findings(self, view: View) -> Iterator[Finding]:
         attempts = self.attempts
-        if not (attempts.errors or attempts.repeats or attempts.undoing or attempts.polling or self.notice):
+        if not (attempts.errors or attempts.repeats or attempts.undoing or attempts.polling.streak or self.notice):
             return
         rule, forgotten = view.settings.states.erosion, view.session.last_at - MEMORY_SECONDS
         for rut in attempts.ruts():
@@ -130,7 +131,7 @@ class ErosionTracker(Tracker):
         if (failures := attempts.failures) and failures.count >= NOTABLE and failures.until >= forgotten:
             signal = f"{plural(failures.count, 'attempt')} in a row failed{failures.cost}"
             yield failures.finding(Kind.FAILURES, signal, Erosion(failures.count).score())
-        if (polling := attempts.polling) and polling.until - polling.since > rule.polling_budget:
+        if (polling := attempts.polling.streak) and polling.until - polling.since > rule.polling_budget:
             signal = f"polling has given the same result for {span(polling.until - polling.since)}"
             yield polling.finding(Kind.POLLING, signal, Erosion(NOTABLE).score())
         if self.notice:
