@@ -4,7 +4,7 @@ The names below load on first use: `guardian-hook` runs after every tool call of
 must not pay for imports that it does not need.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = ["format_report_human", "run_full_check"]
 
 TYPE_CHECKING = False  # type checkers know the name, and importing `typing` takes milliseconds
