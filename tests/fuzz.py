@@ -26,5 +26,5 @@ with tempfile.TemporaryDirectory() as scratch:
     (corpus := Path(scratch, "corpus")).mkdir()
     for number, seed in enumerate([*seeds(), *(DATABASE + seed for seed in database_seeds())]):
         (corpus / str(number)).write_bytes(seed)
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=6000", *sys.argv[1:]], run)
+    atheris.Setup([sys.argv[0], str(corpus), "-max_len=6000", "-timeout=20", *sys.argv[1:]], run)
     atheris.Fuzz()

@@ -2,12 +2,14 @@ import json
 import random
 import sqlite3
 from contextlib import closing
-from itertools import product
+from itertools import islice, product
 
 import pytest
 
 from guardian.engine.fold import fold
+from guardian.follow.cursor import Cursor
 from guardian.follow.discovery import Transcript
+from guardian.follow.reading import read
 from guardian.model.settings import Source
 from tests.exercise import database_seeds, exercise, exercise_database, seeds
 from tests.hostile import HOSTILE, everywhere
@@ -71,6 +73,20 @@ def test_no_cell_of_a_wrong_type_stops_a_database_from_being_read(guardian, home
             if column in ("content", "data", "event_json", "event_zstd", "timestamp", "tool_calls"):
                 assert sessions[0].tool_calls >= whole["observed"]["tool_calls"] - 1, (table, column, odd)
             writer.execute(f"UPDATE {table} SET {column} = ? {where}", [before])
+
+
+def test_a_row_that_comes_back_with_every_page_is_read_once(guardian, home):
+    unpack("opencode_compaction", home)
+    (whole,) = guardian("check", "--all", "--format", "json").rows
+    with closing(sqlite3.connect(whole["path"], isolation_level=None)) as writer:
+        writer.execute("UPDATE message SET id = CAST(x'ff' AS TEXT) WHERE rowid = (SELECT max(rowid) FROM message)")
+    reading = read(Transcript(whole["path"], Source("")), Cursor())
+    assert len(list(islice(reading, 2000))) < 2000
+    (damaged,) = guardian("check", "--all", "--format", "json").rows
+    assert (damaged["observed"]["tool_calls"], damaged["observed"]["skipped_records"]) == (
+        whole["observed"]["tool_calls"],
+        1,
+    )
 
 
 def test_no_damage_to_a_database_gets_past_its_reader(home):

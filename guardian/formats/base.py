@@ -81,6 +81,23 @@ class TableParser(Parser):
         return False
 
 
+def pages(query: Query, select: str, session: str, **after: Any) -> Iterator[list[dict[str, Any]]]:
+    """`after` names the columns that order the rows. `select` takes the session, and then their last values.
+
+    A damaged database can give a row again and again, so only those that lie further on count.
+    """
+    position = tuple(after.values())
+    while rows := query(select, session, *position):
+        page = []
+        for row in rows:
+            if (own := tuple(row[column] for column in after)) > position:
+                page.append(row)
+                position = own
+        if not page:
+            raise ValueError("the rows are out of order")
+        yield page
+
+
 class Home(NamedTuple):
     """Where an agent keeps transcripts: below `default`, unless a variable in `overrides` says otherwise.
 

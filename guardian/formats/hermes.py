@@ -8,7 +8,7 @@ from msgspec import field
 
 from guardian import events
 from guardian.formats import hermes_files
-from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser, pages
 from guardian.formats.fields import (
     amount_of,
     blocks_of,
@@ -77,8 +77,8 @@ class Hermes(TableParser):
         yield 0, {"session": session, "window": hermes_files.window(place, name_of(session.get("model")))}
         # The plus keeps SQLite on the range of new ids, and off the index of the whole session.
         column = "+session_id" if self.row else "session_id"
-        page = f"SELECT * FROM messages WHERE {column} = ? AND id > ? ORDER BY id LIMIT 500"
-        while rows := query(page, self.part, self.row):
+        select = f"SELECT * FROM messages WHERE {column} = ? AND id > ? ORDER BY id LIMIT 500"
+        for rows in pages(query, select, self.part, id=self.row):
             compactions = [_time(row) for row in rows if _is_summary(row)]
             for row in rows:
                 self.row, self.count = row["id"], self.count + 1

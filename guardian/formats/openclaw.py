@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser, pages
 from guardian.formats.fields import embedded, name_of, text_of, total
 from guardian.formats.pi import Pi
 from guardian.text.regexes import Regex
@@ -96,8 +96,8 @@ class OpenClawTables(TableParser):
             self.part,
         ):
             yield 0, node
-        page = "SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT 100"
-        while rows := query(page, self.part, self.seq):
+        select = "SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT 100"
+        for rows in pages(query, select, self.part, seq=self.seq):
             for row in rows:
                 self.seq = row["seq"]
                 yield self.seq + 1, row

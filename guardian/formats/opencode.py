@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from guardian import events
-from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser
+from guardian.formats.base import Events, Format, Home, Place, Query, Record, Rewritten, TableParser, pages
 from guardian.formats.fields import amount_of, code_of, count, embedded, name_of, output_of, remember, text_of
 from guardian.formats.history import inherited
 from guardian.text.times import parse_time
@@ -55,13 +55,12 @@ class OpenCode(TableParser):
             raise Rewritten
         for session in query("SELECT * FROM session WHERE id = ?", self.part):
             yield 0, session
-        while rows := query(
+        select = (
             "SELECT id, time_created, time_updated, data FROM message WHERE session_id = ?"
-            " AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT ?",
-            self.part,
-            *self.settled,
-            _PAGE,
-        ):
+            f" AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT {_PAGE}"
+        )
+        time_created, message_id = self.settled
+        for rows in pages(query, select, self.part, time_created=time_created, id=message_id):
             for row in rows:
                 parts = query("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", row["id"])
                 number, message = self.count + 1, embedded(row["data"])
