@@ -46,7 +46,7 @@ def _tell(stories: list[Story], settings: Settings, ran_on: bool) -> None:
         out.alert(alert)
         out.say()
     out.say(Text(f"Replayed {totals.counts(digest)}", "bold"))
-    for line in totals.expenses(digest) + totals.contributions(digest):
+    for line in totals.expenses(digest) + totals.tallies(digest):
         out.say(line, 2)
     urgent = sum(alert.urgent and alert.event != "resolved" for alert in alerts)
     out.say(f"A channel would get {plural(urgent, 'urgent alert')}, or {len(alerts):,} with `send: all`.", 2)

@@ -76,7 +76,7 @@ def _tell(out: Terminal, digest: Digest) -> None:
             out.say(f"{project.name}: {joined('; ', project.sessions, project.results)}", 2)
         _count_rest(out, len(projects) - _MAX_LISTED, 2)
     _heading(out, totals.counts(digest))
-    for line in totals.expenses(digest) + totals.contributions(digest):
+    for line in totals.expenses(digest) + totals.tallies(digest):
         out.say(line, 2)
 
 

@@ -51,7 +51,7 @@ def expenses(digest: Digest) -> list[str]:
     return _labelled({"Spent": spent(digest.accounts), "Lost": lost(digest.accounts)})
 
 
-def contributions(digest: Digest) -> list[str]:
+def tallies(digest: Digest) -> list[str]:
     accounts, episodes = digest.accounts, digest.episodes
     skills = Counter(sorted(one.stale_skill or "(not named)" for one in accounts if one.stale_skill is not None))
     named = [f"{name} ({count})" for name, count in skills.most_common()]

@@ -163,7 +163,8 @@ class RecapTracker(Tracker):
         work = self.work
         work.commits += max(0, len(shipped.subjects) - shipped.amendments)
         work.pushes += any(deed.verb == "push" for deed in shipped.deeds)
-        work.pull_requests = [*work.pull_requests, *shipped.pull_requests][-_MAX_SHIPMENTS:]
+        for address in shipped.pull_requests:
+            keep_last(work.pull_requests, address, _MAX_SHIPMENTS)
         for subject in shipped.subjects:
             keep_last(work.subjects, subject, _MAX_SHIPMENTS)
             self._name_after(subject)

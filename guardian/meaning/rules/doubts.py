@@ -8,7 +8,7 @@ from itertools import pairwise
 from guardian.meaning.rules.answers import is_question
 from guardian.meaning.rules.bans import stems
 from guardian.meaning.rules.clauses import DEEDS, FORBIDDING, LITERALS, THINGS, Clause, find, items, kinds, texts
-from guardian.meaning.rules.permissions import CHANGES, SHIPPING, commands_for, is_asked, request_clauses
+from guardian.meaning.rules.permissions import CHANGES, RELEASING, commands_for, is_asked, request_clauses
 from guardian.text.regexes import Regex
 
 _ABOUT_GIT = Regex(
@@ -27,7 +27,7 @@ def hints(sentence: str) -> frozenset[int]:
         for member in items(clause):
             is_compound = member[0].kind in CHANGES and _orders_work_on_a_compound(member)
             for token in member[3:] if is_compound else member:  # "fix the push notification" asks for no push
-                spoken += [token.text, *commands_for(token), *(SHIPPING if token.kind == "ship" else ())]
+                spoken += [token.text, *commands_for(token), *(RELEASING if token.kind == "ship" else ())]
     if _ABOUT_GIT.search(sentence.lower()):
         spoken += ["commit", "push"]
     return stems(" ".join(spoken))

@@ -27,7 +27,7 @@ _NEEDS = {
     "merge": _MERGING,
     "ship": [*_MERGING, "git tag"],
 }
-SHIPPING = ("deploy", "publish", "release", "build")
+RELEASING = ("deploy", "publish", "release", "build")
 CHANGES = frozenset(["edit", "change", "add", "delete"])
 _SENTENCE_CHARS = 600
 _SLASH_COMMAND = Regex(r"\A/(?:[\w-]+:)*([\w-]+)(?= |$)")
@@ -132,5 +132,5 @@ def _add_commands(permission: Permission, asked: Clause, flags: list[str]) -> No
         scripts += commands_for(token)
         word = re.sub(r"^re(?=build|deploy)", "", token.text.lower())
         permission.names.update(one for one in PURPOSES if word.removeprefix(one) in ("", "e", "s", "ions"))
-    permission.names.update(flags, SHIPPING if "ship" in kinds(asked) else ())
+    permission.names.update(flags, RELEASING if "ship" in kinds(asked) else ())
     permission.effects += [effects_of(" ".join([script, *flags])) for script in scripts]

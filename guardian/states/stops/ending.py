@@ -35,6 +35,10 @@ class Ending(Struct, frozen=True):
         return cls("done", "the turn ended with an answer", at, clues=clues)
 
     @classmethod
+    def unfinished(cls, kind: Kind, reason: str, at: float, line: int, words: str = "") -> Self:
+        return cls("unfinished", reason, at, kind, (Clue(line, Excerpt(words)),))
+
+    @classmethod
     def interrupted(cls, at: float) -> Self:
         return cls("interrupted", "the user interrupted the turn", at)
 

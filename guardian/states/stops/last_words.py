@@ -73,7 +73,7 @@ class LastWords(Struct, frozen=True):
         return Ending("asks", "the turn ended with a question", self.at, clues=clues)
 
     def _unfinished(self, kind: Kind, reason: str, words: str) -> Ending:
-        return Ending("unfinished", reason, self.at, kind, (self._clue(words),))
+        return Ending.unfinished(kind, reason, self.at, self.line, words)
 
     def _clue(self, words: str) -> Clue:
         return Clue(self.line, Excerpt(words))

@@ -10,8 +10,9 @@ from guardian.meaning.checking.ledger import NEVER
 from guardian.meaning.effects import BY_HAND
 from guardian.meaning.happenings import CallMade, TurnClosed
 from guardian.meaning.prompts import Request
+from guardian.meaning.shipping import SHIPPING
 from guardian.meaning.steps import Step
-from guardian.model.findings import Clue, Finding
+from guardian.model.findings import Finding
 from guardian.model.kinds import Kind
 from guardian.states.proof.standing import standing_of
 from guardian.states.stops.ending import FINISHED, Ending
@@ -20,7 +21,6 @@ from guardian.states.stops.stalls import is_working
 from guardian.states.stops.whereabouts import closed_at, closed_by_user
 from guardian.states.tracker import Tracker, View, hears
 from guardian.text.deferred import Deferred, known
-from guardian.text.excerpt import Excerpt
 from guardian.text.regexes import Regex
 from guardian.text.times import MINUTE, span
 
@@ -80,7 +80,7 @@ class OutcomeTracker(Tracker):
         if step.failed:
             self.owes_answer = True
         elif self.task_untouched and not step.stop:
-            self.task_untouched = not step.call.does(*BY_HAND, "delete", "commit", "push", "merge", "pull_request")
+            self.task_untouched = not step.call.does(*BY_HAND, "delete", *SHIPPING)
 
     @hears(Reply)
     def on_reply(self, reply: Reply, view: View) -> None:
@@ -90,17 +90,19 @@ class OutcomeTracker(Tracker):
             text = ""
         if reply.cut_off:
             reason = "the reply was cut off at the model's output limit"
-            self.ending = known(_unfinished(Kind.CUT_OFF, reason, view, text))
+            self.ending = known(Ending.unfinished(Kind.CUT_OFF, reason, view.now, view.line, text))
         elif text:
             self.ending = Deferred(self._last_words(text, view).ending) if reply.final else None
         elif self.owes_answer and reply.final:
-            self.ending = known(_unfinished(Kind.EMPTY_REPLY, "the turn ended with an empty reply", view))
+            reason = "the turn ended with an empty reply"
+            self.ending = known(Ending.unfinished(Kind.EMPTY_REPLY, reason, view.now, view.line))
         if text:
             self.owes_answer = False
 
     @hears(ApiError)
     def on_api_error(self, error: ApiError, view: View) -> None:
-        self.ending = known(_unfinished(Kind.API_ERROR, "an API error ended the turn", view, error.text))
+        reason = "an API error ended the turn"
+        self.ending = known(Ending.unfinished(Kind.API_ERROR, reason, view.now, view.line, error.text))
 
     @hears(TurnClosed)
     def on_turn_closed(self, closed: TurnClosed, view: View) -> None:
@@ -113,7 +115,7 @@ class OutcomeTracker(Tracker):
     @hears(Wakeup)
     def on_wakeup(self, wakeup: Wakeup, view: View) -> None:
         reason = "background work has reported, and the agent never took the notice up"
-        self.notice = _unfinished(Kind.MISSED_WAKEUP, reason, view) if wakeup.waiting else None
+        self.notice = Ending.unfinished(Kind.MISSED_WAKEUP, reason, view.now, view.line) if wakeup.waiting else None
 
     def ended(self, view: View) -> Ending | None:
         """None while the turn is open."""
@@ -213,10 +215,6 @@ class OutcomeTracker(Tracker):
 def is_attended(ending: Ending, view: View) -> bool:
     """Whether somebody has seen it: a subagent's parent, or the user who then closed the agent."""
     return bool(view.session.parent) or closed_by_user(view, ending.at)
-
-
-def _unfinished(kind: Kind, reason: str, view: View, words: str = "") -> Ending:
-    return Ending("unfinished", reason, view.now, kind, (Clue(view.line, Excerpt(words)),))
 
 
 def _held_against_checks(ending: Ending, view: View) -> Ending:
